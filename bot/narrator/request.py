@@ -1,0 +1,20 @@
+"""What the narrator asks of a model, in terms that every server understands."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+
+class Message(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """Hashable, so that a draft can be found by the request that it answers."""
+
+    messages: tuple[Message, ...]
+    max_tokens: int
+    grammar: str | None = None
+    creative: bool = True
+    """Story sampling, with repetition penalties. Summaries and answers must be free to repeat the story."""

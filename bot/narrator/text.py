@@ -1,0 +1,35 @@
+"""Keeping other people's words inert in a prompt, and breaking text into comparable pieces."""
+
+import re
+import unicodedata
+
+# Every model family builds its control tokens, and we our block markers, from these brackets.
+_INERT = str.maketrans("<>[]{}", "‹›()()")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?…][\"”’'»])\s+|(?<=[。！？])(?![」』])\s*|\n+")
+
+
+def inert(text: str) -> str:
+    """Text from a player, a scenario or the model that cannot forge a chat turn or a block."""
+    return re.sub("##+", "#", text.translate(_INERT))
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words without accents. Scripts written without spaces give one word per character."""
+    return _WORD.findall(unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))))
+
+
+def is_unspaced(word: str) -> bool:
+    return re.match(f"[{_UNSPACED}]", word) is not None
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())]
+
+
+def rough_tokens(text: str) -> int:
+    """Errs high, for budgets that are not worth a call to the server's tokenizer."""
+    wide = len(text.encode()) - len(text)
+    return len(text) // 3 + wide + 1
