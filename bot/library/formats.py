@@ -1,0 +1,42 @@
+"""Telling files apart by what is in them, since their names say little."""
+
+from enum import StrEnum
+
+from bot.game.scenario import Scenario
+
+PNG = b"\x89PNG\r\n\x1a\n"
+ZIP = b"PK\x03\x04"
+
+
+class Format(StrEnum):
+    SCENARIO = "a Hearthtale scenario"
+    CARD = "a character card"
+    LOREBOOK = "a lorebook"
+    STORY_CARDS = "a list of story cards"
+    KOBOLD = "a KoboldAI story"
+
+
+# The first match wins. Fields that several formats share, such as `title` and `system_prompt`, decide last.
+_TELLTALES = (
+    (Format.SCENARIO, {"choices"}),
+    (Format.CARD, {"first_mes", "mes_example", "personality", "character_book"}),
+    (Format.LOREBOOK, {"entries"}),
+    (Format.KOBOLD, {"prompt", "memory", "authorsnote", "worldinfo", "gamestarted"}),
+)
+
+
+def recognise(value: object) -> Format | None:
+    if isinstance(value, list):
+        fields = {field for item in value if isinstance(item, dict) for field in item}
+        return Format.STORY_CARDS if fields & {"keys", "key", "value", "entry", "content"} else None
+    if not isinstance(value, dict):
+        return None
+    if isinstance(spec := value.get("spec"), str) and spec.startswith("chara_card"):
+        return Format.CARD
+    fields = {*value, *(value["data"] if isinstance(value.get("data"), dict) else ())}
+    for kind, telltales in _TELLTALES:
+        if fields & telltales:
+            return kind
+    if "title" not in fields and "name" in fields and fields & {"description", "scenario"}:
+        return Format.CARD
+    return Format.SCENARIO if fields & Scenario.model_fields.keys() else None
