@@ -1,0 +1,43 @@
+"""vLLM, which batches requests and caches prefixes by itself."""
+
+from collections.abc import Sequence
+
+from bot.llm.dialects.openai import MIN_P, NO_THINKING, OpenAi, wire
+from bot.llm.info import ServerInfo
+from bot.llm.link import Json
+from bot.narrator.request import Message, Request
+
+
+class Vllm(OpenAi):
+    async def describe(self, models: list[Json]) -> ServerInfo:
+        entry = next((model for model in models if model["id"] == self._overrides.model), models[0])
+        # A LoRA is listed after its base model, without a length of its own.
+        limit = entry.get("max_model_len") or models[0]["max_model_len"]
+        return ServerInfo(
+            kind="vllm",
+            model=entry["id"],
+            context=self._overrides.context_within(int(limit)),
+            template="the server's own",
+            parallel=self._overrides.parallel or 16,
+            slots=0,
+            keeps_caches=True,
+            grammar=True,
+            remote=not self._link.loopback,
+            metered=False,
+        )
+
+    async def fingerprint(self) -> object:
+        listing = await self._link.get(f"{self._link.api}/models")
+        return [(model["id"], model.get("max_model_len")) for model in listing["data"]]
+
+    async def count(self, messages: Sequence[Message]) -> int:
+        body = {"model": self.info.model, "messages": wire(messages), **NO_THINKING}
+        return int((await self._link.post(f"{self._link.root}/tokenize", body))["count"])
+
+    def _extras(self, request: Request) -> Json:
+        return {
+            **NO_THINKING,
+            # vLLM's repetition penalty covers the whole prompt, names and all. This one covers only the reply.
+            **({"min_p": MIN_P, "frequency_penalty": 0.1} if request.creative else {}),
+            **({"structured_outputs": {"grammar": request.grammar}} if request.grammar else {}),
+        }

@@ -1,0 +1,35 @@
+"""What a model server can do, and what the host says about it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class ServerInfo:
+    kind: Literal["koboldcpp", "llama.cpp", "vllm", "openai"]
+    model: str
+    context: int
+    template: str
+    """The prompt format and where it came from, for people to read."""
+    parallel: int
+    slots: int
+    """KoboldCpp cache slots that the bot may use."""
+    keeps_caches: bool
+    """Several tables' prompts stay cached at once."""
+    grammar: bool
+    remote: bool
+    """Story text leaves this machine."""
+    metered: bool
+    """Every token is paid for, so nothing is written on speculation."""
+
+
+@dataclass(frozen=True)
+class Overrides:
+    model: str | None = None
+    template: str | None = None
+    context: int | None = None
+    parallel: int | None = None
+
+    def context_within(self, limit: int) -> int:
+        """The host may use less of a context than the server has, but never more."""
+        return min(self.context or limit, limit)

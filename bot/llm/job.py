@@ -1,0 +1,118 @@
+"""One piece of work for the model, as the table that asked for it sees it."""
+
+import asyncio
+from collections.abc import Callable
+from enum import IntEnum
+from typing import Protocol
+
+from bot.llm.errors import ModelError
+from bot.narrator.request import Request
+
+
+class Priority(IntEnum):
+    LIVE = 0
+    """A person is waiting."""
+    OVERDUE = 1
+    """A late summary. It takes its fair turn with live work and is not interrupted."""
+    LIKELY = 2
+    """Idle work that will probably be used: the leading option's draft, or warming the next table."""
+    IDLE = 3
+    """Chapters and warming."""
+    SPARE = 4
+    """Drafts of the other options."""
+
+
+class Scheduler(Protocol):
+    def place_of(self, job: "Job") -> int: ...
+    def estimate_for(self, job: "Job") -> float | None: ...
+    def reconsider(self, job: "Job") -> None: ...
+
+
+class Job:
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        request: Request,
+        *,
+        table: int,
+        guild: int,
+        priority: Priority,
+        optional: bool,
+        reads_only: bool,
+        context: int,
+    ) -> None:
+        self.request = request
+        self.table = table
+        self.guild = guild
+        self.optional = optional
+        self.reads_only = reads_only
+        self.context = context
+        """The context that the prompt was budgeted for, or 0 if the server was not known yet."""
+        self.text = ""
+        self.running = False
+        self.cut_off = False
+        self.error: ModelError | None = None
+        self.seconds = 0.0
+        """Server time used, including attempts that were interrupted."""
+        self._priority = priority
+        self._scheduler = scheduler
+        self._finished = asyncio.Event()
+        self._watchers: list[Callable[[], object]] = []
+
+    @property
+    def priority(self) -> Priority:
+        return self._priority
+
+    @property
+    def live(self) -> bool:
+        return self._priority <= Priority.OVERDUE
+
+    @property
+    def done(self) -> bool:
+        return self._finished.is_set()
+
+    @property
+    def place(self) -> int:
+        """Live jobs ahead of this one, counting those that are running."""
+        return 0 if self.running or self.done else self._scheduler.place_of(self)
+
+    @property
+    def estimate(self) -> float | None:
+        """Seconds until it starts, or None while there is nothing to judge by."""
+        return 0.0 if self.running or self.done else self._scheduler.estimate_for(self)
+
+    def prioritise(self, priority: Priority) -> None:
+        if priority != self._priority and not self.done:
+            self._priority = priority
+            self._scheduler.reconsider(self)
+
+    def cancel(self) -> None:
+        if not self.done:
+            self.finish(ModelError("The request was cancelled."))
+            self._scheduler.reconsider(self)
+
+    def watch(self, callback: Callable[[], object]) -> None:
+        """Calls back after each change of text, place or state, from the event loop and never from the token reader."""
+        self._watchers.append(callback)
+
+    async def result(self) -> str:
+        try:
+            await self._finished.wait()
+        except asyncio.CancelledError:
+            self.cancel()
+            raise
+        if self.error:
+            raise self.error
+        return self.text
+
+    def announce(self) -> None:
+        """For the queue: something has changed."""
+        for callback in self._watchers:
+            asyncio.get_running_loop().call_soon(callback)
+
+    def finish(self, error: ModelError | None = None) -> None:
+        """For the queue: the job is over. Only the first ending counts."""
+        if not self.done:
+            self.error, self.running = error, False
+            self.announce()
+            self._finished.set()

@@ -1,0 +1,217 @@
+"""One model server, of whichever kind answers at an address."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from time import perf_counter
+
+from bot.llm import templates
+from bot.llm.dialects.kobold import Kobold
+from bot.llm.dialects.llamacpp import LlamaCpp
+from bot.llm.dialects.openai import OpenAi, estimate
+from bot.llm.dialects.vllm import Vllm
+from bot.llm.errors import ModelError, PromptTooLongError, RefusedError
+from bot.llm.info import Overrides, ServerInfo
+from bot.llm.link import Json, Link, understood
+from bot.llm.recent import Recent
+from bot.llm.stream import Reply, read_reply
+from bot.narrator.request import Message, Request
+
+__all__ = ["ModelServer", "ServerInfo"]
+
+_DIALECTS: dict[str, type[OpenAi]] = {"koboldcpp": Kobold, "llamacpp": LlamaCpp, "vllm": Vllm}
+_OUTAGE_SECONDS = 5.0
+_ABORT_EVERY_SECONDS = 0.1
+
+
+class ModelServer:
+    prompt_seconds = 900.0
+    """How long the first words may take. A CPU reads a long prompt for minutes, and sends nothing meanwhile."""
+    stall_seconds = 120.0
+    """How long a reply may pause once it has begun."""
+
+    def __init__(
+        self,
+        url: str,
+        api_key: str | None = None,
+        *,
+        model: str | None = None,
+        template: str | None = None,
+        context: int | None = None,
+        parallel: int | None = None,
+    ) -> None:
+        """Raises ModelError for an address or a template name that can never work."""
+        if template:
+            templates.named(template)
+        self.info: ServerInfo | None = None
+        self._link = Link(url, api_key)
+        self._overrides = Overrides(model, template, context, parallel)
+        self._dialect: OpenAi | None = None
+        self._fingerprint: object = None
+        self._counts: Recent[int, int] = Recent(256)
+        self._checking = asyncio.Lock()
+        self._checks = 0
+        self._failure: tuple[float, ModelError] | None = None
+
+    @property
+    def outage(self) -> ModelError | None:
+        """Why connecting failed, if it did a moment ago."""
+        return self._failure[1] if self._failure and perf_counter() - self._failure[0] < _OUTAGE_SECONDS else None
+
+    @property
+    def kobold(self) -> Kobold | None:
+        return self._dialect if isinstance(self._dialect, Kobold) else None
+
+    async def connect(self) -> ServerInfo:
+        """What the server is now. Every call makes a cheap check that it has not been restarted as something else."""
+        return (await self._check()).info
+
+    async def count(self, messages: Sequence[Message]) -> int:
+        """Prompt tokens: exact where the server can count, otherwise an estimate that errs high."""
+        dialect = await self._known()
+        key = hash((dialect.info, *messages))
+        if (tokens := self._counts.get(key)) is None:
+            with self._watched():
+                try:
+                    tokens = await dialect.count(messages)
+                except RefusedError:
+                    tokens = estimate(messages)
+            self._counts[key] = tokens
+        return tokens
+
+    async def models(self) -> list[str]:
+        """The names that `choose` takes. KoboldCpp and llama.cpp serve only the model they were started with."""
+        with self._watched():
+            listing = await self._listing()
+            if _dialect_for(listing) in (Kobold, LlamaCpp):
+                return [(await self.connect()).model]
+            return [model["id"] for model in listing]
+
+    def choose(self, model: str) -> None:
+        self._overrides = replace(self._overrides, model=model)
+        self._dialect = self._failure = None
+
+    async def stream(
+        self, request: Request, reply: Reply, changed: Callable[[], None], stop: asyncio.Future[None]
+    ) -> None:
+        """Writes into `reply` until it is complete or `stop` is set, and returns once the server is free."""
+
+        async def read(body: Json) -> None:
+            events = self._link.events(f"{self._link.api}/chat/completions", body)
+            await read_reply(
+                events, reply, changed, prompt_seconds=self.prompt_seconds, stall_seconds=self.stall_seconds
+            )
+
+        dialect = await self._known()
+        if dialect.truncates and await self.count(request.messages) + request.max_tokens > dialect.info.context:
+            raise PromptTooLongError
+        await self._send(dialect, request, read, stop, stream=True)
+
+    async def warm(self, messages: tuple[Message, ...], reply: Reply, stop: asyncio.Future[None]) -> None:
+        """Reads a prompt into the cache. Unstreamed, because KoboldCpp takes half a second over any stream."""
+
+        async def read(body: Json) -> None:
+            reply.take_usage(await self._link.post(f"{self._link.api}/chat/completions", body, self.prompt_seconds))
+
+        # Templates refuse a conversation with no question in it, or close a last reply differently.
+        asked = messages if messages[-1].role == "user" else (*messages, Message("user", "."))
+        await self._send(await self._known(), Request(asked, 1, creative=False), read, stop, stream=False)
+
+    async def close(self) -> None:
+        await self._link.close()
+
+    async def _known(self) -> OpenAi:
+        return self._dialect or await self._check()
+
+    async def _check(self) -> OpenAi:
+        checks_before = self._checks
+        async with self._checking:
+            # A check that began after this call did is fresh enough to share.
+            if self._checks > checks_before:
+                if self._dialect:
+                    return self._dialect
+                if outage := self.outage:
+                    raise ModelError(str(outage), passing=outage.passing)
+            self._checks += 1
+            with suppress(ModelError), understood():
+                if (known := self._dialect) and await known.fingerprint() == self._fingerprint:
+                    return known
+            try:
+                with self._watched():
+                    return await self._detect()
+            except ModelError as error:
+                self._failure = perf_counter(), error
+                raise
+
+    async def _detect(self) -> OpenAi:
+        listing = await self._listing()
+        overrides = self._overrides
+        dialect = _dialect_for(listing)(self._link, overrides)
+        self._fingerprint = await dialect.fingerprint()
+        dialect.info = await dialect.describe(listing)
+        if overrides is not self._overrides:
+            return await self._detect()
+        self._dialect, self.info, self._failure = dialect, dialect.info, None
+        return dialect
+
+    async def _listing(self) -> list[Json]:
+        try:
+            return list((await self._link.get(f"{self._link.api}/models"))["data"] or [])
+        except RefusedError:
+            if self._overrides.model:
+                return []
+            raise ModelError("What answers is not a model server. Check HEARTHTALE_SERVER_URL.") from None
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """After a failure the server may come back as anything, so it is detected afresh."""
+        try:
+            with understood():
+                yield
+        except ModelError:
+            self._dialect = None
+            raise
+
+    async def _send(
+        self,
+        dialect: OpenAi,
+        request: Request,
+        read: Callable[[Json], Coroutine[None, None, None]],
+        stop: asyncio.Future[None],
+        *,
+        stream: bool,
+    ) -> None:
+        with self._watched():
+            while not stop.done():
+                body = dialect.body(request, stream=stream)
+                try:
+                    await _attend(dialect, body, asyncio.create_task(read(body)), stop)
+                    return
+                except RefusedError as refusal:
+                    if not dialect.adapt(refusal):
+                        raise
+
+
+def _dialect_for(listing: list[Json]) -> type[OpenAi]:
+    # Only llama.cpp's router gives its models a status. It has no one context or template to report.
+    if not listing or "status" in listing[0]:
+        return OpenAi
+    return _DIALECTS.get(listing[0].get("owned_by", ""), OpenAi)
+
+
+async def _attend(dialect: OpenAi, body: Json, reading: asyncio.Task[None], stop: asyncio.Future[None]) -> None:
+    """Sees one request through to its end, or stops it."""
+    try:
+        await asyncio.wait([reading, stop], return_when=asyncio.FIRST_COMPLETED)
+        # An abort that overtakes its request is lost, so it is repeated until the request returns.
+        while not reading.done() and await dialect.abort(body):
+            await asyncio.wait([reading], timeout=_ABORT_EVERY_SECONDS)
+    finally:
+        reading.cancel()
+        await asyncio.wait([reading])
+        error = None if reading.cancelled() else reading.exception()
+    if error:
+        # A server that the bot has given up on may still be working.
+        await dialect.abort(body)
+        raise error

@@ -1,0 +1,58 @@
+"""How much the server has done, and how fast."""
+
+from collections import deque
+from dataclasses import dataclass
+from statistics import fmean
+
+from bot.llm.dialects.openai import estimate
+from bot.llm.prefixes import Prompt
+from bot.llm.stream import Reply
+from bot.narrator.text import rough_tokens
+
+
+@dataclass
+class Usage:
+    """Tokens are the server's own counts where it gives them. Prompt tokens include those found in the cache."""
+
+    requests: int = 0
+    prompt_tokens: int = 0
+    written_tokens: int = 0
+    busy_seconds: float = 0.0
+
+    def add(self, prompt: Prompt, reply: Reply) -> None:
+        self.requests += 1
+        self.prompt_tokens += reply.prompt_tokens or estimate(prompt)
+        self.written_tokens += _written(reply)
+
+
+class Pace:
+    def __init__(self) -> None:
+        self._writing: deque[tuple[float, float]] = deque(maxlen=10)
+        self._durations: deque[float] = deque(maxlen=10)
+
+    def add(self, reply: Reply, seconds: float) -> None:
+        self._durations.append(seconds)
+        if reply.timed_seconds:
+            self._writing.append((_written(reply) * reply.timed_characters / len(reply.text), reply.timed_seconds))
+
+    @property
+    def tokens_per_second(self) -> float | None:
+        if not self._writing:
+            return None
+        return sum(tokens for tokens, _ in self._writing) / sum(seconds for _, seconds in self._writing)
+
+    def wait(self, running_for: list[float], queued: int, parallel: int) -> float | None:
+        """Seconds until a job starts, given how long those now running have taken and how many are queued ahead."""
+        if len(running_for) + queued < parallel:
+            return 0.0
+        if not self._durations:
+            return None
+        usual = fmean(self._durations)
+        # A job that has overrun is not about to end just because it should have.
+        remaining = [max(usual - elapsed, elapsed / 4) for elapsed in running_for]
+        free_at = sorted(remaining + [0.0] * (parallel - len(remaining)))
+        return free_at[queued % parallel] + queued // parallel * usual
+
+
+def _written(reply: Reply) -> int:
+    return reply.written_tokens or (rough_tokens(reply.text) if reply.text else 0)
