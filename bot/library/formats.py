@@ -5,6 +5,8 @@ from enum import StrEnum
 from bot.game.scenario import Scenario
 
 PNG = b"\x89PNG\r\n\x1a\n"
+JPEG = b"\xff\xd8\xff"
+OTHER_PICTURES = (b"GIF8", b"RIFF")
 ZIP = b"PK\x03\x04"
 
 
@@ -16,7 +18,7 @@ class Format(StrEnum):
     KOBOLD = "a KoboldAI story"
 
 
-# The first match wins. Fields that several formats share, such as `title` and `system_prompt`, decide last.
+# The first match wins. Fields that several formats share, such as `title` and `description`, tell nothing alone.
 _TELLTALES = (
     (Format.SCENARIO, {"choices"}),
     (Format.CARD, {"first_mes", "mes_example", "personality", "character_book"}),
@@ -34,6 +36,8 @@ def recognise(value: object) -> Format | None:
     if isinstance(spec := value.get("spec"), str) and spec.startswith("chara_card"):
         return Format.CARD
     fields = {*value, *(value["data"] if isinstance(value.get("data"), dict) else ())}
+    if fields >= {"title", "system_prompt"} and "name" not in fields:
+        return Format.SCENARIO
     for kind, telltales in _TELLTALES:
         if fields & telltales:
             return kind

@@ -1,12 +1,15 @@
 """Quoting a stranger's file in a message, briefly and on one line."""
 
+import re
 from collections.abc import Iterable
 
 from rapidfuzz import fuzz, process, utils
 
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
+
 
 def one_line(text: str) -> str:
-    return " ".join("".join(char if char.isprintable() or char == "\u200d" else " " for char in text).split())
+    return " ".join(_UNPRINTABLE.sub(" ", text).split())
 
 
 def clip(text: str, most: int) -> str:

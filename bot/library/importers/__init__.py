@@ -1,0 +1,60 @@
+"""Cards, lorebooks and stories from other programs, as scenarios that play at once."""
+
+from dataclasses import dataclass
+
+from bot.game.errors import Refused
+from bot.game.scenario import Scenario
+from bot.library.check import check, dump, read_scenario
+from bot.library.formats import Format, recognise
+from bot.library.importers.card import import_card
+from bot.library.importers.containers import unpack
+from bot.library.importers.draft import Draft
+from bot.library.importers.kobold import import_kobold
+from bot.library.importers.lorebook import import_lorebook
+from bot.library.reading import read_document
+
+_IMPORTERS = {
+    Format.CARD: import_card,
+    Format.LOREBOOK: import_lorebook,
+    Format.STORY_CARDS: import_lorebook,
+    Format.KOBOLD: import_kobold,
+}
+
+
+@dataclass(frozen=True)
+class Imported:
+    scenario: Scenario
+    left_out: tuple[str, ...]
+    """What was dropped, moved or shortened. Each sentence fits a Discord message, but there can be many."""
+    lore_only: bool
+    """The file held no story of its own, so the opening is a generic one."""
+
+
+def import_file(data: bytes, name: str) -> Imported:
+    """The content decides the format. The file's name only stands in for a missing title."""
+    document = read_document(unpack(data))
+    kind = recognise(document.value)
+    if kind is Format.SCENARIO:
+        return Imported(check(document), (), lore_only=False)
+    if kind is None:
+        raise Refused(f"This is JSON, but not one of these: {', '.join(Format)}.")
+    draft = Draft(name)
+    scenario = _saveable(_IMPORTERS[kind](document.value, draft))
+    return Imported(scenario, draft.left_out(), draft.lore_only)
+
+
+def attach_lore(scenario: Scenario, imported: Imported) -> Scenario:
+    """Adds the entries that the scenario does not have yet."""
+    if not imported.scenario.lore:
+        raise Refused("The imported file has no lore to add.")
+    known = set(scenario.lore)
+    new = (entry for entry in dict.fromkeys(imported.scenario.lore) if entry not in known)
+    return _saveable(scenario.but(lore=(*scenario.lore, *new)))
+
+
+def _saveable(scenario: Scenario) -> Scenario:
+    """Reading it back holds the result to every limit that its file will meet later."""
+    try:
+        return read_scenario(dump(scenario).encode())
+    except Refused as refusal:
+        raise Refused(f"The result would not be a usable scenario. {refusal}") from refusal

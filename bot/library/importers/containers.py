@@ -1,0 +1,79 @@
+"""The JSON inside a card's picture or archive."""
+
+import base64
+import io
+import struct
+import zipfile
+import zlib
+
+from bot.game.errors import Refused
+from bot.library.formats import JPEG, OTHER_PICTURES, PNG, ZIP
+from bot.library.reading import MAX_BYTES, check_size
+
+MAX_PARTS = 20_000
+
+_NO_CARD = (
+    "This picture holds no character card. Chat apps and image editors strip the card out: "
+    "download the original PNG, or export the card as JSON."
+)
+_ZIP_ENTRY = b"PK\x01\x02"
+
+
+def unpack(data: bytes) -> bytes:
+    """Anything that is not a picture or an archive comes back as it is."""
+    check_size(len(data))
+    if data.startswith(PNG):
+        return _from_png(data)
+    if data.startswith(ZIP) or (data.startswith(JPEG) and b"card.json" in data):  # RisuAI puts a cover in front.
+        return _from_charx(data)
+    if data.startswith((JPEG, *OTHER_PICTURES)):
+        raise Refused(_NO_CARD)
+    return data
+
+
+def _from_png(data: bytes) -> bytes:
+    try:
+        texts = _png_texts(data)
+        if encoded := texts.get("ccv3") or texts.get("chara"):
+            # Some editors write the JSON bare, and some drop the padding.
+            return encoded.encode("latin-1") if encoded.startswith("{") else base64.b64decode(encoded + "==")
+    except (OSError, SyntaxError, ValueError, struct.error) as error:
+        raise Refused("This picture is damaged, cut off, or unpacks to too much. Export the card as JSON.") from error
+    raise Refused(_NO_CARD)
+
+
+def _png_texts(data: bytes) -> dict[str, str]:
+    """Walks the chunks, since asking an image for its text would decode every pixel first."""
+    from PIL.PngImagePlugin import PngStream
+
+    file = io.BytesIO(data)
+    file.seek(len(PNG))
+    stream = PngStream(file)
+    for _ in range(MAX_PARTS):
+        kind, start, length = stream.read()
+        if kind == b"IEND":
+            return {name.lower(): text for name, text in stream.im_text.items()}
+        if kind in (b"tEXt", b"zTXt", b"iTXt"):
+            stream.call(kind, start, length)
+        file.seek(start + length + 4)  # Past the checksum, which card editors often get wrong.
+    raise Refused(f"This picture has more than {MAX_PARTS:,} chunks.")
+
+
+def _from_charx(data: bytes) -> bytes:
+    if data.count(_ZIP_ENTRY) > MAX_PARTS:  # Counted first, because opening an archive lists it all.
+        raise Refused(f"This archive holds more than {MAX_PARTS:,} files.")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            cards = (entry for entry in archive.infolist() if entry.filename.rpartition("/")[2] == "card.json")
+            card = min(cards, key=lambda entry: len(entry.filename), default=None)
+            if card is None:
+                raise Refused("This archive has no card.json, so it is not a CHARX card. Unpack it and pick one file.")
+            if card.file_size > MAX_BYTES:
+                raise Refused(f"The card in this archive unpacks to more than {MAX_BYTES / 1e6:g} MB.")
+            # Only these two methods are unpacked a bounded piece at a time.
+            if card.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise Refused("This archive is packed in an unusual way. Unpack it and import its card.json.")
+            with archive.open(card) as file:
+                return file.read(MAX_BYTES)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError) as error:
+        raise Refused("This archive is damaged, cut off or locked with a password.") from error

@@ -1,0 +1,47 @@
+"""Saves and scenarios of KoboldAI and KoboldAI Lite."""
+
+import re
+
+from bot.game.scenario import Scenario
+from bot.library.importers.draft import OPENING_TOKENS, Draft, fields
+from bot.library.importers.lorebook import read_entries, world_of_lore
+from bot.library.wording import clip
+
+_PICTURE = re.compile(r"\[<\|[dhp]\|[^|]*+\|[dhp]\|>\]")
+_CHOICES = ("Press on", "Look around", "Talk to whoever is nearest", "Do something unexpected")
+
+
+def import_kobold(value: object, draft: Draft) -> Scenario:
+    save = fields(value)
+    settings = {**fields(save.get("savedsettings")), **save}
+    draft.character = clip(draft.text(settings, "chatopponent").partition("||$||")[0], 80) or draft.character
+    title, pitch = draft.title(draft.text(save, "title", "story_name")), draft.text(save, "desc")
+    read_entries(fields(save.get("worldinfo_v2")).get("entries") or save.get("worldinfo"), draft)
+    sections = {"Background": draft.text(save, "memory"), "Style": draft.text(save, "authorsnote", "authornote")}
+    actions = _actions(save.get("actions"))
+    story = draft.prose(_join([save.get("prompt"), *actions], draft), "prompt")
+    if not (story or any(sections.values())):
+        return world_of_lore(title, pitch, draft)
+    if save.get("savedsettings"):
+        draft.note("The model and sampler settings were left out")
+    if save.get("documentdb_data"):
+        draft.note("The TextDB documents were left out")
+    # A game in progress goes on from its end; a scenario starts from its beginning.
+    opening = draft.fit("Story so far" if actions else "Opening scene", story, OPENING_TOKENS, keep_end=bool(actions))
+    return draft.finish(title, pitch, sections, opening, _CHOICES)
+
+
+def _actions(value: object) -> list[object]:
+    """KoboldAI United keeps each action in an object, among its alternatives."""
+    if numbered := fields(fields(value).get("actions")):
+        return [fields(action).get("Selected Text") for action in numbered.values()]
+    return value if isinstance(value, list) else [value] * bool(value)
+
+
+def _join(chunks: list[object], draft: Draft) -> str:
+    """Chunks carry their own spaces and can end in the middle of a word."""
+    story = "".join(chunk if isinstance(chunk, str) else draft.prose(chunk, "actions") for chunk in chunks)
+    story, pictures = _PICTURE.subn("", story)
+    if pictures:
+        draft.note("The story's pictures were left out")
+    return story

@@ -1,0 +1,43 @@
+"""Cutting long text into pieces that fit a turn's lore, and finding words that bring each one up."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from bot.narrator.text import is_unspaced, rough_tokens, words
+
+_KEYS_PER_PIECE = 6
+_LAST_BREAKS = [re.compile(rf"(?s).*(?:{end})") for end in (r"\n", r"[.!?…][\"”’*]?\s|[。！？]", r"\s")]
+_MID_SENTENCE = re.compile(r"(?<=[^\W\d_][ ])[^\W\d_]{3,}")
+
+
+def split(text: str, tokens: int) -> list[str]:
+    """Breaks at a line, else a sentence, else a word. Joined again, the pieces are the text."""
+    pieces, start = [], 0
+    while piece := text[start : start + tokens * 3]:
+        while (size := rough_tokens(piece)) > tokens:
+            piece = piece[: len(piece) * tokens // size]
+        if start + len(piece) < len(text):
+            breaks = (match.end() for pattern in _LAST_BREAKS if (match := pattern.match(piece, len(piece) // 2)))
+            piece = piece[: next(breaks, None)]
+        pieces.append(piece)
+        start += len(piece)
+    return pieces
+
+
+def telling_words(pieces: list[str]) -> list[tuple[str, ...]]:
+    """For each piece, its names, then the words that the fewest other pieces share."""
+    terms = [_terms(piece) for piece in pieces]
+    spread = Counter(term for found in terms for term in found)
+    keys = []
+    for piece, found in zip(pieces, terms, strict=True):
+        names = set(words(" ".join(word for word in _MID_SENTENCE.findall(piece) if word.istitle())))
+        ranked = sorted((term not in names, spread[term], -len(term), term) for term in found | names)
+        keys.append(tuple([term for *_, term in ranked if len(term) <= 40][:_KEYS_PER_PIECE]))
+    return keys
+
+
+def _terms(piece: str) -> set[str]:
+    found = words(piece)
+    pairs = {first + second for first, second in pairwise(found) if is_unspaced(first) and is_unspaced(second)}
+    return pairs | {word for word in found if len(word) >= 5}
