@@ -1,0 +1,57 @@
+"""Small files in each format that the library reads."""
+
+import base64
+import io
+import json
+import zipfile
+
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+SCENARIO = {"title": "Café Noir", "system_prompt": "You run a café, // not a comment,].", "choices": ["Open up"]}
+CARD = {
+    "name": "Odile",
+    "description": "{{char}} keeps the ferry and distrusts {{User}}.",
+    "personality": "Dry",
+    "scenario": "<BOT> meets <user> at the landing.",
+    "first_mes": '"Two coins," says {{CHAR}}.',
+    "mes_example": "",
+}
+LOREBOOK = {
+    "entries": {
+        "0": {"key": ["ferry", "boat"], "keysecondary": [], "selective": True, "content": "It leaks.", "order": 7},
+        "1": {"key": [], "content": "It is always autumn.", "constant": True, "disable": False},
+    }
+}
+STORY_CARDS = [{"keys": "oar, paddle", "value": "Ash wood, split.", "title": "Oar", "type": "item"}]
+KOBOLD = {
+    "prompt": "The river rose.",
+    "actions": [" You ro", "wed on."],
+    "memory": "You owe Odile two coins.",
+    "authorsnote": "Keep it wry.",
+    "worldinfo": [{"key": "weir, dam", "content": "The weir is haunted."}],
+}
+
+
+def encode(value: object) -> bytes:
+    return json.dumps(value, indent=2).encode()
+
+
+def card(version: int = 2, **changes: object) -> dict[str, object]:
+    return {"spec": f"chara_card_v{version}", "data": CARD | changes}
+
+
+def png(*, compressed: bool = False, **cards: object) -> bytes:
+    info, file = PngInfo(), io.BytesIO()
+    for name, value in cards.items():
+        info.add_text(name, base64.b64encode(encode(value)).decode(), zip=compressed)
+    Image.new("RGB", (2, 2)).save(file, "PNG", pnginfo=info)
+    return file.getvalue()
+
+
+def archive(files: dict[str, bytes], method: int = zipfile.ZIP_DEFLATED) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", method) as packed:
+        for name, data in files.items():
+            packed.writestr(zipfile.ZipInfo(name), data, method)
+    return file.getvalue()
