@@ -1,6 +1,7 @@
 """The plain OpenAI API, which takes no grammar and refuses fields it does not know. The other servers extend it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import ClassVar
 
 from bot.llm.errors import ModelError, RefusedError
@@ -42,13 +43,13 @@ class OpenAi:
             raise ModelError("No model has been chosen. The bot's owner can set HEARTHTALE_MODEL.")
         name = self._overrides.model or models[0]["id"]
         entry = next((model for model in models if model["id"] == name), {})
-        limit = entry.get("context_length") or entry.get("context_window")
+        limit = stated_context(entry)
         # Local servers that do not state their context tend to have a small one.
         assumed = self._overrides.context or (8192 if hosted else 4096)
         return ServerInfo(
             kind="openai",
             model=name,
-            context=self._overrides.context_within(int(limit)) if limit else assumed,
+            context=self._overrides.context_within(limit) if limit else assumed,
             template="the server's own",
             parallel=self._overrides.parallel or (4 if hosted else 1),
             slots=0,
@@ -60,6 +61,11 @@ class OpenAi:
 
     async def fingerprint(self) -> object:
         """Cheap to fetch, and different when the server has come back with another model or context."""
+        # A hosted API does not restart, and its list of models can run to megabytes.
+        if self._link.public:
+            return None
+        with suppress(RefusedError):
+            return await self._listed()
         return None
 
     def body(self, request: Request, *, stream: bool) -> Json:
@@ -88,8 +94,16 @@ class OpenAi:
         """Asks the server to stop. False where hanging up is the way to do that."""
         return False
 
+    async def _listed(self) -> object:
+        listing = await self._link.get(f"{self._link.api}/models")
+        return [(model["id"], model.get("owned_by"), stated_context(model)) for model in listing["data"] or []]
+
     def _extras(self, request: Request) -> Json:
         return {}
+
+
+def stated_context(model: Json) -> int:
+    return int(model.get("max_model_len") or model.get("context_length") or model.get("context_window") or 0)
 
 
 def wire(messages: Sequence[Message]) -> list[Json]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.llm.dialects.openai import MIN_P, NO_THINKING, OpenAi, wire
+from bot.llm.dialects.openai import MIN_P, NO_THINKING, OpenAi, stated_context, wire
 from bot.llm.info import ServerInfo
 from bot.llm.link import Json
 from bot.narrator.request import Message, Request
@@ -12,11 +12,11 @@ class Vllm(OpenAi):
     async def describe(self, models: list[Json]) -> ServerInfo:
         entry = next((model for model in models if model["id"] == self._overrides.model), models[0])
         # A LoRA is listed after its base model, without a length of its own.
-        limit = entry.get("max_model_len") or models[0]["max_model_len"]
+        limit = stated_context(entry) or int(models[0]["max_model_len"])
         return ServerInfo(
             kind="vllm",
             model=entry["id"],
-            context=self._overrides.context_within(int(limit)),
+            context=self._overrides.context_within(limit),
             template="the server's own",
             parallel=self._overrides.parallel or 16,
             slots=0,
@@ -27,8 +27,7 @@ class Vllm(OpenAi):
         )
 
     async def fingerprint(self) -> object:
-        listing = await self._link.get(f"{self._link.api}/models")
-        return [(model["id"], model.get("max_model_len")) for model in listing["data"]]
+        return await self._listed()
 
     async def count(self, messages: Sequence[Message]) -> int:
         body = {"model": self.info.model, "messages": wire(messages), **NO_THINKING}

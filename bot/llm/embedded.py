@@ -1,0 +1,65 @@
+"""llama.cpp's server, run inside the bot for hosts who have no model server of their own."""
+
+import atexit
+import secrets
+from pathlib import Path
+
+import psutil
+
+from bot.llm.errors import ModelError
+
+_SILENT = -1
+# The engine notices that a request has been dropped only between batches.
+_BATCH_TOKENS = 512
+
+# An engine has no way to stop but being collected, so this keeps each one running until the process ends.
+_engines: list[object] = []
+atexit.register(_engines.clear)
+
+
+def check_gguf(model_file: Path) -> None:
+    try:
+        with model_file.open("rb") as file:
+            magic = file.read(4)
+    except OSError as error:
+        raise ModelError(f"The model file {model_file.name} cannot be opened: {error.strerror}.") from None
+    if magic != b"GGUF":
+        raise ModelError(f"{model_file.name} is not a GGUF model file.")
+
+
+def start_engine(model_file: Path, context: int = 8192) -> tuple[str, str]:
+    """Blocks while the model loads, then returns the engine's URL and its API key."""
+    check_gguf(model_file)
+    import xllamacpp  # type: ignore[import-untyped]
+
+    key = secrets.token_urlsafe(24)
+    params = xllamacpp.CommonParams()
+    params.model.path = str(model_file)
+    params.n_ctx = context
+    params.n_batch = _BATCH_TOKENS
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    params.n_parallel = 1
+    params.cache_ram_mib = min(params.cache_ram_mib, psutil.virtual_memory().available // 4 >> 20)
+    params.enable_reasoning = 0
+    params.hostnames = ["127.0.0.1"]
+    params.port = 0
+    params.api_keys = [key]
+    params.ui = False
+    params.verbosity = _SILENT
+    try:
+        engine = xllamacpp.Server(params)
+    except RuntimeError:
+        raise ModelError(
+            f"{model_file.name} could not be loaded. It may be incomplete, or too large for this machine's memory."
+        ) from None
+    _engines.append(engine)
+    return engine.listening_address, key
+
+
+def _threads() -> int:
+    """The engine's threads spin while they wait for each other, so one too many slows it a hundredfold."""
+    cores = psutil.cpu_count(logical=False) or 1
+    process = psutil.Process()
+    allowed = len(process.cpu_affinity() or ()) if hasattr(process, "cpu_affinity") else 0
+    # One is left for the bot and for whatever else the host is doing.
+    return max(min(cores, (allowed or cores) - 1), 1)

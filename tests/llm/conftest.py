@@ -1,0 +1,33 @@
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import pytest
+from platformdirs import user_cache_path
+
+from bot.llm.models import obtain
+from bot.llm.queue import GpuQueue
+from bot.llm.server import ModelServer
+from tests.llm.rig import Rig, Serve
+from tests.scripted_server import ScriptedServer
+
+
+@pytest.fixture(scope="session")
+def small_model() -> Path:
+    return obtain("HuggingFaceTB/SmolLM2-135M-Instruct", user_cache_path("hearthtale") / "test-models")
+
+
+@pytest.fixture
+async def serve() -> AsyncIterator[Serve]:
+    """Starts a scripted server and a queue in front of it. `client` holds the ModelServer's own arguments."""
+    async with AsyncExitStack() as stack:
+
+        def start(kind: str = "koboldcpp", client: dict | None = None, **options: object) -> Rig:
+            script = stack.enter_context(ScriptedServer(kind, **options))
+            server = ModelServer(script.url, **(client or {}))
+            queue = GpuQueue(server)
+            stack.push_async_callback(server.close)
+            stack.push_async_callback(queue.close)
+            return Rig(script, server, queue)
+
+        yield start
