@@ -28,7 +28,7 @@ _WORDS = {
     "model_type": _OBJECT,
     "string_too_short": "is empty. Write something.",
     "string_too_long": "is too long. Shorten it to {max_length:,} characters.",
-    "string_pattern_mismatch": "must be on one line, without \\n or tabs.",
+    "string_pattern_mismatch": "must be on one line, without \\n, tabs or other control characters.",
     "too_short": "is empty. Add at least {min_length}.",
     "too_long": "has too many entries. Keep at most {max_length:,}.",
     "greater_than_equal": "must be at least {ge:,}, not {found}.",

@@ -26,7 +26,7 @@ _STRING = r'"(?:[^"\\\n]++|\\.?)*+"?'
 _MARK = re.compile(rf'(?:[^"{{}}\[\],/]++|{_STRING})*+([{{}}\[\],]|//.*|/\*(?s:.*?)(?:\*/|\Z)|/|\Z)')
 _MEMBER = re.compile(rf"\s*+(?:({_STRING})\s*+:\s*+)?")
 _MAY_TRAIL = re.compile(r"\s*+[}\]/]")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 
 
@@ -192,7 +192,7 @@ def _real(digits: str) -> float:
 def _storable(value: object) -> object:
     """Browsers cut emoji in half when they trim a text, and neither SQLite nor Discord takes the half."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value)
+        return _HALF_CHARACTER.sub("\ufffd", value.replace("\0", ""))
     if isinstance(value, list):
         return [_storable(item) for item in value]
     if isinstance(value, dict):

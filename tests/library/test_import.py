@@ -135,7 +135,7 @@ def test_a_kobold_save_goes_on_from_its_story() -> None:
 
 def test_a_kobold_united_save() -> None:
     united = KOBOLD | {
-        "actions": {"actions": {"0": {"Selected Text": " You rowed on.[<|p|AAAA|p|>]"}}},
+        "actions": {"actions": {"10": {"Selected Text": " on.[<|p|AAAA|p|>]"}, "9": {"Selected Text": " You rowed"}}},
         "worldinfo": None,
         "worldinfo_v2": {"entries": {"0": {"key": ["weir", "dam"], "content": "The weir is haunted."}}},
     }

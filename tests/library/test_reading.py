@@ -64,8 +64,8 @@ def test_a_repeat_that_loses_nothing_is_accepted() -> None:
     assert read_json(b'{"a": 1, "a": 1}') == {"a": 1}
 
 
-def test_characters_that_cannot_be_stored_are_replaced() -> None:
-    assert read_json(rb'{"\ud83d": ["a\u0000", "\ud83d\udc09", "\\u0000"]}') == {"\ufffd": ["a\ufffd", "🐉", "\\u0000"]}
+def test_characters_that_cannot_be_stored_are_taken_out() -> None:
+    assert read_json(rb'{"\ud83d": ["a\u0000", "\ud83d\udc09", "\\u0000"]}') == {"\ufffd": ["a", "🐉", "\\u0000"]}
 
 
 def test_size_and_value_limits(monkeypatch: pytest.MonkeyPatch) -> None:

@@ -26,12 +26,23 @@ _MOST_LORE_TOKENS = 1000
 _BACKGROUND_ORDER = 0
 _NAMES_PER_SENTENCE = 20
 _MACRO = re.compile(r"\{\{([^{}]*+)\}\}|<(bot|char|user)>|\$\{([^{}]*+)\}", re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_CONTROL = re.compile(r"\x1b\[[\d;]*+m|[\x00-\x08\x0b-\x1f\x7f]")
+# Only what web pages use: authors also structure their prompts with tags of their own.
+_MARKUP = re.compile(
+    r"</?(?:(br|p|div|hr|h[1-6])|a|b|i|u|em|strong|span|font|center|img)(?: [\w-]++=[^<>]*+)? ?/?>"
+    r"|!\[[^\[\]]*+\]\([^()]*+\)",
+    re.IGNORECASE,
+)
 _NARRATOR = "You narrate an interactive story in the second person, and voice everyone in it but the player."
 
 
 def fields(value: object) -> Mapping[str, object]:
     return value if isinstance(value, dict) else {}
+
+
+def by_id(numbered: Mapping[str, object]) -> list[object]:
+    """A tool that sorts keys puts "10" before "2"."""
+    return [numbered[key] for key in sorted(numbered, key=lambda key: (len(key), key))]
 
 
 class Draft:
@@ -77,7 +88,10 @@ class Draft:
                 self.note("Left out, because they are not text", quote(field))
             return ""
         self.spend(len(text := str(value)))
-        text = _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+        text = _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
+        text, tags = _MARKUP.subn(lambda tag: "\n" if tag[1] else "", text)
+        if tags:
+            self.note("HTML formatting and pictures inside the text were removed")
         for _ in range(2):  # One macro can stand inside another.
             text = _MACRO.sub(self._fill, text)
         return text.strip()

@@ -3,7 +3,7 @@
 import re
 
 from bot.game.scenario import Scenario
-from bot.library.importers.draft import OPENING_TOKENS, Draft, fields
+from bot.library.importers.draft import OPENING_TOKENS, Draft, by_id, fields
 from bot.library.importers.lorebook import read_entries, world_of_lore
 from bot.library.wording import clip
 
@@ -34,7 +34,7 @@ def import_kobold(value: object, draft: Draft) -> Scenario:
 def _actions(value: object) -> list[object]:
     """KoboldAI United keeps each action in an object, among its alternatives."""
     if numbered := fields(fields(value).get("actions")):
-        return [fields(action).get("Selected Text") for action in numbered.values()]
+        return [fields(action).get("Selected Text") for action in by_id(numbered)]
     return value if isinstance(value, list) else [value] * bool(value)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from bot.game.errors import Refused
 from bot.game.scenario import Lore, Scenario
-from bot.library.importers.draft import Draft, check_entries, fields
+from bot.library.importers.draft import Draft, by_id, check_entries, fields
 from bot.library.importers.keys import read_keys
 from bot.library.importers.pieces import split
 from bot.library.wording import clip, quote
@@ -43,7 +43,7 @@ def world_of_lore(title: str, pitch: str, draft: Draft) -> Scenario:
 
 def read_entries(entries: object, draft: Draft) -> None:
     if isinstance(entries, dict):
-        entries = list(entries.values())
+        entries = by_id(entries)
     if not isinstance(entries, list):
         if entries:
             draft.note("The lore was left out, because it is not a list of entries")
@@ -77,12 +77,14 @@ def _read_entry(entry: Mapping[str, object], number: int, draft: Draft) -> None:
         draft.note("Entries that stay switched off, as they are in the file", name)
     if set(decorators) - {"activate", "dont_activate"} or _has_finer_rules(entry):
         draft.note("Entries that lose a rule about chance, timing, placement, groups or letter case", name)
-    if "content" not in entry:
-        _note_story_card(entry, draft)
+    if "content" not in entry:  # A story card.
+        if entry.get("description"):
+            draft.note("The notes on story cards were left out, since they are not meant for the model")
         # AI Dungeon's entries often leave their subject to the title.
         if title and title.casefold() not in text.casefold():
             text = f"{clip(title, 80)}: {text}"
     also = _secondary_keys(entry, name, draft, patterns=patterns)
+    order = _order(entry, name, draft)
     parts = [text]
     if rough_tokens(text) > _WHOLE_TOKENS:
         draft.note("Long entries, split into parts that fit a turn", name)
@@ -90,12 +92,7 @@ def _read_entry(entry: Mapping[str, object], number: int, draft: Draft) -> None:
         first, *rest = (part for piece in split(text, _PART_TOKENS) if (part := piece.strip()))
         parts = [first, *(subject + part for part in rest)]
     for part in parts:
-        draft.add(Lore(text=part, keys=keys, also=also, always=always, enabled=not off, order=_order(entry)))
-
-
-def _note_story_card(card: Mapping[str, object], draft: Draft) -> None:
-    if card.get("description"):
-        draft.note("The notes on story cards were left out, since they are not meant for the model")
+        draft.add(Lore(text=part, keys=keys, also=also, always=always, enabled=not off, order=order))
 
 
 def _secondary_keys(entry: Mapping[str, object], name: str, draft: Draft, *, patterns: bool) -> tuple[str, ...]:
@@ -117,12 +114,14 @@ def _has_finer_rules(entry: Mapping[str, object]) -> bool:
     return by_chance or by_case or any(entry.get(rule) for rule in _TIMING)
 
 
-def _order(entry: Mapping[str, object]) -> int:
+def _order(entry: Mapping[str, object], name: str, draft: Draft) -> int:
     for field in ("insertion_order", "order"):
         if isinstance(order := entry.get(field), str) and re.fullmatch(r"-?\d{1,9}", order):
             order = int(order)
         if isinstance(order, int | float):
             return max(-_ORDER_LIMIT, min(_ORDER_LIMIT, round(order)))
+        if order:
+            draft.note("Entries given the usual order, because theirs is not a number", name)
     return int(Lore.model_fields["order"].default)
 
 
