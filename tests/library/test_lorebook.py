@@ -32,7 +32,7 @@ def book(*entries: object) -> Imported:
         ({"insertion_order": 1e12}, {"order": 1_000_000}, ""),
         ({"order": "n/a"}, {}, "usual order"),
         ({"content": "\x1b[32mIt\xa0bites.\x1b[0m\0"}, {}, ""),
-        ({"content": '<p>It <b>bites</b>.<img src="a.png"/></p>![fog](a.png)'}, {}, "HTML"),
+        ({"content": '<p>It&nbsp;<b>bites</b>.<img src="a.png"/></p>![fog](a.png)'}, {}, "HTML"),
         ({"content": "<rules>Wait <a while>.</rules>"}, {"text": "<rules>Wait <a while>.</rules>"}, ""),
         ({"disable": True}, {"enabled": False}, "switched off"),
         ({"widisabled": True}, {"enabled": False}, "switched off"),

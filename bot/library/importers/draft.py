@@ -4,6 +4,7 @@ The system prompt and the opening are in every prompt, and must leave room to pl
 What does not fit becomes lore, which is budgeted turn by turn.
 """
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -27,6 +28,7 @@ _BACKGROUND_ORDER = 0
 _NAMES_PER_SENTENCE = 20
 _MACRO = re.compile(r"\{\{([^{}]*+)\}\}|<(bot|char|user)>|\$\{([^{}]*+)\}", re.IGNORECASE)
 _CONTROL = re.compile(r"\x1b\[[\d;]*+m|[\x00-\x08\x0b-\x1f\x7f]")
+_ENTITY = re.compile(r"&#?\w{2,8};")
 # Only what web pages use: authors also structure their prompts with tags of their own.
 _MARKUP = re.compile(
     r"</?(?:(br|p|div|hr|h[1-6])|a|b|i|u|em|strong|span|font|center|img)(?: [\w-]++=[^<>]*+)? ?/?>"
@@ -88,6 +90,7 @@ class Draft:
                 self.note("Left out, because they are not text", quote(field))
             return ""
         self.spend(len(text := str(value)))
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
         text = _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
         text, tags = _MARKUP.subn(lambda tag: "\n" if tag[1] else "", text)
         if tags:
