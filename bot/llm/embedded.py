@@ -1,6 +1,7 @@
 """llama.cpp's server, run inside the bot for hosts who have no model server of their own."""
 
 import atexit
+import os
 import secrets
 from pathlib import Path
 
@@ -30,7 +31,12 @@ def check_gguf(model_file: Path) -> None:
 def start_engine(model_file: Path, context: int = 8192) -> tuple[str, str]:
     """Blocks while the model loads, then returns the engine's URL and its API key."""
     check_gguf(model_file)
-    import xllamacpp  # type: ignore[import-untyped]
+    # By default the engine's threads spin while they wait, and one busy program beside them slows it a hundredfold.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    try:
+        import xllamacpp  # type: ignore[import-untyped]
+    except ImportError as error:
+        raise ModelError("The embedded engine cannot start here. On Linux it needs the libgomp1 package.") from error
 
     key = secrets.token_urlsafe(24)
     params = xllamacpp.CommonParams()
@@ -57,9 +63,7 @@ def start_engine(model_file: Path, context: int = 8192) -> tuple[str, str]:
 
 
 def _threads() -> int:
-    """The engine's threads spin while they wait for each other, so one too many slows it a hundredfold."""
+    """One for each real core that this process may use."""
     cores = psutil.cpu_count(logical=False) or 1
     process = psutil.Process()
-    allowed = len(process.cpu_affinity() or ()) if hasattr(process, "cpu_affinity") else 0
-    # One is left for the bot and for whatever else the host is doing.
-    return max(min(cores, (allowed or cores) - 1), 1)
+    return min(cores, len(process.cpu_affinity())) if hasattr(process, "cpu_affinity") else cores

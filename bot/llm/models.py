@@ -169,13 +169,14 @@ def _convert(repo: str, home: Path) -> Path:
 
 @contextmanager
 def _from_hub(repo: str) -> Iterator[None]:
-    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError, HTTPError
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
+    from huggingface_hub.errors import HTTPError as TransportError  # type: ignore[attr-defined]
 
     try:
         yield
     except HFValidationError:
         raise ModelError(f"{repo} is not a valid Hub name.") from None
-    except (EntryNotFoundError, HTTPError, ConnectionError) as error:
+    except (EntryNotFoundError, TransportError, ConnectionError) as error:
         cause = error if isinstance(error, HfHubHTTPError) else error.__cause__
         if isinstance(cause, HfHubHTTPError) and cause.response.status_code in (401, 403, 404):
             raise ModelError(f"The Hub has no such file in {repo}, or it needs a login (HF_TOKEN).") from None
