@@ -1,0 +1,55 @@
+"""Rolls. All chance in a game is a hash of its secret seed and the path taken, so asking twice gains nothing."""
+
+import hashlib
+from typing import Literal
+
+from bot.game.scenario import Frozen, Hero, Risk, Skill
+from bot.game.settings import Difficulty
+
+Outcome = Literal["triumph", "success", "cost", "failure"]
+
+WOUNDED = 35
+_TARGET: dict[Risk, int] = {"safe": 4, "risky": 8, "bold": 11}
+_HARDER: dict[Difficulty, int] = {"easy": -1, "normal": 0, "hard": 1}
+_SKILL_BONUS = 3
+_WOUND_PENALTY = 2
+_CLEAN_MARGIN = 4
+_TRIUMPH_FACE = 18
+
+
+def fork(luck: str, *path: object) -> str:
+    return hashlib.blake2b(repr((luck, *path)).encode(), digest_size=16).hexdigest()
+
+
+def draw(sides: int, luck: str, *path: object) -> int:
+    """A fair number from 1 to `sides`."""
+    return int(fork(luck, *path), 16) % sides + 1
+
+
+class Roll(Frozen):
+    face: int
+    bonus: int
+    target: int
+
+    @property
+    def outcome(self) -> Outcome:
+        margin = self.face + self.bonus - self.target
+        if self.face == 1 or margin < 0:
+            return "failure"
+        if margin < _CLEAN_MARGIN:
+            return "cost"
+        return "triumph" if self.face >= _TRIUMPH_FACE else "success"
+
+
+def target(risk: Risk, difficulty: Difficulty) -> int:
+    return _TARGET[risk] + _HARDER[difficulty]
+
+
+def bonus(skill: Skill | None, hero: Hero | None, health: int) -> int:
+    skilled = hero is not None and hero.skill == skill
+    return _SKILL_BONUS * skilled - _WOUND_PENALTY * (health <= WOUNDED)
+
+
+def odds(bonus: int, target: int) -> int:
+    """The chance in 100 that the attempt works, cleanly or at a cost. A 1 always fails."""
+    return 5 * (21 - max(2, target - bonus))

@@ -1,0 +1,113 @@
+"""One table's game: who sits at it and where its vote stands. Undo rewinds the story, never this."""
+
+from typing import Literal, NamedTuple
+
+from bot.game.errors import Refused
+from bot.game.scenario import Frozen, Hero
+from bot.game.settings import Settings
+from bot.game.turn import Option, Person, Plan, Speech, Verdict
+
+LOBBY = 0
+"""Stands where a turn's id would, before there is a turn."""
+_MAX_NOTES = 3
+
+
+class Actor(NamedTuple):
+    """Whoever is asking for something."""
+
+    person: Person
+    moderator: bool = False
+
+
+class Seat(Frozen):
+    player: Person
+    hero: Hero | None = None
+    missed: int = 0
+    benched: bool = False
+    ping: bool = False
+
+
+class Ballot(Frozen):
+    party: tuple[Hero, ...]
+    lead: str | None
+    options: tuple[Option, ...]
+    earliest: float
+    """The deadline never comes before this, so that everyone has time to read."""
+    deadline: float | None = None
+    votes: dict[int, str] = {}
+    said: tuple[Speech, ...] = ()
+
+    def option(self, place: str) -> Option | None:
+        return next((option for option in self.options if option.place == place), None)
+
+    def count(self, place: str) -> int:
+        return sum(vote == place for vote in self.votes.values())
+
+
+class Telling(Frozen):
+    """A turn that has been decided and not yet told. It survives restarts and failures."""
+
+    id: int
+    parent: int
+    plan: Plan
+    verdict: Verdict
+    absent: tuple[int, ...] = ()
+    """Players who did not vote."""
+    reason: Literal["vote", "retry", "strike"] = "vote"
+    error: str | None = None
+    retries_itself: bool = False
+
+
+class Game(Frozen):
+    id: int = 0
+    guild: int | None = None
+    channel: int | None = None
+    host: Person
+    seed: str
+    settings: Settings
+    status: Literal["lobby", "playing", "ended", "shelved"] = "lobby"
+    paused: bool = False
+    seats: tuple[Seat, ...] = ()
+    barred: tuple[int, ...] = ()
+    head: int = LOBBY
+    last_id: int = LOBBY
+    ballot: Ballot | None = None
+    telling: Telling | None = None
+    strikes: int = 0
+    notes: tuple[str, ...] = ()
+    """Who did what to the table since the last turn."""
+    recap: str | None = None
+    """Shown until the next turn, when play resumes after a long break."""
+    played_at: float = 0
+
+    @property
+    def over(self) -> bool:
+        return self.status in ("ended", "shelved")
+
+    @property
+    def active(self) -> list[Seat]:
+        return [seat for seat in self.seats if not seat.benched]
+
+    @property
+    def party(self) -> tuple[Hero, ...]:
+        return tuple(seat.hero for seat in self.active if seat.hero)
+
+    def seat_of(self, player: int) -> Seat | None:
+        return next((seat for seat in self.seats if seat.player.id == player), None)
+
+    def with_seat(self, seat: Seat) -> "Game":
+        return self.but(seats=tuple(seat if old.player.id == seat.player.id else old for old in self.seats))
+
+    def noting(self, note: str) -> "Game":
+        return self.but(notes=(*(old for old in self.notes if old != note), note)[-_MAX_NOTES:])
+
+    def hosted_by(self, actor: Actor) -> bool:
+        return actor.moderator or actor.person.id == self.host.id
+
+    def require_host(self, actor: Actor) -> None:
+        if not self.hosted_by(actor):
+            raise Refused(f"Only the host, {self.host.name}, or a moderator can do that.")
+
+    def require_current(self, turn: int | None) -> None:
+        if turn not in (None, self.head, self.telling and self.telling.id):
+            raise Refused("The story has moved on since then.")

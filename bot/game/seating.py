@@ -1,0 +1,92 @@
+"""Who is at the table, and as whom."""
+
+from collections.abc import Collection
+from itertools import count
+
+from bot.game.errors import Refused
+from bot.game.game import Game, Seat
+from bot.game.scenario import Hero, Scenario
+from bot.game.turn import Person
+
+_MISSES_TO_BENCH = 2
+
+
+class NotSeated(Refused):
+    """An onlooker tried to play, and can be offered a seat."""
+
+
+def seat_for(game: Game, person: Person) -> Seat:
+    if seat := game.seat_of(person.id):
+        return seat
+    require_room(game, person)
+    raise NotSeated("You are watching this game. Take a seat to play.")
+
+
+def require_room(game: Game, person: Person) -> None:
+    if person.id in game.barred:
+        raise Refused("The host removed you from this game.")
+    if game.settings.locked and game.seats:
+        raise Refused("The host has locked this table.")
+    if len(game.seats) >= game.settings.seats:
+        raise Refused("Every seat at this table is taken.")
+
+
+def free_heroes(game: Game, scenario: Scenario) -> list[Hero]:
+    taken = {seat.hero.name.casefold() for seat in game.seats if seat.hero}
+    return [hero for hero in scenario.heroes if hero.name.casefold() not in taken]
+
+
+def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = None) -> Game:
+    """Seat a player, with a ready-made hero unless they bring one. In the lobby, also swaps heroes."""
+    seat = game.seat_of(person.id)
+    if seat is None:
+        require_room(game, person)
+    elif hero is None:
+        return wake(game, seat)
+    elif game.status != "lobby" and seat.hero in (game.ballot.party if game.ballot else game.party):
+        raise Refused("Your hero is already in the story, so it is too late to swap.")
+    others = {other.hero.name.casefold() for other in game.seats if other.hero and other is not seat}
+    if not scenario.heroes:
+        hero = None
+    elif hero is None:
+        hero = next(iter(free_heroes(game, scenario)), None) or _understudy(scenario, others)
+    elif hero.name.casefold() in others:
+        raise Refused(f"There is already a hero called {hero.name}.")
+    if seat:
+        return game.with_seat(seat.but(hero=hero))
+    game = game.but(host=game.host if game.seats else person, seats=(*game.seats, Seat(player=person, hero=hero)))
+    return game if game.status == "lobby" else game.noting(f"{person.name} joined{f' as {hero.name}' if hero else ''}.")
+
+
+def _understudy(scenario: Scenario, taken: Collection[str]) -> Hero:
+    model = scenario.heroes[len(taken) % len(scenario.heroes)]
+    names = (f"{model.name[:28]} {n}" for n in count(2))
+    return model.but(name=next(name for name in names if name.casefold() not in taken), about=None, belongings=())
+
+
+def wake(game: Game, seat: Seat) -> Game:
+    return game.with_seat(seat.but(benched=False, missed=0))
+
+
+def leave(game: Game, player: int) -> Game:
+    game = game.but(seats=tuple(seat for seat in game.seats if seat.player.id != player))
+    if ballot := game.ballot:
+        votes = {voter: place for voter, place in ballot.votes.items() if voter != player}
+        game = game.but(ballot=ballot.but(votes=votes, deadline=ballot.deadline if votes else None))
+    return _keep_a_host(game)
+
+
+def mark_attendance(game: Game, absent: Collection[int]) -> Game:
+    for seat in game.active:
+        missed = seat.missed + 1 if seat.player.id in absent else 0
+        game = game.with_seat(seat.but(missed=missed, benched=missed >= _MISSES_TO_BENCH))
+        if missed >= _MISSES_TO_BENCH:
+            game = game.noting(f"{seat.player.name} is sitting out until their next click.")
+    return _keep_a_host(game)
+
+
+def _keep_a_host(game: Game) -> Game:
+    present = [seat.player for seat in game.active or game.seats]
+    if not present or any(player.id == game.host.id for player in present):
+        return game
+    return game.but(host=present[0]).noting(f"{present[0].name} is now the host.")
