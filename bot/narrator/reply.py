@@ -1,0 +1,123 @@
+"""Reading a finished reply. Servers drop grammars silently and some have none, so nothing is trusted."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, get_args
+
+from rapidfuzz import fuzz
+
+from bot.game.scenario import MAX_OPTIONS, Choice, Risk, Scenario, Skill
+from bot.game.turn import Claims, Plan, Turn
+from bot.narrator import prose
+from bot.narrator.text import words
+
+RISKS: tuple[Risk, ...] = ("safe", "safe", "risky", "risky", "bold")
+"""The spread that each ballot is asked for."""
+LONGEST_OPTION = 140
+LONGEST_NAME = 48
+_NEAR_REPEAT = 85
+_FEWEST_OPTIONS = 2
+_LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
+_TAGS = re.compile(r"[(\[]\s*((?:safe|risky|bold|might|grace|wits|charm)\b[\w\s,/-]{0,24})[)\]]", re.I)
+_AMOUNT = re.compile(r"([+\-−–]?) ?(\d{1,9})(?:\.\d+)?\s*(?:%|/\s*\d+|\(.*\))?\.?")
+_NOTHING = {"", "none", "nothing", "n a", "no change", "unchanged", "same", "null", "unknown"}
+
+
+class Reply(NamedTuple):
+    narration: str
+    claims: Claims
+    choices: tuple[Choice, ...]
+
+
+def parse(text: str, scenario: Scenario, plan: Plan, *, cut_off: bool = False) -> Reply:
+    if cut_off:
+        text = re.sub(r"[\[<][^\]>\n]{0,40}\Z", "", text)
+    story, stats, actions = prose.sections(text)
+    if cut_off and (stats or actions):
+        _, stats, actions = prose.sections(text.rpartition("\n")[0])
+    narration = prose.finished(story, cut_off)
+    return Reply(narration, _claims(stats, scenario, plan), () if plan.ending else _choices(actions, scenario.dice))
+
+
+def offered(choices: Sequence[Choice], plan: Plan, parent: Turn) -> tuple[Choice, ...]:
+    """Last turn's options are dropped, unless that would leave next to nothing."""
+    stale = [*(act.option.text for act in plan.acts), *(choice.text for choice in parent.choices)]
+    new = _fresh(choices, stale)
+    return new if len(new) >= _FEWEST_OPTIONS else _fresh(choices, ())
+
+
+def _fresh(choices: Iterable[Choice], stale: Iterable[str]) -> tuple[Choice, ...]:
+    """Without those that nearly repeat one another, or anything stale."""
+    seen, kept = list(stale), []
+    for choice in choices:
+        if not repeats(choice.text, seen):
+            kept.append(choice)
+            seen.append(choice.text)
+    return tuple(kept[:MAX_OPTIONS])
+
+
+def repeats(text: str, others: Iterable[str]) -> bool:
+    return any(fuzz.token_sort_ratio(_key(text), _key(other)) >= _NEAR_REPEAT for other in others)
+
+
+def _key(text: str) -> str:
+    return " ".join(words(text))
+
+
+def _choices(block: str, dice: bool) -> tuple[Choice, ...]:
+    lines = [line.strip() for line in block.splitlines() if line.strip()]
+    # Where there is a list, lines outside it are chatter.
+    lines = [line for line in lines if _LIST_MARKER.match(line)] or lines
+    choices: list[Choice] = []
+    for line in lines:
+        tags = words(" ".join(_TAGS.findall(line)))
+        text = _LIST_MARKER.sub("", _TAGS.sub("", line).replace("**", "").replace("`", ""))
+        text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".")
+        if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
+            continue
+        risk = next((r for r in get_args(Risk) if r in tags), "risky") if dice else "risky"
+        skill = next((s for s in get_args(Skill) if s in tags), None) if dice else None
+        choices.append(Choice(text=text[0].upper() + text[1:], risk=risk, skill=skill))
+    return tuple(choices)
+
+
+def _claims(block: str, scenario: Scenario, plan: Plan) -> Claims:
+    claims = Claims()
+    held = plan.state.held(plan.party)
+    for line in block.splitlines():
+        field, _, value = _LIST_MARKER.sub("", line).replace("*", "").replace("：", ":").rpartition(":")
+        field, value = _key(field), value.strip()
+        meter = next((meter for meter in scenario.meters if _key(meter.name) == field), None)
+        if meter and (amount := _AMOUNT.fullmatch(value)):
+            sign, size = amount[1], int(amount[2])
+            change = size - plan.state.meters[meter.name] if not sign else size if sign == "+" else -size
+            claims = claims.but(meters=claims.meters | {meter.name: change})
+        elif field == "location" and (places := _names([value])):
+            claims = claims.but(location=places[0][0].upper() + places[0][1:])
+        elif field == "gained":
+            claims = claims.but(gained=(*claims.gained, *map(_bare, _names(value.split(",")))))
+        elif field == "lost":
+            lost = (item for name in _names(value.split(",")) if (item := same_item(name, held)))
+            claims = claims.but(lost=(*claims.lost, *lost))
+        elif field == "flag":
+            name, _, setting = (_key(part) for part in value.partition("="))
+            named = {flag.name: setting != "false" for flag in scenario.flags if _key(flag.name) == name}
+            claims = claims.but(flags=claims.flags | (named if setting in ("", "true", "false") else {}))
+    return claims
+
+
+def _names(texts: Iterable[str]) -> list[str]:
+    names = (" ".join(text.split()).strip("\"'`_. ") for text in texts)
+    return [n for n in names if len(n) <= LONGEST_NAME and _key(n) not in _NOTHING and not re.search(r"[\[\]<>\0]", n)]
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"^(?:an?|the|some|your) ", "", name, flags=re.I)
+
+
+def same_item(name: str, held: Sequence[str]) -> str | None:
+    """The held item that a name refers to: "lantern" is the storm lantern."""
+    wanted = set(words(_bare(name)))
+    exact = (item for item in held if set(words(_bare(item))) == wanted)
+    partial = (item for item in held if wanted <= set(words(item)) or set(words(item)) <= wanted)
+    return next(exact, None) or next(partial, None)
