@@ -1,0 +1,104 @@
+"""Games and their turns."""
+
+from collections.abc import Sequence
+
+from bot.game.game import Game
+from bot.game.scenario import Scenario
+from bot.game.turn import Turn
+from bot.store import passages
+from bot.store.database import Database, Statement
+from bot.store.scenarios import SWEEP, Scenarios
+
+_LAST = 2**31
+
+
+def _update(game: Game) -> Statement:
+    return (
+        "UPDATE games SET guild = ?, channel = ?, status = ?, body = ? WHERE id = ?",
+        (game.guild, game.channel, game.status, game.model_dump_json(exclude={"id"}), game.id),
+    )
+
+
+def _rewind(game: int, from_number: int) -> list[Statement]:
+    """Turns that leave the story take their memories with them."""
+    return [
+        ("UPDATE turns SET live = 0 WHERE game = ? AND number >= ? AND live", (game, from_number)),
+        ("DELETE FROM chapters WHERE game = ? AND last >= ?", (game, from_number)),
+        passages.forget(game, from_number),
+    ]
+
+
+def _unpin(game: int, from_number: int) -> Statement:
+    return "DELETE FROM facts WHERE game = ? AND number >= ?", (game, from_number)
+
+
+def append(game: int, turn: Turn) -> list[Statement]:
+    insert = "INSERT INTO turns (game, id, number, live, body) VALUES (?, ?, ?, 1, ?)"
+    return [(insert, (game, turn.id, turn.number, turn.model_dump_json())), *passages.index(game, turn)]
+
+
+class Games:
+    def __init__(self, database: Database, scenarios: Scenarios) -> None:
+        self._database = database
+        self._scenarios = scenarios
+
+    async def create(self, game: Game, scenario: Scenario) -> Game:
+        digest, keep = self._scenarios.keep(scenario)
+        [(game_id,)] = await self._database.write(
+            keep,
+            (
+                "INSERT INTO games (scenario, guild, channel, status, body) VALUES (?, ?, ?, ?, ?) RETURNING id",
+                (digest, game.guild, game.channel, game.status, game.model_dump_json(exclude={"id"})),
+            ),
+        )
+        return game.but(id=game_id)
+
+    async def save(self, game: Game) -> None:
+        await self._database.write(_update(game))
+
+    async def commit(self, game: Game, turn: Turn, *, keep_facts: bool = False) -> None:
+        """Make a turn the head, in place of any that held its number."""
+        unpin = [] if keep_facts else [_unpin(game.id, turn.number)]
+        await self._database.write(*_rewind(game.id, turn.number), *unpin, *append(game.id, turn), _update(game))
+
+    async def undo(self, game: Game, undone: Turn) -> None:
+        await self._database.write(*_rewind(game.id, undone.number), _unpin(game.id, undone.number), _update(game))
+
+    async def delete(self, game: int) -> None:
+        await self._database.write(passages.forget(game), ("DELETE FROM games WHERE id = ?", (game,)), SWEEP)
+
+    async def _select(self, where: str, *values: object) -> list[tuple[Game, Scenario]]:
+        rows = await self._database.read(f"SELECT id, body, scenario FROM games WHERE {where}", *values)
+        return [
+            (Game.model_validate_json(body).but(id=game), await self._scenarios.load(digest))
+            for game, body, digest in rows
+        ]
+
+    async def load(self, game: int) -> tuple[Game, Scenario] | None:
+        return next(iter(await self._select("id = ?", game)), None)
+
+    async def unfinished(self) -> list[tuple[Game, Scenario]]:
+        """Those being played, and those whose last card may not have reached its channel."""
+        return await self._select("status IN ('lobby', 'playing') OR id IN (SELECT game FROM posts WHERE NOT settled)")
+
+    async def latest(
+        self, statuses: Sequence[str], guild: int | None, channel: int | None
+    ) -> list[tuple[Game, Scenario]]:
+        """Newest first: anywhere in a guild, or else in one channel."""
+        place = "guild = ?" if guild else "guild IS NULL AND channel IS ?"
+        among = f"status IN ({', '.join('?' * len(statuses))})"
+        return await self._select(f"{place} AND {among} ORDER BY id DESC LIMIT 100", guild or channel, *statuses)
+
+    async def turn(self, game: int, turn: int | None) -> Turn | None:
+        """None, unless it is part of the story."""
+        rows = await self._database.read("SELECT body FROM turns WHERE game = ? AND id = ? AND live", game, turn)
+        return Turn.model_validate_json(rows[0][0]) if rows else None
+
+    async def turns(self, game: int, first: int = 0, last: int = _LAST) -> list[Turn]:
+        rows = await self._database.read(
+            "SELECT body FROM turns WHERE game = ? AND number BETWEEN ? AND ? AND live ORDER BY number",
+            game,
+            first,
+            last,
+        )
+        return [Turn.model_validate_json(body) for (body,) in rows]

@@ -1,0 +1,35 @@
+"""Everything that is kept, by subject."""
+
+from pathlib import Path
+from typing import Self
+
+from bot.store.database import Database
+from bot.store.games import Games
+from bot.store.memories import Memories
+from bot.store.passages import Passages
+from bot.store.posts import Posts
+from bot.store.scenarios import Scenarios
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.scenarios = Scenarios(database)
+        self.games = Games(database, self.scenarios)
+        self.memories = Memories(database)
+        self.passages = Passages(database)
+        self.posts = Posts(database)
+
+    @classmethod
+    async def open(cls, path: Path) -> Self:
+        return cls(await Database.open(path))
+
+    async def note(self, name: str) -> str | None:
+        rows = await self.database.read("SELECT value FROM notes WHERE name = ?", name)
+        return str(rows[0][0]) if rows else None
+
+    async def keep_note(self, name: str, value: str) -> None:
+        await self.database.write(("REPLACE INTO notes VALUES (?, ?)", (name, value)))
+
+    async def close(self) -> None:
+        await self.database.close()
