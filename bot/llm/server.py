@@ -60,6 +60,11 @@ class ModelServer:
         return self._failure[1] if self._failure and perf_counter() - self._failure[0] < _OUTAGE_SECONDS else None
 
     @property
+    def remote(self) -> bool:
+        """Known from the address alone, so that a lobby can say so while the server is down."""
+        return not self._link.loopback
+
+    @property
     def kobold(self) -> Kobold | None:
         return self._dialect if isinstance(self._dialect, Kobold) else None
 

@@ -1,0 +1,65 @@
+"""The short phrases around a scene, as plain text, the same in every front end."""
+
+from bot.game import dice, rules, voting
+from bot.game.dice import Outcome
+from bot.game.game import Game
+from bot.game.state import State
+from bot.game.turn import Act, Claims, Option, Verdict
+from bot.llm.queue import Job
+
+_OUTCOMES: dict[Outcome, str] = {
+    "triumph": "Triumph",
+    "success": "Success",
+    "cost": "Success, at a cost",
+    "failure": "Failure",
+}
+
+
+def odds(game: Game, state: State, option: Option) -> str:
+    """The risk and the chance that it works. When everyone acts, that is before each hero's own skill."""
+    if option.risk is None:
+        return ""
+    pick = voting.pick_for(game, state, option)
+    if game.settings.mode == "everyone" and len(game.party) > 1 and option.kind != "written":
+        pick = pick._replace(hero=None)
+    chance = dice.odds(*rules.attempt(pick, state, game.settings.difficulty))
+    suits = pick.hero is not None and pick.hero.skill == option.skill
+    skill = f" · {option.skill}{' ★' if suits else ''}" if option.skill and game.party else ""
+    return f"{option.risk.capitalize()} · {chance}%{skill}"
+
+
+def at_risk(game: Game, state: State, option: Option) -> str | None:
+    hero = voting.pick_for(game, state, option).hero
+    return hero.name if hero and option.risk else None
+
+
+def deed(act: Act) -> str:
+    return f"{act.hero}: {act.option.text}" if act.hero else act.option.text
+
+
+def roll(act: Act) -> str:
+    if act.roll is None:
+        return ""
+    face, bonus, target = act.roll.face, act.roll.bonus, act.roll.target
+    sum_of = f"{face} {'+' if bonus > 0 else '−'} {abs(bonus)}" if bonus and face > 1 else str(face)
+    return (
+        f"{_OUTCOMES[act.roll.outcome]} · rolled {sum_of}, {'which always fails' if face == 1 else f'needed {target}'}"
+    )
+
+
+def verdict(result: Verdict) -> str:
+    if result.tie:
+        return "a tie, broken at random"
+    return f"{result.votes} of {result.voters} votes" if result.voters > 1 else ""
+
+
+def finds(claims: Claims) -> str:
+    parts = (("Gained", claims.gained), ("Lost", claims.lost))
+    return " · ".join(f"{verb} {', '.join(items)}" for verb, items in parts if items)
+
+
+def waiting(job: Job | None) -> str:
+    if job is None or not job.place:
+        return "The narrator is thinking…"
+    estimate = f", about {max(5, round(job.estimate / 5) * 5)} s" if job.estimate else ""
+    return f"Waiting for the narrator: {job.place} ahead of you{estimate}."

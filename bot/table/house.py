@@ -1,0 +1,50 @@
+"""What all tables share."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.llm.queue import GpuQueue
+from bot.store.store import Store
+
+log = logging.getLogger(__name__)
+_RECENT_SECONDS = 900
+
+
+@dataclass
+class House:
+    store: Store
+    queue: GpuQueue
+    now: Callable[[], float] = time.time
+    _tasks: set[asyncio.Task[None]] = field(default_factory=set)
+    _last_told: dict[int, float] = field(default_factory=dict)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("A background task failed", exc_info=error)
+
+    def is_crowded(self, game: int) -> bool:
+        """Whether another table has been using the server lately."""
+        now = self.now()
+        self._last_told = {other: at for other, at in self._last_told.items() if now - at < _RECENT_SECONDS}
+        self._last_told[game] = now
+        return len(self._last_told) > 1
+
+    async def close(self) -> None:
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks)
+        await self.queue.close()
+        await self.queue.server.close()
+        await self.store.close()

@@ -1,0 +1,75 @@
+"""Letting players see and correct what the narrator remembers."""
+
+from bot.game import hosting, seating, voting
+from bot.game.errors import Refused
+from bot.game.game import Actor
+from bot.llm.errors import ModelError
+from bot.llm.queue import Priority
+from bot.narrator import questions
+from bot.store.memories import Fact
+from bot.table.storyteller import submit
+from bot.table.table import Table
+
+MAX_FACTS = 12
+MAX_SUMMARY = 1800
+
+
+async def remember(table: Table, actor: Actor, text: str) -> Fact:
+    """Pinned at once for the host, and on the host's approval for anyone else."""
+    async with table.lock:
+        game, text = table.game, voting.tidy(text)
+        hosting.require_playing(game)
+        if not (by_host := game.hosted_by(actor)):
+            seating.seat_for(game, actor.person)
+        await _require_room(table)
+        fact = await table.house.store.memories.add_fact(
+            game.id, table.turn.number, actor.person.id, text, pinned=by_host
+        )
+    if by_host:
+        await _changed(table, f"{actor.person.name} pinned a fact.")
+    return fact
+
+
+async def decide(table: Table, actor: Actor, fact_id: int, *, keep: bool) -> Fact:
+    """Approve a fact, or turn down or remove it."""
+    memories, game = table.house.store.memories, table.game
+    async with table.lock:
+        game.require_host(actor)
+        if (fact := next((f for f in await memories.facts(game.id) if f.id == fact_id), None)) is None:
+            raise Refused("That fact is gone.")
+        if keep:
+            await _require_room(table)
+        await (memories.pin if keep else memories.remove_fact)(game.id, fact_id)
+    if keep or fact.pinned:
+        await _changed(table, f"{actor.person.name} {'pinned' if keep else 'removed'} a fact.")
+    return fact
+
+
+async def edit_summary(table: Table, actor: Actor, text: str) -> None:
+    memories, text = table.house.store.memories, text.strip()
+    async with table.lock:
+        table.game.require_host(actor)
+        if not 0 < len(text) <= MAX_SUMMARY:
+            raise Refused(f"A summary takes from 1 to {MAX_SUMMARY:,} characters.")
+        if (chapter := await memories.latest_chapter(table.game.id)) is None:
+            raise Refused("There is no summary until the first chapter closes. Pin a fact instead.")
+        await memories.keep_chapter(table.game.id, chapter.but(so_far=text, edited=True))
+    await _changed(table, f"{actor.person.name} edited the story so far.")
+
+
+async def ask(table: Table, question: str) -> str:
+    try:
+        request = await table.storyteller.briefing.for_question(table.game, table.turn, voting.tidy(question))
+        return questions.read(await submit(table.house, table.game, request, Priority.LIVE).result())
+    except ModelError as error:
+        raise Refused(str(error)) from error
+
+
+async def _require_room(table: Table) -> None:
+    if sum(fact.pinned for fact in await table.house.store.memories.facts(table.game.id)) >= MAX_FACTS:
+        raise Refused(f"{MAX_FACTS} facts are pinned already. The host can remove one from the journal.")
+
+
+async def _changed(table: Table, note: str) -> None:
+    table.storyteller.briefing.forget()
+    await table.change(lambda game: game.noting(note))

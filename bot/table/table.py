@@ -1,0 +1,261 @@
+"""One running game: a turn from vote to commit.
+
+`game` and `head` change only under the lock and only after the database has the change, so whatever a front end
+sees is safe to show. After each change `_carry_on` starts or stops whatever work the new state calls for.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+from bot.game import hosting, seating, voting
+from bot.game.errors import Refused
+from bot.game.game import Actor, Game, Telling
+from bot.game.scenario import Scenario
+from bot.game.state import State, first_state
+from bot.game.turn import Claims, Plan, Turn
+from bot.llm.errors import ModelError
+from bot.narrator import prose
+from bot.store.database import StoreError
+from bot.table import journal
+from bot.table.chronicler import Chronicler
+from bot.table.house import House
+from bot.table.storyteller import Storyteller
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = (5, 10, 20, 30)
+_LONG_BREAK_SECONDS = 2 * 86400
+_Work = Literal["telling", "deadline", "drafts", "chapters"]
+
+
+class Scene(NamedTuple):
+    turn: Turn
+    before: State | None
+    """The state that the turn began from."""
+
+
+class Table:
+    def __init__(self, house: House, game: Game, scenario: Scenario) -> None:
+        self.house = house
+        self.game = game
+        self.scenario = scenario
+        self.head: Scene | None = None
+        self.lock = asyncio.Lock()
+        self.watchers: list[Callable[[Table], None]] = []
+        self.storyteller = Storyteller(house, scenario)
+        self._chronicler = Chronicler(house, self.storyteller.briefing)
+        self._work: dict[_Work, tuple[object, asyncio.Task[None]]] = {}
+
+    @property
+    def streamed(self) -> str:
+        """The story so far of the turn being told."""
+        return prose.visible(job.text) if (job := self.storyteller.job) else ""
+
+    @property
+    def turn(self) -> Turn:
+        if self.head is None:
+            raise Refused("The story has not begun yet.")
+        return self.head.turn
+
+    async def scene(self, turn_id: int | None) -> Scene | None:
+        if (turn := await self.house.store.games.turn(self.game.id, turn_id)) is None:
+            return None
+        parent = await self.house.store.games.turn(self.game.id, turn.parent)
+        return Scene(turn, parent.state if parent else None)
+
+    async def wake(self) -> None:
+        """Pick up where the database left off."""
+        self.head = await self.scene(self.game.head)
+        self._carry_on(idle=False)
+
+    async def change(self, rule: Callable[[Game], Game]) -> None:
+        """Apply a rule, and close the vote in the same transaction if that makes it due."""
+        async with self.lock:
+            game, now = rule(self.game), self.house.now()
+            if voting.is_due(game, now):
+                game = voting.close(game, self.scenario, self.turn).but(recap=None, notes=())
+            if self.head and not game.over and now - game.played_at > _LONG_BREAK_SECONDS:
+                game = game.but(recap=await journal.recap(self.house.store, game, self.turn))
+            game = game.but(played_at=now)
+            await self.house.store.games.save(game)
+            self._become(game)
+
+    async def begin(self, actor: Actor) -> None:
+        async with self.lock:
+            game, scenario = self.game, self.scenario
+            if game.status != "lobby":
+                raise Refused("This game is over." if game.over else "The story has already begun.")
+            game.require_host(actor)
+            if not game.seats:
+                raise Refused("Someone has to join first.")
+            state = first_state(scenario, game.seed)
+            opening = Turn(
+                id=game.last_id + 1,
+                parent=None,
+                number=0,
+                plan=Plan(state=state, party=game.party),
+                narration=scenario.opening or scenario.description or f"{scenario.title} begins.",
+                claims=Claims(location=state.location),
+                choices=scenario.choices,
+                state=state,
+            )
+            await self._commit(game.but(status="playing", last_id=opening.id, notes=()), opening)
+
+    async def undo(self, actor: Actor, seen: int | None = None) -> None:
+        async with self.lock:
+            game = self.game
+            game.require_host(actor)
+            game.require_current(seen)
+            game = game.but(status="playing") if game.status == "ended" and self.turn.plan.ending else game
+            hosting.require_playing(game)
+            if game.telling and game.telling.reason != "strike":
+                game = hosting.back_to_the_vote(game).noting(f"{actor.person.name} stopped that turn.")
+                await self.house.store.games.save(game)
+                self._become(game)
+                return
+            if (scene := await self.scene(self.turn.parent)) is None:
+                raise Refused("There is nothing to undo yet.")
+            ballot = voting.open_ballot(game, self.scenario, scene.turn, self.house.now())
+            game = game.but(head=scene.turn.id, ballot=ballot, telling=None, notes=())
+            game = game.noting(f"{actor.person.name} undid turn {self.turn.number}.")
+            await self.house.store.games.undo(game, self.turn)
+            self.head = scene
+            self._become(game)
+
+    async def correct(self, actor: Actor, turn_id: int, narration: str) -> None:
+        async with self.lock:
+            game = self.game
+            game.require_host(actor)
+            voting.open_to_votes(game.but(paused=False), turn_id)
+            if not (narration := narration.strip()):
+                raise Refused("The narration cannot be empty.")
+            turn = self.turn.but(id=game.last_id + 1, narration=narration, corrected_by=actor.person)
+            game = game.but(head=turn.id, last_id=turn.id)
+            await self.house.store.games.commit(game, turn, keep_facts=True)
+            assert self.head
+            self.head = self.head._replace(turn=turn)
+            self._become(game)
+
+    async def _commit(self, game: Game, turn: Turn) -> None:
+        now = self.house.now()
+        parent = await self.house.store.games.turn(game.id, turn.parent)
+        game = game.but(
+            head=turn.id,
+            telling=None,
+            ballot=voting.open_ballot(game, self.scenario, turn, now),
+            status="ended" if turn.plan.ending else game.status,
+            played_at=now,
+        )
+        await self.house.store.games.commit(game, turn)
+        self.head = Scene(turn, parent.state if parent else None)
+        self._become(game)
+
+    def _become(self, game: Game) -> None:
+        self.game = game
+        self._carry_on(idle=True)
+
+    def _carry_on(self, *, idle: bool) -> None:
+        game, ballot, telling = self.game, self.game.ballot, self.game.telling
+        playing = game.status == "playing" and not game.paused
+        voting_open = playing and ballot is not None and telling is None
+        wanted = playing and telling and (telling.error is None or telling.retries_itself)
+        self._keep("telling", (telling.id, telling.error) if telling and wanted else None, self._tell)
+        self._keep("deadline", ballot.deadline if ballot and voting_open else None, self._close_in_time)
+        self._keep("drafts", object() if voting_open and idle else None, self._draft)
+        if not playing or (voting_open and idle and not self._is_busy("chapters")):
+            self._keep("chapters", game.head if playing else None, self._chronicle)
+        if not playing:
+            self.storyteller.drop_drafts()
+        self.announce()
+
+    def _keep(self, name: _Work, reason: object, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Keep one task of this name for as long as the reason for it stays the same."""
+        old_reason, task = self._work.get(name, (None, None))
+        if reason == old_reason:
+            return
+        if task and task is not asyncio.current_task():
+            task.cancel()
+        self._work.pop(name, None)
+        if name == "telling":
+            self.storyteller.job = None
+        if reason is not None:
+            self._work[name] = reason, self.house.spawn(work())
+
+    def _is_busy(self, name: _Work) -> bool:
+        return name in self._work and not self._work[name][1].done()
+
+    def announce(self) -> None:
+        for watcher in self.watchers:
+            watcher(self)
+
+    async def until(self, reached: Callable[[Game], object]) -> None:
+        changed = asyncio.Event()
+        self.watchers.append(watcher := lambda _: changed.set())
+        try:
+            while not reached(self.game):
+                changed.clear()
+                await changed.wait()
+        finally:
+            self.watchers.remove(watcher)
+
+    async def _close_in_time(self) -> None:
+        while self.game.ballot and self.game.ballot.deadline and self.game.telling is None:
+            await asyncio.sleep(self.game.ballot.deadline - self.house.now())
+            try:
+                await self.change(lambda game: game)
+            except StoreError:
+                await asyncio.sleep(RETRY_SECONDS[0])
+
+    async def _tell(self) -> None:
+        failures = 0
+        while (telling := self.game.telling) is not None:
+            if telling.error:
+                await asyncio.sleep(RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)])
+            try:
+                turn = await self.storyteller.tell(self.game, telling, self.announce)
+                async with self.lock:
+                    await self._commit(self._after_the_vote(telling), turn)
+                return
+            except (ModelError, StoreError) as error:
+                message, passing = str(error), isinstance(error, StoreError) or error.passing
+            except Exception:
+                log.exception("Turn %d of game %d failed", telling.id, self.game.id)
+                message, passing = "Something went wrong inside the bot.", False
+            self.storyteller.job, failures = None, failures + 1
+            if (message, passing) == (telling.error, telling.retries_itself):
+                self.announce()
+                continue
+            async with self.lock:
+                game = self.game.but(telling=telling.but(error=message, retries_itself=passing))
+                # The players are told even when the disk cannot be.
+                with suppress(StoreError):
+                    await self.house.store.games.save(game)
+                self._work.pop("telling")
+                self._become(game)
+            return
+
+    def _after_the_vote(self, telling: Telling) -> Game:
+        if telling.reason != "vote":
+            return self.game
+        return seating.mark_attendance(self.game, telling.absent).but(strikes=max(0, self.game.strikes - 1))
+
+    async def _draft(self) -> None:
+        await self.storyteller.draft(self.game, self.turn)
+
+    async def _chronicle(self) -> None:
+        store = self.house.store
+        # A chapter that fails is simply due again after the next turn.
+        with suppress(ModelError, StoreError):
+            while True:
+                previous = await store.memories.latest_chapter(self.game.id)
+                if (written := await self._chronicler.next_chapter(self.game, self.turn, previous)) is None:
+                    return
+                chapter, last = written
+                async with self.lock:
+                    # The story may have been rewound, or the summary edited, while it was being written.
+                    still_told = await store.games.turn(self.game.id, last.id)
+                    if still_told and previous == await store.memories.latest_chapter(self.game.id):
+                        await store.memories.keep_chapter(self.game.id, chapter)

@@ -1,0 +1,106 @@
+"""All the open tables."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+
+from bot.game import hosting, seating
+from bot.game.errors import Refused
+from bot.game.game import Actor, Game
+from bot.game.scenario import Scenario
+from bot.game.settings import Settings
+from bot.game.turn import Person
+from bot.store.database import StoreError
+from bot.table.house import House
+from bot.table.table import Table
+
+_HEARTBEAT = "alive_at"
+_HEARTBEAT_SECONDS = 30
+
+
+class Tavern:
+    def __init__(self, house: House, on_change: Callable[[Table], None] = lambda table: None) -> None:
+        self.house = house
+        self.tables: dict[int, Table] = {}
+        self._on_change = on_change
+        self._seating = asyncio.Lock()
+
+    def at(self, channel: int | None) -> Table | None:
+        return next(
+            (t for t in self.tables.values() if channel and t.game.channel == channel and not t.game.over), None
+        )
+
+    async def open(
+        self,
+        scenario: Scenario,
+        host: Person,
+        settings: Settings,
+        *,
+        guild: int | None = None,
+        channel: int | None = None,
+        seed: str | None = None,
+    ) -> Table:
+        game = Game(
+            guild=guild,
+            channel=channel,
+            host=host,
+            seed=secrets.token_hex(16) if seed is None else seed,
+            settings=settings,
+            played_at=self.house.now(),
+        )
+        async with self._seating:
+            await self._clear(channel, host)
+            game = await self.house.store.games.create(seating.join(game, scenario, host), scenario)
+            return await self._set_up(game, scenario)
+
+    async def pick_up(self, game_id: int, actor: Actor, channel: int | None = None) -> Table:
+        """Continue a shelved game. Whoever does so must have played in it, and becomes its host."""
+        async with self._seating:
+            table = self.tables.get(game_id)
+            found = (table.game, table.scenario) if table else await self.house.store.games.load(game_id)
+            if found is None or found[0].status == "ended" or (channel and found[0].status != "shelved"):
+                raise Refused("That game is not on the shelf.")
+            if not (found[0].hosted_by(actor) or found[0].seat_of(actor.person.id)):
+                raise Refused("Only someone who played in that game, or a moderator, can pick it up.")
+            await self._clear(channel, actor.person)
+            table = table or await self._set_up(*found)
+            await table.change(lambda game: hosting.unshelve(game, actor, channel, self.house.now()))
+            self.tables[game_id] = table
+            return table
+
+    async def _clear(self, channel: int | None, person: Person) -> None:
+        if (table := self.at(channel)) is None:
+            return
+        if not hosting.is_abandoned(table.game, self.house.now()):
+            raise Refused("A game is already running here. End it first, or start yours in a thread.")
+        await table.change(lambda game: hosting.stop(game, Actor(person), self.house.now(), shelve=True))
+
+    async def _set_up(self, game: Game, scenario: Scenario) -> Table:
+        table = Table(self.house, game, scenario)
+        table.watchers.append(self._on_change)
+        await table.wake()
+        self.tables[game.id] = table
+        return table
+
+    def clear_away(self, table: Table) -> None:
+        """Once a finished game has been shown, only the database needs it."""
+        if table.game.over:
+            self.tables.pop(table.game.id, None)
+
+    async def reopen(self) -> None:
+        """Carry on after a restart, giving each vote back the time that the bot was down."""
+        store, now = self.house.store, self.house.now()
+        alive_at = float(await store.note(_HEARTBEAT) or 0)
+        for game, scenario in await store.games.unfinished():
+            postponed = hosting.postpone(game, max(0, now - max(alive_at, game.played_at)))
+            if postponed != game:
+                await store.games.save(postponed)
+            await self._set_up(postponed, scenario)
+        self.house.spawn(self._beat())
+
+    async def _beat(self) -> None:
+        while True:
+            with suppress(StoreError):
+                await self.house.store.keep_note(_HEARTBEAT, str(self.house.now()))
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
