@@ -1,20 +1,12 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
-from pathlib import Path
 
 import pytest
-from platformdirs import user_cache_path
 
-from bot.llm.models import obtain
 from bot.llm.queue import GpuQueue
 from bot.llm.server import ModelServer
 from tests.llm.rig import Rig, Serve
 from tests.scripted_server import ScriptedServer
-
-
-@pytest.fixture(scope="session")
-def small_model() -> Path:
-    return obtain("HuggingFaceTB/SmolLM2-135M-Instruct", user_cache_path("hearthtale") / "test-models")
 
 
 @pytest.fixture

@@ -1,0 +1,85 @@
+"""Choosing the model: the host's server, or the embedded engine. A server once used is waited for, never replaced."""
+
+import asyncio
+import sys
+
+import typer
+
+from bot.cli import config as settings
+from bot.cli.config import Config
+from bot.game.errors import Refused
+from bot.llm import embedded, models
+from bot.llm.errors import ModelError
+from bot.llm.server import ModelServer
+
+_REMEMBERED = "last-model.txt"
+_ENGINE_CONTEXT = 8192
+
+
+def tell(text: str) -> None:
+    typer.echo(text, err=True)
+
+
+def model_server(config: Config) -> ModelServer:
+    """May ask a question and download a model, so it runs before the event loop does."""
+    memory = config.data_dir / _REMEMBERED
+    choice = config.server_url or config.model or _found(config) or (memory.exists() and memory.read_text("utf-8"))
+    choice = choice or _offer()
+    if config.server_url or choice.startswith(("http://", "https://")):
+        server = _at(choice, config)
+        choice = choice if "://" in choice else f"http://{choice}"
+    else:
+        file = models.obtain(choice, config.data_dir / "models")
+        tell(f"Loading {file.name}…")
+        server = ModelServer(*embedded.start_engine(file, config.context or _ENGINE_CONTEXT))
+        choice = str(file.resolve())
+    memory.touch(mode=0o600)
+    memory.write_text(choice, "utf-8")
+    return server
+
+
+def _at(url: str, config: Config) -> ModelServer:
+    key = config.api_key.get_secret_value() if config.api_key else None
+    return ModelServer(
+        url, key, model=config.model, template=config.template, context=config.context, parallel=config.parallel
+    )
+
+
+def _found(config: Config) -> str | None:
+    async def answers() -> bool:
+        server = _at(settings.DEFAULT_SERVER, config)
+        try:
+            await server.connect()
+        except ModelError as error:
+            # A wrong password is an answer too.
+            return not error.passing
+        finally:
+            await server.close()
+        return True
+
+    return settings.DEFAULT_SERVER if asyncio.run(answers()) else None
+
+
+def _offer() -> str:
+    tell(f"No KoboldCpp answers at {settings.DEFAULT_SERVER}.")
+    if not sys.stdin.isatty():
+        raise Refused(
+            "Start KoboldCpp, or set HEARTHTALE_SERVER_URL to your server, or set HEARTHTALE_MODEL to a GGUF file or "
+            "to a model to download, such as HuggingFaceTB/SmolLM2-1.7B-Instruct (3.4 GB)."
+        )
+    offer = models.best_offer()
+    question = f"Download {offer.name} ({offer.size_bytes / 1e9:.1f} GB) and run it here?"
+    if not typer.confirm(question, default=True, err=True):
+        raise Refused("Nothing was downloaded. Start KoboldCpp, or set HEARTHTALE_SERVER_URL, and run this again.")
+    return offer.reference
+
+
+async def describe(server: ModelServer) -> str:
+    try:
+        info = await server.connect()
+    except ModelError as error:
+        return (
+            f"{error} Turns will wait for it. To use something else, set HEARTHTALE_SERVER_URL to another server "
+            "or HEARTHTALE_MODEL to a model to run here."
+        )
+    return f"Narrator: {info.model} on {info.kind}, {info.context:,} tokens of context, prompt format {info.template}."

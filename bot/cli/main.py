@@ -1,0 +1,150 @@
+"""The `hearthtale` command. Each subcommand imports what it needs, so that the light ones start at once."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli import scenario as scenario_commands
+from bot.game.errors import Refused
+from bot.game.scenario import Length, Scenario
+from bot.game.settings import Difficulty, Reply, Settings
+from bot.llm.errors import ModelError
+
+if TYPE_CHECKING:
+    from bot.cli.config import Config
+    from bot.table.tavern import Tavern
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(scenario_commands.app, name="scenario")
+
+
+@app.callback(invoke_without_command=True)
+def run(context: typer.Context) -> None:
+    """An AI Dungeon Master for Discord. With no command, runs the bot."""
+    if context.invoked_subcommand is None:
+        from bot.cli import config
+        from bot.cli.serve import serve
+
+        serve(config.load())
+
+
+@app.command()
+def play(
+    scenario: Annotated[str | None, typer.Argument(help="A name or a file. Without one, lists the names.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Fixes the luck.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue your last unfinished game of it.")] = False,
+    difficulty: Difficulty = "normal",
+    length: Annotated[Length | None, typer.Option(help="About 12, 30 or 100 turns, or no end.")] = None,
+    reply: Annotated[Reply, typer.Option(help="How long each scene is.")] = "normal",
+    hero: Annotated[str | None, typer.Option(help="The name of one of the scenario's heroes.")] = None,
+) -> None:
+    """Play in the terminal. The game is saved after every turn."""
+    from bot.cli import config as configuration
+    from bot.cli import play as terminal
+    from bot.cli.screens import JsonScreen, RichScreen
+    from bot.library.catalog import Catalog
+
+    config = configuration.load()
+    if scenario is None:
+        for name, each in Catalog(config.scenario_dir).scenarios().items():
+            typer.echo(f"{name:<16} {each.title}. {each.description or ''}")
+        return
+    chosen = find_scenario(scenario, config)
+    played = next((each for each in chosen.heroes if each.name.casefold() == (hero or "").casefold()), None)
+    if hero and not played:
+        raise Refused(f"The heroes of {chosen.title} are: {', '.join(h.name for h in chosen.heroes) or 'none'}.")
+    settings = Settings(difficulty=difficulty, length=length or chosen.length, reply=reply, rating=chosen.rating)
+    screen = JsonScreen() if json else RichScreen(interactive=sys.stdin.isatty())
+
+    async def session(tavern: "Tavern") -> None:
+        # Piped input leaves no thinking time to draft in.
+        tavern.house.queue.idle_work = screen.interactive
+        if resume:
+            table = await terminal.resume(tavern, chosen)
+        else:
+            table = await terminal.begin(tavern, chosen, settings, None if seed is None else str(seed), played)
+        await terminal.Session(table, screen).run()
+
+    with suppress(KeyboardInterrupt):
+        in_tavern(config, config.data_dir / "terminal.db", session)
+
+
+@app.command("eval")
+def evaluate(
+    turns: Annotated[int, typer.Option(min=1)] = 60,
+    grammar: Annotated[bool, typer.Option(help="Without one, the parser alone carries each turn.")] = True,
+    reply: Annotated[Reply, typer.Option(help="How long each scene is.")] = "normal",
+    seed: int = 1,
+    scenario: Annotated[list[str] | None, typer.Option(help="Default: each one that has dice.")] = None,
+    transcript: Annotated[
+        typer.FileTextWrite | None, typer.Option(encoding="utf-8", help="Write every reply here.")
+    ] = None,
+) -> None:
+    """Score the connected model on games played by simulated players."""
+    from tempfile import TemporaryDirectory
+
+    from bot.cli import config as configuration
+    from bot.cli.evaluate import Evaluation, QueueWithoutGrammar
+    from bot.library.catalog import Catalog
+
+    config = configuration.load()
+    scenarios = [find_scenario(name, config) for name in scenario or ()]
+    scenarios = scenarios or [each for each in Catalog(config.scenario_dir).scenarios().values() if each.dice]
+
+    async def score(tavern: "Tavern") -> None:
+        if not grammar:
+            tavern.house.queue = QueueWithoutGrammar(tavern.house.queue.server)
+        tavern.house.queue.idle_work = False
+        evaluation = Evaluation(tavern, Settings(length="short", reply=reply), seed, transcript)
+        await evaluation.play(scenarios, turns)
+        typer.echo("\n".join(evaluation.report()))
+
+    with TemporaryDirectory() as folder:
+        in_tavern(config, Path(folder) / "eval.db", score)
+
+
+def find_scenario(name: str, config: "Config") -> Scenario:
+    from bot.library.catalog import Catalog, find
+    from bot.library.check import read_scenario
+    from bot.library.reading import read_file
+
+    if name.lower().endswith(".json") or Path(name).is_file():
+        try:
+            return read_scenario(read_file(Path(name)))
+        except Refused as refusal:
+            raise Refused(f"{name}: {refusal}") from None
+    return find(name, Catalog(config.scenario_dir).scenarios())
+
+
+def in_tavern(config: "Config", database: Path, work: Callable[["Tavern"], Awaitable[None]]) -> None:
+    from bot.cli import connect
+    from bot.llm.queue import GpuQueue
+    from bot.store.store import Store
+    from bot.table.house import House
+    from bot.table.tavern import Tavern
+
+    server = connect.model_server(config)
+
+    async def run() -> None:
+        house = House(await Store.open(database), GpuQueue(server))
+        try:
+            connect.tell(await connect.describe(server))
+            await work(Tavern(house))
+        finally:
+            await house.close()
+
+    asyncio.run(run())
+
+
+def main() -> None:
+    try:
+        app()
+    except (Refused, ModelError) as error:
+        typer.echo(str(error), err=True)
+        sys.exit(1)

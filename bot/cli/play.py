@@ -1,0 +1,103 @@
+"""One person at a table, in the terminal."""
+
+import asyncio
+import sys
+import threading
+from concurrent.futures import Future
+from io import FileIO, TextIOWrapper
+from typing import TextIO
+
+from bot.cli import commands
+from bot.cli.screens import JsonScreen, Page, RichScreen
+from bot.game import hosting
+from bot.game.errors import Refused
+from bot.game.game import Actor, Game, Telling
+from bot.game.scenario import Hero, Scenario
+from bot.game.settings import Settings
+from bot.game.turn import Person
+from bot.table import journal
+from bot.table.moves import Moves
+from bot.table.table import Table
+from bot.table.tavern import Tavern
+
+PLAYER = Actor(Person(id=1, name="You"))
+
+
+async def begin(tavern: Tavern, scenario: Scenario, settings: Settings, seed: str | None, hero: Hero | None) -> Table:
+    table = await tavern.open(scenario, PLAYER.person, settings, seed=seed)
+    await Moves(table, PLAYER).join(hero)
+    await table.begin(PLAYER)
+    return table
+
+
+async def resume(tavern: Tavern, scenario: Scenario) -> Table:
+    for game, its_scenario in await tavern.house.store.games.latest(["playing", "shelved"], None, None):
+        if its_scenario.title == scenario.title:
+            return await tavern.pick_up(game.id, PLAYER)
+    raise Refused(f"There is no unfinished game of {scenario.title}. Leave out --resume to start one.")
+
+
+class Session:
+    def __init__(self, table: Table, screen: JsonScreen | RichScreen) -> None:
+        self._table = table
+        self._screen = screen
+        self._moves = Moves(table, PLAYER)
+        self._failed: tuple[int, Telling] | None = None
+        # Unbuffered: Python aborts at exit if a thread is still inside a read of stdin's buffer.
+        self._keyboard = TextIOWrapper(FileIO(sys.stdin.fileno(), closefd=False), "utf-8-sig", "replace")
+
+    async def run(self) -> None:
+        table, screen = self._table, self._screen
+        recap = {"Previously": [table.game.recap]} if table.game.recap else None
+        error = await self._await_the_telling()
+        screen.show(table, scene=True, page=recap, error=error)
+        while not (table.game.over and screen.interactive):
+            line = await _read_line(self._keyboard, "> " if screen.interactive else "")
+            if line is None or line.lower() == "/quit":
+                return
+            head, page = table.game.head, None
+            try:
+                page = await self._obey(line)
+                error = await self._await_the_telling()
+            except Refused as refusal:
+                error = str(refusal)
+            if (moved := table.game.head != head) and table.game.over:
+                page = {"Your run": await journal.run_summary(table.house.store, table.game)}
+            screen.show(table, scene=moved, page=page, error=error)
+
+    async def _obey(self, line: str) -> Page | None:
+        table = self._table
+        if line.lower() == "/retry" and self._failed and self._failed[0] == table.game.head:
+            telling = self._failed[1].but(error=None)
+            await table.change(lambda game: game.but(telling=telling))
+            return None
+        return await commands.obey(self._moves, line)
+
+    async def _await_the_telling(self) -> str | None:
+        """Returns why it failed, if it did. A person waits for a server that is down; a script is told at once."""
+        table = self._table
+
+        def settled(game: Game) -> bool:
+            telling = game.telling
+            waits = telling and (telling.error is None or (telling.retries_itself and self._screen.interactive))
+            return not waits
+
+        if table.game.paused:
+            await self._moves.pause(False)
+        with self._screen.telling(table):
+            await table.until(settled)
+        if (telling := table.game.telling) is None:
+            return None
+        self._failed = table.game.head, telling
+        await table.change(hosting.back_to_the_vote)
+        return f"{telling.error} Nothing has changed; /retry tries again."
+
+
+async def _read_line(keyboard: TextIO, prompt: str) -> str | None:
+    """On a thread that does not keep the process alive, so that drafts go on meanwhile and Ctrl-C leaves at once."""
+    line: Future[str] = Future()
+    line.set_running_or_notify_cancel()
+    print(prompt, end="", flush=True)
+    threading.Thread(target=lambda: line.set_result(keyboard.readline()), daemon=True).start()
+    text = await asyncio.wrap_future(line)
+    return text.strip() if text else None

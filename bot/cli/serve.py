@@ -1,0 +1,81 @@
+"""Running the Discord bot, from a first run with no token onward."""
+
+import asyncio
+import logging
+import signal
+import sys
+from contextlib import suppress
+
+import aiohttp
+import discord
+import typer
+from filelock import FileLock, Timeout
+
+from bot.cli import connect
+from bot.cli.config import Config
+from bot.cli.connect import tell
+from bot.game.errors import Refused
+from bot.library.catalog import Catalog
+from bot.llm.advice import advice
+from bot.llm.queue import GpuQueue
+from bot.llm.server import ModelServer
+from bot.store.store import Store
+from bot.table.house import House
+from cogs.adventure import PERMISSIONS
+from cogs.bot import Hearthtale
+
+_WHERE_TO_GET_A_TOKEN = """\
+Hearthtale needs a Discord bot token:
+  1. Open https://discord.com/developers/applications and press New Application.
+  2. On its Bot page, press Reset Token and copy the token. No privileged intents are needed."""
+
+
+def serve(config: Config) -> None:
+    token = config.token.get_secret_value().strip() if config.token else _ask_for_a_token(config)
+    try:
+        lock = FileLock(config.data_dir / "bot.lock", blocking=False).acquire()
+    except Timeout:
+        raise Refused(f"Hearthtale is already running on {config.data_dir}.") from None
+    with lock, suppress(KeyboardInterrupt):
+        server = connect.model_server(config)
+        discord.utils.setup_logging(level=logging.WARNING)
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        asyncio.run(_run(config, token, server))
+
+
+def _ask_for_a_token(config: Config) -> str:
+    tell(_WHERE_TO_GET_A_TOKEN)
+    if not sys.stdin.isatty():
+        raise Refused(
+            "  3. Set DISCORD_TOKEN to it, in the environment or a .env file, and run this again.\n"
+            "To play without Discord: hearthtale play drowned-crown"
+        )
+    tell("To play without Discord instead, press Ctrl-C and run: hearthtale play drowned-crown")
+    return str(typer.prompt("Paste the token (it will not show)", hide_input=True, err=True)).strip()
+
+
+async def _run(config: Config, token: str, server: ModelServer) -> None:
+    async def open_house() -> House:
+        return House(await Store.open(config.database), GpuQueue(server))
+
+    async with Hearthtale(open_house, Catalog(config.scenario_dir)) as bot:
+        try:
+            await bot.login(token)
+        except discord.LoginFailure:
+            where = (
+                f"Check DISCORD_TOKEN in the environment, .env or {config.saved_file}" if config.token else "Try again"
+            )
+            raise Refused(f"Discord did not accept that token. {where}.") from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise Refused(f"Cannot reach Discord: {error}") from None
+        if config.token is None:
+            config.save("DISCORD_TOKEN", token)
+            tell(f"The token is saved in {config.saved_file}.")
+        tell(await connect.describe(server))
+        for tip in advice(server.info) if server.info else ():
+            tell(f"Tip: {tip}")
+        assert bot.application_id
+        tell(f"Invite the bot: {discord.utils.oauth_url(bot.application_id, permissions=PERMISSIONS)}")
+        tell("Then type /adventure start in a channel. Ctrl-C stops the bot; games carry on when it is back.")
+        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+        await bot.connect()

@@ -1,0 +1,103 @@
+"""The Discord client, and what it holds."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Awaitable, Callable
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.game.errors import Refused
+from bot.game.scenario import Scenario
+from bot.library.catalog import Catalog
+from bot.table.house import House
+from bot.table.table import Table
+from bot.table.tavern import Tavern
+from cogs import router
+from cogs.adventure import Adventure
+from cogs.hosting import Hosting
+from cogs.journal import Journal
+from cogs.playing import Playing
+from cogs.visit import Interaction, Visit
+from cogs.writer import Writer
+
+
+class Commands(app_commands.CommandTree["Hearthtale"]):
+    async def interaction_check(self, interaction: Interaction) -> bool:
+        visit = Visit(interaction)
+        try:
+            await self.client.admit(visit)
+        except Refused as refusal:
+            if interaction.type is not discord.InteractionType.autocomplete:
+                await visit.fail(refusal)
+            return False
+        return True
+
+    async def on_error(self, interaction: Interaction, error: app_commands.AppCommandError) -> None:
+        await Visit(interaction).fail(error.__cause__ or error)
+
+
+class Hearthtale(commands.AutoShardedBot):
+    tavern: Tavern
+
+    def __init__(self, open_house: Callable[[], Awaitable[House]], catalog: Catalog) -> None:
+        super().__init__(
+            commands.when_mentioned,
+            help_command=None,
+            tree_cls=Commands,
+            intents=discord.Intents(guilds=True),
+            max_messages=None,
+            allowed_mentions=discord.AllowedMentions.none(),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
+            allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
+        )
+        self.catalog = catalog
+        self._open_house = open_house
+        self._writers: dict[int, Writer] = {}
+
+    async def setup_hook(self) -> None:
+        self.tavern = Tavern(await self._open_house(), lambda table: self.writer(table).refresh())
+        for cog in (Adventure(), Playing(), Hosting(), Journal()):
+            await self.add_cog(cog)
+        await self._publish_commands()
+        await self.tavern.reopen()
+
+    async def _publish_commands(self) -> None:
+        """Only when they have changed, since Discord rations it."""
+        store = self.tavern.house.store
+        commands = [self.application_id, *(command.to_dict(self.tree) for command in self.tree.get_commands())]
+        digest = hashlib.sha256(json.dumps(commands, sort_keys=True).encode()).hexdigest()
+        if await store.note("commands") != digest:
+            await self.tree.sync()
+            await store.keep_note("commands", digest)
+
+    async def on_interaction(self, interaction: Interaction) -> None:
+        await router.dispatch(interaction)
+
+    async def admit(self, visit: Visit) -> None:
+        """Runs before every command, click and form."""
+        table = self.tavern.at(visit.interaction.channel_id)
+        if table and table.game.settings.rating == "mature" and not visit.age_restricted:
+            note = "This channel is no longer age-restricted, so the story is now rated teen."
+            await table.change(lambda game: game.but(settings=game.settings.but(rating="teen")).noting(note))
+
+    def writer(self, table: Table) -> Writer:
+        writer = self._writers.get(table.game.id)
+        if writer is None or writer.table is not table:
+            writer = self._writers[table.game.id] = Writer(self, table, self._clear_away)
+        return writer
+
+    def _clear_away(self, table: Table) -> None:
+        self.tavern.clear_away(table)
+        self._writers.pop(table.game.id, None)
+
+    async def scenarios(self, guild: int | None) -> dict[str, Scenario]:
+        uploads = await self.tavern.house.store.scenarios.uploads(guild) if guild else {}
+        return await asyncio.to_thread(self.catalog.scenarios) | uploads
+
+    async def close(self) -> None:
+        if hasattr(self, "tavern"):
+            await self.tavern.house.close()
+        await super().close()

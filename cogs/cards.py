@@ -1,0 +1,190 @@
+"""How a game looks in its channel."""
+
+from collections.abc import Sequence
+
+from discord import ButtonStyle, ui
+
+from bot.game.game import Ballot, Game, Telling
+from bot.game.gauges import Colour, Gauge, gauges
+from bot.game.turn import Option, Plan, Turn
+from bot.table import captions, journal
+from bot.table.table import Scene, Table
+from cogs import labels, markup
+from cogs.markup import plain
+from cogs.widgets import Item, Route, button, menu, options, pages, row, small, text
+
+Card = list[ui.LayoutView]
+_CELLS: dict[Colour, str] = {"green": "🟩", "amber": "🟨", "red": "🟥", "blue": "🟦"}
+_BAR = 5
+# With more than this, a card would pass Discord's 40 components.
+_VOTE_BUTTONS = 8
+
+
+def _card(table: Table, heading: Sequence[str | None], body: str, tail: Sequence[Item] = ()) -> Card:
+    return pages("\n".join(filter(None, heading)), body, tail, int(table.scenario.accent[1:], 16))
+
+
+def _notes(game: Game) -> list[str | None]:
+    return [small(plain(note)) for note in game.notes]
+
+
+def lobby(table: Table) -> Card:
+    game, scenario, route = table.game, table.scenario, Route("", table.game.id)
+    heading, pitch = [f"## {plain(scenario.title)}"], markup.prose(scenario.description or "")
+    seats = [
+        f"**{plain(seat.player.name)}**"
+        + (f" as {plain(seat.hero.name)}, {plain(seat.hero.role)}" if seat.hero else "")
+        for seat in game.seats
+    ]
+    if game.status != "lobby":
+        return _card(table, heading, pitch, [text(*seats, *([] if table.head else _notes(game)), small("Closed"))])
+    buttons = [button("Join", route.to("join"), ButtonStyle.primary)]
+    buttons += [button("Choose hero", route.to("heroes"))] if scenario.heroes else []
+    buttons += [button("More", route.to("more")), button("Begin", route.to("begin"), ButtonStyle.success)]
+    remote = table.house.queue.server.remote
+    tail = [
+        ui.Separator(),
+        text(*seats or ["Nobody has joined yet."]),
+        text(
+            small(labels.summary(game.settings, scenario)),
+            small("The story, and what you type into it, is sent to a model server off this bot's machine.")
+            if remote
+            else None,
+            small(f"{plain(game.host.name)} hosts, and presses Begin. Friends can join later too."),
+        ),
+        row(*buttons),
+    ]
+    return _card(table, heading, pitch, tail)
+
+
+def _heading(table: Table, number: int, plan: Plan) -> list[str | None]:
+    title = plain(table.scenario.title)
+    lines = [small(f"Turn {number} · {title}" if number else title)]
+    lines += [f"> **{plain(said.hero or said.author.name)}:** “{plain(said.text)}”" for said in plan.said]
+    for act in plan.acts:
+        by = f" · from {plain(act.option.author.name)}" if act.option.author else ""
+        lines.append(f"> **{plain(captions.deed(act))}**{by}")
+        lines.append(f"> 🎲 {captions.roll(act)}" if act.roll else None)
+    return lines
+
+
+def _recap(game: Game) -> list[str | None]:
+    return [f"**Previously**\n{markup.prose(game.recap)}\n"] if game.recap else []
+
+
+def telling(table: Table, pending: Telling, *, hidden: bool) -> Card:
+    game, route = table.game, Route("", table.game.id, pending.id)
+    heading = [*_recap(game), *_heading(table, table.turn.number + (pending.reason == "vote"), pending.plan)]
+    streamed, tail = "" if hidden else table.streamed, []
+    if game.paused:
+        status, tail = "⏸️ Paused.", [row(button("Resume", route.to("pause", 0)), button("More", route.to("more")))]
+    elif pending.error and not (table.storyteller.job and table.storyteller.job.running):
+        hope = "It will carry on by itself when that is mended." if pending.retries_itself else ""
+        status = f"⚠️ {plain(pending.error)} Your choice is kept, and nothing has changed. {hope}"
+        tail = [row(button("Try again", route.to("try_again"), ButtonStyle.primary), button("More", route.to("more")))]
+    else:
+        status = "" if streamed else f"-# {captions.waiting(table.storyteller.job)}"
+    footer = [text(status, *_notes(game))] if status or game.notes else []
+    return _card(table, heading, f"{markup.prose(streamed)} ▌" if streamed else "", [*footer, *tail])
+
+
+def _bar(gauge: Gauge) -> str:
+    cells, change = gauge.cells(_BAR), f" ({gauge.change:+})" if gauge.change else ""
+    value = "down" if gauge.hero and gauge.value == 0 else gauge.value
+    name = plain(gauge.name[0].upper() + gauge.name[1:])
+    return f"{_CELLS[gauge.colour] * cells}{'⬛' * (_BAR - cells)} {name} **{value}**{change}"
+
+
+def _gauges(table: Table, scene: Scene, *, current: bool) -> list[Gauge]:
+    party = table.game.party if current else scene.turn.plan.party
+    return gauges(table.scenario, table.game.settings, scene.turn.state, scene.before, party)
+
+
+def _status(table: Table, scene: Scene) -> list[Item]:
+    state, finds = scene.turn.state, captions.finds(scene.turn.claims)
+    whereabouts = [f"📍 {plain(state.location)}"] if state.location else []
+    whereabouts += [f"🎒 {plain(', '.join(state.inventory))}"] if state.inventory else []
+    corrected = f"Narration corrected by {plain(editor.name)}" if (editor := scene.turn.corrected_by) else None
+    lines = [*map(_bar, _gauges(table, scene, current=True)), finds and f"✨ {plain(finds)}"]
+    lines += [small("  ".join(whereabouts)) or "", small(corrected) or ""]
+    return [ui.Separator(), text(*lines)] if any(lines) else []
+
+
+def _option(game: Game, scene: Scene, ballot: Ballot, option: Option) -> str:
+    voters = [seat.player.name for seat in game.seats if ballot.votes.get(seat.player.id) == option.place]
+    about = [captions.odds(game, scene.turn.state, option)]
+    if option.author:
+        hero = captions.at_risk(game, scene.turn.state, option)
+        about += [f"from {option.author.name}", f"{hero} takes the risk" if hero else ""]
+    about.append((voters and f"✓ {', '.join(voters)}") or "")
+    return "\n".join(filter(None, [plain(option.text), small(plain(" · ".join(filter(None, about))))]))
+
+
+def _countdown(game: Game, ballot: Ballot) -> str:
+    if ballot.deadline is None:
+        return "Take your time: the countdown starts with the first vote." if len(game.active) > 1 else ""
+    waiting = ", ".join(seat.player.name for seat in game.active if seat.player.id not in ballot.votes)
+    return f"Waiting for {plain(waiting)} · closes <t:{round(ballot.deadline)}:R>"
+
+
+def open_vote(table: Table, scene: Scene, ballot: Ballot) -> Card:
+    game, scenario, turn = table.game, table.scenario, scene.turn
+    route = Route("", game.id, turn.id)
+    heading, body = [*_recap(game), *_heading(table, turn.number, turn.plan)], markup.prose(turn.narration)
+    more = [button("Journal", route.to("journal")), button("More", route.to("more"))]
+    if game.paused:
+        resume = button("Resume", route.to("pause", 0), ButtonStyle.primary)
+        return _card(
+            table, heading, body, [*_status(table, scene), text("⏸️ Paused.", *_notes(game)), row(resume, *more)]
+        )
+    everyone = game.settings.mode == "everyone"
+    aim = journal.goal(scenario, game, turn.state)
+    whose = "Everyone chooses their own action" if everyone else "What do you do?"
+    if ballot.lead and not everyone:
+        whose = f"What does {plain(ballot.lead)} do?"
+    at_risk = f"{plain(ballot.lead)} takes the risk" if ballot.lead and scenario.dice and not everyone else None
+    tail = [*_status(table, scene), ui.Separator()]
+    tail.append(text(f"**{whose}**", small(" · ".join(filter(None, [aim and f"🎯 {plain(aim)}", at_risk])))))
+    for option in ballot.options[:_VOTE_BUTTONS]:
+        count = ballot.count(option.place)
+        label = ("Do it" if everyone else "Vote") + (f" · {count}" if count else "")
+        vote = button(label, route.to("vote", option.place), ButtonStyle.primary if count else ButtonStyle.secondary)
+        tail.append(ui.Section(_option(game, scene, ballot, option), accessory=vote))
+    rest = {option.place: option for option in ballot.options[_VOTE_BUTTONS:]}
+    footer = [_option(game, scene, ballot, option) for option in rest.values()]
+    footer += [f"💬 **{plain(said.hero or said.author.name)}:** “{plain(said.text)}”" for said in ballot.said]
+    if lines := list(filter(None, [*footer, small(_countdown(game, ballot)), *_notes(game)])):
+        tail.append(text(*lines))
+    if rest:
+        tail.append(menu("Vote for one of these…", route.to("vote"), options({p: o.text for p, o in rest.items()})))
+    if any(option.kind == "finale" for option in ballot.options):
+        return _card(table, heading, body, [*tail, row(*more)])
+    tail.append(row(button("Something else…", route.to("write")), *more))
+    if controls := {str(index): control.label for index, control in enumerate(scenario.controls)}:
+        tail.append(menu("Steer the story…", route.to("direct"), options(controls)))
+    return _card(table, heading, body, tail)
+
+
+def closed(table: Table, scene: Scene, then: Turn | Telling | None) -> Card:
+    turn = scene.turn
+    changes = [f"{g.name} {g.change:+}" for g in _gauges(table, scene, current=False) if g.change]
+    lines = [small(plain(" · ".join(filter(None, [turn.state.location, *changes, captions.finds(turn.claims)]))))]
+    if then:
+        chosen, how = "; ".join(act.option.text for act in then.plan.acts), captions.verdict(then.verdict)
+        lines.append(f"➜ **{plain(chosen)}**" + (f" ({how})" if how and len(then.plan.acts) == 1 else ""))
+    tail = [text(*lines)] if any(lines) else []
+    return _card(table, _heading(table, turn.number, turn.plan), markup.prose(turn.narration), tail)
+
+
+def last(table: Table, scene: Scene, run: Sequence[str]) -> Card:
+    game, turn = table.game, scene.turn
+    route = Route("", game.id, turn.id)
+    again = button("Play Again", route.to("again"), ButtonStyle.primary)
+    if ending := turn.plan.ending:
+        verdict = [f"## {'🏆 Victory' if ending.outcome == 'win' else '💀 Defeat'}: {plain(ending.title)}"]
+    else:
+        verdict = [f"**{plain(game.notes[-1])}**"]
+    if game.status == "shelved":
+        again = button("Pick it up again", route.to("pick_up"), ButtonStyle.primary)
+    tail = [*_status(table, scene), text(*verdict, *map(plain, run)), row(again)]
+    return _card(table, _heading(table, turn.number, turn.plan), markup.prose(turn.narration), tail)

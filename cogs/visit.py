@@ -1,0 +1,136 @@
+"""One command, click or form: who it came from, which table it is for, and how to answer in private."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import discord
+from discord import ButtonStyle, ui
+
+from bot.game.errors import Refused
+from bot.game.game import Actor
+from bot.game.seating import NotSeated
+from bot.game.turn import Person
+from bot.table.moves import Moves
+from bot.table.table import Table
+from cogs.markup import plain
+from cogs.widgets import Item, Route, button, pages, row
+
+if TYPE_CHECKING:
+    from cogs.bot import Hearthtale
+
+log = logging.getLogger(__name__)
+Interaction: TypeAlias = "discord.Interaction[Hearthtale]"
+_NOBODY = discord.AllowedMentions.none()
+_MOST_MESSAGES = 4
+_FREE_TEXT = ("action", "words", "fact", "premise")
+
+
+class Visit:
+    def __init__(self, interaction: Interaction, route: Route | None = None) -> None:
+        self.interaction = interaction
+        self.bot: Hearthtale = interaction.client
+        self.route = route or Route("")
+        permissions = interaction.permissions
+        moderator = interaction.guild_id is not None and (permissions.manage_messages or permissions.manage_guild)
+        self.actor = Actor(Person(id=interaction.user.id, name=interaction.user.display_name), moderator)
+
+    @property
+    def table(self) -> Table:
+        table = self.bot.tavern.at(self.interaction.channel_id)
+        if self.route.game and (table is None or table.game.id != self.route.game):
+            raise Refused("That game is over.")
+        if table is None:
+            raise Refused("No game is running here. Start one with /adventure start.")
+        return table
+
+    @property
+    def moves(self) -> Moves:
+        return Moves(self.table, self.actor, self.route.turn or None)
+
+    @property
+    def here(self) -> Route:
+        """For buttons that act on the turn now showing."""
+        game = self.table.game
+        return Route("", game.id, game.telling.id if game.telling else game.head)
+
+    @property
+    def age_restricted(self) -> bool:
+        channel = self.interaction.channel
+        return isinstance(channel, discord.TextChannel | discord.Thread | discord.VoiceChannel) and channel.is_nsfw()
+
+    @property
+    def choice(self) -> str:
+        """What was picked from a menu, or else what the button stands for."""
+        data: Mapping[str, Any] = self.interaction.data or {}
+        return str(next(iter(data.get("values", ())), self.route.detail))
+
+    @property
+    def answers(self) -> dict[str, str]:
+        return dict(_answers(self.interaction.data or {}))
+
+    @property
+    def typed(self) -> str:
+        """Handed back with a refusal, so that nobody has to type it twice."""
+        if self.interaction.command:
+            return " ".join(value for name, value in self.interaction.namespace if name in _FREE_TEXT)
+        return " · ".join(filter(None, self.answers.values())) if self.interaction.type.name == "modal_submit" else ""
+
+    async def think(self) -> None:
+        """For anything that may take longer than the three seconds that Discord waits."""
+        await self.interaction.response.defer(ephemeral=True, thinking=True)
+
+    async def ask(self, form: ui.Modal) -> None:
+        await self.interaction.response.send_modal(form)
+
+    async def whisper(self, words: str, *tail: Item, heading: str = "") -> None:
+        for view in pages(heading, words, tail)[:_MOST_MESSAGES]:
+            await self.show(view)
+
+    async def show(self, view: ui.LayoutView) -> None:
+        """A click on a private panel replaces that panel. Anything else gets a new private message."""
+        interaction, response = self.interaction, self.interaction.response
+        if response.type is discord.InteractionResponseType.deferred_channel_message and not interaction.extras:
+            interaction.extras["answered"] = True
+            await interaction.edit_original_response(view=view, allowed_mentions=_NOBODY)
+        elif response.is_done():
+            await interaction.followup.send(view=view, ephemeral=True, allowed_mentions=_NOBODY)
+        elif interaction.message and interaction.message.flags.ephemeral:
+            await response.edit_message(view=view, allowed_mentions=_NOBODY)
+        else:
+            await response.send_message(view=view, ephemeral=True, allowed_mentions=_NOBODY)
+
+    async def done(self, words: str) -> None:
+        """The card shows the result, so a click on it needs no answer unless the card is out of date."""
+        message, table = self.interaction.message, self.bot.tavern.at(self.interaction.channel_id)
+        trouble = table and self.bot.writer(table).trouble
+        if message and not message.flags.ephemeral and not trouble and not self.interaction.response.is_done():
+            await self.interaction.response.defer()
+        else:
+            await self.whisper(plain(f"{words} {trouble or ''}".strip()))
+
+    async def fail(self, error: BaseException) -> None:
+        if not isinstance(error, Refused):
+            log.error("An interaction failed", exc_info=error)
+        words = plain(str(error)) if isinstance(error, Refused) else "Something went wrong on my side. Try that again."
+        if self.typed:
+            words += f"\nYou wrote:\n{plain(self.typed)}"
+        tail = []
+        if isinstance(error, NotSeated):
+            place = self.choice if self.route.verb == "vote" else ""
+            tail = [row(button("Take a seat", self.here.to("join", place), ButtonStyle.primary))]
+        try:
+            await self.whisper(words, *tail)
+        except discord.HTTPException as refusal:
+            log.warning("Could not answer an interaction: HTTP %s, code %s", refusal.status, refusal.code)
+
+
+def _answers(component: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    if "value" in component or "values" in component:
+        yield component["custom_id"], component.get("value") or next(iter(component.get("values", ())), "")
+    for inner in [*component.get("components", ()), *filter(None, [component.get("component")])]:
+        yield from _answers(inner)
+
+
+def written_out(page: Mapping[str, Sequence[str]]) -> str:
+    return "\n\n".join("\n".join([f"**{plain(heading)}**", *map(plain, lines)]) for heading, lines in page.items())

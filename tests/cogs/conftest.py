@@ -1,0 +1,33 @@
+import asyncio
+
+import pytest
+
+from bot.table import table
+from cogs import courier, writer
+from tests.cogs.guildhall import Guildhall
+
+
+@pytest.fixture
+def unhurried(monkeypatch):
+    """Takes out the waits that only a real Discord and a real server need."""
+    monkeypatch.setattr(courier, "BURST_SECONDS", 0)
+    monkeypatch.setattr(writer, "EDIT_SECONDS", 0)
+    monkeypatch.setattr(writer, "RETRY_SECONDS", (0.02,))
+    monkeypatch.setattr(table, "RETRY_SECONDS", (0.05,))
+
+
+@pytest.fixture
+async def hall(tmp_path, script, unhurried, no_errors_logged):
+    # SimCord must be entered and left in one task, and a fixture's two halves run in two.
+    ready, finished = asyncio.get_running_loop().create_future(), asyncio.Event()
+
+    async def run():
+        async with Guildhall(tmp_path, script.url).running() as hall:
+            ready.set_result(hall)
+            await finished.wait()
+
+    task = asyncio.create_task(run())
+    [first], _ = await asyncio.wait([ready, task], return_when=asyncio.FIRST_COMPLETED)
+    yield first.result()
+    finished.set()
+    await task
