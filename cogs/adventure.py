@@ -94,6 +94,7 @@ class Adventure(commands.GroupCog, group_name="adventure", group_description="St
 
 def require_a_place(visit: Visit, settings: Settings, scenario: Scenario, *, thread: bool = False) -> None:
     interaction = visit.interaction
+    visit.bot.door.require(visit, "start")
     if "mature" in (settings.rating, scenario.rating) and not visit.age_restricted:
         raise Refused(hosting.MATURE_ELSEWHERE)
     if interaction.guild_id is None:

@@ -16,10 +16,14 @@ from bot.table.house import House
 from bot.table.table import Table
 from bot.table.tavern import Tavern
 from cogs import router
+from cogs.access import Access
 from cogs.adventure import Adventure
+from cogs.circle import Guilds
+from cogs.door import Door
 from cogs.hosting import Hosting
 from cogs.journal import Journal
 from cogs.playing import Playing
+from cogs.privacy import Privacy
 from cogs.visit import Interaction, Visit
 from cogs.writer import Writer
 
@@ -42,7 +46,7 @@ class Commands(app_commands.CommandTree["Hearthtale"]):
 class Hearthtale(commands.AutoShardedBot):
     tavern: Tavern
 
-    def __init__(self, open_house: Callable[[], Awaitable[House]], catalog: Catalog) -> None:
+    def __init__(self, open_house: Callable[[], Awaitable[House]], catalog: Catalog, guilds: Guilds = None) -> None:
         super().__init__(
             commands.when_mentioned,
             help_command=None,
@@ -55,11 +59,13 @@ class Hearthtale(commands.AutoShardedBot):
         )
         self.catalog = catalog
         self._open_house = open_house
+        self.door = Door(self, guilds)
         self._writers: dict[int, Writer] = {}
 
     async def setup_hook(self) -> None:
         self.tavern = Tavern(await self._open_house(), lambda table: self.writer(table).refresh())
-        for cog in (Adventure(), Playing(), Hosting(), Journal()):
+        await self.door.read_rules()
+        for cog in (Access(), Privacy(self), Adventure(), Playing(), Hosting(), Journal()):
             await self.add_cog(cog)
         await self._publish_commands()
         await self.tavern.reopen()
@@ -78,6 +84,7 @@ class Hearthtale(commands.AutoShardedBot):
 
     async def admit(self, visit: Visit) -> None:
         """Runs before every command, click and form."""
+        await self.door.admit(visit)
         table = self.tavern.at(visit.interaction.channel_id)
         if table and table.game.settings.rating == "mature" and not visit.age_restricted:
             note = "This channel is no longer age-restricted, so the story is now rated teen."
@@ -88,6 +95,11 @@ class Hearthtale(commands.AutoShardedBot):
         if writer is None or writer.table is not table:
             writer = self._writers[table.game.id] = Writer(self, table, self._clear_away)
         return writer
+
+    def abandon(self, table: Table) -> None:
+        """For a finished game whose channel is not to be brought up to date."""
+        self.writer(table).stop()
+        self._clear_away(table)
 
     def _clear_away(self, table: Table) -> None:
         self.tavern.clear_away(table)

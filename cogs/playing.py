@@ -96,6 +96,8 @@ async def join(visit: Visit) -> None:
 
 async def _sit_down(visit: Visit, hero: Hero | None) -> None:
     table = visit.table
+    if table.game.seat_of(visit.actor.person.id) is None:
+        visit.bot.door.require(visit, "join")
     await visit.moves.join(hero)
     seat = table.game.seat_of(visit.actor.person.id)
     welcome = f"You play {seat.hero.name}, {seat.hero.role}." if seat and seat.hero else "You are in."

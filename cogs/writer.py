@@ -53,6 +53,10 @@ class Writer:
     def busy(self) -> bool:
         return self._task is not None and not self._task.done()
 
+    def stop(self) -> None:
+        if self._task:
+            self._task.cancel()
+
     def refresh(self, *, repost: bool = False) -> None:
         """Called for every token, so it only takes note."""
         game, job = self.table.game, self.table.storyteller.job

@@ -53,8 +53,8 @@ class Games:
         )
         return game.but(id=game_id)
 
-    async def save(self, game: Game) -> None:
-        await self._database.write(_update(game))
+    async def save(self, game: Game, *along_with: Statement) -> None:
+        await self._database.write(*along_with, _update(game))
 
     async def commit(self, game: Game, turn: Turn, *, keep_facts: bool = False) -> None:
         """Make a turn the head, in place of any that held its number."""

@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Self
 
 from bot.store.database import Database
+from bot.store.erasure import Erasure
 from bot.store.games import Games
+from bot.store.guilds import Guilds
 from bot.store.memories import Memories
 from bot.store.passages import Passages
 from bot.store.posts import Posts
@@ -19,6 +21,8 @@ class Store:
         self.memories = Memories(database)
         self.passages = Passages(database)
         self.posts = Posts(database)
+        self.guilds = Guilds(database)
+        self.erasure = Erasure(database, self.games)
 
     @classmethod
     async def open(cls, path: Path) -> Self:

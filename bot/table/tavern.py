@@ -2,8 +2,8 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 
 from bot.game import hosting, seating
 from bot.game.errors import Refused
@@ -68,6 +68,12 @@ class Tavern:
             await table.change(lambda game: hosting.unshelve(game, actor, channel, self.house.now()))
             self.tables[game_id] = table
             return table
+
+    @asynccontextmanager
+    async def holding(self, game_id: int) -> AsyncIterator[Table | None]:
+        """A game's table, if it has one. If not, nobody can pick the game up meanwhile."""
+        async with self._seating:
+            yield self.tables.get(game_id)
 
     async def _clear(self, channel: int | None, person: Person) -> None:
         if (table := self.at(channel)) is None:

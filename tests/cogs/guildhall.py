@@ -73,8 +73,10 @@ class Guildhall:
                 await Store.open(self.folder / "hearthtale.db"), queue, lambda: time.time() + self.skipped
             )
 
-        bot = Hearthtale(open_house, Catalog(self.folder / "scenarios"))
+        bot = Hearthtale(open_house, Catalog(self.folder / "scenarios"), "all")
         bot.shard_count = 1
+        # Tests click far faster than people do.
+        bot.door.limits.clear()
         return bot
 
     @asynccontextmanager

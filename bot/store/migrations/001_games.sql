@@ -67,9 +67,11 @@ CREATE TABLE uploads (
     PRIMARY KEY (guild, name)
 );
 
+-- `left_at` starts the grace period, after which everything of the guild's is deleted.
 CREATE TABLE guilds (
     id INTEGER PRIMARY KEY,
-    body TEXT NOT NULL
+    rules TEXT NOT NULL DEFAULT '{}',
+    left_at REAL
 );
 
 CREATE TABLE notes (

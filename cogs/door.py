@@ -1,0 +1,78 @@
+"""What is checked before a command or click is acted on: the host's circle, the guild's rules, and floods."""
+
+from typing import TYPE_CHECKING, Literal
+
+import discord
+
+from bot.game.access import Deed, Limit, Rules
+from cogs.circle import Circle, Guilds
+from cogs.visit import Visit
+
+if TYPE_CHECKING:
+    from cogs.bot import Hearthtale
+
+_Cost = Literal["click", "reply", "game", "world"]
+# A burst, and the seconds that it then takes to earn one more.
+LIMITS: dict[_Cost, tuple[int, float]] = {"click": (40, 1), "reply": (10, 20), "game": (8, 60), "world": (4, 180)}
+_COSTS: dict[str, _Cost] = {
+    "ask": "reply",
+    "retry": "reply",
+    "strike": "reply",
+    "forget_me": "reply",
+    "adventure start": "game",
+    "adventure resume": "game",
+    "again": "game",
+    "pick_up": "game",
+    "scenario create": "world",
+}
+_OPEN_TO_ALL = ("forget-me", "forget_me")
+
+
+class Door:
+    def __init__(self, bot: "Hearthtale", guilds: Guilds) -> None:
+        self._bot = bot
+        self._circle = Circle(bot, guilds, self._now)
+        self.rules: dict[int, Rules] = {}
+        self.limits = {cost: Limit(*allowance) for cost, allowance in LIMITS.items()}
+
+    def _now(self) -> float:
+        return self._bot.tavern.house.now()
+
+    async def read_rules(self) -> None:
+        self.rules = await self._bot.tavern.house.store.guilds.rules()
+
+    async def admit(self, visit: Visit) -> None:
+        interaction = visit.interaction
+        name = interaction.command.qualified_name if interaction.command else visit.route.verb
+        # Suggestions are asked for at every keystroke, and cost nothing.
+        typing = interaction.type is discord.InteractionType.autocomplete
+        if not typing:
+            self._spend(visit, "click")
+        if name not in _OPEN_TO_ALL:
+            await self._circle.require(interaction.user.id, interaction.guild_id)
+        if not typing and (cost := _cost(visit, name)):
+            if cost == "world":
+                self.require(visit, "start")
+            self._spend(visit, cost)
+
+    def _spend(self, visit: Visit, cost: _Cost) -> None:
+        if (limit := self.limits.get(cost)) and visit.actor.person.id not in self._circle.owners:
+            limit.spend(visit.actor.person.id, self._now())
+
+    def require(self, visit: Visit, deed: Deed) -> None:
+        interaction = visit.interaction
+        if rules := self.rules.get(interaction.guild_id or 0):
+            channels = interaction.channel_id, getattr(interaction.channel, "parent_id", None)
+            roles = [role.id for role in getattr(interaction.user, "roles", ())]
+            rules.require(deed, channels, roles, admin=interaction.permissions.manage_guild)
+
+    async def change_rules(self, guild: int, rules: Rules) -> None:
+        await self._bot.tavern.house.store.guilds.keep_rules(guild, rules)
+        self.rules[guild] = rules
+
+
+def _cost(visit: Visit, name: str) -> _Cost | None:
+    if visit.interaction.command and visit.interaction.namespace.premise:
+        return "world"
+    # The first press of Strike only asks whether they are sure.
+    return None if name == "strike" and not visit.route.detail else _COSTS.get(name)

@@ -1,0 +1,159 @@
+import discord
+import pytest
+
+from bot.game.access import Limit
+from bot.game.errors import Refused
+from cogs.door import LIMITS, Door
+from tests.cogs.guildhall import answer, control, words
+
+NOT_HERE = "does not play in this server"
+
+
+@pytest.fixture
+def owned(hall):
+    """Dee runs the bot, with the limits that it has outside tests."""
+    hall.bot.application.owner = discord.Object(hall.dee.id)
+    hall.bot.door = Door(hall.bot, None)
+    return hall
+
+
+@pytest.fixture
+def admin(hall):
+    return hall.member(
+        "Ada", roles=[hall.guild.create_role("Admin", permissions=discord.Permissions(manage_guild=True))]
+    )
+
+
+async def elsewhere(hall):
+    guild = hall.env.create_guild("Elsewhere")
+    channel, stranger = guild.create_text_channel("general"), guild.add_member(hall.env.create_user("Zed"))
+    await hall.env.settle()
+    return guild, channel, stranger
+
+
+async def start(hall, player, channel=None):
+    return words(answer(await hall.type(player, "adventure start", scenario="crypt", channel=channel)))
+
+
+async def start_in_private(player):
+    return words(answer(await player.user.slash("adventure start", scenario="crypt")))
+
+
+async def choose(hall, admin, name, *chosen):
+    panel = answer(await hall.type(admin, "access"))
+    return await admin.select(panel, list(chosen), custom_id=control(panel, "access", name))
+
+
+async def test_by_default_the_bot_plays_only_where_its_owner_is(owned):
+    guild, channel, stranger = await elsewhere(owned)
+    assert "lobby is open" in await start(owned, owned.ann)
+    assert f"add {guild.id} to" in await start(owned, stranger, channel)
+    assert "only with people from" in await start_in_private(stranger)
+    assert "lobby is open" in await start_in_private(owned.bob)
+    assert "cannot be undone" in words(answer(await owned.type(stranger, "forget-me", channel=channel)))
+
+    guild.add_member(owned.dee.user)
+    await owned.skip(61)
+    assert "lobby is open" in await start(owned, stranger, channel)
+
+    guild.remove_member(owned.dee.user)
+    await owned.skip(3601)
+    assert NOT_HERE in words(answer(await owned.press(stranger, "begin", channel=channel)))
+
+
+async def test_the_host_can_list_the_guilds_or_serve_them_all(owned):
+    guild, channel, stranger = await elsewhere(owned)
+    owned.bot.door = Door(owned.bot, frozenset([guild.id]))
+    assert NOT_HERE in await start(owned, owned.ann)
+    assert "only with people from" in await start_in_private(owned.ann)
+    assert "lobby is open" in await start(owned, stranger, channel)
+    assert "lobby is open" in await start_in_private(stranger)
+
+    owned.bot.door = Door(owned.bot, "all")
+    assert "lobby is open" in words(
+        answer(await owned.env.create_user("Nobody").slash("adventure start", scenario="crypt"))
+    )
+
+
+async def test_trouble_at_discord_neither_stops_a_game_nor_lets_a_stranger_in(owned):
+    _, channel, stranger = await elsewhere(owned)
+    await owned.start(owned.ann)
+    owned.env.inject_error("GET", "/guilds/*/members/*", times=None)
+    await owned.skip(3601)
+    await owned.press(owned.ann, "vote", "1")
+    assert owned.table().turn.number == 1
+    assert "Try that again" in await start(owned, stranger, channel)
+    assert "Try that again" in await start_in_private(stranger)
+
+
+async def test_admins_choose_the_channels_and_threads_follow_theirs(hall, admin):
+    other = hall.guild.create_text_channel("general")
+    await choose(hall, admin, "channels", hall.channel)
+    await hall.restart()
+    assert "other channels" in await start(hall, hall.ann, other)
+    assert hall.channel.mention in words(answer(await hall.type(hall.ann, "access")))
+
+    await hall.type(hall.ann, "adventure start", scenario="crypt", thread=True)
+    [thread] = hall.channel.threads
+    await hall.press(hall.bob, "join", channel=thread)
+    assert len(hall.table(thread).game.seats) == 2
+
+    await choose(hall, admin, "channels")
+    assert "lobby is open" in await start(hall, hall.ann, other)
+
+
+async def test_admins_choose_who_starts_and_who_joins(hall, admin):
+    leaders, players = hall.guild.create_role("Leaders"), hall.guild.create_role("Players")
+    leader, player = hall.member("Lea", roles=[leaders]), hall.member("Pat", roles=[players])
+    await choose(hall, admin, "start", leaders)
+    await choose(hall, admin, "join", players)
+    assert "takes a role to start" in await start(hall, player)
+    await start(hall, leader)
+
+    assert "takes a role to join" in words(answer(await hall.press(hall.bob, "join")))
+    await hall.pick(hall.bob, "hero_chosen", "Tamsin", on=answer(await hall.press(hall.bob, "heroes")))
+    await hall.press(player, "join")
+    await hall.press(admin, "join")
+    assert [seat.player.name for seat in hall.table().game.seats] == ["Lea", "Pat", "Ada"]
+
+    await hall.press(admin, "access", "", on=answer(await hall.type(admin, "access")))
+    await hall.press(hall.bob, "join")
+    assert hall.table().game.seat_of(hall.bob.id)
+
+
+async def test_an_admin_who_has_lost_the_permission_cannot_use_an_open_panel(hall, admin):
+    panel = answer(await hall.type(admin, "access"))
+    await hall.bot.get_guild(hall.guild.id).get_role(hall.guild.roles["Admin"].id).delete()
+    refusal = await admin.select(panel, [hall.channel], custom_id=control(panel, "access", "channels"))
+    assert "Manage Server" in words(answer(refusal))
+    assert hall.bot.door.rules == {}
+
+
+async def test_a_flood_of_questions_is_stopped_and_stops_nobody_else(owned, script):
+    await owned.start(owned.ann, owned.bob, owned.dee)
+    owned.bot.tavern.house.now = lambda: 2e9 + owned.skipped
+    burst, seconds = LIMITS["reply"]
+
+    async def ask(player):
+        return words(answer(await owned.type(player, "ask", question="Where are we?")))
+
+    for _ in range(burst):
+        await ask(owned.ann)
+        await ask(owned.dee)
+    assert f"Try again in {seconds} s" in await ask(owned.ann)
+    assert len(script.requests) == 2 * burst
+    assert "Try again" not in await ask(owned.bob) + await ask(owned.dee)
+    await owned.press(owned.ann, "vote", "1")
+    assert owned.ann.id in owned.table().game.ballot.votes
+    await owned.skip(seconds)
+    assert "Try again" not in await ask(owned.ann)
+
+
+def test_a_click_a_second_is_never_held_up_and_a_flood_is():
+    limit = Limit(*LIMITS["click"])
+    for second in range(1000):
+        limit.spend(1, second)
+    for _ in range(LIMITS["click"][0]):
+        limit.spend(1, 1000)
+    with pytest.raises(Refused, match="Try again in 1 s"):
+        limit.spend(1, 1000)

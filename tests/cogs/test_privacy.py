@@ -1,0 +1,142 @@
+from bot.table.erasing import GRACE_DAYS
+from tests.cogs.guildhall import answer, words
+from tests.conftest import eventually
+from tests.stories import CLINIC
+
+GRACE = GRACE_DAYS * 86400
+
+
+def on_disk(hall):
+    return b"".join(file.read_bytes() for file in hall.folder.glob("hearthtale.db*")).lower()
+
+
+async def forget(hall, player):
+    offer = answer(await player.slash(hall.channel, "forget-me"))
+    return words(answer(await hall.press(player, "forget_me", on=offer, wait=False)))
+
+
+async def write_and_win(hall, author, action):
+    await hall.type(author, "act", action=action)
+    await hall.press(hall.ann, "vote", f"w{author.id}")
+
+
+async def look_again(hall, seconds=0):
+    hall.skipped += seconds
+    await hall.bot.get_cog("Privacy").on_ready()
+
+
+async def test_forget_me_leaves_nothing_of_a_person_on_the_disk_and_the_story_goes_on(hall, script):
+    zora = hall.member("Zoraida")
+    await hall.start(zora, hall.ann)
+    await write_and_win(hall, zora, "Summon a quokka")
+    await hall.press(zora, "end", "end", on=answer(await hall.type(zora, "adventure end")))
+    await hall.start(zora, hall.ann)
+    await write_and_win(hall, zora, "Wake the axolotl")
+    await hall.type(zora, "undo")
+    await hall.type(zora, "say", words="Behold my marzipan")
+    await hall.type(hall.ann, "say", words="Mind the gooseberry")
+    await write_and_win(hall, zora, "Juggle the kumquat")
+    await hall.type(zora, "remember", fact="I own a dirigible")
+    await hall.type(zora, "act", action="Play the xylophone")
+    traces = [
+        b"zoraida",
+        str(zora.id).encode(),
+        b"quokka",
+        b"axolotl",
+        b"marzipan",
+        b"kumquat",
+        b"dirigib",
+        b"xylophon",
+    ]
+    assert all(trace in on_disk(hall) for trace in traces)
+
+    assert "What remains" in await forget(hall, zora)
+
+    assert [trace for trace in traces if trace in on_disk(hall)] == []
+    await hall.type(hall.ann, "adventure show")
+    assert "Zoraida" not in words(hall.card())
+    table = hall.table()
+    assert table.game.host.name == "Ann"
+    assert await table.house.store.passages.search(table.game.id, ["gooseberry"], 9, 9)
+    await hall.press(hall.ann, "vote", "1")
+    assert table.turn.number == 2
+    assert [trace for trace in traces if trace in str(script.requests[-1]).lower().encode() + on_disk(hall)] == []
+
+
+async def test_a_turn_being_told_is_told_again_without_their_words(hall, script):
+    await hall.start(hall.ann, hall.bob)
+    await hall.type(hall.bob, "act", action="Juggle the kumquat")
+    script.hold()
+    await hall.press(hall.ann, "vote", f"w{hall.bob.id}", wait=False)
+    await eventually(lambda: script.parked)
+    await forget(hall, hall.bob)
+    script.release()
+    await hall.quiet()
+    assert hall.table().turn.number == 1
+    assert b"kumquat" not in on_disk(hall)
+    assert "kumquat" not in words(hall.card()) + str(script.requests[-1])
+
+
+async def test_a_vote_that_waited_for_them_closes_and_a_ban_holds(hall):
+    await hall.start(hall.ann, hall.bob, hall.cy)
+    await hall.pick(hall.ann, "remove", f"p{hall.cy.id}", on=await hall.more(hall.ann))
+    await forget(hall, hall.cy)
+    assert hall.table().game.notes == ("Ann removed A former player.",)
+    assert "removed you" in words(answer(await hall.press(hall.cy, "vote", "1")))
+
+    await hall.press(hall.ann, "vote", "1")
+    await forget(hall, hall.bob)
+    await hall.quiet()
+    assert hall.table().turn.number == 1
+
+
+async def test_their_private_game_is_deleted_and_their_lone_table_frees_its_channel(hall):
+    await hall.ann.user.slash("adventure start", scenario="clinic")
+    await hall.start(hall.ann)
+    await forget(hall, hall.ann)
+    assert hall.bot.tavern.tables == {}
+    assert str(hall.ann.id).encode() not in on_disk(hall)
+    assert CLINIC.title.lower().encode() not in on_disk(hall)
+
+
+async def test_leaving_a_guild_shelves_its_games_and_deletes_its_data_after_the_grace(hall):
+    await hall.bob.user.slash("adventure start", scenario="crypt")
+    await hall.start(hall.ann)
+    store, game = hall.bot.tavern.house.store, hall.table().game.id
+    await store.scenarios.upload(hall.guild.id, "clinic", CLINIC)
+    hall.env.backend.remove_guild(hall.guild.id)
+    await hall.env.settle()
+    assert [unfinished.host.name for unfinished, _ in await store.games.unfinished()] == ["Bob"]
+
+    await look_again(hall, GRACE - 600)
+    assert (await store.games.load(game))[0].status == "shelved"
+
+    await look_again(hall, 600)
+    assert await store.guilds.known() == {}
+    assert not any(trace in on_disk(hall) for trace in (str(hall.ann.id).encode(), CLINIC.title.lower().encode()))
+    assert len(await store.games.unfinished()) == 1
+
+
+async def test_a_removal_while_the_bot_was_off_is_noticed_and_coming_back_keeps_everything(hall):
+    await hall.start(hall.ann)
+    game, guilds = hall.table().game.id, hall.env.backend.guilds
+    guild = guilds.pop(hall.guild.id)
+    await hall.restart(down_for=2 * GRACE)
+    assert (await hall.bot.tavern.house.store.games.load(game))[0].status == "shelved"
+
+    guilds[guild.id] = guild
+    await hall.restart(down_for=2 * GRACE)
+    assert await hall.bot.tavern.house.store.guilds.known() == {guild.id: None}
+    await hall.type(hall.ann, "adventure resume")
+    await hall.press(hall.ann, "vote", "1")
+    assert hall.table().turn.number == 1
+
+
+async def test_a_guild_that_is_only_unavailable_loses_nothing(hall):
+    await hall.start(hall.ann)
+    hall.env.backend.emit("GUILD_DELETE", {"id": str(hall.guild.id), "unavailable": True})
+    await hall.env.settle()
+    assert hall.bot.get_guild(hall.guild.id).unavailable
+    await look_again(hall)
+    await look_again(hall, 2 * GRACE)
+    assert hall.table().game.status == "playing"
