@@ -1,6 +1,5 @@
 """The Discord client, and what it holds."""
 
-import asyncio
 import hashlib
 import json
 from collections.abc import Awaitable, Callable
@@ -10,8 +9,8 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.game.errors import Refused
-from bot.game.scenario import Scenario
 from bot.library.catalog import Catalog
+from bot.library.shelf import Shelf
 from bot.table.house import House
 from bot.table.table import Table
 from bot.table.tavern import Tavern
@@ -22,9 +21,11 @@ from cogs.circle import Guilds
 from cogs.door import Door
 from cogs.hosting import Hosting
 from cogs.journal import Journal
+from cogs.library import Library
 from cogs.playing import Playing
 from cogs.privacy import Privacy
 from cogs.visit import Interaction, Visit
+from cogs.workshop import Workshop
 from cogs.writer import Writer
 
 
@@ -45,6 +46,7 @@ class Commands(app_commands.CommandTree["Hearthtale"]):
 
 class Hearthtale(commands.AutoShardedBot):
     tavern: Tavern
+    shelf: Shelf
 
     def __init__(self, open_house: Callable[[], Awaitable[House]], catalog: Catalog, guilds: Guilds = None) -> None:
         super().__init__(
@@ -58,14 +60,16 @@ class Hearthtale(commands.AutoShardedBot):
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
         )
         self.catalog = catalog
+        self.workshop = Workshop()
         self._open_house = open_house
         self.door = Door(self, guilds)
         self._writers: dict[int, Writer] = {}
 
     async def setup_hook(self) -> None:
         self.tavern = Tavern(await self._open_house(), lambda table: self.writer(table).refresh())
+        self.shelf = Shelf(self.catalog, self.tavern.house.store.scenarios)
         await self.door.read_rules()
-        for cog in (Access(), Privacy(self), Adventure(), Playing(), Hosting(), Journal()):
+        for cog in (Access(), Privacy(self), Adventure(), Library(), Playing(), Hosting(), Journal()):
             await self.add_cog(cog)
         await self._publish_commands()
         await self.tavern.reopen()
@@ -104,10 +108,6 @@ class Hearthtale(commands.AutoShardedBot):
     def _clear_away(self, table: Table) -> None:
         self.tavern.clear_away(table)
         self._writers.pop(table.game.id, None)
-
-    async def scenarios(self, guild: int | None) -> dict[str, Scenario]:
-        uploads = await self.tavern.house.store.scenarios.uploads(guild) if guild else {}
-        return await asyncio.to_thread(self.catalog.scenarios) | uploads
 
     async def close(self) -> None:
         if hasattr(self, "tavern"):

@@ -32,6 +32,8 @@ and **Strike this scene**, which has it retold without anyone learning who asked
 `/act` writes an action · `/say` speaks in character · `/ask` asks about the story · `/remember` pins a fact · \
 `/adventure show` brings the card back to the bottom
 
+`/scenario` lists, writes and uploads stories · `/adventure export` gives yours as a book or a save file
+
 -# Ordinary chat is never read."""
 
 

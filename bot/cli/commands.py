@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from bot.cli.exporting import export
 from bot.cli.screens import Page
 from bot.game.errors import Refused
 from bot.library.catalog import slug
@@ -91,6 +92,7 @@ COMMANDS = {
         "TEXT", "Replace the last narration", lambda m, text: m.table.correct(m.actor, m.table.game.head, text)
     ),
     "settings": Command("[NAME VALUE]", "Show or change a setting", _settings),
+    "export": Command("FILE", "Write a book (.html, .md) or a save (.save, .json)", export),
     "end": Command("", "Give up this game for good", lambda moves, _: moves.stop(shelve=False)),
     "help": Command("", "This list", _help),
 }

@@ -35,7 +35,9 @@ def run(context: typer.Context) -> None:
 
 @app.command()
 def play(
-    scenario: Annotated[str | None, typer.Argument(help="A name or a file. Without one, lists the names.")] = None,
+    scenario: Annotated[
+        str | None, typer.Argument(help="A name, a file or a save. Without one, lists the names.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes the luck.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Continue your last unfinished game of it.")] = False,
@@ -47,15 +49,16 @@ def play(
     """Play in the terminal. The game is saved after every turn."""
     from bot.cli import config as configuration
     from bot.cli import play as terminal
+    from bot.cli.exporting import find_save
     from bot.cli.screens import JsonScreen, RichScreen
-    from bot.library.catalog import Catalog
+    from bot.table import saving
 
     config = configuration.load()
     if scenario is None:
-        for name, each in Catalog(config.scenario_dir).scenarios().items():
-            typer.echo(f"{name:<16} {each.title}. {each.description or ''}")
+        scenario_commands.list_()
         return
-    chosen = find_scenario(scenario, config)
+    save = find_save(scenario)
+    chosen = saving.cast(save) if save else find_scenario(scenario, config)
     played = next((each for each in chosen.heroes if each.name.casefold() == (hero or "").casefold()), None)
     if hero and not played:
         raise Refused(f"The heroes of {chosen.title} are: {', '.join(h.name for h in chosen.heroes) or 'none'}.")
@@ -65,10 +68,13 @@ def play(
     async def session(tavern: "Tavern") -> None:
         # Piped input leaves no thinking time to draft in.
         tavern.house.queue.idle_work = screen.interactive
+        luck = None if seed is None else str(seed)
         if resume:
             table = await terminal.resume(tavern, chosen)
+        elif save:
+            table = await saving.load(tavern, save, terminal.PLAYER, seed=luck, hero=played)
         else:
-            table = await terminal.begin(tavern, chosen, settings, None if seed is None else str(seed), played)
+            table = await terminal.begin(tavern, chosen, settings, luck, played)
         await terminal.Session(table, screen).run()
 
     with suppress(KeyboardInterrupt):

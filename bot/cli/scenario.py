@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from bot.game.errors import Refused
+from bot.game.scenario import Rating
 
 app = typer.Typer(help="Check, import and write scenarios.", no_args_is_help=True)
 
@@ -33,7 +34,7 @@ def import_(
 ) -> None:
     """Convert a character card, lorebook, story cards or KoboldAI save to a scenario on standard output."""
     from bot.library.check import dump, read_scenario
-    from bot.library.importers import attach_lore, import_file
+    from bot.library.importers import ONLY_LORE, attach_lore, import_file
     from bot.library.reading import read_file
 
     with _reporting(file):
@@ -43,10 +44,51 @@ def import_(
         with _reporting(into):
             scenario = attach_lore(read_scenario(read_file(into)), imported)
         if not imported.lore_only:
-            notes.append("Only the file's lore was added, not its prompt or opening.")
+            notes.append(ONLY_LORE)
     _write(dump(scenario))
     for note in notes:
         typer.echo(note, err=True)
+
+
+@app.command()
+def create(
+    premise: Annotated[str, typer.Argument(help="One line about the story.")],
+    rating: Rating = "teen",
+) -> None:
+    """Have the model write a scenario, on standard output."""
+    import asyncio
+
+    from bot.cli import config, connect
+    from bot.game.settings import Settings
+    from bot.library import generate
+    from bot.library.check import dump
+    from bot.llm.queue import GpuQueue
+
+    premise = generate.tidy(premise)
+    server = connect.model_server(config.load())
+
+    async def progress(doing: str, done: int, parts: int) -> None:
+        connect.tell(f"{done + 1}/{parts} {doing}…")
+
+    async def write() -> None:
+        queue = GpuQueue(server)
+        try:
+            _write(dump(await generate.generate(queue, premise, Settings(rating=rating), progress)))
+        finally:
+            await queue.close()
+            await server.close()
+
+    asyncio.run(write())
+
+
+@app.command("list")
+def list_() -> None:
+    """List the scenarios that can be played. Any broken file in the folder is named on standard error."""
+    from bot.cli import config
+    from bot.library.catalog import Catalog
+
+    for name, each in Catalog(config.load().scenario_dir).scenarios().items():
+        _write(f"{name:<16} {each.title}. {each.description or ''}".rstrip() + "\n")
 
 
 @app.command()

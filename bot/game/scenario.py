@@ -14,6 +14,7 @@ Rating = Literal["family", "teen", "mature"]
 PROGRESS = "progress"
 STANDING = "heroes"
 MAX_OPTIONS = 6
+MAX_HEROES = 20
 MAX_LORE = 50_000
 
 _ONE_LINE = r"^[^\x00-\x1f]*$"
@@ -183,7 +184,7 @@ class Scenario(Frozen):
     inventory: tuple[Label, ...] = Field((), max_length=12)
     meters: tuple[Meter, ...] = Field((), max_length=8)
     flags: tuple[Flag, ...] = Field((), max_length=30)
-    heroes: tuple[Hero, ...] = Field((), max_length=20)
+    heroes: tuple[Hero, ...] = Field((), max_length=MAX_HEROES)
     """Ready-made heroes, one for each player. Without any, the table plays as one "you"."""
     beats: tuple[Beat, ...] = Field((), max_length=20)
     endings: tuple[Ending, ...] = Field((), max_length=20)

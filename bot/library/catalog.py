@@ -13,9 +13,12 @@ from bot.library.check import read_scenario
 from bot.library.reading import read_file
 from bot.library.wording import nearest, quote
 from bot.narrator.text import words
+from bot.store.scenarios import Upload
 
 log = logging.getLogger(__name__)
 
+Listing = Scenario | Upload
+"""Has a title and a description."""
 _WINDOWS_DEVICES = {"con", "prn", "aux", "nul", "com", "lpt"}
 
 
@@ -73,9 +76,13 @@ def _stamp(path: Path) -> tuple[int, ...]:
 
 
 def find(name: str, among: Mapping[str, Scenario]) -> Scenario:
+    return among[find_stem(name, among)]
+
+
+def find_stem(name: str, among: Mapping[str, Listing]) -> str:
     """By stem or title, ignoring case, accents and punctuation, or by a beginning that only one has."""
     if name in among:
-        return among[name]
+        return name
     wanted = _plain(name)
     names = {stem: (_plain(stem), _plain(scenario.title)) for stem, scenario in among.items()}
     matches = (
@@ -84,7 +91,7 @@ def find(name: str, among: Mapping[str, Scenario]) -> Scenario:
         or [stem for stem, pair in names.items() if wanted and any(plain.startswith(wanted) for plain in pair)]
     )
     if len(matches) == 1:
-        return among[matches[0]]
+        return matches[0]
     if matches:
         raise Refused(f"{quote(name)} could mean several scenarios: {_some(matches)}.")
     near = nearest(name, [*(scenario.title for scenario in among.values()), *among])

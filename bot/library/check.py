@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
 from bot.library.faults import faults
-from bot.library.formats import PNG, ZIP, Format, recognise
+from bot.library.formats import GZIP, PNG, ZIP, Format, recognise
 from bot.library.reading import Document, read_document
 
 _SHOWN = 20
@@ -17,7 +17,7 @@ _USE_IMPORT = "Convert it with hearthtale scenario import, or upload it with /sc
 
 
 def read_scenario(data: bytes) -> Scenario:
-    if data.startswith((PNG, ZIP)):
+    if data.startswith((PNG, ZIP, GZIP)):
         raise Refused(f"This is a picture or an archive, perhaps {Format.CARD}, not a scenario. {_USE_IMPORT}")
     return check(read_document(data))
 

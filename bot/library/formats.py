@@ -8,6 +8,7 @@ PNG = b"\x89PNG\r\n\x1a\n"
 JPEG = b"\xff\xd8\xff"
 OTHER_PICTURES = (b"GIF8", b"RIFF")
 ZIP = b"PK\x03\x04"
+GZIP = b"\x1f\x8b"
 
 
 class Format(StrEnum):
@@ -16,6 +17,7 @@ class Format(StrEnum):
     LOREBOOK = "a lorebook"
     STORY_CARDS = "a list of story cards"
     KOBOLD = "a KoboldAI story"
+    SAVE = "a Hearthtale save"
 
 
 # The first match wins. Fields that several formats share, such as `title` and `description`, tell nothing alone.
@@ -33,6 +35,8 @@ def recognise(value: object) -> Format | None:
         return Format.STORY_CARDS if fields & {"keys", "key", "value", "entry", "content"} else None
     if not isinstance(value, dict):
         return None
+    if "hearthtale_save" in value:
+        return Format.SAVE
     if isinstance(spec := value.get("spec"), str) and spec.startswith("chara_card"):
         return Format.CARD
     fields = {*value, *(value["data"] if isinstance(value.get("data"), dict) else ())}

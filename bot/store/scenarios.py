@@ -1,6 +1,7 @@
 """Scenarios, stored once each by content, so that a running game keeps the one it began with."""
 
 import hashlib
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from bot.game.scenario import Scenario
@@ -10,6 +11,19 @@ SWEEP: Statement = (
     "DELETE FROM scenarios WHERE digest NOT IN (SELECT scenario FROM games UNION SELECT scenario FROM uploads)",
     (),
 )
+
+
+class Upload(NamedTuple):
+    """What is known of a guild's scenario without reading it."""
+
+    title: str
+    description: str | None
+    size: int
+    digest: str
+
+
+def size_of(scenario: Scenario) -> int:
+    return len(scenario.model_dump_json().encode())
 
 
 class Scenarios:
@@ -28,13 +42,16 @@ class Scenarios:
             scenario = self._loaded[digest] = Scenario.model_validate_json(body)
         return scenario
 
-    async def uploads(self, guild: int) -> dict[str, Scenario]:
-        rows = await self._database.read("SELECT name, scenario FROM uploads WHERE guild = ? ORDER BY name", guild)
-        return {name: await self.load(digest) for name, digest in rows}
+    async def uploads(self, guild: int) -> dict[str, Upload]:
+        rows = await self._database.read(
+            "SELECT name, title, description, size, scenario FROM uploads WHERE guild = ? ORDER BY name", guild
+        )
+        return {name: Upload(*listed) for name, *listed in rows}
 
     async def upload(self, guild: int, name: str, scenario: Scenario) -> None:
         digest, keep = self.keep(scenario)
-        await self._database.write(keep, ("REPLACE INTO uploads VALUES (?, ?, ?)", (guild, name, digest)), SWEEP)
+        listed = (guild, name, digest, scenario.title, scenario.description, size_of(scenario))
+        await self._database.write(keep, ("REPLACE INTO uploads VALUES (?, ?, ?, ?, ?, ?)", listed), SWEEP)
 
     async def remove(self, guild: int, name: str) -> None:
         await self._database.write(("DELETE FROM uploads WHERE guild = ? AND name = ?", (guild, name)), SWEEP)

@@ -75,11 +75,14 @@ class Tavern:
         async with self._seating:
             yield self.tables.get(game_id)
 
+    def require_free(self, channel: int | None) -> None:
+        if (table := self.at(channel)) and not hosting.is_abandoned(table.game, self.house.now()):
+            raise Refused("A game is already running here. End it first, or start yours in a thread.")
+
     async def _clear(self, channel: int | None, person: Person) -> None:
         if (table := self.at(channel)) is None:
             return
-        if not hosting.is_abandoned(table.game, self.house.now()):
-            raise Refused("A game is already running here. End it first, or start yours in a thread.")
+        self.require_free(channel)
         await table.change(lambda game: hosting.stop(game, Actor(person), self.house.now(), shelve=True))
 
     async def _set_up(self, game: Game, scenario: Scenario) -> Table:

@@ -8,11 +8,12 @@ from bot.library.check import check, dump, read_scenario
 from bot.library.formats import Format, recognise
 from bot.library.importers.card import import_card
 from bot.library.importers.containers import unpack
-from bot.library.importers.draft import Draft
+from bot.library.importers.draft import Draft, fields
 from bot.library.importers.kobold import import_kobold
 from bot.library.importers.lorebook import import_lorebook
-from bot.library.reading import read_document
+from bot.library.reading import Document, read_document
 
+ONLY_LORE = "Only the file's lore was added, not its prompt or opening."
 _IMPORTERS = {
     Format.CARD: import_card,
     Format.LOREBOOK: import_lorebook,
@@ -36,6 +37,9 @@ def import_file(data: bytes, name: str) -> Imported:
     kind = recognise(document.value)
     if kind is Format.SCENARIO:
         return Imported(check(document), (), lore_only=False)
+    if kind is Format.SAVE:
+        note = "Only the scenario was taken from this save. To continue its story, use /adventure resume."
+        return Imported(check(Document(fields(document.value).get("scenario"), "")), (note,), lore_only=False)
     if kind is None:
         raise Refused(f"This is JSON, but not one of these: {', '.join(Format)}.")
     draft = Draft(name)

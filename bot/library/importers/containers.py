@@ -1,13 +1,14 @@
-"""The JSON inside a card's picture or archive."""
+"""The JSON inside a picture, an archive or a compressed file."""
 
 import base64
+import gzip
 import io
 import struct
 import zipfile
 import zlib
 
 from bot.game.errors import Refused
-from bot.library.formats import JPEG, OTHER_PICTURES, PNG, ZIP
+from bot.library.formats import GZIP, JPEG, OTHER_PICTURES, PNG, ZIP
 from bot.library.reading import MAX_BYTES, check_size
 
 MAX_PARTS = 20_000
@@ -22,6 +23,8 @@ _ZIP_ENTRY = b"PK\x01\x02"
 def unpack(data: bytes) -> bytes:
     """Anything that is not a picture or an archive comes back as it is."""
     check_size(len(data))
+    if data.startswith(GZIP):
+        return _from_gzip(data)
     if data.startswith(PNG):
         return _from_png(data)
     if data.startswith(ZIP) or (data.startswith(JPEG) and b"card.json" in data):  # RisuAI puts a cover in front.
@@ -29,6 +32,16 @@ def unpack(data: bytes) -> bytes:
     if data.startswith((JPEG, *OTHER_PICTURES)):
         raise Refused(_NO_CARD)
     return data
+
+
+def _from_gzip(data: bytes) -> bytes:
+    try:
+        unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise Refused("This compressed file is damaged or cut off.") from error
+    if len(unpacked) > MAX_BYTES:
+        raise Refused(f"This file unpacks to more than {MAX_BYTES / 1e6:g} MB.")
+    return unpacked
 
 
 def _from_png(data: bytes) -> bytes:

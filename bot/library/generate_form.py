@@ -1,0 +1,87 @@
+"""A form for the model to fill in. Its question, its grammar and the parser behind that all come from its blanks."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from bot.library.wording import clip, one_line
+from bot.narrator import grammar, prose
+from bot.narrator.reply import repeats
+from bot.narrator.text import inert, sentences, words
+
+Answers = Mapping[str, str]
+"""By label. A blank with no usable answer is absent."""
+
+_WORD = r'word ::= [^\[\]<>()\n .,!?:;*#"。、！？0-9-] [^\[\]<>()\n .,!?:;*#"。、！？]*'
+_LABELLED = re.compile(r"[\s*_#>•-]*+(?:\d{1,2}[.)])?([^:：]{1,40})[:：](.*)")
+_PLACEHOLDER = re.compile(r"[(\[].*[)\]]")
+
+
+class Blank(NamedTuple):
+    label: str
+    hint: str
+    characters: int
+    """The most that the scenario's field holds."""
+    words: int = 0
+    """For a name or a phrase, the most words. Otherwise it is written in sentences."""
+    sentences: tuple[int, int] = (1, 1)
+
+    @property
+    def rule(self) -> str:
+        return f'word (" " word){{0,{self.words - 1}}}' if self.words else grammar.passage(*self.sentences)
+
+    def read(self, text: str) -> str:
+        text = prose.finished(text.replace("**", "").strip(" *_`"), cut_off=False)
+        if _PLACEHOLDER.fullmatch(text) or repeats(text, [self.hint]):
+            return ""
+        if self.words:
+            name = one_line(text.partition("\n")[0]).strip('"“”*_`. ')
+            if len(name) > self.characters:
+                name = re.split(r"[,;(–—]| - ", name)[0].strip()
+            return name if len(name) <= self.characters and words(name) else ""
+        if self.sentences[1] == 1:
+            return clip(text.partition("\n")[0], self.characters)
+        kept = prose.finished(text[: self.characters], cut_off=len(text) > self.characters)
+        return "\n".join(map(one_line, kept.split("\n")))
+
+
+class Form(NamedTuple):
+    doing: str
+    """What people are told while it is being filled in."""
+    task: str
+    blanks: tuple[Blank, ...]
+    tokens: int
+    essential: tuple[str, ...] = ()
+    """There is no scenario without these."""
+
+    @property
+    def question(self) -> str:
+        return "\n".join([f"{self.task} Reply with these lines:", *(f"{b.label}: ({b.hint})" for b in self.blanks)])
+
+    @property
+    def grammar(self) -> str:
+        lines = ' "\\n" '.join(f"{grammar.literal(f'{blank.label}: ')} {blank.rule}" for blank in self.blanks)
+        return f"root ::= {lines}\n{_WORD}{grammar.PROSE}"
+
+    def read(self, reply: str, *, cut_off: bool = False) -> Answers:
+        """Servers drop grammars silently and some have none, so nothing about the reply is trusted."""
+        labels = {tuple(words(blank.label)): blank.label for blank in self.blanks}
+        found: dict[str, list[str]] = {}
+        lines: list[str] = []
+        for line in prose.spoken(reply).splitlines():
+            labelled = _LABELLED.match(line)
+            head, rest = labelled.groups() if labelled else (line, "")
+            if label := labels.get(tuple(words(head))):
+                # A model that starts the form again is not allowed to spoil its first answer.
+                lines = [rest]
+                found.setdefault(label, lines)
+            else:
+                lines.append(line)
+        if cut_off:
+            lines[:] = [prose.finished(text, cut_off=True)] if len(sentences(text := "\n".join(lines))) > 1 else []
+        answers = {blank.label: blank.read("\n".join(found.get(blank.label, ()))) for blank in self.blanks}
+        return {label: answer for label, answer in answers.items() if answer}
+
+    def filled_in(self, answers: Answers) -> str:
+        """The reply as it should have been written, so that the model does not learn from its own mistakes."""
+        return inert("\n".join(f"{label}: {answer}" for label, answer in answers.items()))

@@ -1,0 +1,34 @@
+"""Reading and writing a whole story. Both go a batch at a time, so that a long one holds up no other table."""
+
+from collections.abc import Sequence
+
+from bot.game.game import Game
+from bot.game.scenario import Scenario
+from bot.game.turn import Turn
+from bot.store import games
+from bot.store.store import Store
+
+_BATCH = 20
+
+
+async def read_turns(store: Store, game: int) -> list[Turn]:
+    turns: list[Turn] = []
+    while batch := await store.games.turns(game, len(turns), len(turns) + _BATCH - 1):
+        turns += batch
+    return turns
+
+
+async def write_turns(store: Store, game: int, turns: Sequence[Turn]) -> None:
+    for start in range(0, len(turns), _BATCH):
+        batch = turns[start : start + _BATCH]
+        await store.database.write(*(statement for turn in batch for statement in games.append(game, turn)))
+
+
+async def last_told(store: Store, channel: int | None) -> tuple[Game, Scenario] | None:
+    """Of a channel's games that got past the lobby, the one played last."""
+    rows = await store.database.read(
+        "SELECT id FROM games WHERE channel = ? AND json_extract(body, '$.head') "
+        "ORDER BY json_extract(body, '$.played_at') DESC LIMIT 1",
+        channel,
+    )
+    return await store.games.load(rows[0][0]) if rows else None

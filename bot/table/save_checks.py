@@ -1,0 +1,110 @@
+"""What the engine takes for granted about its own turns, and so has to be checked in a stranger's file."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from bot.game.scenario import MAX_OPTIONS, Scenario
+from bot.game.settings import MAX_SEATS
+from bot.game.state import FULL_HEALTH, MAX_ITEMS, State
+from bot.game.turn import Act, Claims, Plan, Turn
+from bot.game.voting import MAX_ACTION
+from bot.narrator.chapters import Chapter
+
+# Well above what play produces, and low enough for a card to show.
+_NAME = 80
+_LIST = 50
+_HEROES = 500
+_PASSAGE = 20_000
+
+
+def is_text(text: str, most: int) -> bool:
+    return len(text) <= most and bool(text.strip())
+
+
+def _are_names(names: Iterable[str | None]) -> bool:
+    return all(name is None or is_text(name, _NAME) for name in names)
+
+
+def _failed(checks: dict[str, bool], within: str = "") -> Iterator[str]:
+    return (within + field for field, holds in checks.items() if not holds)
+
+
+def turn_faults(turn: Turn, number: int, scenario: Scenario, *, last: bool) -> Iterator[str]:
+    """The fields that are not as they must be."""
+    checks = {
+        "number": turn.number == number,
+        "narration": is_text(turn.narration, _PASSAGE),
+        "choices": len(turn.choices) <= MAX_OPTIONS,
+        "window": 1 <= turn.window <= number + 1,
+        "verdict": 0 <= turn.verdict.votes <= turn.verdict.voters <= _LIST,
+        "claims": _could_claim(turn.claims, scenario),
+        "plan.ending": not turn.plan.ending or (last and number > 0),
+    }
+    yield from _failed(checks)
+    yield from _failed(_plan_checks(turn.plan, scenario), "plan.")
+    yield from _failed(_state_checks(turn.plan.state, scenario), "plan.state.")
+    yield from _failed(_state_checks(turn.state, scenario), "state.")
+
+
+def _plan_checks(plan: Plan, scenario: Scenario) -> dict[str, bool]:
+    return {
+        "acts": len(plan.acts) <= MAX_SEATS and all(map(_could_act, plan.acts)),
+        "said": len(plan.said) <= _LIST
+        and all(is_text(s.text, MAX_ACTION) and _are_names([s.hero]) for s in plan.said),
+        "party": len(plan.party) <= _LIST,
+        "lead": _are_names([plan.lead]),
+        "new_beat": not plan.new_beat or bool(scenario.beats),
+        "twist": plan.twist is None or is_text(plan.twist, MAX_ACTION),
+    }
+
+
+def _could_act(act: Act) -> bool:
+    option, roll = act.option, act.roll
+    return (
+        is_text(option.text, MAX_ACTION)
+        and _are_names([act.hero, option.place, option.rescues])
+        and 0 <= act.harm <= FULL_HEALTH
+        and (roll is None or (1 <= roll.face <= 20 and abs(roll.bonus) <= 20 and 1 <= roll.target <= 20))
+    )
+
+
+def _could_claim(claims: Claims, scenario: Scenario) -> bool:
+    spans = {meter.name: meter.max - meter.min for meter in scenario.meters}
+    return (
+        all(abs(change) <= spans.get(name, -1) for name, change in claims.meters.items())
+        and claims.flags.keys() <= {flag.name for flag in scenario.flags}
+        and len(items := claims.gained + claims.lost) <= 2 * _LIST
+        and _are_names([claims.location, *items])
+    )
+
+
+def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
+    ranges = {meter.name: range(meter.min, meter.max + 1) for meter in scenario.meters}
+    return {
+        "progress": 0 <= state.progress <= 100,
+        "clock": 0 <= state.clock <= 100,
+        "beat": 0 <= state.beat < max(1, len(scenario.beats)),
+        "twists_told": 0 <= state.twists_told <= _LIST,
+        "meters": state.meters.keys() == ranges.keys() and all(state.meters[name] in ranges[name] for name in ranges),
+        "health": len(state.health) <= _HEROES
+        and _are_names(state.health)
+        and all(0 <= health <= FULL_HEALTH for health in state.health.values()),
+        "belongings": len(state.belongings) <= _HEROES
+        and all(len(owned) <= MAX_ITEMS and _are_names([hero, *owned]) for hero, owned in state.belongings.items()),
+        "inventory": len(state.inventory) <= MAX_ITEMS and _are_names(state.inventory),
+        "location": _are_names([state.location]),
+        "routes": len(state.routes) <= _LIST and all(map(_are_names, state.routes)),
+        "flags": len(state.flags) <= _LIST and set(state.flags) <= {flag.name for flag in scenario.flags},
+    }
+
+
+def chapter_faults(chapters: Sequence[Chapter], turns: int) -> Iterator[tuple[int, str]]:
+    for place, chapter in enumerate(chapters):
+        notes = chapter.people + chapter.threads
+        checks = {
+            "first": chapter.first > (chapters[place - 1].last if place else 0),
+            "last": chapter.first <= chapter.last < turns,
+            "text": len(chapter.text) <= _PASSAGE,
+            "so_far": len(chapter.so_far) <= _PASSAGE,
+            "people": len(notes) <= _LIST and sum(map(len, notes)) <= _PASSAGE,
+        }
+        yield from ((place, field) for field in _failed(checks))
