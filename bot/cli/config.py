@@ -1,11 +1,16 @@
 """The host's settings, from the environment, a `.env` file, or the one that set-up writes in the data folder."""
 
+import codecs
+import locale
+import re
+from contextlib import suppress
 from pathlib import Path
+from typing import Annotated, Literal
 
 import platformdirs
 from dotenv import set_key
-from pydantic import Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.game.errors import Refused
 
@@ -13,9 +18,7 @@ DEFAULT_SERVER = "http://localhost:5001"
 
 
 class Config(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="HEARTHTALE_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
-    )
+    model_config = SettingsConfigDict(env_prefix="HEARTHTALE_", env_ignore_empty=True, extra="ignore")
 
     token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
     server_url: str | None = None
@@ -24,7 +27,28 @@ class Config(BaseSettings):
     template: str | None = None
     context: int | None = Field(None, ge=2048)
     parallel: int | None = Field(None, ge=1)
+    guilds: Annotated[frozenset[int] | Literal["all"] | None, NoDecode] = None
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("hearthtale", appauthor=False))
+
+    @field_validator("guilds", mode="before")
+    @classmethod
+    def _listed(cls, value: str | None) -> object:
+        if value is None or (value := value.strip().lower()) == "all":
+            return value
+        if not re.fullmatch(r"[0-9]+([\s,]+[0-9]+)*,?", value):
+            raise ValueError("give server ids with commas between them, or the word all")
+        return value.replace(",", " ").split()
+
+    @field_validator("model", "data_dir", mode="before")
+    @classmethod
+    def _unescaped(cls, value: object) -> object:
+        if re.search(r"[\x00-\x1f]", str(value)):
+            raise ValueError("a backslash between double quotes is an escape, so leave the quotes out")
+        return value
+
+    @property
+    def secrets(self) -> list[str]:
+        return [secret.get_secret_value().strip() for secret in (self.token, self.api_key) if secret]
 
     @property
     def saved_file(self) -> Path:
@@ -35,23 +59,53 @@ class Config(BaseSettings):
         return self.data_dir / "hearthtale.db"
 
     @property
+    def databases(self) -> list[Path]:
+        """The bot's and the terminal's, where they exist."""
+        return [path for path in (self.database, self.data_dir / "terminal.db") if path.exists()]
+
+    @property
     def scenario_dir(self) -> Path:
         return self.data_dir / "scenarios"
 
     def save(self, name: str, value: str) -> None:
-        self.saved_file.touch(mode=0o600)
-        set_key(self.saved_file, name, value)
+        file = self.saved_file
+        try:
+            file.touch(mode=0o600)
+            file.chmod(0o600)
+            # Whatever an editor last saved it as, it is UTF-8 from here on.
+            file.write_text(file.read_text(_encoding(file)), "utf-8")
+            set_key(file, name, value)
+        except OSError as error:
+            raise Refused(f"Cannot write {file}: {error.strerror}.") from None
 
 
 def load() -> Config:
+    if Path(".env.txt").exists() and not Path(".env").exists():
+        raise Refused("The settings file was saved as .env.txt. Rename it to .env.")
     try:
-        data_dir = Config().data_dir.expanduser()
-        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return Config(_env_file=(data_dir / "settings.env", ".env"), data_dir=data_dir)
+        given = _read(Path(".env"))
+        given.data_dir = given.data_dir.expanduser()
+        given.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return _read(given.saved_file).model_copy(
+            update={name: getattr(given, name) for name in given.model_fields_set}
+        )
     except ValidationError as error:
         faults = (f"HEARTHTALE_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
-        raise Refused("\n".join(faults)) from None
-    except UnicodeError:
-        raise Refused("The .env file is not UTF-8. Save it again with that encoding.") from None
+        raise Refused("\n".join(faults).replace("Value error, ", "")) from None
     except OSError as error:
         raise Refused(f"Cannot use {error.filename}: {error.strerror}.") from None
+
+
+def _read(file: Path) -> Config:
+    return Config(_env_file=file, _env_file_encoding=_encoding(file))
+
+
+def _encoding(file: Path) -> str:
+    """PowerShell writes UTF-16, and Notepad that, UTF-8 with or without a mark, or the system's code page."""
+    data = file.read_bytes() if file.is_file() else b""
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ["utf-16"] if wide else ["utf-8-sig", locale.getencoding()]:
+        with suppress(UnicodeError):
+            if "\0" not in data.decode(encoding):
+                return encoding
+    raise Refused(f"{file} is not UTF-8. Save it again with that encoding.")

@@ -2,6 +2,8 @@
 
 import asyncio
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import typer
 
@@ -9,11 +11,15 @@ from bot.cli import config as settings
 from bot.cli.config import Config
 from bot.game.errors import Refused
 from bot.llm import embedded, models
-from bot.llm.errors import ModelError
+from bot.llm.errors import ModelError, NotAServerError
 from bot.llm.server import ModelServer
 
 _REMEMBERED = "last-model.txt"
 _ENGINE_CONTEXT = 8192
+WITHOUT_A_MODEL = (
+    "Start KoboldCpp, or set HEARTHTALE_SERVER_URL to your server, or set HEARTHTALE_MODEL to a GGUF file or "
+    "to a model to download, such as HuggingFaceTB/SmolLM2-1.7B-Instruct (3.4 GB)."
+)
 
 
 def tell(text: str) -> None:
@@ -22,20 +28,36 @@ def tell(text: str) -> None:
 
 def model_server(config: Config) -> ModelServer:
     """May ask a question and download a model, so it runs before the event loop does."""
+    server, choice = reach(chosen(config) or _offer(), config, download=True)
     memory = config.data_dir / _REMEMBERED
-    choice = config.server_url or config.model or _found(config) or (memory.exists() and memory.read_text("utf-8"))
-    choice = choice or _offer()
-    if config.server_url or choice.startswith(("http://", "https://")):
-        server = _at(choice, config)
-        choice = choice if "://" in choice else f"http://{choice}"
-    else:
-        file = models.obtain(choice, config.data_dir / "models")
-        tell(f"Loading {file.name}…")
-        server = ModelServer(*embedded.start_engine(file, config.context or _ENGINE_CONTEXT))
-        choice = str(file.resolve())
-    memory.touch(mode=0o600)
-    memory.write_text(choice, "utf-8")
+    # A full disk is no reason not to start.
+    with suppress(OSError):
+        if choice != _remembered(config):
+            memory.touch(mode=0o600)
+            memory.write_text(choice, "utf-8")
     return server
+
+
+def chosen(config: Config) -> str | None:
+    """The address of a server, or else a model to run here."""
+    if url := config.server_url:
+        return url if "://" in url else f"http://{url}"
+    return config.model or _found(config) or _remembered(config)
+
+
+def reach(choice: str, config: Config, *, download: bool) -> tuple[ModelServer, str]:
+    """The server, and what to remember it by."""
+    if "://" in choice:
+        return _at(choice, config), choice
+    file = models.obtain(choice, config.data_dir / "models", download=download)
+    tell(f"Loading {file.name}…")
+    return ModelServer(*embedded.start_engine(file, config.context or _ENGINE_CONTEXT)), str(file.resolve())
+
+
+def _remembered(config: Config) -> str | None:
+    memory = config.data_dir / _REMEMBERED
+    choice = memory.read_text("utf-8").strip() if memory.exists() else ""
+    return choice if "://" in choice or Path(choice).is_file() else None
 
 
 def _at(url: str, config: Config) -> ModelServer:
@@ -52,7 +74,7 @@ def _found(config: Config) -> str | None:
             await server.connect()
         except ModelError as error:
             # A wrong password is an answer too.
-            return not error.passing
+            return not (error.passing or isinstance(error, NotAServerError))
         finally:
             await server.close()
         return True
@@ -63,10 +85,7 @@ def _found(config: Config) -> str | None:
 def _offer() -> str:
     tell(f"No KoboldCpp answers at {settings.DEFAULT_SERVER}.")
     if not sys.stdin.isatty():
-        raise Refused(
-            "Start KoboldCpp, or set HEARTHTALE_SERVER_URL to your server, or set HEARTHTALE_MODEL to a GGUF file or "
-            "to a model to download, such as HuggingFaceTB/SmolLM2-1.7B-Instruct (3.4 GB)."
-        )
+        raise Refused(WITHOUT_A_MODEL)
     offer = models.best_offer()
     question = f"Download {offer.name} ({offer.size_bytes / 1e9:.1f} GB) and run it here?"
     if not typer.confirm(question, default=True, err=True):

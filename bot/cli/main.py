@@ -81,6 +81,26 @@ def play(
         in_tavern(config, config.data_dir / "terminal.db", session)
 
 
+@app.command()
+def doctor() -> None:
+    """Check the token, the model server and the data folder, and say how to mend each fault."""
+    from bot.cli import config
+    from bot.cli.doctor import examine
+
+    raise typer.Exit(0 if examine(config.load()) else 1)
+
+
+@app.command()
+def backup(
+    folder: Annotated[Path | None, typer.Argument(help="A new folder. Default: one in the data folder.")] = None,
+) -> None:
+    """Copy every game and scenario. The bot can keep running."""
+    from bot.cli import config
+    from bot.cli.backup import back_up
+
+    typer.echo(back_up(config.load(), folder))
+
+
 @app.command("eval")
 def evaluate(
     turns: Annotated[int, typer.Option(min=1)] = 60,

@@ -1,7 +1,6 @@
 """Running the Discord bot, from a first run with no token onward."""
 
 import asyncio
-import logging
 import signal
 import sys
 from contextlib import suppress
@@ -11,7 +10,7 @@ import discord
 import typer
 from filelock import FileLock, Timeout
 
-from bot.cli import connect
+from bot.cli import connect, logs
 from bot.cli.config import Config
 from bot.cli.connect import tell
 from bot.game.errors import Refused
@@ -24,27 +23,30 @@ from bot.table.house import House
 from cogs.adventure import PERMISSIONS
 from cogs.bot import Hearthtale
 
-_WHERE_TO_GET_A_TOKEN = """\
+discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+
+WHERE_TO_GET_A_TOKEN = """\
 Hearthtale needs a Discord bot token:
   1. Open https://discord.com/developers/applications and press New Application.
   2. On its Bot page, press Reset Token and copy the token. No privileged intents are needed."""
 
 
 def serve(config: Config) -> None:
-    token = config.token.get_secret_value().strip() if config.token else _ask_for_a_token(config)
     try:
         lock = FileLock(config.data_dir / "bot.lock", blocking=False).acquire()
     except Timeout:
         raise Refused(f"Hearthtale is already running on {config.data_dir}.") from None
+    except OSError as error:
+        raise Refused(f"Cannot use {config.data_dir}: {error.strerror}.") from None
     with lock, suppress(KeyboardInterrupt):
+        token = config.token.get_secret_value().strip() if config.token else _ask_for_a_token(config)
         server = connect.model_server(config)
-        discord.utils.setup_logging(level=logging.WARNING)
-        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        logs.set_up([token, *config.secrets])
         asyncio.run(_run(config, token, server))
 
 
 def _ask_for_a_token(config: Config) -> str:
-    tell(_WHERE_TO_GET_A_TOKEN)
+    tell(WHERE_TO_GET_A_TOKEN)
     if not sys.stdin.isatty():
         raise Refused(
             "  3. Set DISCORD_TOKEN to it, in the environment or a .env file, and run this again.\n"
@@ -54,28 +56,40 @@ def _ask_for_a_token(config: Config) -> str:
     return str(typer.prompt("Paste the token (it will not show)", hide_input=True, err=True)).strip()
 
 
+async def log_in(client: discord.Client, token: str, config: Config) -> None:
+    where = f"Check DISCORD_TOKEN in the environment, .env or {config.saved_file}" if config.token else "Try again"
+    rejected = Refused(f"Discord did not accept that token. {where}.")
+    # Ctrl-V at a hidden prompt can type a control character, which no HTTP header may hold.
+    if not (token.isascii() and token.isprintable()):
+        raise rejected
+    try:
+        await client.login(token)
+    except discord.LoginFailure:
+        raise rejected from None
+    except discord.HTTPException as error:
+        raise Refused(f"Discord answered with HTTP {error.status}. Try again in a few minutes.") from None
+    except (aiohttp.ClientError, OSError) as error:
+        raise Refused(f"Cannot reach Discord. Check the connection: {error}") from None
+
+
+def invite_link(client: discord.Client) -> str:
+    assert client.application_id
+    return discord.utils.oauth_url(client.application_id, permissions=PERMISSIONS)
+
+
 async def _run(config: Config, token: str, server: ModelServer) -> None:
     async def open_house() -> House:
         return House(await Store.open(config.database), GpuQueue(server))
 
-    async with Hearthtale(open_house, Catalog(config.scenario_dir)) as bot:
-        try:
-            await bot.login(token)
-        except discord.LoginFailure:
-            where = (
-                f"Check DISCORD_TOKEN in the environment, .env or {config.saved_file}" if config.token else "Try again"
-            )
-            raise Refused(f"Discord did not accept that token. {where}.") from None
-        except (aiohttp.ClientError, OSError) as error:
-            raise Refused(f"Cannot reach Discord: {error}") from None
+    async with Hearthtale(open_house, Catalog(config.scenario_dir), config.guilds) as bot:
+        await log_in(bot, token, config)
         if config.token is None:
             config.save("DISCORD_TOKEN", token)
             tell(f"The token is saved in {config.saved_file}.")
         tell(await connect.describe(server))
         for tip in advice(server.info) if server.info else ():
             tell(f"Tip: {tip}")
-        assert bot.application_id
-        tell(f"Invite the bot: {discord.utils.oauth_url(bot.application_id, permissions=PERMISSIONS)}")
+        tell(f"Invite the bot{'' if config.guilds else ' to a server that you are in'}: {invite_link(bot)}")
         tell("Then type /adventure start in a channel. Ctrl-C stops the bot; games carry on when it is back.")
         signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
         await bot.connect()

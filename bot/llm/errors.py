@@ -12,7 +12,13 @@ class ModelError(Exception):
 
 class PromptTooLongError(ModelError):
     def __init__(self) -> None:
-        super().__init__("The story no longer fits in the model's context. The bot's owner can raise the context size.")
+        message = "The story no longer fits in the model's context. The bot's owner can raise the context size."
+        super().__init__(message, passing=True)
+
+
+class NotAServerError(ModelError):
+    def __init__(self) -> None:
+        super().__init__("What answers is not a model server. Check HEARTHTALE_SERVER_URL.")
 
 
 class RefusedError(ModelError):

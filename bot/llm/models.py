@@ -102,7 +102,7 @@ def best_offer() -> Offer:
     raise ModelError("No model can be downloaded. Check the connection, or set HEARTHTALE_MODEL to a GGUF file.")
 
 
-def obtain(reference: str, folder: Path) -> Path:
+def obtain(reference: str, folder: Path, *, download: bool = True) -> Path:
     """The GGUF file for a path or a Hub reference, downloaded into `folder` unless it is there already."""
     path = Path(reference).expanduser()
     if path.exists() or not (match := _REFERENCE.fullmatch(reference)):
@@ -115,6 +115,8 @@ def obtain(reference: str, folder: Path) -> Path:
     present = [found.relative_to(home).as_posix() for found in home.rglob("*.gguf")]
     if name := _pick(present, quant, file):
         return home / name
+    if not download:
+        raise ModelError(f"{reference} has not been downloaded yet. Run hearthtale to fetch it.")
     with _from_hub(repo):
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / f"{home.name}.lock"):

@@ -2,8 +2,8 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager
 from importlib import resources
 from pathlib import Path
 from typing import Any, Self
@@ -21,7 +21,48 @@ class StoreError(Refused):
 
 def migrations() -> list[str]:
     files = sorted((resources.files("bot.store") / "migrations").iterdir(), key=lambda file: file.name)
-    return [file.read_text("utf-8") for file in files]
+    return [file.read_text("utf-8") for file in files if file.name.endswith(".sql")]
+
+
+@contextmanager
+def _as_it_is(path: Path) -> Iterator[sqlite3.Connection]:
+    """A second connection, which neither creates nor migrates, and does not hold up a running bot."""
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=10)) as connection:
+        yield connection
+
+
+def _require_known(path: Path, version: int) -> None:
+    if version > len(migrations()):
+        raise StoreError(f"{path} was written by a newer Hearthtale. Upgrade to open it; it has not been changed.")
+
+
+def check(path: Path) -> None:
+    """Raises StoreError unless the bot could use this database."""
+    try:
+        with _as_it_is(path) as connection:
+            _require_known(path, connection.execute("PRAGMA user_version").fetchone()[0])
+            (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.Error as error:
+        verdict = str(error)
+    if verdict != "ok":
+        raise StoreError(f"{path} cannot be read ({verdict}). Check its permissions, or restore a backup.")
+
+
+def back_up(path: Path, copy: Path) -> None:
+    """One moment's state, as a single file that appears whole or not at all."""
+    partial = copy.with_suffix(".partial")
+    try:
+        copy.parent.mkdir(mode=0o700, exist_ok=True)
+        partial.unlink(missing_ok=True)
+        partial.touch(mode=0o600)
+        try:
+            with _as_it_is(path) as connection, closing(sqlite3.connect(partial)) as target:
+                connection.backup(target)
+            partial.replace(copy)
+        finally:
+            partial.unlink(missing_ok=True)
+    except (OSError, sqlite3.Error) as error:
+        raise StoreError(f"Cannot back up {path.name} to {copy.parent}: {error}") from error
 
 
 class Database:
@@ -29,6 +70,7 @@ class Database:
         self._connection = connection
         # One connection serves every table, so a reader must not see into another's transaction.
         self._turn = asyncio.Lock()
+        self._closed = False
 
     @classmethod
     async def open(cls, path: Path) -> Self:
@@ -46,21 +88,25 @@ class Database:
 
     async def _migrate(self, path: Path) -> None:
         [(version,)], scripts = await self.read("PRAGMA user_version"), migrations()
-        if version > len(scripts):
-            raise StoreError(f"{path} was written by a newer Hearthtale. Upgrade to open it; it has not been changed.")
+        _require_known(path, version)
         if 0 < version < len(scripts):
-            await self.back_up(path.with_name(f"{path.stem}-before-v{len(scripts)}.db"))
+            await asyncio.to_thread(back_up, path, path.parent / "backups" / f"{path.stem}-v{version}.db")
         async with self._exclusively() as connection:
             await connection.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
                 "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
             )
-            for number, script in enumerate(scripts[version:], version + 1):
-                await connection.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {number}; COMMIT;")
+            # All or none, so that the old version of the bot can still open it after a failed upgrade.
+            if steps := "\n".join(scripts[version:]):
+                await connection.executescript(
+                    f"BEGIN IMMEDIATE;\n{steps}\nPRAGMA user_version = {len(scripts)}; COMMIT;"
+                )
 
     @asynccontextmanager
     async def _exclusively(self) -> AsyncIterator[aiosqlite.Connection]:
         async with self._turn:
+            if self._closed:
+                raise StoreError("The bot is shutting down, so nothing was changed.")
             try:
                 yield self._connection
             except BaseException as error:
@@ -82,11 +128,7 @@ class Database:
             await connection.commit()
             return list(rows)
 
-    async def back_up(self, path: Path) -> None:
-        path.touch(mode=0o600)  # noqa: ASYNC240
-        async with self._exclusively() as connection, aiosqlite.connect(path) as copy:
-            await connection.backup(copy)
-
     async def close(self) -> None:
         async with self._turn:
+            self._closed = True
             await self._connection.close()

@@ -1,0 +1,174 @@
+"""`hearthtale doctor`: what is wrong with the set-up, and how to mend it. It never asks, downloads or migrates."""
+
+import asyncio
+import shutil
+import tempfile
+import textwrap
+from collections.abc import AsyncIterator, Iterator
+from typing import Literal, NamedTuple
+
+import discord
+import typer
+
+from bot.cli import config as settings
+from bot.cli import connect, serve
+from bot.cli.config import Config
+from bot.game.errors import Refused
+from bot.library.catalog import Catalog
+from bot.llm.advice import advice
+from bot.llm.errors import ModelError
+from bot.llm.info import ServerInfo
+from bot.llm.queue import GpuQueue, Priority
+from bot.llm.server import ModelServer
+from bot.llm.templates import FALLBACK
+from bot.narrator.request import Message, Request
+from bot.store import database
+
+_COLOURS = {"ok": "green", "tip": "yellow", "FAULT": "red"}
+_LEAST_FREE_BYTES = 200e6
+_READING_SPEED = 5
+_STORY = (Message("user", "Tell a long story about a lighthouse keeper."),)
+# No model would answer that request with this of its own accord.
+_FORCED = "plum 7391 anvil"
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "tip", "FAULT"]
+    subject: str
+    found: str
+    fix: str = ""
+
+
+def examine(config: Config) -> bool:
+    """Prints each finding as it is made. Whether there was no fault."""
+    findings = []
+
+    def report(finding: Finding) -> None:
+        findings.append(finding)
+        level = typer.style(f"{finding.level:<6}", _COLOURS[finding.level])
+        typer.echo(f"{level}{finding.subject:<13}{finding.found}")
+        if finding.fix:
+            typer.echo(textwrap.indent(finding.fix, " " * 19))
+
+    async def report_all(checks: AsyncIterator[Finding]) -> None:
+        async for finding in checks:
+            report(finding)
+
+    for finding in _data_folder(config):
+        report(finding)
+    asyncio.run(report_all(_token(config)))
+    try:
+        if choice := connect.chosen(config):
+            asyncio.run(report_all(_model(connect.reach(choice, config, download=False)[0], config)))
+        else:
+            report(Finding("FAULT", "Server", f"None answers at {settings.DEFAULT_SERVER}.", connect.WITHOUT_A_MODEL))
+    except ModelError as error:
+        fix = "Start it and let it load its model, or check HEARTHTALE_SERVER_URL." if error.passing else ""
+        report(Finding("FAULT", "Server", str(error), fix))
+    return all(finding.level != "FAULT" for finding in findings)
+
+
+def _data_folder(config: Config) -> Iterator[Finding]:
+    folder, elsewhere = config.data_dir, "or set HEARTHTALE_DATA_DIR to another folder."
+    try:
+        with tempfile.TemporaryFile(dir=folder):
+            free = shutil.disk_usage(folder).free
+    except OSError as error:
+        yield Finding("FAULT", "Data folder", f"{folder}: {error.strerror}.", f"Let this user write to it, {elsewhere}")
+        return
+    found = f"{folder}, {free / 1e9:.1f} GB free"
+    if free < _LEAST_FREE_BYTES:
+        yield Finding("FAULT", "Data folder", found, f"Make room on that disk, {elsewhere}")
+    else:
+        yield Finding("ok", "Data folder", found)
+    for path in config.databases:
+        try:
+            database.check(path)
+            yield Finding("ok", "Database", f"{path.name}, {path.stat().st_size / 1e6:.1f} MB")
+        except Refused as refusal:
+            yield Finding("FAULT", "Database", str(refusal))
+    for name in Catalog(config.scenario_dir).broken():
+        fix = f'hearthtale scenario check "{config.scenario_dir / name}" says what to mend.'
+        yield Finding("tip", "Scenario", f"{name} has a mistake, and is not offered.", fix)
+
+
+async def _token(config: Config) -> AsyncIterator[Finding]:
+    if config.token is None:
+        fix = f"{serve.WHERE_TO_GET_A_TOKEN}\n  3. Run hearthtale and paste it, or set DISCORD_TOKEN."
+        yield Finding("FAULT", "Token", "None is set.", fix)
+        return
+    async with discord.Client(intents=discord.Intents.none()) as client:
+        try:
+            await serve.log_in(client, config.token.get_secret_value().strip(), config)
+        except Refused as refusal:
+            yield Finding("FAULT", "Token", str(refusal))
+            return
+        yield Finding("ok", "Token", f"{client.user}, invited by {serve.invite_link(client)}")
+        assert client.application
+        if client.application.interactions_endpoint_url:
+            fix = "Clear Interactions Endpoint URL on the application's General Information page."
+            yield Finding("FAULT", "Application", "Discord sends its commands to a web address instead.", fix)
+        if client.application.bot_require_code_grant:
+            fix = "Switch off Requires OAuth2 Code Grant on the application's Bot page."
+            yield Finding("FAULT", "Application", "The invite link will not work.", fix)
+
+
+async def _model(server: ModelServer, config: Config) -> AsyncIterator[Finding]:
+    queue = GpuQueue(server)
+    try:
+        info = await server.connect()
+        for finding in _abilities(info, config):
+            yield finding
+        if info.grammar:
+            yield await _grammar(queue)
+        yield await _speed(queue)
+    finally:
+        await queue.close()
+        await server.close()
+
+
+def _abilities(info: ServerInfo, config: Config) -> Iterator[Finding]:
+    tips = advice(info)
+
+    def tip_on(setting: str) -> str:
+        tip = next(tip for tip in tips if setting in tip)
+        tips.remove(tip)
+        return tip
+
+    yield Finding("ok", "Server", f"{info.model} on {info.kind}, {info.context:,} tokens of context")
+    if info.template == FALLBACK:
+        yield Finding("FAULT", "Template", info.template, tip_on("HEARTHTALE_TEMPLATE"))
+    else:
+        yield Finding("ok", "Template", info.template)
+    if info.kind != "koboldcpp":
+        yield Finding("ok", "Cache slots", "Left to the server")
+    elif not info.slots:
+        yield Finding("tip", "Cache slots", "None that the bot may use.", tip_on("--admin"))
+    elif config.api_key is None:
+        fix = "Start KoboldCpp with --adminpassword and --password, and set HEARTHTALE_API_KEY to the first."
+        yield Finding("tip", "Cache slots", f"{info.slots}, but any web page can unload the model.", fix)
+    else:
+        yield Finding("ok", "Cache slots", str(info.slots))
+    yield from (Finding("tip", "Server", tip) for tip in tips)
+
+
+async def _ask(queue: GpuQueue, request: Request) -> str:
+    return await queue.submit(request, table=0, guild=0, priority=Priority.LIVE).result()
+
+
+async def _grammar(queue: GpuQueue) -> Finding:
+    """Servers drop a grammar without a word, so the only proof is a reply that obeys one."""
+    if (await _ask(queue, Request(_STORY, 32, f'root ::= "{_FORCED}"', creative=False))).strip() == _FORCED:
+        return Finding("ok", "Grammar", "Takes effect")
+    fix = "Update the server, and connect to it directly if a proxy stands between."
+    return Finding("FAULT", "Grammar", "The server ignored it, so replies will lose their options.", fix)
+
+
+async def _speed(queue: GpuQueue) -> Finding:
+    await _ask(queue, Request(_STORY, 64))
+    if (speed := queue.speed) is None:
+        return Finding("tip", "Speed", "The reply came in one piece.", "A proxy in between may be buffering it.")
+    if speed < _READING_SPEED:
+        fix = "Use a model that fits wholly in the GPU's memory, and close other programs that use it."
+        return Finding("tip", "Speed", f"{speed:.1f} tokens a second, slower than people read.", fix)
+    return Finding("ok", "Speed", f"{speed:.0f} tokens a second")
