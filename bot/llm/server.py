@@ -11,7 +11,7 @@ from bot.llm.dialects.kobold import Kobold
 from bot.llm.dialects.llamacpp import LlamaCpp
 from bot.llm.dialects.openai import OpenAi, estimate
 from bot.llm.dialects.vllm import Vllm
-from bot.llm.errors import ModelError, PromptTooLongError, RefusedError
+from bot.llm.errors import ModelError, NotAServerError, PromptTooLongError, RefusedError
 from bot.llm.info import Overrides, ServerInfo
 from bot.llm.link import Json, Link, understood
 from bot.llm.recent import Recent
@@ -47,6 +47,8 @@ class ModelServer:
         self.info: ServerInfo | None = None
         self._link = Link(url, api_key)
         self._overrides = Overrides(model, template, context, parallel)
+        self.configured_model = model
+        self._chosen: str | None = None
         self._dialect: OpenAi | None = None
         self._fingerprint: object = None
         self._counts: Recent[int, int] = Recent(256)
@@ -94,7 +96,8 @@ class ModelServer:
             return [model["id"] for model in listing]
 
     def choose(self, model: str) -> None:
-        self._overrides = replace(self._overrides, model=model)
+        """Takes the place of the configured model, for as long as the server offers it."""
+        self._chosen = model
         self._dialect = self._failure = None
 
     async def stream(
@@ -151,11 +154,13 @@ class ModelServer:
 
     async def _detect(self) -> OpenAi:
         listing = await self._listing()
-        overrides = self._overrides
+        chosen, overrides = self._chosen, self._overrides
+        if any(model["id"] == chosen for model in listing):
+            overrides = replace(overrides, model=chosen)
         dialect = _dialect_for(listing)(self._link, overrides)
         self._fingerprint = await dialect.fingerprint()
         dialect.info = await dialect.describe(listing)
-        if overrides is not self._overrides:
+        if chosen != self._chosen:
             return await self._detect()
         self._dialect, self.info, self._failure = dialect, dialect.info, None
         return dialect
@@ -166,7 +171,7 @@ class ModelServer:
         except RefusedError:
             if self._overrides.model:
                 return []
-            raise ModelError("What answers is not a model server. Check HEARTHTALE_SERVER_URL.") from None
+            raise NotAServerError from None
 
     @contextmanager
     def _watched(self) -> Iterator[None]:
