@@ -51,7 +51,8 @@ def reach(choice: str, config: Config, *, download: bool) -> tuple[ModelServer, 
         return _at(choice, config), choice
     file = models.obtain(choice, config.data_dir / "models", download=download)
     tell(f"Loading {file.name}…")
-    return ModelServer(*embedded.start_engine(file, config.context or _ENGINE_CONTEXT)), str(file.resolve())
+    engine = embedded.start_engine(file, config.context or _ENGINE_CONTEXT, parallel=config.parallel or 1)
+    return ModelServer(*engine), str(file.resolve())
 
 
 def _remembered(config: Config) -> str | None:

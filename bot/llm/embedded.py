@@ -28,7 +28,7 @@ def check_gguf(model_file: Path) -> None:
         raise ModelError(f"{model_file.name} is not a GGUF model file.")
 
 
-def start_engine(model_file: Path, context: int = 8192) -> tuple[str, str]:
+def start_engine(model_file: Path, context: int = 8192, *, parallel: int = 1) -> tuple[str, str]:
     """Blocks while the model loads, then returns the engine's URL and its API key."""
     check_gguf(model_file)
     # By default the engine's threads spin while they wait, and one busy program beside them slows it a hundredfold.
@@ -41,10 +41,10 @@ def start_engine(model_file: Path, context: int = 8192) -> tuple[str, str]:
     key = secrets.token_urlsafe(24)
     params = xllamacpp.CommonParams()
     params.model.path = str(model_file)
-    params.n_ctx = context
+    params.n_ctx = context * parallel
     params.n_batch = _BATCH_TOKENS
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
-    params.n_parallel = 1
+    params.n_parallel = parallel
     params.cache_ram_mib = min(params.cache_ram_mib, psutil.virtual_memory().available // 4 >> 20)
     params.enable_reasoning = 0
     params.hostnames = ["127.0.0.1"]

@@ -18,8 +18,10 @@ class Priority(IntEnum):
     """Idle work that will probably be used: the leading option's draft, or warming the next table."""
     IDLE = 3
     """Chapters and warming."""
-    SPARE = 4
-    """Drafts of the other options."""
+    RIVAL = 4
+    """Drafts of options that have votes but are behind."""
+    SPARE = 5
+    """Drafts of options that nobody has voted for."""
 
 
 class Scheduler(Protocol):
@@ -48,12 +50,16 @@ class Job:
         self.reads_only = reads_only
         self.context = context
         """The context that the prompt was budgeted for, or 0 if the server was not known yet."""
+        self.model: str | None = None
+        """The one that is writing it, once it has started."""
         self.text = ""
         self.running = False
         self.cut_off = False
         self.error: ModelError | None = None
         self.seconds = 0.0
         """Server time used, including attempts that were interrupted."""
+        self.passed_over = 0
+        """Turns that its own table has played while it waited on a busy server."""
         self._priority = priority
         self._scheduler = scheduler
         self._finished = asyncio.Event()
@@ -66,6 +72,10 @@ class Job:
     @property
     def live(self) -> bool:
         return self._priority <= Priority.OVERDUE
+
+    @property
+    def long_shot(self) -> bool:
+        return self._priority >= Priority.RIVAL
 
     @property
     def done(self) -> bool:

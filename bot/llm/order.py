@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 
-from bot.llm.job import Job, Priority
+from bot.llm.job import Job
 from bot.llm.recent import Recent
 
 _CROWD = 3
@@ -43,7 +43,7 @@ def next_idle(jobs: Collection[Job], cached: Callable[[int], bool], current: int
     # In a crowd, long shots would take turns evicting the caches that live turns need.
     crowded = len(cold) >= _CROWD
     return min(
-        (job for job in jobs if not (crowded and job.priority is Priority.SPARE and job.table in cold)),
-        key=lambda job: (job.priority is Priority.SPARE, job.table in cold, job.priority, job.table != current),
+        (job for job in jobs if not (crowded and job.long_shot and job.table in cold)),
+        key=lambda job: (job.long_shot, job.table in cold, job.priority, job.table != current),
         default=None,
     )

@@ -20,6 +20,7 @@ __all__ = ["GpuQueue", "Job", "Priority"]
 log = logging.getLogger(__name__)
 
 _CLOSE_SECONDS = 2.0
+_PATIENCE = 4
 
 
 class GpuQueue:
@@ -33,7 +34,7 @@ class GpuQueue:
         self._idle: dict[Job, None] = {}
         self._attempts: dict[Job, Attempt] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        self._idle_work = True
+        self._idle_work = self._drafting = True
         self._closed = False
 
     @property
@@ -44,9 +45,30 @@ class GpuQueue:
     @idle_work.setter
     def idle_work(self, on: bool) -> None:
         self._idle_work = on
-        for job in [*self._idle, *self._attempts]:
-            self._file(job)
-        self._dispatch()
+        self._refile()
+
+    @property
+    def drafting(self) -> bool:
+        """While this is off, optional jobs may read a prompt but not write a reply."""
+        return self._drafting
+
+    @drafting.setter
+    def drafting(self, on: bool) -> None:
+        self._drafting = on
+        self._refile()
+
+    @property
+    def speculates(self) -> bool:
+        """Whether work may be done that nobody has asked for yet."""
+        return self._idle_work and not (self.server.info and self.server.info.metered)
+
+    @property
+    def model(self) -> str | None:
+        return self.server.info.model if self.server.info else None
+
+    @property
+    def writing(self) -> int:
+        return len(self._running_live())
 
     @property
     def waiting(self) -> int:
@@ -63,6 +85,9 @@ class GpuQueue:
     def warm(self, messages: Sequence[Message], *, table: int, guild: int, priority: Priority) -> Job:
         """Reads a prompt into the server's cache."""
         return self._add(Request(tuple(messages), 1), table, guild, priority, optional=True, reads_only=True)
+
+    def has_cached(self, table: int) -> bool:
+        return self._worker.caches.holds(table)
 
     async def close(self) -> None:
         """Cancels every job. The server is left open for its owner to close."""
@@ -91,8 +116,12 @@ class GpuQueue:
 
     def _shut(self) -> None:
         self._closed = True
+        self._refile()
+
+    def _refile(self) -> None:
         for job in [*self._live, *self._idle, *self._attempts]:
             self._file(job)
+        self._dispatch()
 
     def _running_live(self) -> list[Attempt]:
         return [attempt for job, attempt in self._attempts.items() if job.live and job.running]
@@ -115,10 +144,9 @@ class GpuQueue:
 
     def _file(self, job: Job) -> None:
         """Puts a job where its state says it belongs, and ends it if it may not run."""
-        metered = self.server.info is not None and self.server.info.metered
         if self._closed:
             job.finish(ModelError("The bot is shutting down.", passing=True))
-        elif job.optional and not job.live and (metered or not self._idle_work):
+        elif job.optional and not job.live and not (self.speculates and (self._drafting or job.reads_only)):
             job.finish(ModelError("Idle work is switched off."))
         attempt = self._attempts.get(job)
         if attempt and job.error:
@@ -151,7 +179,7 @@ class GpuQueue:
         return next_idle(self._idle, caches.holds, caches.table)
 
     def _make_room(self) -> None:
-        """Interrupts idle work for live work, and a spare draft for a likely one."""
+        """Interrupts idle work for live work, and a long shot for likely work."""
         idle = sorted(
             (job for job in self._attempts if job.running and not job.live),
             key=lambda job: (-job.priority, len(job.text)),
@@ -161,7 +189,7 @@ class GpuQueue:
         opening = self._parallel - sum(job.running for job in self._attempts)
         for job in idle:
             wanted = len(self._live)
-            if job.priority is Priority.SPARE:
+            if job.long_shot:
                 wanted += sum(other.priority is Priority.LIKELY for other in self._idle)
             if wanted <= opening:
                 return
@@ -204,5 +232,14 @@ class GpuQueue:
             log.exception("A model request failed unexpectedly")
             job.finish(ModelError("Something went wrong while asking the model."))
         finally:
+            if job.priority is Priority.LIVE and self._live:
+                self._pass_over(job.table)
             del self._attempts[job]
             self.reconsider(job)
+
+    def _pass_over(self, table: int) -> None:
+        """A server that is never idle would put a chapter off until its turns had left the cache, or for ever."""
+        for job in [job for job in self._idle if job.table == table and not job.optional]:
+            job.passed_over += 1
+            if job.passed_over >= _PATIENCE:
+                job.prioritise(Priority.OVERDUE)

@@ -24,7 +24,7 @@ class Attempt:
 
     job: Job
     stop: asyncio.Future[None] = field(default_factory=asyncio.Future)
-    started: float = field(default_factory=perf_counter)
+    started: float = field(default_factory=lambda: perf_counter())
     charged: float = 0.0
 
     @property
@@ -48,6 +48,7 @@ class Worker:
     async def perform(self, attempt: Attempt, info: ServerInfo) -> None:
         """Finishes the job unless the attempt is stopped first, and returns once the server is free."""
         job, request = attempt.job, attempt.job.request
+        job.model = info.model
         try:
             if info.context < job.context and (
                 await self._server.count(request.messages) + request.max_tokens > info.context
@@ -77,11 +78,13 @@ class Worker:
             step = max(self._step, least)
             if not job.reads_only and (job.live or whole - read <= step):
                 return
-            read += step
-            started = perf_counter()
+            size, started = min(step, whole - read), perf_counter()
+            read += size
             await self._warm(attempt, beginning(prompt, read))
-            if read <= whole and not attempt.stop.done():
-                self._step = max(int(step * min(_STEP_SECONDS / (perf_counter() - started), 4)), _SMALLEST_STEP)
+            room = _STEP_SECONDS / (perf_counter() - started)
+            # A short last step says nothing of the speed, unless even that overran.
+            if not attempt.stop.done() and (size == step or room < 1):
+                self._step = max(int(size * min(room, 4)), _SMALLEST_STEP)
 
     async def _warm(self, attempt: Attempt, prompt: Prompt) -> None:
         reply = Reply()

@@ -89,6 +89,7 @@ async def test_only_as_much_idle_work_is_interrupted_as_is_needed(serve):
         (Priority.IDLE, Priority.OVERDUE, True),
         (Priority.IDLE, Priority.LIKELY, False),
         (Priority.SPARE, Priority.LIKELY, True),
+        (Priority.RIVAL, Priority.LIKELY, True),
         (Priority.SPARE, Priority.IDLE, False),
     ],
 )
@@ -155,6 +156,21 @@ async def test_switching_idle_work_off_stops_drafts_and_warming_but_not_chapters
     rig.script.release()
     await rig.ask("chapter", Priority.IDLE).result()
     assert rig.order == ["draft", "chapter"] and rig.script.warmups == []
+
+
+async def test_with_drafting_off_prompts_are_still_read_ahead(serve):
+    rig = serve()
+    running = await rig.parked("draft", Priority.LIKELY, optional=True)
+    rig.queue.drafting = False
+    await rig.queue.warm(prompt("warm"), table=2, guild=1, priority=Priority.IDLE).result()
+    assert running.error and rig.script.warmups
+
+
+async def test_a_server_that_is_never_idle_still_gets_to_a_chapter(serve):
+    rig = serve()
+    turns = [rig.ask(f"turn {number}") for number in range(7)]
+    await results(rig.ask("chapter", Priority.IDLE, table=1), *turns, *(rig.ask(table=2) for _ in range(12)))
+    assert rig.order.index("turn 3") < rig.order.index("chapter") < len(rig.order) - 1
 
 
 async def test_a_paid_api_is_sent_nothing_speculative(serve):

@@ -1,0 +1,130 @@
+"""Writing the next turn while the table votes.
+
+A draft stands in for the live turn only if its prompt, grammar, roll and model all match. Until then nothing outside
+this module can reach its text.
+"""
+
+from dataclasses import dataclass
+
+from bot.game import voting
+from bot.game.game import Game
+from bot.game.scenario import Scenario
+from bot.game.turn import Option, Plan, Turn
+from bot.llm.queue import Job, Priority
+from bot.narrator.request import Request
+from bot.table.briefing import Briefing
+from bot.table.house import House
+
+_MOST_DRAFTS = 6
+
+
+@dataclass
+class _Draft:
+    plan: Plan
+    request: Request
+    job: Job | None = None
+
+    def cancel(self) -> None:
+        if self.job:
+            self.job.cancel()
+
+
+def community(game: Game) -> int:
+    """Who shares a turn at the queue. Each direct message counts as a guild of its own."""
+    return game.guild or game.channel or 0
+
+
+class Drafts:
+    def __init__(self, house: House, scenario: Scenario, briefing: Briefing) -> None:
+        self._queue = house.queue
+        self._scenario = scenario
+        self._briefing = briefing
+        self._basis: object = None
+        self._by_place: dict[str, _Draft] = {}
+        self._warming: Job | None = None
+
+    async def follow(self, game: Game, head: Turn) -> None:
+        """Brings the queue in line with the vote. It runs after every click, and builds only what has changed."""
+        assert game.ballot
+        if not self._queue.speculates:
+            return
+        info = self._queue.server.info or await self._queue.server.connect()
+        if (basis := (info, head.id, game.settings, self._briefing.revision)) != self._basis:
+            self.drop()
+            self._basis = basis
+        ranked = voting.leaders(game.ballot, head.state)
+        # When everyone acts, the turn is unknown until the last choice is in.
+        writing = self._queue.drafting and not (game.settings.mode == "everyone" and len(game.active) > 1)
+        wanted = ranked[: _MOST_DRAFTS if writing else 1]
+        for place in self._by_place.keys() - {option.place for option in wanted}:
+            self._by_place.pop(place).cancel()
+        for option in wanted:
+            draft = await self._prepare(game, head, option)
+            if option is ranked[0]:
+                self._warm(game, draft.request if not (writing and game.ballot.votes) else None)
+            if writing:
+                self._write(game, draft, _priority(game, option, ranked[0]))
+
+    def take(self, request: Request, plan: Plan) -> Job | None:
+        """The draft of this turn, if there is one, now at the front of the queue. The rest are dropped."""
+        drafts, found = self._by_place, None
+        for place, draft in drafts.items():
+            same = draft.request == request and draft.plan.state.luck == plan.state.luck
+            if same and draft.job and not draft.job.error and draft.job.model in (None, self._queue.model):
+                found = drafts.pop(place).job
+                draft.job.prioritise(Priority.LIVE)
+                break
+        self.drop()
+        return found
+
+    def drop(self) -> None:
+        for draft in self._by_place.values():
+            draft.cancel()
+        if self._warming:
+            self._warming.cancel()
+        self._basis, self._by_place, self._warming = None, {}, None
+
+    async def _prepare(self, game: Game, head: Turn, option: Option) -> _Draft:
+        plan = voting.plan_for(game, self._scenario, head, option)
+        if draft := self._by_place.get(option.place):
+            if draft.plan == plan:
+                return draft
+            self._by_place.pop(option.place).cancel()
+        request, _ = await self._briefing.for_turn(game, head, plan)
+        draft = self._by_place[option.place] = _Draft(plan, request)
+        return draft
+
+    def _warm(self, game: Game, request: Request | None) -> None:
+        """Reading comes before writing: most of it serves whichever option wins, and no interruption undoes it."""
+        if old := self._warming:
+            same = request is not None and old.request.messages == request.messages
+            if same and (not old.done or (not old.error and self._queue.has_cached(game.id))):
+                return
+            old.cancel()
+        self._warming = None
+        if request:
+            guild = community(game)
+            self._warming = self._queue.warm(request.messages, table=game.id, guild=guild, priority=Priority.LIKELY)
+
+    def _write(self, game: Game, draft: _Draft, priority: Priority | None) -> None:
+        job = draft.job
+        if priority is None:
+            draft.cancel()
+        elif job and not job.error:
+            job.prioritise(priority)
+        else:
+            draft.job = self._queue.submit(
+                draft.request, table=game.id, guild=community(game), priority=priority, optional=True
+            )
+
+
+def _priority(game: Game, option: Option, leader: Option) -> Priority | None:
+    """None for an option that cannot win unless someone changes their vote."""
+    assert game.ballot
+    votes, most = game.ballot.count(option.place), game.ballot.count(leader.place)
+    undecided = sum(seat.player.id not in game.ballot.votes for seat in game.active)
+    if votes + undecided < most:
+        return None
+    if not votes:
+        return Priority.SPARE
+    return Priority.LIKELY if votes == most else Priority.RIVAL

@@ -1,0 +1,313 @@
+import asyncio
+import itertools
+import time
+from contextlib import AsyncExitStack
+
+import pytest
+
+from bot.game.game import Actor
+from bot.game.scenario import Choice
+from bot.game.settings import Settings
+from bot.game.turn import Person
+from bot.llm import embedded
+from bot.llm.queue import GpuQueue
+from bot.llm.server import ModelServer
+from bot.store.store import Store
+from bot.table import captions, remembering, tavern
+from bot.table.house import House
+from bot.table.moves import Moves
+from tests.conftest import eventually
+from tests.scripted_server import Drop
+from tests.stories import CLINIC, CRYPT, is_summary, reply
+
+pytestmark = pytest.mark.usefixtures("no_errors_logged")
+ANN, BOB, CY, DEE = (Actor(Person(id=n, name=name)) for n, name in enumerate(("Ann", "Bob", "Cy", "Dee"), 1))
+CARVINGS, WATER, ALTAR = (choice.text for choice in CRYPT.choices)
+
+
+def asked(body):
+    return body["messages"][-1]["content"]
+
+
+class Inn:
+    def __init__(self, house, script):
+        self.house, self.queue, self.script = house, house.queue, script
+        self.tavern = tavern.Tavern(house)
+        self._channels = itertools.count(1)
+
+    async def start(self, *players, scenario=CRYPT, **settings):
+        channel, host = next(self._channels), players[0]
+        table = await self.tavern.open(scenario, host.person, Settings(**settings), channel=channel, seed="7")
+        for player in players[1:]:
+            await Moves(table, player).join()
+        await table.begin(host)
+        return table
+
+    async def idle(self):
+        """Until the tables have asked for all that they want, and the server has done it."""
+
+        def resting():
+            drafting = any(table._chores.is_busy("drafts") for table in self.tavern.tables.values())
+            return not (drafting or self.queue._attempts)
+
+        await eventually(resting)
+
+    def written(self, since=0):
+        """The action of each turn that the server was asked to write."""
+        lines = (asked(body).splitlines() for body in self.script.requests[since:])
+        return [next(line for line in each if " tries: " in line).partition(" tries: ")[2] for each in lines]
+
+
+@pytest.fixture
+async def open_inn(tmp_path):
+    async with AsyncExitStack() as stack:
+
+        async def start(server, script=None):
+            house = House(await Store.open(tmp_path / "games.db"), GpuQueue(server))
+            stack.push_async_callback(house.close)
+            return Inn(house, script)
+
+        yield start
+
+
+@pytest.fixture
+async def inn(script, open_inn):
+    return await open_inn(ModelServer(script.url), script)
+
+
+async def vote(table, place, *players):
+    for player in players:
+        await Moves(table, player).vote(place)
+
+
+async def told(table):
+    await eventually(lambda: table.game.telling is None)
+    return table.turn
+
+
+async def test_a_finished_draft_is_the_turn_and_nothing_of_it_shows_before(inn):
+    table = await inn.start(ANN, BOB)
+    await inn.idle()
+    assert sorted(inn.written()) == sorted([CARVINGS, WATER, ALTAR])
+    assert (table.streamed, table.storyteller.job, table.turn.number) == ("", None, 0)
+    assert await inn.house.store.passages.search(table.game.id, ["scene"], 9, 9) == []
+    inn.script.hold(0)
+    await vote(table, "2", ANN, BOB)
+    assert (await told(table)).narration.startswith(f"Scene {inn.written().index(WATER) + 1}.")
+
+
+async def test_a_draft_has_the_prompt_grammar_and_roll_of_the_live_turn(inn):
+    drafted = await inn.start(ANN)
+    await inn.idle()
+    draft = inn.script.requests[inn.written().index(ALTAR)]
+    inn.queue.idle_work = False
+    live = await inn.start(ANN)
+    for table in (drafted, live):
+        await vote(table, "3", ANN)
+    assert (await told(drafted)).plan == (await told(live)).plan
+    assert len(inn.script.requests) == 4
+    assert inn.script.requests[-1] | {"genkey": ""} == draft | {"genkey": ""}
+
+
+async def test_a_half_written_draft_streams_on(inn):
+    inn.script.answer = lambda body: ["The altar cracks. ", reply("It falls.")]
+    inn.script.hold()
+    table = await inn.start(ANN, BOB)
+    await vote(table, "3", ANN)
+    await eventually(lambda: inn.script.parked and inn.written()[-1] == ALTAR)
+    assert table.streamed == ""
+    await vote(table, "3", BOB)
+    await eventually(lambda: "The altar cracks." in table.streamed)
+    inn.queue.idle_work = False
+    inn.script.release()
+    assert (await told(table)).narration == "The altar cracks. It falls."
+    assert inn.written().count(ALTAR) == 1
+
+
+async def test_the_leader_is_written_first_and_lost_causes_not_at_all(inn):
+    inn.queue.drafting = False
+    table = await inn.start(ANN, BOB, CY, DEE)
+    await vote(table, "1", ANN)
+    await vote(table, "3", BOB)
+    await inn.idle()
+    inn.queue.drafting = True
+    await vote(table, "3", CY)
+    await inn.idle()
+    assert inn.written() == [ALTAR, CARVINGS]
+
+
+async def test_a_new_leader_interrupts_the_draft_of_the_old(inn):
+    inn.script.hold()
+    table = await inn.start(ANN, BOB, CY, DEE)
+    await vote(table, "1", ANN)
+    await eventually(lambda: inn.script.parked and inn.written()[-1] == CARVINGS)
+    await vote(table, "2", BOB, CY)
+    await eventually(lambda: inn.written()[-1] == WATER)
+
+
+async def test_a_written_action_is_drafted_and_so_is_its_rewording(inn):
+    table = await inn.start(ANN, BOB)
+    await inn.idle()
+    for action in ("Sing to the sea", "Bribe the eel"):
+        await Moves(table, ANN).write_in(action)
+        await inn.idle()
+        assert inn.written()[-1] == f'"{action}"'
+    drafts = len(inn.script.requests)
+    inn.script.hold(0)
+    await vote(table, "w1", BOB)
+    assert (await told(table)).narration.startswith(f"Scene {drafts}.")
+
+
+@pytest.mark.parametrize(
+    ("change", "sign"),
+    [
+        (lambda table: Moves(table, BOB).say("Mind the step"), "Mind the step"),
+        (lambda table: Moves(table, BOB).avoid("spiders"), "spiders"),
+        (lambda table: remembering.remember(table, ANN, "Oswin is left-handed"), "left-handed"),
+        (lambda table: table.correct(ANN, table.game.head, "The door stays shut."), "stays shut"),
+    ],
+)
+async def test_drafts_are_written_again_when_what_they_rest_on_changes(inn, change, sign):
+    table = await inn.start(ANN, BOB)
+    await inn.idle()
+    await change(table)
+    await inn.idle()
+    assert [sign in str(body["messages"]) for body in inn.script.requests] == [False] * 3 + [True] * 3
+    inn.script.hold(0)
+    await vote(table, "1", ANN, BOB)
+    assert (await told(table)).narration.startswith(f"Scene {inn.written(3).index(CARVINGS) + 4}.")
+
+
+async def test_a_retold_turn_is_not_its_draft_again(inn):
+    table = await inn.start(ANN)
+    await inn.idle()
+    await vote(table, "1", ANN)
+    first = await told(table)
+    await Moves(table, ANN).retry()
+    second = await told(table)
+    assert second.plan == first.plan and second.narration != first.narration
+
+
+async def test_another_model_does_not_inherit_the_drafts(inn):
+    table = await inn.start(ANN)
+    await inn.idle()
+    inn.script.model, inn.script.context = "grander", 8193
+    inn.script.replies.append(reply("A grander telling."))
+    await vote(table, "1", ANN)
+    assert (await told(table)).narration == "A grander telling."
+
+
+@pytest.mark.parametrize("failure", [Drop("Half"), "[ACTIONS]"])
+async def test_a_draft_that_failed_is_left_to_the_live_turn(inn, failure):
+    inn.script.replies.extend([failure] * 3)
+    table = await inn.start(ANN)
+    await inn.idle()
+    await vote(table, "1", ANN)
+    assert (await told(table)).narration.startswith("Scene 1.")
+
+
+async def test_a_vote_costs_the_server_nothing_once_the_drafts_are_written(inn):
+    table = await inn.start(ANN, BOB, CY, DEE)
+    await inn.idle()
+    inn.script.calls.clear()
+    for player, place in ((ANN, "1"), (BOB, "2"), (ANN, "2"), (CY, "3")):
+        await vote(table, place, player)
+        await inn.idle()
+    assert inn.script.calls == []
+
+
+async def test_nothing_is_done_ahead_when_switched_off_or_paid_for(inn, open_inn):
+    inn.queue.idle_work = False
+    inn.script.kind = "openai"
+    paid = await open_inn(ModelServer(inn.script.url), inn.script)
+    paid.queue.server._link.public = True
+    for each in (inn, paid):
+        await vote(await each.start(ANN, BOB), "1", ANN)
+        await each.idle()
+        await each.tavern.tables.popitem()[1].change(lambda game: game.but(status="ended"))
+    assert inn.script.requests == inn.script.warmups == []
+
+
+async def test_with_drafts_off_the_leading_prompt_is_read_ahead(inn):
+    inn.queue.drafting = False
+    table = await inn.start(ANN, BOB)
+    await vote(table, "2", ANN)
+    await inn.idle()
+    assert inn.script.requests == []
+    warmed = inn.script.warmups[-1]
+    await vote(table, "2", BOB)
+    await told(table)
+    assert inn.script.requests[0]["messages"] == warmed["messages"]
+
+
+async def test_when_everyone_acts_the_story_is_read_ahead_but_not_written(inn):
+    table = await inn.start(ANN, BOB, mode="everyone")
+    await vote(table, "2", ANN)
+    await inn.idle()
+    assert inn.script.requests == [] and WATER in asked(inn.script.warmups[-1])
+
+
+async def test_a_chapter_leaves_the_story_cached(inn):
+    inn.queue.drafting = False
+    table = await inn.start(ANN, BOB, scenario=CLINIC, length="endless")
+    while not any(map(is_summary, inn.script.requests)):
+        await vote(table, "1", ANN, BOB)
+        await told(table)
+        await inn.idle()
+    await vote(table, "2", ANN)
+    await inn.idle()
+    read = inn.script.tokens_read
+    inn.queue.idle_work = False
+    await vote(table, "2", BOB)
+    await told(table)
+    assert inn.script.tokens_read - read < 5
+
+
+async def test_a_paused_table_stops_its_drafts(inn):
+    inn.script.hold()
+    table = await inn.start(ANN, BOB)
+    await eventually(lambda: inn.script.requests)
+    await Moves(table, ANN).pause(True)
+    await inn.idle()
+    assert len(inn.script.requests) == 1 and inn.script.aborts
+
+
+async def test_a_dormant_table_lets_go_of_its_drafts(inn, monkeypatch):
+    monkeypatch.setattr(tavern, "BEAT_SECONDS", 0.01)
+    await inn.tavern.reopen()
+    table = await inn.start(ANN)
+    await inn.idle()
+    inn.house.now = lambda: time.time() + 86400
+    await eventually(lambda: table.storyteller.briefing.revision)
+    await vote(table, "1", ANN)
+    assert (await told(table)).narration.startswith("Scene 4.")
+
+
+async def test_a_live_turn_interrupts_another_tables_draft_and_those_behind_see_their_place(inn):
+    tables = [await inn.start(ANN) for _ in range(3)]
+    await inn.idle()
+    inn.script.hold()
+    await inn.start(BOB)
+    await eventually(lambda: inn.script.parked)
+    for table in tables:
+        await Moves(table, ANN).write_in("Whistle")
+        await eventually(lambda table=table: table.storyteller.job)
+    await eventually(lambda: tables[0].storyteller.job.text)
+    assert [captions.waiting(table.storyteller.job) for table in tables[1:]] == [
+        f"Waiting for the narrator: {place} ahead of you, about 5 s." for place in (1, 2)
+    ]
+
+
+async def test_llama_cpp_writes_for_several_tables_at_once(small_model, open_inn, monkeypatch):
+    monkeypatch.setattr("bot.narrator.prompt.reply_tokens", lambda *_: 70)
+    inn = await open_inn(ModelServer(*embedded.start_engine(small_model, 4096, parallel=2)))
+    scenario = CLINIC.but(choices=(Choice(text="Answer the phone"),))
+    tables = [await inn.start(ANN, BOB, scenario=scenario, reply="brief") for _ in range(2)]
+    await eventually(lambda: sum(bool(job.text) for job in inn.queue._attempts) == 2, 60)
+    drafts = set(inn.queue._attempts)
+    adopted = set()
+    for table in tables:
+        table.watchers.append(lambda table: adopted.add(table.storyteller.job))
+    await asyncio.gather(*(vote(table, "1", ANN, BOB) for table in tables))
+    assert all(await asyncio.gather(*(draft.result() for draft in drafts)))
+    await eventually(lambda: drafts <= adopted)
