@@ -18,12 +18,14 @@ _COSTS: dict[str, _Cost] = {
     "ask": "reply",
     "retry": "reply",
     "strike": "reply",
+    "adventure export": "reply",
     "forget_me": "reply",
     "adventure start": "game",
     "adventure resume": "game",
     "again": "game",
     "pick_up": "game",
-    "scenario create": "world",
+    "play_draft": "game",
+    "scenario add": "game",
 }
 _OPEN_TO_ALL = ("forget-me", "forget_me")
 

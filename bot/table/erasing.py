@@ -67,9 +67,10 @@ async def follow_guilds(tavern: Tavern, is_in: Callable[[int], bool], abandon: A
         if is_in(guild):
             if left_at is not None:
                 await store.guilds.mark_back(guild)
-        elif left_at is None:
-            for table in [table for table in tavern.tables.values() if table.game.guild == guild]:
-                await _shelve(table, abandon)
+            continue
+        for table in [table for table in tavern.tables.values() if table.game.guild == guild]:
+            await _shelve(table, abandon)
+        if left_at is None:
             await store.guilds.mark_left(guild, now)
             log.warning("The bot is no longer in server %d, whose data will be deleted in %d days", guild, GRACE_DAYS)
         elif now - left_at >= GRACE_DAYS * 86400:

@@ -83,7 +83,7 @@ def test_a_server_that_wants_a_password_is_found_and_the_setting_is_named(host, 
 
 def test_a_remembered_model_is_used_until_its_file_is_deleted(host, script, monkeypatch, tmp_path):
     script.stop()
-    monkeypatch.setattr(embedded, "start_engine", lambda file, context: (script.url, "key"))
+    monkeypatch.setattr(embedded, "start_engine", lambda *_, **__: (script.url, "key"))
     (model := tmp_path / "tiny.gguf").write_bytes(b"GGUF")
     host.set(DISCORD_TOKEN=TOKEN, HEARTHTALE_MODEL=model.name)
     host.run()

@@ -5,6 +5,7 @@ from bot.game.access import Limit
 from bot.game.errors import Refused
 from cogs.door import LIMITS, Door
 from tests.cogs.guildhall import answer, control, words
+from tests.scripted_server import Status
 
 NOT_HERE = "does not play in this server"
 
@@ -147,6 +148,23 @@ async def test_a_flood_of_questions_is_stopped_and_stops_nobody_else(owned, scri
     assert owned.ann.id in owned.table().game.ballot.votes
     await owned.skip(seconds)
     assert "Try again" not in await ask(owned.ann)
+
+
+async def test_writing_a_scenario_takes_the_role_that_starts_games_and_has_the_tightest_limit(owned, admin, script):
+    script.answer = lambda body: Status(400)
+    leaders = owned.guild.create_role("Leaders")
+    leader = owned.member("Lea", roles=[leaders])
+    await choose(owned, admin, "start", leaders)
+
+    async def write(player, command):
+        return words(answer(await owned.type(player, command, premise="A heist on a glacier")))
+
+    assert "takes a role" in await write(owned.ann, "scenario create")
+    assert script.requests == []
+    for _ in range(LIMITS["world"][0]):
+        assert "a lot at once" not in await write(leader, "scenario create")
+    assert "a lot at once" in await write(leader, "adventure start")
+    assert "lobby is open" in await start(owned, leader)
 
 
 def test_a_click_a_second_is_never_held_up_and_a_flood_is():
