@@ -1,0 +1,99 @@
+"""Tokens in a game, for pricing a per-token API: `uv run python -m tests.benchmarks.tokens`.
+
+The prompts are the real ones, laid out as for a hosted API. The replies are scripted from the scenario's own sentences
+at the length asked for, and everything is counted by SmolLM2's tokenizer.
+"""
+
+import asyncio
+import random
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+from platformdirs import user_cache_path
+
+from bot.game.game import Actor
+from bot.game.settings import REPLY_WORDS, Settings
+from bot.game.turn import Person
+from bot.library.catalog import Catalog
+from bot.llm import embedded, models
+from bot.llm.queue import GpuQueue
+from bot.llm.server import ModelServer
+from bot.narrator.request import Message
+from bot.narrator.text import sentences
+from bot.store.store import Store
+from bot.table.house import House
+from bot.table.moves import Moves
+from bot.table.tavern import Tavern
+from tests import stories
+from tests.scripted_server import ScriptedServer
+
+PLAYERS = [Actor(Person(id=n, name=name)) for n, name in enumerate(("Ann", "Bob", "Cy"), 1)]
+
+
+def narrator(scenario, chance, exchanges):
+    stock = sentences(" ".join([scenario.opening, *(beat.scene or "" for beat in scenario.beats)]))
+    stock += [twist for beat in scenario.beats for twist in beat.twists]
+
+    def prose(words):
+        text = ""
+        for sentence in chance.sample(stock, len(stock)):
+            text += f"{sentence} " if len(text.split()) < words else ""
+        return text.strip()
+
+    def answer(body):
+        if stories.is_summary(body):
+            reply = f"[CHAPTER]\n{prose(50)}\n[STORY]\n{prose(180)}\n[PEOPLE]\n- {prose(30)}\n[THREADS]\n- {prose(20)}"
+        else:
+            reply = stories.reply(prose(REPLY_WORDS["normal"]), number=len(exchanges))
+        exchanges.append(([Message(**message) for message in body["messages"]], reply))
+        return reply
+
+    return answer
+
+
+async def play(scenario, length, folder):
+    """The number of turns, and each prompt with its reply."""
+    chance, exchanges = random.Random(1), []
+    with ScriptedServer("openai") as script:
+        script.answer = narrator(scenario, chance, exchanges)
+        server = ModelServer(script.url)
+        server._link.public = True
+        house = House(await Store.open(folder / "tokens.db"), GpuQueue(server))
+        try:
+            assert (await server.connect()).metered
+            table = await Tavern(house).open(scenario, PLAYERS[0].person, Settings(length=length), seed="1")
+            for player in PLAYERS:
+                await Moves(table, player).join()
+            await table.begin(PLAYERS[0])
+            while not table.game.over:
+                place = chance.choice(table.game.ballot.options).place
+                for player in PLAYERS:
+                    await Moves(table, player).vote(place)
+                await table.until(lambda game: game.telling is None)
+                # Summaries are written while people read.
+                await asyncio.sleep(0.05)
+        finally:
+            await house.close()
+    return table.turn.number, exchanges
+
+
+async def main(folder, tokenizer):
+    scenarios = [scenario for scenario in Catalog(folder).scenarios().values() if scenario.dice]
+    wrapping = await tokenizer.count([Message("user", "")])
+    print(f"Means over {len(scenarios)} scenarios\nLength  Turns  Requests  Tokens in  Tokens out")
+    for length in ("short", "medium", "long"):
+        games = []
+        for scenario in scenarios:
+            turns, exchanges = await play(scenario, length, folder)
+            read = [await tokenizer.count(prompt) for prompt, _ in exchanges]
+            written = [await tokenizer.count([Message("user", reply)]) - wrapping for _, reply in exchanges]
+            games.append((turns, len(exchanges), sum(read), sum(written)))
+        print("{:<7}{:>6.0f}{:>10.0f}{:>11,.0f}{:>12,.0f}".format(length, *map(fmean, zip(*games, strict=True))))
+    await tokenizer.close()
+
+
+if __name__ == "__main__":
+    model = models.obtain("HuggingFaceTB/SmolLM2-135M-Instruct", user_cache_path("hearthtale") / "test-models")
+    with TemporaryDirectory() as temporary:
+        asyncio.run(main(Path(temporary), ModelServer(*embedded.start_engine(model))))
