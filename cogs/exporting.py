@@ -37,7 +37,7 @@ async def export_latest(visit: Visit, kind: Kind) -> None:
 async def export(visit: Visit) -> None:
     if (found := await visit.bot.tavern.house.store.games.load(visit.route.game)) is None:
         raise Refused("That game is no longer stored.")
-    # An old card stays behind when its game is picked up in a channel that this person may not be able to read.
+    # The game may since have been picked up in a channel that this person cannot read.
     if found[0].channel != visit.interaction.channel_id:
         raise Refused("That game has moved to another channel. Export it from there.")
     await _send(visit, *found, next((kind for kind in _KINDS if kind == visit.route.detail), "book"))

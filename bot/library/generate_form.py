@@ -12,9 +12,13 @@ from bot.narrator.text import inert, sentences, words
 Answers = Mapping[str, str]
 """By label. A blank with no usable answer is absent."""
 
-_WORD = r'word ::= [^\[\]<>()\n .,!?:;*#"。、！？0-9-] [^\[\]<>()\n .,!?:;*#"。、！？]*'
+# The grammar does not count a name's words: a model that runs out of spaces glues words together from then on.
+_RULES = r"""
+phrase ::= [^\[\]<>()\n .!?:;*#"“。！？0-9-] [^\[\]<>()\n.!?:;*#"“。！？]*
+line ::= phrase ([:;] [^\[\]<>()\n.!?"“。！？]+)? [.!?。！？]?"""
+_AFTERTHOUGHT = re.compile(r"[,;:(–—]| - | (?:that|which|who|where|with) ")
+_ECHO = re.compile(r"^[(\[][^)\]]*[)\]][\s:–—-]*")
 _LABELLED = re.compile(r"[\s*_#>•-]*+(?:\d{1,2}[.)])?([^:：]{1,40})[:：](.*)")
-_PLACEHOLDER = re.compile(r"[(\[].*[)\]]")
 
 
 class Blank(NamedTuple):
@@ -28,17 +32,18 @@ class Blank(NamedTuple):
 
     @property
     def rule(self) -> str:
-        return f'word (" " word){{0,{self.words - 1}}}' if self.words else grammar.passage(*self.sentences)
+        return "phrase" if self.words else "line" if self.sentences == (1, 1) else grammar.passage(*self.sentences)
 
     def read(self, text: str) -> str:
-        text = prose.finished(text.replace("**", "").strip(" *_`"), cut_off=False)
-        if _PLACEHOLDER.fullmatch(text) or repeats(text, [self.hint]):
+        text = prose.finished(_ECHO.sub("", text.replace("**", "").strip(" \n*_`")), cut_off=False)
+        if repeats(text, [self.hint]):
             return ""
         if self.words:
             name = one_line(text.partition("\n")[0]).strip('"“”*_`. ')
-            if len(name) > self.characters:
-                name = re.split(r"[,;(–—]| - ", name)[0].strip()
-            return name if len(name) <= self.characters and words(name) else ""
+            shorter = (name, _AFTERTHOUGHT.split(name)[0].strip())
+            return next(
+                (n for n in shorter if words(n) and len(n) <= self.characters and n.count(" ") < self.words), ""
+            )
         if self.sentences[1] == 1:
             return clip(text.partition("\n")[0], self.characters)
         kept = prose.finished(text[: self.characters], cut_off=len(text) > self.characters)
@@ -61,7 +66,7 @@ class Form(NamedTuple):
     @property
     def grammar(self) -> str:
         lines = ' "\\n" '.join(f"{grammar.literal(f'{blank.label}: ')} {blank.rule}" for blank in self.blanks)
-        return f"root ::= {lines}\n{_WORD}{grammar.PROSE}"
+        return f"root ::= {lines}{_RULES}{grammar.PROSE}"
 
     def read(self, reply: str, *, cut_off: bool = False) -> Answers:
         """Servers drop grammars silently and some have none, so nothing about the reply is trusted."""

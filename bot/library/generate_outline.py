@@ -11,7 +11,6 @@ from bot.game.scenario import PROGRESS, STANDING, Beat, Choice, Ending, Hero, Lo
 from bot.library.generate_form import Answers, Blank, Form
 from bot.library.wording import clip
 from bot.narrator.reply import LONGEST_OPTION, repeats
-from bot.narrator.text import words
 
 T = TypeVar("T")
 
@@ -40,7 +39,7 @@ _ENGINE_WORDS = {PROGRESS, STANDING, "location", "gained", "lost", "flag"}
 def _act(number: int, about: str) -> Form:
     act = f"Act {number}"
     blanks = (
-        Blank(f"{act} place", "the name of a place", 80, words=5),
+        Blank(f"{act} place", "the name of a place", 80, words=6),
         Blank(f"{act} goal", "a short command to the heroes", 200),
         Blank(f"{act} scene", "who is there and what stands in the way", 600, sentences=(2, 3)),
         *(Blank(f"{act} {kind}", hint, 200) for kind, hint in _TWISTS.items()),
@@ -67,7 +66,7 @@ FORMS = (
         "Writing the opening",
         'Write the first scene, in the present tense, calling the heroes "you". Stop before they act.',
         (
-            Blank("Place", "the name of the place where it begins", 80, words=5),
+            Blank("Place", "the name of the place where it begins", 80, words=6),
             Blank("Scene", "what you see and hear, and someone who speaks to you", 1400, sentences=(5, 7)),
             *(Blank(label, hint, LONGEST_OPTION) for label, (_, _, hint) in _ACTIONS.items()),
         ),
@@ -81,10 +80,10 @@ FORMS = (
             blank
             for kind in _HEROES
             for blank in (
-                Blank(f"{kind} hero's name", "a first name", 32, words=2),
-                Blank(f"{kind} hero's job", "a word or two", 32, words=3),
+                Blank(f"{kind} hero's name", "a first name", 32, words=3),
+                Blank(f"{kind} hero's job", "a word or two", 32, words=4),
                 Blank(f"{kind} hero's quirk", "one short sentence", 200),
-                Blank(f"{kind} hero's tool", "one object", 48, words=4),
+                Blank(f"{kind} hero's tool", "one object", 48, words=5),
             )
         ),
         320,
@@ -190,4 +189,4 @@ def _lore(answers: Answers) -> Iterable[Lore]:
     for kind in _LORE:
         if (name := answers.get(kind)) and (detail := answers.get(f"{kind} detail")):
             # The story seldom gives a name in full, so its last word brings the entry up too.
-            yield Lore(text=f"{name}: {detail}", keys=tuple(dict.fromkeys([" ".join(words(name)), words(name)[-1]])))
+            yield Lore(text=f"{name}: {detail}", keys=tuple(dict.fromkeys([name, name.split()[-1]])))

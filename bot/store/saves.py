@@ -6,6 +6,7 @@ from bot.game.game import Game
 from bot.game.scenario import Scenario
 from bot.game.turn import Turn
 from bot.store import games
+from bot.store.posts import Post
 from bot.store.store import Store
 
 _BATCH = 20
@@ -18,10 +19,12 @@ async def read_turns(store: Store, game: int) -> list[Turn]:
     return turns
 
 
-async def write_turns(store: Store, game: int, turns: Sequence[Turn]) -> None:
+async def write_turns(store: Store, game: int, turns: Sequence[Turn], channel: int | None) -> None:
     for start in range(0, len(turns), _BATCH):
         batch = turns[start : start + _BATCH]
         await store.database.write(*(statement for turn in batch for statement in games.append(game, turn)))
+        if channel:  # They were told elsewhere, so the channel is not owed their cards.
+            await store.posts.save(game, *(Post(turn.id, channel, settled=True) for turn in batch))
 
 
 async def last_told(store: Store, channel: int | None) -> tuple[Game, Scenario] | None:

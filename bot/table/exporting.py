@@ -1,11 +1,12 @@
 """A story as a file: a book in HTML or Markdown, or a save."""
 
 import gzip
+import html
 import re
 from typing import Literal
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from bot.library.wording import one_line
 from bot.table.book import lay_out
@@ -27,23 +28,22 @@ def export(save: Save, kind: Kind) -> bytes:
 
 
 def _html_prose(text: str) -> Markup:
-    return Markup(_EMPHASIS.sub(r"<em>\2</em>", escape(one_line(text))))
+    return Markup(_EMPHASIS.sub(r"<em>\2</em>", html.escape(one_line(text))))
 
 
-def _markdown(text: object) -> str:
-    return text if isinstance(text, Markup) else _MARKDOWN.sub(r"\\\g<0>", one_line(str(text)))
+def _markdown(value: object) -> str:
+    return value if isinstance(value, Markup) else _inert(one_line(str(value)))
 
 
 def _markdown_prose(text: str) -> Markup:
-    pieces = _EMPHASIS.split(one_line(text))
     # Splitting gives plain text, the stars, and what was between them, in turn.
-    return Markup(
-        "".join(
-            f"*{piece}*" if place % 3 else piece
-            for place, piece in enumerate(_MARKDOWN.sub(r"\\\g<0>", piece) for piece in pieces)
-            if place % 3 != 1
-        )
-    )
+    pieces = _EMPHASIS.split(one_line(text))
+    emphasised = [f"*{_inert(piece)}*" for piece in pieces[2::3]]
+    return Markup("".join(_inert(a) + b for a, b in zip(pieces[::3], [*emphasised, ""], strict=True)))
+
+
+def _inert(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", text)
 
 
 _SHARED = Environment(

@@ -52,7 +52,7 @@ async def load(
     # It stays ended, and in no channel, until all of it is there.
     game = await store.games.create(seating.join(game, scenario, actor.person, hero).but(status="ended"), scenario)
     try:
-        await saves.write_turns(store, game.id, turns)
+        await saves.write_turns(store, game.id, turns, channel)
         for chapter in save.chapters:
             if chapter.last <= head.number:
                 await store.memories.keep_chapter(game.id, chapter)
@@ -62,7 +62,6 @@ async def load(
         await store.games.save(game.but(status="shelved", head=head.id, last_id=head.id, ballot=ballot))
         return await tavern.pick_up(game.id, actor, channel)
     except BaseException:
-        tavern.tables.pop(game.id, None)
         await store.games.delete(game.id)
         raise
 

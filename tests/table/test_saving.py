@@ -1,0 +1,186 @@
+import gzip
+import json
+import random
+
+import pytest
+
+from bot.game.errors import Refused
+from bot.game.scenario import Hero
+from bot.library.check import dump
+from bot.library.importers import import_file
+from bot.library.reading import MAX_BYTES
+from bot.narrator.chapters import Chapter
+from bot.table import journal, remembering, saving
+from bot.table.exporting import export
+from bot.table.moves import Moves
+from bot.table.save import read_save, write_save
+from cogs import cards
+from tests.stories import CRYPT, reply
+from tests.table.tales import ANN, BOB, SEED, VERSION_1, ZOE, begin, gather, play, tavern_at, told
+
+
+@pytest.fixture
+async def tavern(tmp_path, script, no_errors_logged):
+    async with tavern_at(tmp_path / "here.db", script.url) as tavern:
+        yield tavern
+
+
+@pytest.fixture
+async def table(tavern, script):
+    """A game that has a little of everything."""
+    table = await begin(tavern)
+    script.replies.append(reply("You take the amber key from the eel, and the dark leans in.", "gained: amber key"))
+    await Moves(table, BOB).say(f"After you, <@{ANN.person.id}>")
+    await Moves(table, BOB).write_in("Tickle the eel")
+    await play(table, f"w{BOB.person.id}")
+    await play(table)
+    await table.undo(ANN)
+    await play(table, "2")
+    await table.correct(ANN, table.game.head, "The water is warmer than it should be.")
+    await remembering.remember(table, ANN, "The eel is called Gerald")
+    await remembering.remember(table, BOB, "Nobody approved this")
+    chapter = Chapter(first=1, last=1, text="An eel.", so_far="They met an eel.", people=("Gerald: an eel",))
+    await tavern.house.store.memories.keep_chapter(table.game.id, chapter)
+    await play(table)
+    return table
+
+
+async def test_another_host_continues_with_the_same_state_and_memory(table, tmp_path, script):
+    data = export(await gather(table, BOB), "save")
+    async with tavern_at(tmp_path / "there.db", script.url) as there:
+        loaded = await saving.load(there, read_save(data), ZOE, guild=5, channel=6)
+
+        assert loaded.turn.state.but(luck="") == table.turn.state.but(luck="")
+        assert [(seat.player, seat.hero.name) for seat in loaded.game.seats] == [(ZOE.person, "Oswin")]
+        assert loaded.game.ballot.options == table.game.ballot.options
+        pasts = [await t.storyteller.briefing.past(t.game, t.turn) for t in (table, loaded)]
+        before, after = (repr(past.then("")) for past in pasts)
+        assert after == before.replace(f"‹@{ANN.person.id}›", "…")
+        assert "Gerald" in after and "approved" not in after
+        assert await there.house.store.memories.chapters(loaded.game.id) == list((await gather(table)).chapters)
+        await remembering.ask(loaded, "Who had the amber key?")
+        assert "(scene 1) You take the amber key" in script.requests[-1]["messages"][-1]["content"]
+        await play(loaded)
+        await loaded.undo(ZOE)
+        await loaded.undo(ZOE)
+        assert loaded.turn.narration == "The water is warmer than it should be."
+
+
+async def test_a_save_holds_no_people_and_no_luck(table, tavern):
+    save = await gather(table)
+    text = write_save(save).decode()
+    secrets = [SEED, "Annika", "Bobbo", "1111111111", "2222222222", *(turn.state.luck for turn in save.turns)]
+    assert [secret for secret in secrets if secret in text] == []
+    loads = [await saving.load(tavern, read_save(text.encode()), ZOE) for _ in range(2)]
+    assert len({table.turn.state.luck, *(loaded.turn.state.luck for loaded in loads)}) == 3
+
+
+async def test_people_and_luck_written_into_a_save_are_dropped(table, tavern):
+    forged = (await gather(table)).model_dump_json().replace(f"<@{ANN.person.id}>", "")
+    loaded = await saving.load(tavern, read_save(forged.encode()), ZOE)
+    kept = (await gather(loaded)).model_dump_json() + loaded.game.model_dump_json()
+    assert [s for s in ("Annika", "Bobbo", "1111111111", "2222222222", table.turn.state.luck) if s in kept] == []
+
+
+async def test_a_hero_that_a_player_made_is_there_for_the_next_to_join(table, tavern):
+    await Moves(table, ZOE).join(own := Hero(name="Zed", role="Diver", skill="grace"))
+    loaded = await saving.load(tavern, (await gather(table, ZOE)), ANN)
+    await Moves(loaded, BOB).join()
+    assert loaded.game.party == (own, CRYPT.heroes[0])
+
+
+async def test_a_finished_story_goes_back_to_its_last_choice(tavern):
+    table = await begin(tavern, length="short")
+    while not table.game.over:
+        await play(table)
+    loaded = await saving.load(tavern, read_save(write_save(await gather(table))), ZOE)
+    assert (loaded.game.status, loaded.turn.number) == ("playing", table.turn.number - 1)
+
+
+async def test_a_load_that_is_refused_leaves_nothing_behind(tavern):
+    await saving.load(tavern, read_save(VERSION_1), ANN, channel=6)
+    with pytest.raises(Refused, match="already running"):
+        await saving.load(tavern, read_save(VERSION_1), ZOE, channel=6)
+    assert await tavern.house.store.database.read("SELECT DISTINCT game FROM turns") == [(1,)]
+
+
+async def test_a_version_1_save_still_opens_and_plays(tavern):
+    """Never regenerate this file: people have others like it."""
+    table = await saving.load(tavern, read_save(VERSION_1), ZOE)
+    assert (table.turn.number, table.turn.state.inventory[-1]) == (3, "amber key")
+    await play(table)
+    assert table.turn.number == 4
+
+
+def test_a_saves_scenario_can_be_imported():
+    assert import_file(gzip.compress(VERSION_1), "x.save").scenario == read_save(VERSION_1).scenario
+
+
+def edited(address, value):
+    save = holder = json.loads(VERSION_1)
+    for step in address[:-1]:
+        holder = holder[step]
+    holder[address[-1]] = value
+    return json.dumps(save).encode()
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (lambda: edited(["hearthtale_save"], 2), "version 2, newer"),
+        (lambda: edited(["hearthtale_save"], 0), "damaged at hearthtale_save"),
+        (lambda: edited(["seats"], [{"player": {"id": 5, "name": "x"}, "ping": True}]), "damaged at seats"),
+        (lambda: edited(["turns", 3, "state", "beat"], 2), r"turns\[3\].state.beat"),
+        (lambda: edited(["turns", 3, "state", "clock"], "nan"), "state.clock"),
+        (lambda: edited(["turns", 2, "plan", "state", "meters"], {}), "plan.state.meters"),
+        (lambda: edited(["turns", 1, "narration"], " "), "narration"),
+        (lambda: edited(["chapters", 0, "last"], 4), r"chapters\[0\].last"),
+        (lambda: edited(["facts"], [{"number": 0, "text": "x"}] * 13), r"facts\[12\]"),
+        (lambda: dump(CRYPT).encode(), "a Hearthtale scenario, not a save"),
+        (lambda: gzip.compress(VERSION_1)[:-30], "damaged or cut off"),
+        (lambda: gzip.compress(bytes(MAX_BYTES + 1), 1), "unpacks to more than"),
+    ],
+)
+def test_a_bad_save_is_refused_with_the_cause(data, message):
+    with pytest.raises(Refused, match=message):
+        read_save(data())
+
+
+def addresses(value, address=()):
+    members = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    for step, member in members:
+        yield (*address, step)
+        yield from addresses(member, (*address, step))
+
+
+async def survives(tavern, save):
+    """Shows and plays a loaded save in every way that reads its turns."""
+    table = await saving.load(tavern, save, ZOE)
+    for step in (Moves(table, ZOE).retry, lambda: table.undo(ZOE), None):
+        card = cards.open_vote(table, table.head, table.game.ballot) + cards.closed(table, table.head, table.turn)
+        assert all(view.content_length() <= 4000 for view in card)
+        await journal.story(tavern.house.store, table.scenario, table.game, table.turn)
+        journal.places(table.turn.state)
+        if step and table.turn.number:
+            await step()
+            await told(table)
+    await Moves(table, ZOE).write_in("Look about")
+    await told(table)
+    await journal.run_summary(tavern.house.store, table.game)
+    for kind in ("book", "markdown", "save"):
+        assert export(await gather(table), kind)
+
+
+ODD_VALUES = [None, -1, 0, 7, 2**62, 99.9, "inf", True, "", " ", "?", "x" * 30_000, [], {}, ["?"], {"?": 1}]
+
+
+async def test_an_edited_save_is_refused_or_plays(tavern):
+    chance, played = random.Random(6), 0
+    places = [a for a in addresses(json.loads(VERSION_1)) if a[0] != "scenario" and a[:2] != ("turns", 0)]
+    while played < 25:
+        try:
+            save = read_save(edited(chance.choice(places), chance.choice(ODD_VALUES)))
+        except Refused:
+            continue
+        await survives(tavern, save)
+        played += 1
