@@ -54,7 +54,7 @@ class Catalog:
         try:
             return _Reading(stamp, read_scenario(read_file(path)))
         except Refused as refusal:
-            log.warning("Skipping the scenario %s. %s", path, refusal)
+            log.warning("Skipping the scenario %s. %s", path, str(refusal))
             return _Reading(stamp, str(refusal))
 
 
