@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 import discord
 from discord import app_commands
@@ -11,6 +12,7 @@ from discord.ext import commands
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
 from bot.library.shelf import Shelf
+from bot.store.database import StoreError
 from bot.table.house import House
 from bot.table.table import Table
 from bot.table.tavern import Tavern
@@ -18,10 +20,13 @@ from cogs import router
 from cogs.access import Access
 from cogs.adventure import Adventure
 from cogs.circle import Guilds
+from cogs.courier import Pace
 from cogs.door import Door
 from cogs.hosting import Hosting
 from cogs.journal import Journal
 from cogs.library import Library
+from cogs.lookout import Lookout
+from cogs.model import Model
 from cogs.playing import Playing
 from cogs.privacy import Privacy
 from cogs.visit import Interaction, Visit
@@ -64,12 +69,13 @@ class Hearthtale(commands.AutoShardedBot):
         self._open_house = open_house
         self.door = Door(self, guilds)
         self._writers: dict[int, Writer] = {}
+        self._pace = Pace.for_a_client()
 
     async def setup_hook(self) -> None:
         self.tavern = Tavern(await self._open_house(), lambda table: self.writer(table).refresh())
         self.shelf = Shelf(self.catalog, self.tavern.house.store.scenarios)
         await self.door.read_rules()
-        for cog in (Access(), Privacy(self), Adventure(), Library(), Playing(), Hosting(), Journal()):
+        for cog in (Access(), Privacy(self), Lookout(self), Adventure(), Library(), Playing(), Hosting(), Journal(), Model(self.tavern.house)):
             await self.add_cog(cog)
         await self._publish_commands()
         await self.tavern.reopen()
@@ -81,7 +87,9 @@ class Hearthtale(commands.AutoShardedBot):
         digest = hashlib.sha256(json.dumps(commands, sort_keys=True).encode()).hexdigest()
         if await store.note("commands") != digest:
             await self.tree.sync()
-            await store.keep_note("commands", digest)
+            # A full disk must not keep the bot from starting, and saying so.
+            with suppress(StoreError):
+                await store.keep_note("commands", digest)
 
     async def on_interaction(self, interaction: Interaction) -> None:
         await router.dispatch(interaction)
@@ -97,7 +105,7 @@ class Hearthtale(commands.AutoShardedBot):
     def writer(self, table: Table) -> Writer:
         writer = self._writers.get(table.game.id)
         if writer is None or writer.table is not table:
-            writer = self._writers[table.game.id] = Writer(self, table, self._clear_away)
+            writer = self._writers[table.game.id] = Writer(self, self._pace, table, self._clear_away)
         return writer
 
     def abandon(self, table: Table) -> None:

@@ -40,7 +40,7 @@ def lobby(table: Table) -> Card:
         return _card(table, heading, pitch, [text(*seats, *([] if table.head else _notes(game)), small("Closed"))])
     buttons = [button("Join", route.to("join"), ButtonStyle.primary)]
     buttons += [button("Choose hero", route.to("heroes"))] if scenario.heroes else []
-    buttons += [button("More", route.to("more")), button("Begin", route.to("begin"), ButtonStyle.success)]
+    buttons.append(button("More", route.to("more")))
     remote = table.house.queue.server.remote
     tail = [
         ui.Separator(),
@@ -53,13 +53,14 @@ def lobby(table: Table) -> Card:
             small(f"{plain(game.host.name)} hosts, and presses Begin. Friends can join later too."),
         ),
         row(*buttons),
+        row(button("Begin", route.to("begin"), ButtonStyle.success), button("Settings", route.to("settings"))),
     ]
     return _card(table, heading, pitch, tail)
 
 
 def _heading(table: Table, number: int, plan: Plan) -> list[str | None]:
     title = plain(table.scenario.title)
-    lines = [small(f"Turn {number} · {title}" if number else title)]
+    lines = [small(f"Turn {number} · {title}") if number else f"## {title}"]
     lines += [f"> **{plain(said.hero or said.author.name)}:** “{plain(said.text)}”" for said in plan.said]
     for act in plan.acts:
         by = f" · from {plain(act.option.author.name)}" if act.option.author else ""
@@ -72,7 +73,7 @@ def _recap(game: Game) -> list[str | None]:
     return [f"**Previously**\n{markup.prose(game.recap)}\n"] if game.recap else []
 
 
-def telling(table: Table, pending: Telling, *, hidden: bool) -> Card:
+def telling(table: Table, pending: Telling, *, hidden: bool, stalled: bool = False) -> Card:
     game, route = table.game, Route("", table.game.id, pending.id)
     heading = [*_recap(game), *_heading(table, table.turn.number + (pending.reason == "vote"), pending.plan)]
     streamed, tail = "" if hidden else table.streamed, []
@@ -82,6 +83,8 @@ def telling(table: Table, pending: Telling, *, hidden: bool) -> Card:
         hope = "It will carry on by itself when that is mended." if pending.retries_itself else ""
         status = f"⚠️ {plain(pending.error)} Your choice is kept, and nothing has changed. {hope}"
         tail = [row(button("Try again", route.to("try_again"), ButtonStyle.primary), button("More", route.to("more")))]
+    elif stalled and table.storyteller.job and table.storyteller.job.running:
+        status = "-# The model server has gone quiet. Still waiting for it."
     else:
         status = "" if streamed else f"-# {captions.waiting(table.storyteller.job)}"
     footer = [text(status, *_notes(game))] if status or game.notes else []
@@ -106,6 +109,8 @@ def _status(table: Table, scene: Scene) -> list[Item]:
     whereabouts += [f"🎒 {plain(', '.join(state.inventory))}"] if state.inventory else []
     corrected = f"Narration corrected by {plain(editor.name)}" if (editor := scene.turn.corrected_by) else None
     lines = [*map(_bar, _gauges(table, scene, current=True)), finds and f"✨ {plain(finds)}"]
+    if scene.turn.number == 0:
+        lines.append(small(plain(captions.stakes(table.scenario, table.game.settings))) or "")
     lines += [small("  ".join(whereabouts)) or "", small(corrected) or ""]
     return [ui.Separator(), text(*lines)] if any(lines) else []
 
@@ -115,7 +120,7 @@ def _option(game: Game, scene: Scene, ballot: Ballot, option: Option) -> str:
     about = [captions.odds(game, scene.turn.state, option)]
     if option.author:
         hero = captions.at_risk(game, scene.turn.state, option)
-        about += [f"from {option.author.name}", f"{hero} takes the risk" if hero else ""]
+        about += [f"from {option.author.name}", f"{hero} takes the risk" if hero not in (None, ballot.lead) else ""]
     about.append((voters and f"✓ {', '.join(voters)}") or "")
     return "\n".join(filter(None, [plain(option.text), small(plain(" · ".join(filter(None, about))))]))
 
@@ -142,9 +147,10 @@ def open_vote(table: Table, scene: Scene, ballot: Ballot) -> Card:
     whose = "Everyone chooses their own action" if everyone else "What do you do?"
     if ballot.lead and not everyone:
         whose = f"What does {plain(ballot.lead)} do?"
-    at_risk = f"{plain(ballot.lead)} takes the risk" if ballot.lead and scenario.dice and not everyone else None
+    player = next((seat.player.name for seat in game.seats if seat.hero and seat.hero.name == ballot.lead), None)
+    at_risk = f"{plain(player)}'s hero takes the risk" if player and scenario.dice and not everyone else None
     tail = [*_status(table, scene), ui.Separator()]
-    tail.append(text(f"**{whose}**", small(" · ".join(filter(None, [aim and f"🎯 {plain(aim)}", at_risk])))))
+    tail.append(text(aim and f"🎯 {plain(aim)}", f"**{whose}**", small(at_risk if len(game.party) > 1 else None)))
     for option in ballot.options[:_VOTE_BUTTONS]:
         count = ballot.count(option.place)
         label = ("Do it" if everyone else "Vote") + (f" · {count}" if count else "")
@@ -186,5 +192,10 @@ def last(table: Table, scene: Scene, run: Sequence[str]) -> Card:
         verdict = [f"**{plain(game.notes[-1])}**"]
     if game.status == "shelved":
         again = button("Pick it up again", route.to("pick_up"), ButtonStyle.primary)
-    tail = [*_status(table, scene), text(*verdict, *map(plain, run)), row(again)]
+    tail = [
+        *_status(table, scene),
+        ui.Separator(),
+        text(*verdict, *map(plain, run)),
+        row(again, button("Export", route.to("export"))),
+    ]
     return _card(table, _heading(table, turn.number, turn.plan), markup.prose(turn.narration), tail)

@@ -1,4 +1,8 @@
-"""Getting a post's messages into a channel: at a pace Discord allows, and never twice."""
+"""Getting a post's messages into a channel: at a pace Discord allows, and never twice.
+
+A message carries two marks as component ids, which players cannot see: the attempt that sent it, and a checksum of what
+it shows. So the channel itself can say whether a send arrived and whether an edit is needed.
+"""
 
 import asyncio
 import json
@@ -7,98 +11,152 @@ import zlib
 from collections import deque
 from contextlib import suppress
 from time import perf_counter
+from typing import NamedTuple
 
+import aiohttp
 import discord
 
 from bot.store.posts import Post, Posts
 from cogs.cards import Card
 
-# Discord allows about five edits in five seconds in a channel.
+# Discord allows about five edits in five seconds in a channel, and fifty requests a second in all.
 BURST = 5
 BURST_SECONDS = 5.2
+_BURST_IN_ALL = 45
+_PAGE = 100
 _NOBODY = discord.AllowedMentions.none()
+FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 
-class Courier:
-    def __init__(self, client: discord.Client, posts: Posts, game: int) -> None:
-        self._client = client
-        self._posts = posts
-        self._game = game
-        self._sent_at: deque[float] = deque(maxlen=BURST)
-        self._showing: dict[int, int] = {}
+class Pace:
+    def __init__(self, requests: int, seconds: float) -> None:
+        self._seconds = seconds
+        self._turns: deque[float] = deque(maxlen=requests)
+
+    @classmethod
+    def for_a_client(cls) -> "Pace":
+        return cls(_BURST_IN_ALL, BURST_SECONDS / 5)
 
     @property
     def quiet_for(self) -> float:
-        return perf_counter() - self._sent_at[-1] if self._sent_at else float("inf")
+        return perf_counter() - self._turns[-1] if self._turns else float("inf")
 
-    async def _channel(self, channel: int) -> discord.PartialMessageable:
+    async def wait(self) -> None:
+        now = perf_counter()
+        turn = max(now, self._turns[0] + self._seconds) if len(self._turns) == self._turns.maxlen else now
+        self._turns.append(turn)
+        if turn > now:
+            await asyncio.sleep(turn - now)
+
+
+class _Marks(NamedTuple):
+    attempt: int | None = None
+    content: int | None = None
+
+
+class Courier:
+    def __init__(self, client: discord.Client, shared: Pace, posts: Posts, game: int) -> None:
+        self.pace = Pace(BURST, BURST_SECONDS)
+        self._client = client
+        self._shared = shared
+        self._posts = posts
+        self._game = game
+        self._showing: dict[int, _Marks] = {}
+
+    def doubt(self) -> None:
+        """Have the next `show` look at the channel instead of trusting memory."""
+        self._showing.clear()
+
+    async def _reading(self, channel: int) -> discord.PartialMessageable:
         """Waits its turn. Partial, because archived threads are not in the client's cache."""
-        if len(self._sent_at) == BURST and (wait := self._sent_at[0] + BURST_SECONDS - perf_counter()) > 0:
-            await asyncio.sleep(wait)
-        self._sent_at.append(perf_counter())
+        await self._shared.wait()
         return self._client.get_partial_messageable(channel)
+
+    async def _writing(self, channel: int) -> discord.PartialMessageable:
+        await self.pace.wait()
+        return await self._reading(channel)
 
     async def show(self, post: Post, card: Card) -> None:
         await self._recover(post)
         for part, view in enumerate(card):
-            content = hash(json.dumps(view.children[0].to_component_dict()))
+            [box] = view.children
+            assert isinstance(box, discord.ui.Container)
+            box.id = box.children[0].id = None
+            content = box.children[0].id = _mark(json.dumps(box.to_component_dict()))
             if part == len(post.messages):
                 await self._send(post, view)
-            elif self._showing.get(post.messages[part]) != content:
-                message = (await self._channel(post.channel)).get_partial_message(post.messages[part])
-                await message.edit(view=view, allowed_mentions=_NOBODY)
-            self._showing[post.messages[part]] = content
+            message = post.messages[part]
+            marks = self._showing.get(message) or await self._look(post.channel, message)
+            if marks.content != content:
+                # An edit that fails may still have been made.
+                box.id, self._showing[message] = marks.attempt, _Marks(marks.attempt)
+                channel = await self._writing(post.channel)
+                await channel.get_partial_message(message).edit(view=view, allowed_mentions=_NOBODY)
+            self._showing[message] = _Marks(marks.attempt, content)
         await self.trim(post, len(card))
 
+    async def _look(self, channel: int, message: int) -> _Marks:
+        """Editing blindly after a restart would reopen every archived thread, and bump every old card."""
+        with suppress(discord.Forbidden):
+            return _marks_on(await (await self._reading(channel)).fetch_message(message))
+        return _Marks()
+
     async def _send(self, post: Post, view: discord.ui.LayoutView) -> None:
-        post.sending = post.sending or secrets.token_hex(12)
+        nonce = post.sending or str(discord.utils.time_snowflake(discord.utils.utcnow()) + secrets.randbits(22))
+        post.sending, view.children[0].id = nonce, _mark(nonce)
         await self._posts.save(self._game, post)
-        view.children[0].id = _mark(post.sending)
-        message = await (await self._channel(post.channel)).send(
-            view=view, nonce=post.sending, allowed_mentions=_NOBODY
-        )
+        channel = await self._writing(post.channel)
+        await self._record(post, await channel.send(view=view, nonce=nonce, allowed_mentions=_NOBODY))
+
+    async def _record(self, post: Post, message: discord.Message) -> None:
+        # A repeated nonce is answered with the first message, whatever that showed.
+        self._showing[message.id] = _marks_on(message)
         post.messages, post.sending = [*post.messages, message.id], None
         await self._posts.save(self._game, post)
 
     async def _recover(self, post: Post) -> None:
         """Find a message that went out just before a crash. Discord forgets a nonce within minutes."""
-        if post.sending is None:
+        if (nonce := post.sending) is None:
             return
-        async for message in (await self._channel(post.channel)).history(limit=50):
-            ours = message.author == self._client.user and message.components
-            if ours and getattr(message.components[0], "id", None) == _mark(post.sending):
-                post.messages, post.sending = [*post.messages, message.id], None
-                await self._posts.save(self._game, post)
+        read = 0
+        async for message in (await self._reading(post.channel)).history(limit=None):
+            if message.author == self._client.user and _marks_on(message).attempt == _mark(nonce):
+                await self._record(post, message)
+                return
+            # The nonce dates the attempt. A whole page is read even so, since the host's clock may be fast.
+            if (read := read + 1) >= _PAGE and message.id < int(nonce):
                 return
 
     async def trim(self, post: Post, keep: int = 0) -> None:
         await self._recover(post)
         while len(post.messages) > keep:
-            # An archived thread, or a channel that we can no longer see, keeps its old message.
-            try:
-                await (await self._channel(post.channel)).get_partial_message(post.messages[-1]).delete()
-            except discord.HTTPException as error:
-                if is_passing(error):
-                    raise
+            with suppress(discord.NotFound):
+                await (await self._writing(post.channel)).get_partial_message(post.messages[-1]).delete()
             self._showing.pop(post.messages.pop(), None)
             await self._posts.save(self._game, post)
 
     async def settle(self, post: Post) -> None:
-        post.settled = True
+        post.settled, post.sending = True, None
         await self._posts.save(self._game, post)
         for message in post.messages:
             self._showing.pop(message, None)
 
-    async def ping(self, channel: int, players: list[int]) -> None:
-        with suppress(discord.HTTPException):
-            mentions = discord.AllowedMentions(everyone=False, roles=False, users=list(map(discord.Object, players)))
-            words = f"{' '.join(f'<@{player}>' for player in players)} your move."
-            await (await self._channel(channel)).send(words, allowed_mentions=mentions)
+    async def remark(self, channel: int, words: str, pinging: list[int] | None = None) -> None:
+        """A plain message that is not kept track of, so it needs no disk and is not tried twice."""
+        mentions = discord.AllowedMentions(everyone=False, roles=False, users=list(map(discord.Object, pinging or ())))
+        with suppress(*FAILURES):
+            await (await self._writing(channel)).send(words, allowed_mentions=mentions)
 
 
 def is_passing(error: discord.HTTPException) -> bool:
     return error.status >= 500 or (error.status == 429 and error.code != 30046)
 
 
-def _mark(nonce: str) -> int:
-    return zlib.crc32(nonce.encode()) >> 1 | 1 << 10
+def _mark(text: str) -> int:
+    """Clear of the small ids that Discord hands out itself."""
+    return zlib.crc32(text.encode()) >> 1 | 1 << 10
+
+
+def _marks_on(message: discord.Message) -> _Marks:
+    box = message.components[0] if message.components else None
+    return _Marks(box.id, getattr(box.children[0], "id", None)) if isinstance(box, discord.Container) else _Marks()

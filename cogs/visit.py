@@ -13,6 +13,7 @@ from bot.game.seating import NotSeated
 from bot.game.turn import Person
 from bot.table.moves import Moves
 from bot.table.table import Table
+from cogs.courier import FAILURES
 from cogs.markup import plain
 from cogs.widgets import Item, Route, button, pages, row
 
@@ -103,16 +104,25 @@ class Visit:
     async def done(self, words: str) -> None:
         """The card shows the result, so a click on it needs no answer unless the card is out of date."""
         message, table = self.interaction.message, self.bot.tavern.at(self.interaction.channel_id)
-        trouble = table and self.bot.writer(table).trouble
-        if message and not message.flags.ephemeral and not trouble and not self.interaction.response.is_done():
-            await self.interaction.response.defer()
-        else:
-            await self.whisper(plain(f"{words} {trouble or ''}".strip()))
+        writer = table and self.bot.writer(table)
+        try:
+            if message and not message.flags.ephemeral and not self.interaction.response.is_done():
+                await self.interaction.response.defer()
+            else:
+                await self.whisper(plain(words))
+        except FAILURES as error:
+            # The move was made, so it must not be reported as one to try again.
+            _unanswered(error)
+            return
+        if writer:
+            await writer.report_to(self.whisper)
 
     async def fail(self, error: BaseException) -> None:
         if not isinstance(error, Refused):
             log.error("An interaction failed", exc_info=error)
         words = plain(str(error)) if isinstance(error, Refused) else "Something went wrong on my side. Try that again."
+        if (table := self.bot.tavern.at(self.interaction.channel_id)) and (trouble := self.bot.writer(table).trouble):
+            words += "" if plain(trouble) in words else f" {plain(trouble)}"
         if self.typed:
             words += f"\nYou wrote:\n{plain(self.typed)}"
         tail = []
@@ -121,8 +131,13 @@ class Visit:
             tail = [row(button("Take a seat", self.here.to("join", place), ButtonStyle.primary))]
         try:
             await self.whisper(words, *tail)
-        except discord.HTTPException as refusal:
-            log.warning("Could not answer an interaction: HTTP %s, code %s", refusal.status, refusal.code)
+        except FAILURES as failure:
+            _unanswered(failure)
+
+
+def _unanswered(error: Exception) -> None:
+    # The error's text can hold the interaction's token.
+    log.warning("Could not answer an interaction: %s, code %s", type(error).__name__, getattr(error, "code", None))
 
 
 def _answers(component: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -84,7 +84,9 @@ def stop(game: Game, actor: Actor, now: float, *, shelve: bool) -> Game:
 def close_down(game: Game, why: str, *, shelve: bool) -> Game:
     if shelve and game.status == "playing":
         return game.but(status="shelved").noting(why)
-    return game.but(status="ended", telling=None).noting(why)
+    # A struck scene stays struck, though it is never retold.
+    struck = game.telling if game.telling and game.telling.reason == "strike" else None
+    return game.but(status="ended", telling=struck).noting(why)
 
 
 def avoid(game: Game, person: Person, topic: str) -> Game:

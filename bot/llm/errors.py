@@ -12,8 +12,7 @@ class ModelError(Exception):
 
 class PromptTooLongError(ModelError):
     def __init__(self) -> None:
-        message = "The story no longer fits in the model's context. The bot's owner can raise the context size."
-        super().__init__(message, passing=True)
+        super().__init__("The story no longer fits in the model's context. The bot's owner can raise the context size.")
 
 
 class NotAServerError(ModelError):

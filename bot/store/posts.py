@@ -16,6 +16,11 @@ class Post:
     settled: bool = False
     """In its last form, with no buttons to keep up to date."""
 
+    def cast_off(self) -> "Post | None":
+        """Its messages under a number that no turn has, so that they are deleted like an undone turn's."""
+        mark = self.messages[0] if self.messages else int(self.sending or 0)
+        return Post(-mark, self.channel, self.messages, self.sending) if mark else None
+
 
 class Posts:
     def __init__(self, database: Database) -> None:
@@ -27,12 +32,19 @@ class Posts:
         )
         return [Post(turn, where, json.loads(ids), sending, bool(done)) for turn, where, ids, sending, done in rows]
 
-    async def unsettled(self, game: int) -> list[Post]:
-        return await self._select("game = ? AND NOT settled", game)
+    async def owed(self, game: int) -> list[Post]:
+        """Those not yet in their last form, and those still showing a turn that has left the story."""
+        undone = "messages != '[]' AND turn IN (SELECT id FROM turns WHERE game = ? AND NOT live)"
+        return await self._select(f"game = ? AND (NOT settled OR {undone})", game, game)
 
     async def of(self, game: int, turn: int) -> Post | None:
         return next(iter(await self._select("game = ? AND turn = ?", game, turn)), None)
 
-    async def save(self, game: int, post: Post) -> None:
-        values = (game, post.turn, post.channel, json.dumps(post.messages), post.sending, post.settled)
-        await self._database.write(("REPLACE INTO posts VALUES (?, ?, ?, ?, ?, ?)", values))
+    async def save(self, game: int, *posts: Post) -> None:
+        rows = ((game, p.turn, p.channel, json.dumps(p.messages), p.sending, p.settled) for p in posts)
+        await self._database.write(*(("REPLACE INTO posts VALUES (?, ?, ?, ?, ?, ?)", row) for row in rows))
+
+    async def abandon(self, game: int) -> None:
+        await self._database.write(
+            ("UPDATE posts SET settled = 1, sending = NULL, messages = '[]' WHERE game = ? AND NOT settled", (game,))
+        )

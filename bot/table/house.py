@@ -9,6 +9,8 @@ from typing import Any
 
 from bot.llm.queue import GpuQueue
 from bot.store.store import Store
+from bot.table.meanings import Meanings
+from bot.table.presence import Presence
 
 log = logging.getLogger(__name__)
 _RECENT_SECONDS = 900
@@ -19,6 +21,10 @@ class House:
     store: Store
     queue: GpuQueue
     now: Callable[[], float] = time.time
+    presence: Presence = field(default_factory=Presence)
+    meanings: Meanings | None = None
+    """Without it, recall goes by words alone."""
+    _closing: bool = False
     _tasks: set[asyncio.Task[None]] = field(default_factory=set)
     _last_told: dict[int, float] = field(default_factory=dict)
 
@@ -26,6 +32,8 @@ class House:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._finished)
+        if self._closing:
+            task.cancel()
         return task
 
     def _finished(self, task: asyncio.Task[None]) -> None:
@@ -41,6 +49,8 @@ class House:
         return len(self._last_told) > 1
 
     async def close(self) -> None:
+        """Clicks can still arrive meanwhile. What they save is kept, and the work it calls for waits for a restart."""
+        self._closing = True
         while self._tasks:
             for task in self._tasks:
                 task.cancel()

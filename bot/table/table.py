@@ -6,9 +6,9 @@ sees is safe to show. After each change `_carry_on` starts or stops whatever wor
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 from bot.game import hosting, seating, voting
 from bot.game.errors import Refused
@@ -16,10 +16,11 @@ from bot.game.game import Actor, Game, Telling
 from bot.game.scenario import Scenario
 from bot.game.state import State, first_state
 from bot.game.turn import Claims, Plan, Turn
-from bot.llm.errors import ModelError
+from bot.llm.errors import ModelError, PromptTooLongError
 from bot.narrator import prose
 from bot.store.database import StoreError
 from bot.table import journal
+from bot.table.chores import Chores
 from bot.table.chronicler import Chronicler
 from bot.table.house import House
 from bot.table.storyteller import Storyteller
@@ -28,7 +29,6 @@ log = logging.getLogger(__name__)
 
 RETRY_SECONDS = (5, 10, 20, 30)
 _LONG_BREAK_SECONDS = 2 * 86400
-_Work = Literal["telling", "deadline", "drafts", "chapters"]
 
 
 class Scene(NamedTuple):
@@ -44,10 +44,16 @@ class Table:
         self.scenario = scenario
         self.head: Scene | None = None
         self.lock = asyncio.Lock()
+        self.asking = asyncio.Lock()
         self.watchers: list[Callable[[Table], None]] = []
         self.storyteller = Storyteller(house, scenario)
         self._chronicler = Chronicler(house, self.storyteller.briefing)
-        self._work: dict[_Work, tuple[object, asyncio.Task[None]]] = {}
+        self.unsaved: str | None = None
+        """Why a vote that is due has not closed."""
+        self._chores = Chores(house)
+        self._told: Turn | None = None
+        """Kept until the disk takes it, so that it is neither paid for twice nor told differently."""
+        self._made_up = house.presence.lost()
 
     @property
     def streamed(self) -> str:
@@ -66,21 +72,44 @@ class Table:
         parent = await self.house.store.games.turn(self.game.id, turn.parent)
         return Scene(turn, parent.state if parent else None)
 
-    async def wake(self) -> None:
-        """Pick up where the database left off."""
-        self.head = await self.scene(self.game.head)
+    async def wake(self, down_for: float = 0) -> None:
+        """Pick up where the database left off. A failed turn is tried again: the owner may have mended its cause."""
+        self.head, self._told = await self.scene(self.game.head), None
+        self._made_up -= down_for
+        if (telling := self.game.telling) and telling.error:
+            self.game = self.game.but(telling=telling.but(error=None))
         self._carry_on(idle=False)
+
+    async def make_up_time(self) -> None:
+        """Give an open vote back any time in which nobody could click. Failing that, its next change will."""
+        if self.deadline and self.house.presence.lost() > self._made_up:
+            with suppress(StoreError):
+                await self.change(lambda game: game)
+
+    def doze(self) -> None:
+        """Let go of the prompts and drafts of a table that nobody is playing."""
+        if self.game.telling is None:
+            self.storyteller.drop_drafts()
+            self.storyteller.briefing.forget()
+
+    @property
+    def deadline(self) -> float | None:
+        game = self.game
+        counting = game.status == "playing" and not game.paused and game.telling is None
+        return game.ballot.deadline if game.ballot and counting else None
 
     async def change(self, rule: Callable[[Game], Game]) -> None:
         """Apply a rule, and close the vote in the same transaction if that makes it due."""
         async with self.lock:
-            game, now = rule(self.game), self.house.now()
+            lost = self.house.presence.lost()
+            game, now = rule(hosting.postpone(self.game, lost - self._made_up)), self.house.now()
             if voting.is_due(game, now):
                 game = voting.close(game, self.scenario, self.turn).but(recap=None, notes=())
             if self.head and not game.over and now - game.played_at > _LONG_BREAK_SECONDS:
                 game = game.but(recap=await journal.recap(self.house.store, game, self.turn))
             game = game.but(played_at=now)
             await self.house.store.games.save(game)
+            self._made_up = lost
             self._become(game)
 
     async def begin(self, actor: Actor) -> None:
@@ -113,13 +142,14 @@ class Table:
             hosting.require_playing(game)
             if game.telling and game.telling.reason != "strike":
                 game = hosting.back_to_the_vote(game).noting(f"{actor.person.name} stopped that turn.")
+                game = game.but(status="ended") if self.turn.plan.ending else game
                 await self.house.store.games.save(game)
                 self._become(game)
                 return
             if (scene := await self.scene(self.turn.parent)) is None:
                 raise Refused("There is nothing to undo yet.")
             ballot = voting.open_ballot(game, self.scenario, scene.turn, self.house.now())
-            game = game.but(head=scene.turn.id, ballot=ballot, telling=None, notes=())
+            game = game.but(head=scene.turn.id, ballot=ballot, telling=None, notes=(), recap=None)
             game = game.noting(f"{actor.person.name} undid turn {self.turn.number}.")
             await self.house.store.games.undo(game, self.turn)
             self.head = scene
@@ -133,7 +163,7 @@ class Table:
             if not (narration := narration.strip()):
                 raise Refused("The narration cannot be empty.")
             turn = self.turn.but(id=game.last_id + 1, narration=narration, corrected_by=actor.person)
-            game = game.but(head=turn.id, last_id=turn.id)
+            game = game.but(head=turn.id, last_id=turn.id, recap=None)
             await self.house.store.games.commit(game, turn, keep_facts=True)
             assert self.head
             self.head = self.head._replace(turn=turn)
@@ -154,7 +184,8 @@ class Table:
         self._become(game)
 
     def _become(self, game: Game) -> None:
-        self.game = game
+        self.game, self.unsaved = game, None
+        self._told = self._told if game.telling else None
         self._carry_on(idle=True)
 
     def _carry_on(self, *, idle: bool) -> None:
@@ -162,30 +193,16 @@ class Table:
         playing = game.status == "playing" and not game.paused
         voting_open = playing and ballot is not None and telling is None
         wanted = playing and telling and (telling.error is None or telling.retries_itself)
-        self._keep("telling", (telling.id, telling.error) if telling and wanted else None, self._tell)
-        self._keep("deadline", ballot.deadline if ballot and voting_open else None, self._close_in_time)
-        self._keep("drafts", object() if voting_open and idle else None, self._draft)
-        if not playing or (voting_open and idle and not self._is_busy("chapters")):
-            self._keep("chapters", game.head if playing else None, self._chronicle)
+        if self._chores.keep("telling", (telling.id, telling.error) if telling and wanted else None, self._tell):
+            self.storyteller.job = None
+        self._chores.keep("deadline", self.deadline, self._close_in_time)
+        self._chores.keep("drafts", object() if voting_open and idle else None, self._draft)
+        writing = self._chores.is_busy("chapters") and self._chronicler.is_writing
+        if not playing or (voting_open and idle and not writing):
+            self._chores.keep("chapters", game.head if playing else None, self._chronicle)
         if not playing:
             self.storyteller.drop_drafts()
         self.announce()
-
-    def _keep(self, name: _Work, reason: object, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        """Keep one task of this name for as long as the reason for it stays the same."""
-        old_reason, task = self._work.get(name, (None, None))
-        if reason == old_reason:
-            return
-        if task and task is not asyncio.current_task():
-            task.cancel()
-        self._work.pop(name, None)
-        if name == "telling":
-            self.storyteller.job = None
-        if reason is not None:
-            self._work[name] = reason, self.house.spawn(work())
-
-    def _is_busy(self, name: _Work) -> bool:
-        return name in self._work and not self._work[name][1].done()
 
     def announce(self) -> None:
         for watcher in self.watchers:
@@ -202,12 +219,17 @@ class Table:
             self.watchers.remove(watcher)
 
     async def _close_in_time(self) -> None:
-        while self.game.ballot and self.game.ballot.deadline and self.game.telling is None:
-            await asyncio.sleep(self.game.ballot.deadline - self.house.now())
+        deadline = self.deadline
+        while deadline and deadline == self.deadline:
+            await asyncio.sleep(deadline - self.house.now())
             try:
-                await self.change(lambda game: game)
-            except StoreError:
-                await asyncio.sleep(RETRY_SECONDS[0])
+                if self.house.presence.connected:
+                    await self.change(lambda game: game)
+                    continue
+            except StoreError as error:
+                self.unsaved = str(error)
+                self.announce()
+            await asyncio.sleep(RETRY_SECONDS[0])
 
     async def _tell(self) -> None:
         failures = 0
@@ -215,17 +237,18 @@ class Table:
             if telling.error:
                 await asyncio.sleep(RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)])
             try:
-                turn = await self.storyteller.tell(self.game, telling, self.announce)
+                turn = self._told = self._told or await self.storyteller.tell(self.game, telling, self.announce)
                 async with self.lock:
                     await self._commit(self._after_the_vote(telling), turn)
                 return
             except (ModelError, StoreError) as error:
-                message, passing = str(error), isinstance(error, StoreError) or error.passing
+                # Each try fits the prompt afresh, to whatever context the server has by then.
+                message, passing = str(error), isinstance(error, StoreError | PromptTooLongError) or error.passing
             except Exception:
                 log.exception("Turn %d of game %d failed", telling.id, self.game.id)
                 message, passing = "Something went wrong inside the bot.", False
             self.storyteller.job, failures = None, failures + 1
-            if (message, passing) == (telling.error, telling.retries_itself):
+            if passing and message == telling.error:
                 self.announce()
                 continue
             async with self.lock:
@@ -233,13 +256,12 @@ class Table:
                 # The players are told even when the disk cannot be.
                 with suppress(StoreError):
                     await self.house.store.games.save(game)
-                self._work.pop("telling")
                 self._become(game)
             return
 
     def _after_the_vote(self, telling: Telling) -> Game:
         if telling.reason != "vote":
-            return self.game
+            return self.game.but(recap=None)
         return seating.mark_attendance(self.game, telling.absent).but(strikes=max(0, self.game.strikes - 1))
 
     async def _draft(self) -> None:

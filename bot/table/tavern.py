@@ -13,10 +13,11 @@ from bot.game.settings import Settings
 from bot.game.turn import Person
 from bot.store.database import StoreError
 from bot.table.house import House
+from bot.table.presence import BEAT_SECONDS
 from bot.table.table import Table
 
 _HEARTBEAT = "alive_at"
-_HEARTBEAT_SECONDS = 30
+_DORMANT_SECONDS = 3600
 
 
 class Tavern:
@@ -25,11 +26,11 @@ class Tavern:
         self.tables: dict[int, Table] = {}
         self._on_change = on_change
         self._seating = asyncio.Lock()
+        self._latest_in: dict[int | None, int] = {}
 
     def at(self, channel: int | None) -> Table | None:
-        return next(
-            (t for t in self.tables.values() if channel and t.game.channel == channel and not t.game.over), None
-        )
+        table = self.tables.get(self._latest_in.get(channel, 0))
+        return table if channel and table and table.game.channel == channel and not table.game.over else None
 
     async def open(
         self,
@@ -52,7 +53,9 @@ class Tavern:
         async with self._seating:
             await self._clear(channel, host)
             game = await self.house.store.games.create(seating.join(game, scenario, host), scenario)
-            return await self._set_up(game, scenario)
+            table = Table(self.house, game, scenario)
+            self._set_up(table)
+            return table
 
     async def pick_up(self, game_id: int, actor: Actor, channel: int | None = None) -> Table:
         """Continue a shelved game. Whoever does so must have played in it, and becomes its host."""
@@ -64,9 +67,11 @@ class Tavern:
             if not (found[0].hosted_by(actor) or found[0].seat_of(actor.person.id)):
                 raise Refused("Only someone who played in that game, or a moderator, can pick it up.")
             await self._clear(channel, actor.person)
-            table = table or await self._set_up(*found)
+            if table is None:
+                # Nobody watches it yet, or it would be shown once more in the channel that it has left.
+                await (table := Table(self.house, *found)).wake()
             await table.change(lambda game: hosting.unshelve(game, actor, channel, self.house.now()))
-            self.tables[game_id] = table
+            self._set_up(table)
             return table
 
     @asynccontextmanager
@@ -85,31 +90,50 @@ class Tavern:
         self.require_free(channel)
         await table.change(lambda game: hosting.stop(game, Actor(person), self.house.now(), shelve=True))
 
-    async def _set_up(self, game: Game, scenario: Scenario) -> Table:
-        table = Table(self.house, game, scenario)
-        table.watchers.append(self._on_change)
-        await table.wake()
-        self.tables[game.id] = table
-        return table
+    def _set_up(self, table: Table) -> None:
+        self.tables[table.game.id] = table
+        if self._changed not in table.watchers:
+            table.watchers.append(self._changed)
+        self._changed(table)
+
+    def _changed(self, table: Table) -> None:
+        if not table.game.over:
+            self._latest_in[table.game.channel] = table.game.id
+        self._on_change(table)
 
     def clear_away(self, table: Table) -> None:
         """Once a finished game has been shown, only the database needs it."""
-        if table.game.over:
-            self.tables.pop(table.game.id, None)
+        game = table.game
+        if game.over and self.tables.get(game.id) is table:
+            del self.tables[game.id]
+            table.watchers.remove(self._changed)
+            if self._latest_in.get(game.channel) == game.id:
+                del self._latest_in[game.channel]
 
     async def reopen(self) -> None:
         """Carry on after a restart, giving each vote back the time that the bot was down."""
         store, now = self.house.store, self.house.now()
         alive_at = float(await store.note(_HEARTBEAT) or 0)
+        self.house.presence.watch()
         for game, scenario in await store.games.unfinished():
-            postponed = hosting.postpone(game, max(0, now - max(alive_at, game.played_at)))
-            if postponed != game:
-                await store.games.save(postponed)
-            await self._set_up(postponed, scenario)
+            table = Table(self.house, game, scenario)
+            await table.wake(down_for=max(0, now - max(alive_at, game.played_at)))
+            await table.make_up_time()
+            self._set_up(table)
         self.house.spawn(self._beat())
 
     async def _beat(self) -> None:
+        house = self.house
         while True:
-            with suppress(StoreError):
-                await self.house.store.keep_note(_HEARTBEAT, str(self.house.now()))
-            await asyncio.sleep(_HEARTBEAT_SECONDS)
+            await asyncio.sleep(BEAT_SECONDS)
+            house.presence.lost()
+            if not house.presence.connected:
+                continue
+            for table in list(self.tables.values()):
+                await table.make_up_time()
+                if house.now() - table.game.played_at > _DORMANT_SECONDS:
+                    table.doze()
+            # An idle bot leaves the disk alone.
+            if any(table.deadline for table in self.tables.values()):
+                with suppress(StoreError):
+                    await house.store.keep_note(_HEARTBEAT, str(house.now()))
