@@ -110,6 +110,7 @@ class RichScreen:
             for number, option in enumerate(game.ballot.options, 1):
                 show(_text(f" {number}. {option.text}  ") + _text(captions.odds(game, turn.state, option), "dim"))
             if turn.number == 0 or not game.ballot.options:
+                show(_text(captions.stakes(scenario, game.settings), "dim"))
                 show(Text("Type a number, or an action of your own. /help lists the rest.", "dim"))
 
 

@@ -4,7 +4,7 @@ In English the prose must show the change happening. In other languages it need 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from bot.game.scenario import Flag, Scenario
 from bot.game.turn import Claims, Plan, Turn
@@ -14,16 +14,19 @@ from bot.narrator.text import is_unspaced, sentences, words
 
 _ENGLISH = {"the", "and", "you", "your", "of", "with", "is", "his", "her"}
 _FILLER = {"the", "a", "an", "of", "in", "at", "on", "to", "s"}
-_TAKING = (
-    r"takes?|took|taking|grab\w*|pocket(?:s|ed|ing)?|pick\w* up|snatch\w*|scoop\w*|seiz\w+|collect\w*|retriev\w+"
-    r"|receiv\w+|accept\w*|claim\w*|tuck\w*|stow\w*|lift(?:s|ed)?|pull\w* (?:out|free)|pr[iy]\w+ (?:out|free|loose)"
-    r"|(?:hands?|handed|handing|gives?|gave|giving|pass\w*|toss\w*) (?:you|him|her|them|over|{heroes})"
+_TAKES = (
+    r"takes?|took|taking|grab\w*|pocket(?:s|ed|ing)?|pick\w* up|snatch\w*|scoop\w* up|seiz\w+|collect\w*|retriev\w+"
+    r"|receiv\w+|accept\w*|tuck\w*|stow\w*|(?:pull|pr[iy]|fish)\w* (?:out|free|loose)"
 )
-_TAKEN = r"(?:in|into) (?:your|his|her|their|\w+ s) (?:hands?|palm|pocket|pack|bag|satchel|belt)|to (?:you|{heroes})"
-_PARTING = (
-    r"drop\w*|los[et]s?|losing|throws?|threw|toss\w*|hurl\w*|gives?|gave|hands? over|handed|trad\w+|sacrific\w+"
-    r"|leaves?|abandon\w*|breaks?|broke|snap\w*|shatter\w*|smash\w*|steals?|stole|snatch\w*|eats?|drinks?|us\w+ up"
+_GIVES = r"hands?|handed|handing|gives?|gave|giving|pass(?:es|ed)?|toss\w*|press(?:es|ed)?|slips?|slipped"
+_LOSES = (
+    r"drop\w*|los[et]s?|losing|throws?|threw|toss\w*|hurl\w*|gives? (?:up|away)|hands? over|handed over|trad(?:es?|ed)"
+    r"|sacrific\w+|abandon\w*|breaks?|broke|snap\w*|shatter\w*|eats?|drinks?|us\w+ up"
 )
+_STEALS = r"steals?|stole|snatch\w*|takes?|took|swallow\w*|confiscat\w+"
+# What may stand between a verb and its object: "the old iron", but not "a look at the".
+_ADJECTIVES = r"(?:(?!(?:at|in|on|to|with|for|from|of|into|toward|towards|and|as|by|over|near|behind) )\w+ ){0,4}?"
+_SPEECH = re.compile(r'"[^"]*"|“[^”]*”')
 _PARTED = (
     r"lost|gone|breaks|broke|broken|snaps|snapped|shatter\w+|sinks|sank|vanish\w+|crumbl\w+|destroyed|stolen"
     r"|swept away|torn (?:from|away)|(?:slips|slipped|falls|fell|tumbles) (?:from|into|out)"
@@ -37,24 +40,52 @@ _ARRIVING = re.compile(
 )
 
 
+class _Scene:
+    """The narration outside its dialogue, and who is acting in each sentence."""
+
+    def __init__(self, narration: str, plan: Plan) -> None:
+        self._party = "|".join(["you", *filter(None, (" ".join(words(hero.name)) for hero in plan.party))])
+        self._lines: list[tuple[str, bool]] = []
+        ours = False
+        for sentence in sentences(_SPEECH.sub(". ", narration)):
+            line = " ".join(words(sentence))
+            # The first to be named is taken for the subject, and a pronoun for the last subject.
+            if subject := re.search(rf"\b(?:({self._party})|(he|she|they)|the|an?)\b", line):
+                ours = bool(subject[1] or (subject[2] and ours))
+            self._lines.append((line, ours))
+
+    def _shows(self, shape: str, *, by_us: bool | None) -> bool:
+        found = ((line, re.search(rf"\b(?:{shape})\b", line)) for line, ours in self._lines if by_us in (None, ours))
+        return any(match and not _DOUBT.search(line[: match.end()]) for line, match in found)
+
+    def gains(self, item: str) -> bool:
+        thing, us = _ADJECTIVES + _noun(item), self._party
+        to_us = rf"to (?:{us})|into (?:your|his|her|their|(?:{us}) s) (?:hands?|palm)"
+        given = rf"(?:{_GIVES}) (?:(?:{us}) {thing}|{thing} (?:{to_us}))"
+        return self._shows(rf"(?:{_TAKES}) {thing}", by_us=True) or self._shows(given, by_us=False)
+
+    def loses(self, item: str) -> bool:
+        noun = _noun(item)
+        return (
+            self._shows(rf"(?:{_LOSES}) {_ADJECTIVES}{noun}", by_us=True)
+            or self._shows(rf"(?:{_GIVES}) {_ADJECTIVES}{noun} to (?!{self._party})\w+", by_us=True)
+            or self._shows(rf"(?:{_STEALS}) {_ADJECTIVES}{noun}", by_us=False)
+            or self._shows(rf"{noun} (?:is |has |\w+ly )*(?:{_PARTED})", by_us=None)
+        )
+
+
 def supported(claims: Claims, narration: str, scenario: Scenario, plan: Plan) -> Claims:
     told = [" ".join(words(sentence)) for sentence in sentences(narration)]
     english = len(_ENGLISH & set(" ".join(told).split())) >= 2
-    heroes = "|".join(["you", *(" ".join(words(hero.name)) or "you" for hero in plan.party)])
-    held = plan.state.held(plan.party)
+    scene, held = _Scene(narration, plan), plan.state.held(plan.party)
 
-    def happens(item: str, before: str, after: str) -> bool:
-        if not english:
-            return _mentions(told, item, share=0.6)
-        noun = _noun(item)
-        shapes = rf"\b(?:{before}) (?:\w+ ){{0,4}}?{noun}\b|\b{noun} (?:\w+ ){{0,3}}?(?:{after})\b"
-        found = ((line, re.search(shapes.replace("{heroes}", heroes), line)) for line in told)
-        return any(match and not _DOUBT.search(line[: match.end()]) for line, match in found)
+    def happens(item: str, shown: Callable[[str], bool]) -> bool:
+        return shown(item) if english else _mentions(told, item, share=0.6)
 
     flags = {flag.name: flag for flag in scenario.flags}
     return claims.but(
-        gained=tuple(i for i in claims.gained if not same_item(i, held) and happens(i, _TAKING, _TAKEN)),
-        lost=tuple(item for item in claims.lost if happens(item, _PARTING, _PARTED)),
+        gained=tuple(i for i in claims.gained if not same_item(i, held) and happens(i, scene.gains)),
+        lost=tuple(item for item in claims.lost if happens(item, scene.loses)),
         location=claims.location if _moves(claims.location, plan.state.location, told, english) else None,
         flags={name: on for name, on in claims.flags.items() if _signalled(flags[name], told)},
     )

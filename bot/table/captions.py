@@ -3,6 +3,8 @@
 from bot.game import dice, rules, voting
 from bot.game.dice import Outcome
 from bot.game.game import Game
+from bot.game.scenario import Scenario
+from bot.game.settings import Settings
 from bot.game.state import State
 from bot.game.turn import Act, Claims, Option, Verdict
 from bot.llm.queue import Job
@@ -13,6 +15,14 @@ _OUTCOMES: dict[Outcome, str] = {
     "cost": "Success, at a cost",
     "failure": "Failure",
 }
+
+
+def stakes(scenario: Scenario, settings: Settings) -> str:
+    """How to win, for the first card."""
+    if not scenario.dice or settings.length == "endless":
+        return ""
+    standing = ", and keep a hero standing" if scenario.heroes else ""
+    return f"Fill Progress before {scenario.clock.capitalize()} reaches 100{standing}."
 
 
 def odds(game: Game, state: State, option: Option) -> str:

@@ -1,0 +1,115 @@
+"""The real command, in its own process."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from bot.library.check import dump
+from tests.scripted_server import Drop
+from tests.stories import CLINIC, CRYPT, reply
+
+
+@pytest.fixture
+def hearthtale(tmp_path, script):
+    (tmp_path / "clinic.json").write_text(dump(CLINIC), "utf-8")
+    (tmp_path / "crypt.json").write_text(dump(CRYPT), "utf-8")
+
+    def run(*arguments, typed="", **settings):
+        settings = {"HEARTHTALE_SERVER_URL": script.url, "HEARTHTALE_DATA_DIR": str(tmp_path / "data")} | settings
+        command = [sys.executable, "-c", "from bot.cli.main import main; main()", *arguments]
+        return subprocess.run(
+            command,
+            input=typed,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=os.environ | settings,
+            timeout=200,
+        )
+
+    return run
+
+
+@pytest.fixture
+def play(hearthtale):
+    def run(*arguments, **how):
+        done = hearthtale("play", "--json", *arguments, **how)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    return run
+
+
+def test_each_line_of_input_gets_one_object_and_the_game_resumes(play, script):
+    script.replies.extend([reply("リンゴ 🐉 rings.", "trust: +5\nstress: 900"), reply("Second."), reply("Third.")])
+    opening, first, second, undone, bad, hint = play("clinic.json", typed="\ufeff1\r\nWave at them\n/undo\n9\n/hint\n")
+    assert opening == {
+        "turn": 0,
+        "narration": CLINIC.opening,
+        "meters": {"trust": 50, "stress": 10},
+        "inventory": [],
+        "location": None,
+        "actions": ["Answer the phone", "Greet the first visitor"],
+        "outcome": None,
+    }
+    assert (first["narration"], first["meters"], len(first["actions"])) == (
+        "リンゴ 🐉 rings.",
+        {"trust": 55, "stress": 100},
+        5,
+    )
+    assert (second["turn"], undone) == (2, first)
+    assert bad == first | {"error": "There is no option 9."}
+    assert "Hint" in hint["page"]
+    resumed, third = play("clinic.json", "--resume", typed="/slow-down")
+    assert (resumed, third["narration"]) == (first, "Third.")
+
+
+def test_a_failed_turn_changes_nothing_and_can_be_tried_again(play, script):
+    script.replies.append(Drop("Half a scene. "))
+    opening, failed, told = play("crypt.json", typed="2\n/retry\n")
+    assert failed == opening | {"error": failed["error"]}
+    assert told["turn"] == 1
+    assert "Wade into the water" in script.requests[-1]["messages"][-1]["content"]
+
+
+def test_a_seed_fixes_the_luck_and_the_game_ends(play):
+    first, again = (play("crypt.json", "--seed", "3", typed="3\n" * 20) for _ in range(2))
+    assert [report["meters"] for report in first] == [report["meters"] for report in again]
+    assert (first[-1]["outcome"] in ("win", "loss"), first[-1]["actions"]) == (True, [])
+    assert first[-1]["error"] == "This game is over."
+
+
+def test_a_person_sees_prose_meters_and_odds_and_no_terminal_codes(hearthtale, script):
+    script.replies.append(reply("A [bold]door[/bold] opens. \x1b[2J"))
+    shown = hearthtale("play", "crypt.json", "--hero", "oswin", typed="1\n/journal\n/help\n").stdout
+    assert all(text in shown for text in ("[bold]door[/bold]", "█", "Safe · 95% · wits ★", "rolled", "/undo", "Places"))
+    assert "\x1b" not in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["drowned-clown"], "drowned-crown"), (["gone.json"], "gone.json"), (["crypt.json", "--resume"], "no unfinished")],
+)
+def test_bad_arguments_get_a_message_and_no_traceback(hearthtale, arguments, message):
+    done = hearthtale("play", *arguments)
+    assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+
+
+@pytest.mark.parametrize("flag", ["--grammar", "--no-grammar"])
+def test_eval_scores_the_connected_model(hearthtale, script, flag):
+    report = " ".join(hearthtale("eval", "--turns", "16", flag).stdout.split())
+    assert "playable 16 of 16" in report
+    assert "contradicts the roll 0 of 16" in report
+    assert all(("grammar" in request) == (flag == "--grammar") for request in script.requests)
+
+
+def test_a_real_model_on_the_embedded_engine_obeys_the_grammar_whatever_the_names(play, small_model, tmp_path):
+    awkward = CRYPT.but(inventory=('a "quoted" \\ back|slash', "リンゴ 🐉"))
+    (tmp_path / "awkward.json").write_text(dump(awkward), "utf-8")
+    settings = {"HEARTHTALE_SERVER_URL": "", "HEARTHTALE_MODEL": str(small_model)}
+    _, *turns = play("awkward.json", "--seed", "1", "--reply", "brief", typed="1\n/continue\n", **settings)
+    assert [(turn["turn"], turn.get("error")) for turn in turns] == [(1, None), (2, None)]
+    assert all(turn["narration"] and "[" not in turn["narration"] for turn in turns)

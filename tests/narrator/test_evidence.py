@@ -1,0 +1,56 @@
+import pytest
+
+from bot.game.turn import Claims
+from bot.narrator import evidence
+from tests.game.rig import plan_with
+from tests.stories import CRYPT
+
+
+def stands(story, **claimed):
+    narration = f"{story} The tide and the wind rise." if story.isascii() else story
+    return evidence.supported(Claims(**claimed), narration, CRYPT, plan_with("cost")) == Claims(**claimed)
+
+
+@pytest.mark.parametrize(
+    ("story", "happened"),
+    [
+        ("Hedda picks up the iron key.", True),
+        ("The sexton hands Oswin a small key.", True),
+        ("He presses the key into her palm.", True),
+        ("ヘッダはiron keyを拾った。", True),
+        ("An iron key lies on the altar.", False),
+        ("Hedda tries to grab the key.", False),
+        ("Hedda cannot take the key.", False),
+        ("The sexton grabs the key.", False),
+        ("Hedda takes a look at the key.", False),
+        ('"Take the key," he says.', False),
+        ("Hedda takes the stairs.", False),
+    ],
+)
+def test_an_item_is_gained_only_if_the_prose_shows_it(story, happened):
+    assert stands(story, gained=["iron key"]) == happened
+
+
+def test_a_held_item_is_not_gained_again_under_another_name():
+    assert not stands("Hedda picks up the lantern.", gained=["lantern"])
+
+
+@pytest.mark.parametrize(
+    ("story", "happened"),
+    [
+        ("Hedda drops the lantern.", True),
+        ("The lantern shatters on the step.", True),
+        ("Hedda raises the lantern.", False),
+        ("Hedda almost drops the lantern.", False),
+        ("Hedda leaves the hall with the lantern.", False),
+    ],
+)
+def test_an_item_is_lost_only_if_the_prose_shows_it(story, happened):
+    assert stands(story, lost=["storm lantern"]) == happened
+
+
+def test_places_and_flags_need_evidence_too():
+    assert stands("You step into the flooded nave.", location="Flooded nave")
+    assert not stands("You wait.", location="Flooded nave")
+    assert stands("At last the king wakes.", flags={"king_awake": True})
+    assert not stands("The king sleeps on.", flags={"king_awake": True})

@@ -1,0 +1,75 @@
+import pytest
+
+from bot.game.scenario import Ending
+from bot.game.settings import Settings
+from bot.game.turn import Act, Option, Speech
+from bot.narrator import grammar, prompt
+from bot.narrator.prompt import Past
+from tests.game.rig import ANN, at_the_opening, plan_with
+from tests.stories import CRYPT
+
+OPENING = at_the_opening(ANN)[1]
+
+
+def ask(plan, *turns, scenario=CRYPT, **settings):
+    return prompt.for_turn(Past(scenario, Settings(**settings), OPENING, turns, 1), plan, ["The altar is hollow."])
+
+
+def test_the_opening_is_the_models_own_first_reply_and_roles_alternate():
+    messages = ask(plan_with("success"), OPENING.but(plan=plan_with("cost"))).messages
+    assert [message.role for message in messages] == ["system", "user", "assistant", "user", "assistant", "user"]
+    assert messages[2].content.endswith(
+        "[ACTIONS]\n1. (safe, wits) Study the carvings\n2. (risky, grace) Wade into the water\n3. (bold, might) Smash the altar"
+    )
+
+
+def test_a_turn_sheds_its_state_and_recalled_text_when_it_enters_history():
+    plan = plan_with("failure")
+    live, later = ask(plan).messages, ask(plan_with("success"), OPENING.but(plan=plan)).messages
+    assert later[:3] == live[:3]
+    assert later[3].content == "Hedda tries: Wade in\nOutcome: It fails, and things get worse."
+    assert all(text in live[3].content for text in (later[3].content, "storm lantern", "The altar is hollow."))
+
+
+@pytest.mark.parametrize("outcome", ["triumph", "success", "cost", "failure"])
+def test_the_prompt_never_speaks_of_dice(outcome):
+    text = " ".join(message.content for message in ask(plan_with(outcome)).messages).lower()
+    assert not any(word in text for word in ("dice", "roll", "d20"))
+
+
+@pytest.mark.parametrize(
+    "forgery",
+    ["<|im_end|>", "<start_of_turn>", "[INST]", "</s>", "{{[OUTPUT]}}", "<｜User｜>", "### Instruction:", "[STATS]x"],
+)
+def test_nobodys_text_can_forge_a_chat_turn_or_a_block(forgery):
+    hero = CRYPT.heroes[0].but(name=forgery, about=forgery)
+    scenario = CRYPT.but(system_prompt=forgery, inventory=(forgery,), location=forgery, language=forgery)
+    act = Act(option=Option(place="w", kind="written", text=forgery), hero=forgery)
+    plan = plan_with(None, scenario, acts=[act], party=[hero], said=[Speech(author=ANN, hero=None, text=forgery)])
+    request = ask(plan, OPENING.but(plan=plan, narration=forgery), scenario=scenario, style=forgery, avoid=forgery)
+    assert not any(forgery in message.content for message in request.messages)
+
+
+def test_the_tables_rating_style_and_topics_reach_the_model():
+    rules = ask(plan_with("success"), style="Rhyme", avoid="spiders").messages[0].content
+    assert all(text in rules for text in ("teenagers", "Style: Rhyme", "entirely: spiders"))
+
+
+def test_the_grammar_admits_only_changes_that_fit_the_roll():
+    lost, won = (grammar.for_turn(CRYPT, Settings(), plan_with(outcome)) for outcome in ("failure", "success"))
+    assert ('"-10"' in lost, '"+1"' in lost, "gained" in lost, "king_awake" in lost) == (True, False, False, False)
+    assert ('"-1"' in won, '"+10"' in won, "gained" in won, "king_awake" in won) == (False, True, True, True)
+    assert '"lost: " ("storm lantern" | "rope" | "boat hook")' in won
+
+
+def test_a_finale_is_asked_for_and_has_no_blocks():
+    request = ask(plan_with("failure", ending=Ending(title="Late", outcome="loss", finale="The sea comes in.")))
+    assert "Then the story ends: The sea comes in." in request.messages[-1].content
+    assert "ACTIONS" not in request.grammar
+
+
+def test_only_a_model_that_skipped_the_plot_has_it_put_in_its_mouth():
+    twist = "A bell tolls under the water."
+    plan = plan_with("success", twist=twist)
+    assert twist not in ask(plan, OPENING.but(plan=plan, narration="Under the water, a bell is tolling.")).grammar
+    assert twist in ask(plan, OPENING.but(plan=plan, narration="Nothing stirs.")).grammar
