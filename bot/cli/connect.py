@@ -12,7 +12,12 @@ from bot.cli.config import Config
 from bot.game.errors import Refused
 from bot.llm import embedded, models
 from bot.llm.errors import ModelError, NotAServerError
+from bot.llm.meaning import MeaningModel
+from bot.llm.queue import GpuQueue
 from bot.llm.server import ModelServer
+from bot.store.store import Store
+from bot.table.house import House
+from bot.table.meanings import Meanings
 
 _REMEMBERED = "last-model.txt"
 _ENGINE_CONTEXT = 8192
@@ -103,3 +108,15 @@ async def describe(server: ModelServer) -> str:
             "or HEARTHTALE_MODEL to a model to run here."
         )
     return f"Narrator: {info.model} on {info.kind}, {info.context:,} tokens of context, prompt format {info.template}."
+
+
+def meaning_model(config: Config, *, fetch: bool) -> MeaningModel | None:
+    model = MeaningModel(config.data_dir / "models") if config.embeddings else None
+    if model and fetch:
+        model.fetch_in_background()
+    return model
+
+
+async def open_house(database: Path, server: ModelServer, model: MeaningModel | None) -> House:
+    store = await Store.open(database)
+    return House(store, GpuQueue(server), meanings=Meanings(model, store.passages) if model else None)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -103,6 +103,13 @@ def backup(
 
 @app.command("eval")
 def evaluate(
+    suite: Annotated[
+        Literal["play", "memory", "recall"], typer.Option(help="recall is the part of memory that needs no narrator.")
+    ] = "play",
+    story: Annotated[list[str] | None, typer.Option(help="For memory and recall. Default: the held-out ones.")] = None,
+    distance: Annotated[
+        list[int] | None, typer.Option(min=1, help="For memory and recall, in turns. Default: 20, 100 and 300.")
+    ] = None,
     turns: Annotated[int, typer.Option(min=1)] = 60,
     grammar: Annotated[bool, typer.Option(help="Without one, the parser alone carries each turn.")] = True,
     reply: Annotated[Reply, typer.Option(help="How long each scene is.")] = "normal",
@@ -112,7 +119,7 @@ def evaluate(
         typer.FileTextWrite | None, typer.Option(encoding="utf-8", help="Write every reply here.")
     ] = None,
 ) -> None:
-    """Score the connected model on games played by simulated players."""
+    """Score the connected model on games played by simulated players, or on what it remembers."""
     from tempfile import TemporaryDirectory
 
     from bot.cli import config as configuration
@@ -120,6 +127,12 @@ def evaluate(
     from bot.library.catalog import Catalog
 
     config = configuration.load()
+    if suite != "play":
+        from bot.cli.memory_suite import command
+
+        report = command.score(config, story or (), distance or (), transcript, narrator=suite == "memory")
+        typer.echo("\n".join(report))
+        return
     scenarios = [find_scenario(name, config) for name in scenario or ()]
     scenarios = scenarios or [each for each in Catalog(config.scenario_dir).scenarios().values() if each.dice]
 
@@ -150,15 +163,13 @@ def find_scenario(name: str, config: "Config") -> Scenario:
 
 def in_tavern(config: "Config", database: Path, work: Callable[["Tavern"], Awaitable[None]]) -> None:
     from bot.cli import connect
-    from bot.llm.queue import GpuQueue
-    from bot.store.store import Store
-    from bot.table.house import House
     from bot.table.tavern import Tavern
 
     server = connect.model_server(config)
 
     async def run() -> None:
-        house = House(await Store.open(database), GpuQueue(server))
+        # A script is over too soon for a download.
+        house = await connect.open_house(database, server, connect.meaning_model(config, fetch=sys.stdin.isatty()))
         try:
             connect.tell(await connect.describe(server))
             await work(Tavern(house))

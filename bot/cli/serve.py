@@ -16,9 +16,7 @@ from bot.cli.connect import tell
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
 from bot.llm.advice import advice
-from bot.llm.queue import GpuQueue
 from bot.llm.server import ModelServer
-from bot.store.store import Store
 from bot.table.house import House
 from cogs.adventure import PERMISSIONS
 from cogs.bot import Hearthtale
@@ -79,7 +77,7 @@ def invite_link(client: discord.Client) -> str:
 
 async def _run(config: Config, token: str, server: ModelServer) -> None:
     async def open_house() -> House:
-        return House(await Store.open(config.database), GpuQueue(server))
+        return await connect.open_house(config.database, server, connect.meaning_model(config, fetch=True))
 
     async with Hearthtale(open_house, Catalog(config.scenario_dir), config.guilds) as bot:
         await log_in(bot, token, config)

@@ -96,7 +96,7 @@ def best_offer() -> Offer:
     if not offers:
         raise ModelError("This machine has too little memory to run a model. Set HEARTHTALE_SERVER_URL to use another.")
     for offer in offers:
-        with suppress(ModelError), _from_hub(offer.repo):
+        with suppress(ModelError), from_hub(offer.repo):
             get_hf_file_metadata(hf_hub_url(offer.repo, offer.file), timeout=10)
             return offer
     raise ModelError("No model can be downloaded. Check the connection, or set HEARTHTALE_MODEL to a GGUF file.")
@@ -117,7 +117,7 @@ def obtain(reference: str, folder: Path, *, download: bool = True) -> Path:
         return home / name
     if not download:
         raise ModelError(f"{reference} has not been downloaded yet. Run hearthtale to fetch it.")
-    with _from_hub(repo):
+    with from_hub(repo):
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / f"{home.name}.lock"):
             if _CONVERTIBLE.fullmatch(repo) and not (quant or file):
@@ -170,7 +170,7 @@ def _convert(repo: str, home: Path) -> Path:
 
 
 @contextmanager
-def _from_hub(repo: str) -> Iterator[None]:
+def from_hub(repo: str) -> Iterator[None]:
     from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
     from huggingface_hub.errors import HTTPError as TransportError  # type: ignore[attr-defined]
 

@@ -1,29 +1,37 @@
-"""Summaries: when a chapter is due, how to ask for it, and whether to believe the answer."""
+"""Summaries: when a chapter is due, how to ask for it, and whether to believe the answer.
+
+The running summary is the earlier one with the new chapter added, so a chapter cannot be left out of it. Once the
+earlier part has grown long, the same call is asked to condense it.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-
-from rapidfuzz import fuzz
 
 from bot.game.scenario import Frozen
 from bot.game.turn import Turn
-from bot.narrator import grammar, prose
+from bot.narrator import prose, recall
 from bot.narrator.prompt import Past
 from bot.narrator.request import Request
-from bot.narrator.text import inert, sentences, words
+from bot.narrator.text import inert, sentences
 
+FEWEST_TURNS = 4
 MOST_TURNS = 12
 SUMMARY_TOKENS = 600
-_FEWEST_TURNS = 4
 _EVENTS = 8
-_SUMMARY_WORDS = 180
-_LONGEST_SUMMARY = 1800
-_PARTS = ("CHAPTER", "STORY", "PEOPLE", "THREADS")
-_GRAMMAR = (
-    f'root ::= "[CHAPTER]\\n" {grammar.passage(2, 4)} "\\n[STORY]\\n" {grammar.passage(3, 11)} '
-    '"\\n[PEOPLE]" item{0,5} "\\n[THREADS]" item{0,3}\n'
-    f'item ::= "\\n- " sentence end?{grammar.PROSE}'
-)
+_GIST_SENTENCES = 4
+_MOST_ITEMS = 5
+# In bytes, which follow tokens more closely than words or characters do from one script to another.
+_CONDENSE_AT = 1000
+LONGEST_SUMMARY = 1800
+_LONGEST_CHAPTER = 600
+_LONGEST_ITEM = 200
+_MARKER = re.compile(r"[*#\s]{0,8}\[(CHAPTER|STORY|PEOPLE|THREADS)\][*:]*", re.I)
+# Without a bound on its words, a small model loops inside one sentence until it runs out of tokens.
+_ITEM = r"""
+item ::= "\n- " word (" " word){0,29} [.!?。！？]
+word ::= [^\[\]<>\n .!?。！？#`]+
+"""
 
 
 class Chapter(Frozen):
@@ -46,55 +54,79 @@ def is_due(unsummarised: Sequence[Turn]) -> bool:
         + bool(turn.plan.outcomes & {"triumph", "failure"})
         for turn in unsummarised
     )
-    return len(unsummarised) >= MOST_TURNS or (len(unsummarised) >= _FEWEST_TURNS and events >= _EVENTS)
+    return len(unsummarised) >= MOST_TURNS or (len(unsummarised) >= FEWEST_TURNS and events >= _EVENTS)
+
+
+def _is_long(summary: str) -> bool:
+    return len(summary.encode()) > _CONDENSE_AT
 
 
 def request(past: Past, turns: Sequence[Turn], previous: Chapter | None) -> Request:
-    """Extends the table's own prompt, which the server has already read."""
-    start = " ".join(sentences(turns[0].narration)[:1])[:120]
-    earlier = f"Summary before that: {inert(previous.so_far)}\n" if previous and previous.so_far != past.summary else ""
-    question = (
-        f'Pause the story and write notes on the last {len(turns)} scenes, from "{inert(start)}" on.\n{earlier}'
-        "Add nothing new. Use the past tense and the story's language. Keep names, promises, and where things are.\n"
-        "[CHAPTER] what happened in those scenes, in three sentences\n"
-        f"[STORY] the whole story from its start, in about {_SUMMARY_WORDS} words\n"
-        "[PEOPLE] a list of who has been met, as - Name: who they are\n"
-        "[THREADS] a list of what is still unresolved"
-    )
-    return Request(past.then(question), SUMMARY_TOKENS, _GRAMMAR, creative=False)
-
-
-def read(text: str, past: Past, turns: Sequence[Turn], previous: Chapter | None) -> Chapter:
-    """A bad summary never replaces a good one: the old stays, and the chapter is made from the turns' own words."""
-    text = prose.spoken(text)
-    pieces = re.split(rf"[*#\s]{{0,8}}\[({'|'.join(_PARTS)})\][*:]*", text, flags=re.I)
-    parts = {name.upper(): body.strip() for name, body in zip(pieces[1::2], pieces[2::2], strict=True)}
+    """Extends the table's own prompt, which the server has already read. Asked to summarise, a small model copies the
+    opening, so it is asked for facts."""
     earlier = previous.so_far if previous else ""
-    source = " ".join([past.opening.narration, earlier, *(turn.narration for turn in (*past.turns, *turns))])
-    chapter, story = (_believable(parts.get(name, ""), source) for name in _PARTS[:2])
-    if fuzz.ratio(story, turns[-1].narration) > 80 or len(story) < len(earlier) / 3:
-        story = ""
-    people, threads = (
-        tuple(item for line in parts.get(name, "").splitlines() if (item := _believable(line.strip("-*• "), source, 2)))
-        for name in _PARTS[2:]
-    )
-    gist = " ".join(sentences(turn.narration)[0] for turn in turns[:: max(1, len(turns) // 4)])
+    start = "".join(sentences(turns[0].narration)[:1])[:120]
+    lines = [f"The story so far: {earlier}"] if _is_long(earlier) and earlier != past.summary else []
+    lines += [
+        f'Pause the story. What important facts did we learn in the last {len(turns)} scenes, from "{start}" on? '
+        "Give names, promises and where things were put, in the story's language. Add nothing new. Write these lists:"
+    ]
+    parts = {"CHAPTER": ("the four most important facts of those scenes, one short sentence each", "item{3,4}")}
+    if _is_long(earlier):
+        parts["STORY"] = ('"The story so far", cut to the six sentences that matter most', "item{4,6}")
+    parts["PEOPLE"] = ("who was met in those scenes, as Name: who they are", "item{0,3}")
+    parts["THREADS"] = ("what is still unresolved", "item{0,2}")
+    question = [*map(inert, lines), *(f"[{name}] {wanted}" for name, (wanted, _) in parts.items())]
+    root = ' "\\n" '.join(f'"[{name}]" {shape}' for name, (_, shape) in parts.items())
+    return Request(past.then("\n".join(question)), SUMMARY_TOKENS, f"root ::= {root}{_ITEM}", creative=False)
+
+
+def read(text: str, turns: Sequence[Turn], previous: Chapter | None, *, cut_off: bool = False) -> Chapter:
+    """A bad summary never replaces a good one: the old stays, and the chapter is made from the turns' own words."""
+    pieces = _MARKER.split(prose.spoken(text))
+    named = list(zip(map(str.upper, pieces[1::2]), pieces[2::2], strict=True))
+    parts = dict(named[:-1] if cut_off else named)
+    earlier = previous.so_far if previous else ""
+    told = " ".join(passage for turn in turns for passage in recall.passages_of(turn))
+    chapter = recall.shortened(_faithful(parts.get("CHAPTER", ""), told, earlier), _LONGEST_CHAPTER) or _gist(turns)
+    condensed = _faithful(parts.get("STORY", ""), earlier, told) if _is_long(earlier) else ""
+    if _CONDENSE_AT / 4 < len(condensed.encode()) < len(earlier.encode()):
+        earlier = condensed
+    people, threads = (_items(parts.get(name, ""), f"{earlier} {told}") for name in ("PEOPLE", "THREADS"))
     return Chapter(
         first=turns[0].number,
         last=turns[-1].number,
-        text=chapter or gist,
-        so_far=story or earlier or chapter or gist,
-        people=people[:8] or (previous.people if previous else ()),
-        threads=threads[:5] if story or not previous else previous.threads,
+        text=chapter,
+        so_far=recall.shortened(" ".join(dict.fromkeys(sentences(f"{earlier}\n{chapter}"))), LONGEST_SUMMARY),
+        people=people,
+        threads=threads or (previous.threads if previous and "THREADS" not in parts else ()),
     )
 
 
-def _believable(text: str, source: str, fewest_words: int = 8) -> str:
-    """Empty, unless it is about the story that was told."""
-    story, _, actions = prose.sections(text)
-    story = prose.finished(story[:_LONGEST_SUMMARY], cut_off=True)
-    told, used = {word[:5] for word in words(source)}, words(story)
-    telling = [word[:5] for word in used if len(word) > 3] or used
-    if actions or len(used) < fewest_words or sum(word in told for word in telling) < 0.6 * len(telling):
+def _gist(turns: Sequence[Turn]) -> str:
+    """The sentences with the most words that no other has, which tend to be the ones that bring something new."""
+    told = {sentence: recall.stems(sentence) for turn in turns for sentence in sentences(turn.narration)}
+    uses = Counter(stem for stems in told.values() for stem in stems)
+    best = sorted(told, key=lambda sentence: -sum(uses[stem] == 1 for stem in told[sentence]))[:_GIST_SENTENCES]
+    return recall.shortened(" ".join(sentence for sentence in told if sentence in best), _LONGEST_CHAPTER)
+
+
+def _lines(text: str) -> list[str]:
+    return list(dict.fromkeys(item for line in text.splitlines() if (item := line.strip("-*• "))))
+
+
+def _items(text: str, source: str) -> tuple[str, ...]:
+    known = recall.stems(source)
+    kept = [line for line in _lines(text) if recall.is_borne_out(line, known)]
+    return tuple(recall.shortened(line, _LONGEST_ITEM) for line in kept[:_MOST_ITEMS])
+
+
+def _faithful(text: str, subject: str, background: str) -> str:
+    """The sentences that the story bears out. Empty if they are few, or are not about the subject."""
+    known = recall.stems(f"{subject} {background}")
+    written = list(dict.fromkeys(sentences("\n".join(_lines(text)))))
+    kept = [sentence for sentence in written if recall.is_borne_out(sentence, known)]
+    used = recall.stems(" ".join(kept))
+    if len(kept) * 2 < len(written) or len(used & recall.stems(subject)) < max(3, len(used) * 2 / 3):
         return ""
-    return story
+    return " ".join(kept)

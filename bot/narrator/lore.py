@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 from bot.game.scenario import Lore
 from bot.narrator.text import words
+
+_MOST_ALWAYS = 100
 
 
 def _key(text: str) -> tuple[str, ...]:
@@ -16,6 +19,7 @@ class LoreIndex:
         enabled = sorted((entry for entry in lore if entry.enabled), key=lambda entry: -entry.order)
         self._always = [entry for entry in enabled if entry.always]
         self._entries = [entry for entry in enabled if not entry.always]
+        self._also = [tuple(f" {' '.join(_key(also))} " for also in entry.also) for entry in self._entries]
         self._by_key: dict[tuple[str, ...], list[int]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for rank, entry in enumerate(self._entries):
@@ -24,7 +28,7 @@ class LoreIndex:
                 self._lengths[key[0]].add(len(key))
 
     def always(self, beat: int) -> list[Lore]:
-        return [entry for entry in self._always if entry.from_beat <= beat + 1]
+        return list(islice((entry for entry in self._always if entry.from_beat <= beat + 1), _MOST_ALWAYS))
 
     def touched_by(self, texts: Sequence[str], beat: int, limit: int) -> list[Lore]:
         """Entries named in the texts, those of the earlier texts first."""
@@ -37,7 +41,7 @@ class LoreIndex:
                 entry = self._entries[rank]
                 if entry.from_beat > beat + 1:
                     continue
-                if not entry.also or any(f" {' '.join(_key(also))} " in whole for also in entry.also):
+                if not entry.also or any(also in whole for also in self._also[rank]):
                     found[rank] = entry
                 if len(found) == limit:
                     return list(found.values())

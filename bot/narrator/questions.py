@@ -1,27 +1,40 @@
-"""Asking the narrator about the story, without taking a turn."""
+"""Asking the narrator about the story, without taking a turn.
+
+The prompt is not the table's, which holds the author's secrets. It has only what the players have been shown, so no
+question, however it is worded, can draw out anything else.
+"""
 
 from collections.abc import Sequence
 
-from bot.narrator import grammar, prose
-from bot.narrator.prompt import Past
-from bot.narrator.request import Request
+from bot.game.turn import Turn
+from bot.narrator import grammar, prose, recall
+from bot.narrator.request import Message, Request
 from bot.narrator.text import inert
 
-ANSWER_TOKENS = 160
 NO_ANSWER = "The story has not said."
+RECENT_TURNS = 2
+_ANSWER_TOKENS = 120
+_RULES = (
+    "You answer questions about a story in one short sentence, in the language of the question, using only the notes "
+    f'given. Where the notes disagree, the later scene is right. If they do not tell, reply "{NO_ANSWER}"'
+)
 
 
-def request(past: Past, question: str, recalled: Sequence[str]) -> Request:
-    lines = ["Pause the story to answer a question about it."]
-    lines += ["Passages from the story, oldest first:", *recalled] if recalled else []
-    lines += [
-        "Answer in a sentence or two, only from what the story has told. Where it changed, give the latest. "
-        f'If the story does not tell, reply "{NO_ANSWER}"',
-        f"Question: {question}",
-    ]
-    rule = f"root ::= {grammar.passage(1, 3)}{grammar.PROSE}"
-    return Request(past.then(inert("\n".join(lines))), ANSWER_TOKENS, rule, creative=False)
+def notes(summary: str, turns: Sequence[Turn], facts: Sequence[str]) -> list[str]:
+    lines = [f"The story so far: {summary}"] if summary else []
+    lines += [f"(scene {turn.number}) {turn.narration}" for turn in turns]
+    return [*lines, *(f"Always true: {fact}" for fact in facts)]
 
 
-def read(text: str) -> str:
-    return prose.finished(prose.sections(text)[0], cut_off=True) or NO_ANSWER
+def request(known: Sequence[str], question: str, recalled: Sequence[str]) -> Request:
+    system = "\n".join([_RULES, "", *known]).strip()
+    asked = "\n".join([*recalled, "", f"Question: {question}"]).strip()
+    messages = Message("system", inert(system)), Message("user", inert(asked))
+    return Request(messages, _ANSWER_TOKENS, f"root ::= {grammar.passage(1, 2)}{grammar.PROSE}", creative=False)
+
+
+def read(text: str, asked: Request) -> str:
+    """A small model would rather invent than admit that it does not know, so the notes must bear the answer out."""
+    answer = prose.finished(prose.sections(text)[0], cut_off=True)
+    known = recall.stems(" ".join(message.content for message in asked.messages))
+    return answer if answer and (not recall.stems(answer) or recall.is_borne_out(answer, known)) else NO_ANSWER

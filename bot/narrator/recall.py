@@ -1,13 +1,28 @@
 """Cutting the story into passages, and choosing which to bring back."""
 
-from collections.abc import Iterable
+import heapq
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from bot.game.turn import Turn
 from bot.narrator.text import is_unspaced, rough_tokens, sentences, words
 
-_PASSAGE_BYTES = 160
+Place = int
+"""A passage's turn number times `A_TURN`, plus its place in that turn."""
+A_TURN = 1 << 10
+MOST_HOLDERS = 200
+_SHORTEST_BYTES = 30
+_LONGEST_BYTES = 240
+_ALIKE = 0.45
+_CARRIES_ON = re.compile(r"\W*(?:He|She|It|They|His|Her|Its|Their|That|This|There|But)\b")
+_FEWEST_TOKENS = 40
+_WORDS_WEIGHT = 0.25
+_FAINTEST = 0.5
+_ENGLISH = frozenset(words("the and of to you your his her with that it she they from"))
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|^[A-Z][a-z]+(?=:)")
 _COMMON = frozenset(
     words(
         "a about an and are as at be been but by did do does for from had has have he her him his how i if in into is "
@@ -17,12 +32,6 @@ _COMMON = frozenset(
 )
 
 
-class Passage(NamedTuple):
-    number: int
-    text: str
-    score: float
-
-
 def terms(text: str) -> list[str]:
     """Search terms. Scripts without spaces are indexed by pairs of characters."""
     found = words(text)
@@ -30,22 +39,48 @@ def terms(text: str) -> list[str]:
     return [word for word in found if word not in _COMMON and not "\u3040" <= word[0] <= "\u30ff"] + pairs
 
 
+def is_english(text: str) -> bool:
+    found = words(text)
+    return sum(word in _ENGLISH for word in found) * 20 > len(found)
+
+
+def stems(text: str) -> set[str]:
+    """Rough enough to match most forms of a word, in most languages."""
+    return {term[:4] for term in terms(text)}
+
+
+def is_borne_out(sentence: str, known: set[str]) -> bool:
+    """Whether the story has told half of its words and all of its names. Others are invented, or are secrets."""
+    used = stems(sentence)
+    return bool(used) and len(used & known) * 2 >= len(used) and stems(" ".join(_NAME.findall(sentence))) <= known
+
+
+def shortened(text: str, most_bytes: int) -> str:
+    """Sentences go from the middle, which leaves how it began and how it stands."""
+    if len(text.encode()) <= most_bytes:
+        return text
+    kept = sentences(text)
+    while len(kept) > 1 and len(" ".join(kept).encode()) > most_bytes:
+        del kept[len(kept) // 2]
+    return " ".join(kept).encode()[:most_bytes].decode(errors="ignore")
+
+
 def passages_of(turn: Turn) -> list[str]:
     passages = [f'{speech.hero or "Someone"} said: "{speech.text}"' for speech in turn.plan.said]
     passage = ""
     for sentence in sentences(turn.narration):
-        if len(passage.encode()) >= _PASSAGE_BYTES:
+        if len(passage.encode()) >= (_LONGEST_BYTES if _CARRIES_ON.match(sentence) else _SHORTEST_BYTES):
             passages.append(passage)
             passage = ""
         passage = f"{passage} {sentence}".strip()
-    return [*passages, passage]
+    return [*passages, passage][:A_TURN]
 
 
 def within(budget: int, texts: Iterable[str]) -> list[str]:
     """As many as fit, in order of preference. The first is shortened rather than left out."""
     kept: list[str] = []
     for text in texts:
-        if not kept and rough_tokens(text) > budget:
+        if not kept and rough_tokens(text) > budget >= _FEWEST_TOKENS:
             text = text[: len(text) * budget // rough_tokens(text)]
         if text and text not in kept and (size := rough_tokens(text)) <= budget + 1:
             kept.append(text)
@@ -53,8 +88,48 @@ def within(budget: int, texts: Iterable[str]) -> list[str]:
     return kept
 
 
-def choose(found: Iterable[Passage], budget: int) -> list[str]:
-    """The best that fit, oldest first, so that where a fact changed the newer has the last word."""
-    ranked = sorted(found, key=lambda passage: (-passage.score, -passage.number))
-    numbers = {f"(scene {passage.number}) {passage.text}": passage.number for passage in ranked}
-    return sorted(within(budget, numbers), key=lambda text: numbers.get(text, 0))
+def by_words(holders: Sequence[Sequence[Place]], turns: range) -> dict[Place, float]:
+    """The share of the terms that each passage holds, a rare term counting for more. Takes each term's holders."""
+    scores: dict[Place, float] = defaultdict(float)
+    weights = [_rarity(places, turns) for places in holders]
+    whole = sum(weights)
+    for places, weight in zip(holders, weights, strict=True):
+        for place in places:
+            scores[place] += weight / whole
+    return scores
+
+
+def _rarity(places: Sequence[Place], turns: range) -> float:
+    """A term that has too many holders to list is judged by how quickly the newest of them came."""
+    span = turns.stop - min(places) // A_TURN if len(places) >= MOST_HOLDERS else len(turns)
+    return math.log(1 + (span + 1) / (len(places) + 1))
+
+
+def best(scores: Mapping[Place, float], limit: int) -> list[Place]:
+    """Of two that score alike, the newer comes first."""
+    return heapq.nlargest(limit, scores, key=lambda place: (scores[place], place))
+
+
+def rank(words: Mapping[Place, float], cosines: Mapping[Place, float], limit: int) -> list[Place]:
+    """Those that come near the best. A passage with no vector yet is taken to mean as much as its words do."""
+    scores = {
+        place: _WORDS_WEIGHT * words.get(place, 0) + cosines.get(place, words.get(place, 0) / 2)
+        for place in {*words, *cosines}
+    }
+    ranked = best(scores, limit)
+    return [place for place in ranked if scores[place] >= _FAINTEST * scores[ranked[0]]]
+
+
+def alike(passages: Mapping[Place, str]) -> list[list[Place]]:
+    """Those that say nearly the same, together, and otherwise in the same order."""
+    groups: dict[frozenset[str], list[Place]] = defaultdict(list)
+    for place, text in passages.items():
+        own = frozenset(stems(text))
+        groups[next((other for other in groups if len(own & other) >= _ALIKE * len(own | other)), own)].append(place)
+    return list(groups.values())
+
+
+def quoted(passages: Mapping[Place, str], budget: int) -> list[str]:
+    """The first that fit, oldest first, so that where a fact changed the newer has the last word."""
+    places = {f"(scene {place // A_TURN}) {text}": place for place, text in passages.items()}
+    return sorted(within(budget, places), key=lambda line: places.get(line, 0))

@@ -1,22 +1,30 @@
-"""Full-text search over what has been told.
+"""What has been told, indexed by word and by meaning.
 
 A passage's rowid packs its game, turn number and place, so that "this game, before that turn" is one range.
 Each term carries its game's id, so that a search never reads, or slows with, another game's words.
 """
 
+import json
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from bot.game.turn import Turn
 from bot.narrator import recall
-from bot.narrator.recall import Passage
+from bot.narrator.recall import A_TURN, Place
 from bot.store.database import Database, Statement
 
-_A_TURN = 1 << 10
 _A_GAME = 1 << 34
+_NEXT = "game = ?1 AND live AND number = (SELECT coalesce(max(number) + 1, 0) FROM vectors WHERE game = ?1)"
+
+
+class Vectors(NamedTuple):
+    id: int
+    number: int
+    body: bytes
 
 
 def _row(game: int, number: int) -> int:
-    return game * _A_GAME + number * _A_TURN
+    return game * _A_GAME + number * A_TURN
 
 
 def _own(game: int, terms: Iterable[str]) -> list[str]:
@@ -29,7 +37,7 @@ def index(game: int, turn: Turn) -> list[Statement]:
             "INSERT INTO passages (rowid, terms, text) VALUES (?, ?, ?)",
             (_row(game, turn.number) + place, " ".join(_own(game, recall.terms(text))), text),
         )
-        for place, text in enumerate(recall.passages_of(turn)[:_A_TURN])
+        for place, text in enumerate(recall.passages_of(turn))
     ]
 
 
@@ -41,15 +49,42 @@ class Passages:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def search(self, game: int, terms: Sequence[str], before: int, limit: int) -> list[Passage]:
-        if not terms:
-            return []
+    async def holding(self, game: int, terms: Sequence[str], turns: range, limit: int) -> list[list[Place]]:
+        """For each term, the newest passages that have it. The limit keeps a long game as quick as a short one."""
         rows = await self._database.read(
-            "SELECT rowid, text, -rank FROM passages WHERE passages MATCH ? AND rowid >= ? AND rowid < ? "
-            "ORDER BY rank LIMIT ?",
-            " OR ".join(f'"{term}"' for term in _own(game, terms)),
+            "SELECT (SELECT json_group_array(rowid - ?) FROM (SELECT rowid FROM passages "
+            "WHERE passages MATCH value AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?)) "
+            "FROM json_each(?) ORDER BY key",
             _row(game, 0),
-            _row(game, before),
+            _row(game, turns.start),
+            _row(game, turns.stop),
             limit,
+            json.dumps([f'"{term}"' for term in _own(game, terms)]),
         )
-        return [Passage(row % _A_GAME // _A_TURN, text, score) for row, text, score in rows]
+        return [json.loads(places) for (places,) in rows]
+
+    async def texts(self, game: int, places: Iterable[Place]) -> dict[Place, str]:
+        """Those that exist, in the order given."""
+        rows = await self._database.read(
+            "SELECT value, text FROM json_each(?) CROSS JOIN passages ON passages.rowid = value + ? ORDER BY key",
+            json.dumps(list(places)),
+            _row(game, 0),
+        )
+        return dict(rows)
+
+    async def next_without_vectors(self, game: int) -> Turn | None:
+        rows = await self._database.read(f"SELECT body FROM turns WHERE {_NEXT}", game)
+        return Turn.model_validate_json(rows[0][0]) if rows else None
+
+    async def keep_vectors(self, game: int, turn: Turn, vectors: bytes) -> None:
+        """Unless the story has changed meanwhile, so that this turn is no longer the next."""
+        insert = (
+            f"INSERT INTO vectors (game, number, body) SELECT game, number, ?2 FROM turns WHERE {_NEXT} AND id = ?3"
+        )
+        await self._database.write((insert, (game, vectors, turn.id)))
+
+    async def vectors(self, game: int, first: int) -> list[Vectors]:
+        rows = await self._database.read(
+            "SELECT id, number, body FROM vectors WHERE game = ? AND number >= ? ORDER BY number", game, first
+        )
+        return [Vectors(*row) for row in rows]

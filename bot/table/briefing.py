@@ -3,105 +3,129 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from bot.game.game import Game
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan, Turn
 from bot.llm.errors import ModelError
-from bot.narrator import cues, prompt, questions, recall
-from bot.narrator.chapters import Chapter
+from bot.llm.info import ServerInfo
+from bot.narrator import prompt, questions, recall
+from bot.narrator.chapters import MOST_TURNS, Chapter
 from bot.narrator.lore import LoreIndex
 from bot.narrator.prompt import Past
 from bot.narrator.request import Request
 from bot.table.house import House
+from bot.table.recalling import Recaller
 
 _TURN_TOKENS = 450
 _MOST_RECALLED = 700
 _LONG_HISTORY = 6000
 # Where tables push each other out of the cache, or tokens are paid for, every one is read again each turn.
 _SHORT_HISTORY = 1800
-_PASSAGES = 24
-_LORE = 4
-_CHAPTERS_IN_REACH = 16
+_NEARLY_FULL = 0.7
+_CHAPTERS_IN_REACH = 32
+# A shorter game has no use for vectors, and need not load their model.
+_STUDY_FROM = 4
 
 
 class Briefing:
     def __init__(self, house: House, scenario: Scenario) -> None:
         self._house = house
         self._scenario = scenario
+        self._recaller = Recaller(house, scenario)
         self._kept: tuple[object, Past] | None = None
-        self._recall_budget = 0
-        self.fullness = 0.0
-        """How much of the room for history is used."""
-
-    @cached_property
-    def _lore(self) -> LoreIndex:
-        return LoreIndex(self._scenario.lore)
+        self._summarised: tuple[int, Chapter | None] | None = None
+        """A window, and the chapter whose summary stands before it."""
+        self.revision = 0
+        """Changes whenever prompts built earlier for the same turn may be out of date."""
+        self.safe_from = 0
+        """Turns before this one are about to be folded away."""
 
     def forget(self) -> None:
-        self._kept = None
+        self.revision += 1
+        self._kept = self._summarised = None
 
     async def past(self, game: Game, parent: Turn) -> Past:
         """The same for every option on a ballot, so that drafts and the live turn share the server's cache."""
+        return await self._past(game, parent, await self._house.queue.server.connect())
+
+    async def _past(self, game: Game, parent: Turn, info: ServerInfo) -> Past:
         house, server = self._house, self._house.queue.server
-        info = await server.connect()
-        key = (parent.id, game.settings, info.context)
+        key = (parent.id, game.settings, info.context, self.revision)
         if self._kept and self._kept[0] == key:
             return self._kept[1]
-        self._recall_budget = min(_MOST_RECALLED, info.context // 12)
-        [opening] = await house.store.games.turns(game.id, 0, 0)
-        turns = await house.store.games.turns(game.id, parent.window, parent.number)
-        facts = await house.store.memories.facts(game.id)
+        if house.meanings and parent.number >= _STUDY_FROM:
+            house.spawn(house.meanings.study(game.id))
+        lore = await self._recaller.lore()
         chapters = await house.store.memories.chapters(game.id, _CHAPTERS_IN_REACH)
         chapters = [chapter for chapter in chapters if chapter.last <= parent.number]
-        past = Past(
-            self._scenario,
-            game.settings,
-            opening,
-            turns,
-            parent.window,
-            _summary(chapters, parent.window),
-            [fact.text for fact in facts if fact.pinned and fact.number <= parent.number],
-            recall.within(info.context // 8, (entry.text for entry in self._lore.always(parent.state.beat))),
-        )
-        fixed = await server.count(replace(past, turns=()).then(""))
+
+        def settled(past: Past) -> Past:
+            chapter = self._chapter_before(past.window, chapters)
+            summary = recall.shortened(chapter.so_far, info.context // 2) if chapter else ""
+            beat = (past.turns[0] if past.turns else parent).state.beat
+            return replace(past, summary=summary, lore=_in_force(lore, beat, info))
+
+        [opening] = await house.store.games.turns(game.id, 0, 0)
+        turns = await house.store.games.turns(game.id, parent.window, parent.number)
+        facts = await self._pinned(game, parent)
+        past = settled(Past(self._scenario, game.settings, opening, turns, parent.window, facts=facts))
         short = info.metered or (house.is_crowded(game.id) and not info.keeps_caches)
-        room = info.context - fixed - prompt.reply_tokens(game.settings) - _TURN_TOKENS - self._recall_budget
-        room = max(1, min(room, _SHORT_HISTORY if short else _LONG_HISTORY))
-        while past.turns and (used := await server.count(past.then("")) - fixed) > room:
-            past = _fold(past)
-            past = replace(past, summary=_summary(chapters, past.window))
-        self.fullness = used / room if past.turns else 0
+        most = info.context - prompt.reply_tokens(game.settings) - _TURN_TOKENS - _recall_budget(info)
+        while True:
+            fixed = await server.count(replace(past, turns=()).then(""))
+            room = max(0, min(most - fixed, _SHORT_HISTORY if short else _LONG_HISTORY))
+            if (used := await server.count(past.then("")) - fixed) <= room:
+                break
+            past = settled(_fold(past))
+        self.safe_from = _fold(past).window if used > _NEARLY_FULL * room else past.window
         self._kept = key, past
         return past
 
+    def _chapter_before(self, window: int, chapters: Sequence[Chapter]) -> Chapter | None:
+        """Chosen at a fold and kept until the next, unless it has been undone or has fallen far behind."""
+        if self._summarised and self._summarised[0] == window:
+            chapter = self._summarised[1]
+            if (chapter is None or chapter in chapters) and window - (chapter.last if chapter else 0) <= MOST_TURNS:
+                return chapter
+        covering = [chapter for chapter in chapters if chapter.last >= window - 1]
+        edited = [chapter for chapter in covering if chapter.edited]
+        choices = edited[-1:] or ((covering or chapters[-1:]) if window > 1 else [])
+        self._summarised = window, next(iter(choices), None)
+        return self._summarised[1]
+
+    async def _pinned(self, game: Game, turn: Turn) -> list[str]:
+        facts = await self._house.store.memories.facts(game.id)
+        return [fact.text for fact in facts if fact.pinned and fact.number <= turn.number]
+
     async def for_turn(self, game: Game, parent: Turn, plan: Plan, *, gently: bool = False) -> tuple[Request, int]:
         """The request, and the number of the oldest turn that it quotes."""
-        past = await self.past(game, parent)
-        cue = cues.cue(self._scenario, plan)
-        touched = self._lore.touched_by([cue, plan.state.location or "", parent.narration], plan.state.beat, _LORE)
-        budget = self._recall_budget
-        deeds = " ".join([*(act.option.text for act in plan.acts), *(line.text for line in plan.said)])
-        passages = await self._recall(game, f"{deeds} {plan.twist or ''}", past.window, budget // (1 + bool(touched)))
-        lore = recall.within(budget // (1 + bool(passages)), (entry.text for entry in touched))
-        return await self.fit(past, [*lore, *passages], lambda p, r: prompt.for_turn(p, plan, r, gently=gently))
+        info = await self._house.queue.server.connect()
+        past = await self._past(game, parent, info)
+        # Lore that has come into force since the last fold waits at the prompt's end for the next one.
+        news = [text for text in _in_force(await self._recaller.lore(), plan.state.beat, info) if text not in past.lore]
+        recalled = await self._recaller.for_turn(game.id, parent, plan, past.window, news, _recall_budget(info))
+        return await self.fit(past, recalled, lambda p, r: prompt.for_turn(p, plan, r, gently=gently))
 
     async def for_question(self, game: Game, head: Turn, question: str) -> Request:
-        """Lore is left out: players may learn only what the story has told."""
-        past = await self.past(game, head)
-        passages = await self._recall(game, question, head.number + 1, self._recall_budget)
-        request, _ = await self.fit(past, passages, lambda p, r: questions.request(p, question, r))
-        return request
+        store, info = self._house.store, await self._house.queue.server.connect()
+        first = max(0, head.number + 1 - questions.RECENT_TURNS)
+        turns = await store.games.turns(game.id, first, head.number)
+        chapter = await store.memories.latest_chapter(game.id)
+        summary, facts = chapter.so_far if chapter else "", await self._pinned(game, head)
+        past = Past(self._scenario, game.settings, head, turns, first, summary, facts)
+        budget = min(_MOST_RECALLED, info.context // 8)
+        recalled = await self._recaller.for_question(game.id, head, question, first, budget)
 
-    async def _recall(self, game: Game, about: str, before: int, budget: int) -> list[str]:
-        terms = list(dict.fromkeys(recall.terms(about)))
-        return recall.choose(await self._house.store.passages.search(game.id, terms, before, _PASSAGES), budget)
+        def build(past: Past, recalled: Sequence[str]) -> Request:
+            return questions.request(questions.notes(past.summary, past.turns, past.facts), question, recalled)
+
+        return (await self.fit(past, recalled, build))[0]
 
     async def fit(
         self, past: Past, recalled: Sequence[str], build: Callable[[Past, Sequence[str]], Request]
     ) -> tuple[Request, int]:
-        """Give up history, then recalled text, then the summary, until the request and its reply fit."""
+        """Give up history, then recalled text, then the summary, then pinned facts, until request and reply fit."""
         server = self._house.queue.server
         context = (await server.connect()).context
         while True:
@@ -115,11 +139,13 @@ class Briefing:
                 recalled = ()
             elif past.summary or past.lore:
                 past = replace(past, summary="", lore=())
+            elif past.facts:
+                past = replace(past, facts=past.facts[1:])
             else:
                 raise ModelError(
                     f"This scenario needs a context of {needed:,} tokens, and the model server has {context:,}. "
                     "The bot's owner can raise it.",
-                    passing=False,
+                    passing=True,
                 )
 
 
@@ -129,9 +155,9 @@ def _fold(past: Past) -> Past:
     return replace(past, turns=past.turns[leaving:], window=past.window + leaving)
 
 
-def _summary(chapters: Sequence[Chapter], window: int) -> str:
-    """The earliest that covers the folded turns, so that later chapters do not disturb the prompt."""
-    covering = [chapter for chapter in chapters if chapter.last >= window - 1]
-    if edited := [chapter for chapter in covering if chapter.edited]:
-        return edited[-1].so_far
-    return (covering or chapters[-1:])[0].so_far if chapters and window > 1 else ""
+def _recall_budget(info: ServerInfo) -> int:
+    return min(_MOST_RECALLED, info.context // 12)
+
+
+def _in_force(lore: LoreIndex, beat: int, info: ServerInfo) -> list[str]:
+    return recall.within(info.context // 8, (entry.text for entry in lore.always(beat)))

@@ -1,10 +1,11 @@
-"""Closing chapters in idle time. No turn waits for one."""
+"""Closing chapters in idle time. No turn waits for one, unless a busy server has put it off for two chapters."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.game.game import Game
 from bot.game.turn import Turn
-from bot.llm.queue import Priority
+from bot.llm.queue import Job, Priority
 from bot.narrator import chapters
 from bot.narrator.chapters import Chapter
 from bot.narrator.prompt import Past
@@ -13,38 +14,47 @@ from bot.table.briefing import Briefing
 from bot.table.house import House
 from bot.table.storyteller import submit
 
-_NEARLY_FULL = 0.7
+_OVERDUE_TURNS = 2 * chapters.MOST_TURNS
 
 
 class Chronicler:
     def __init__(self, house: House, briefing: Briefing) -> None:
         self._house = house
         self._briefing = briefing
+        self._job: Job | None = None
+
+    @property
+    def is_writing(self) -> bool:
+        """Until it is, a new turn is reason to ask afresh, on the newer prompt and perhaps more urgently."""
+        job = self._job
+        return job is not None and not job.error and (job.running or job.live or job.done)
 
     async def next_chapter(self, game: Game, head: Turn, previous: Chapter | None) -> tuple[Chapter, Turn] | None:
         """A new chapter and the turn that it ends on, if one is due."""
-        store = self._house.store
-        first = previous.last + 1 if previous else 1
-        turns = await store.games.turns(game.id, first, min(head.number, first + chapters.MOST_TURNS - 1))
-        if not turns:
+        self._job, first = None, previous.last + 1 if previous else 1
+        if head.number - first + 1 < chapters.FEWEST_TURNS:
             return None
         past = await self._briefing.past(game, head)
-        folded = first < past.window
-        folding_soon = self._briefing.fullness > _NEARLY_FULL and first < past.window + len(past.turns) * 0.6
-        if not (folded or folding_soon or chapters.is_due(turns)):
-            return None
-        if folded or turns[-1].id != head.id:
+        if first >= past.window:
+            turns = past.turns[first - past.window :]
+            if not (chapters.is_due(turns) or first < self._briefing.safe_from):
+                return None
+        else:
+            turns = await self._house.store.games.turns(game.id, first, first + chapters.MOST_TURNS - 1)
             past = replace(past, turns=turns, window=first, summary=previous.so_far if previous else "")
+        if not turns:
+            return None
+        request, turns = await self._request(past, turns, previous)
+        priority = Priority.OVERDUE if head.number - first >= _OVERDUE_TURNS else Priority.IDLE
+        job = self._job = submit(self._house, game, request, priority)
+        return chapters.read(await job.result(), turns, previous, cut_off=job.cut_off), turns[-1]
 
-        def ask(past: Past, _recalled: object) -> Request:
-            return chapters.request(past, turns, previous)
-
-        while True:
-            request, window = await self._briefing.fit(past, (), ask)
-            if window <= first or len(turns) == 1:
-                break
-            turns = turns[: len(turns) // 2]
-            past = replace(past, turns=turns, window=first)
-        overdue = past.window - first >= chapters.MOST_TURNS or head.number - first >= 2 * chapters.MOST_TURNS
-        job = submit(self._house, game, request, Priority.OVERDUE if overdue else Priority.IDLE)
-        return chapters.read(await job.result(), past, turns, previous), turns[-1]
+    async def _request(
+        self, past: Past, turns: Sequence[Turn], previous: Chapter | None
+    ) -> tuple[Request, Sequence[Turn]]:
+        """For as many of the turns as the context can quote."""
+        request, window = await self._briefing.fit(past, (), lambda past, _: chapters.request(past, turns, previous))
+        if window <= turns[0].number or len(turns) == 1:
+            return request, turns
+        fewer = turns[: len(turns) // 2]
+        return await self._request(replace(past, turns=fewer, window=fewer[0].number), fewer, previous)

@@ -70,7 +70,7 @@ def host(tmp_path, script, monkeypatch, capsys):
     for name in [name for name in os.environ if name.startswith(("HEARTHTALE_", "DISCORD_"))]:
         monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
-    host.set(HEARTHTALE_DATA_DIR=host.data)
+    host.set(HEARTHTALE_DATA_DIR=host.data, HEARTHTALE_EMBEDDINGS=False)
     monkeypatch.setattr(config, "DEFAULT_SERVER", script.url)
     monkeypatch.setattr(discord.http.HTTPClient, "request", request)
     monkeypatch.setattr(Hearthtale, "connect", connect)

@@ -57,7 +57,7 @@ async def test_forget_me_leaves_nothing_of_a_person_on_the_disk_and_the_story_go
     assert "Zoraida" not in words(hall.card())
     table = hall.table()
     assert table.game.host.name == "Ann"
-    assert await table.house.store.passages.search(table.game.id, ["gooseberry"], 9, 9)
+    assert await table.house.store.passages.holding(table.game.id, ["gooseberry"], range(9), 9) != [[]]
     await hall.press(hall.ann, "vote", "1")
     assert table.turn.number == 2
     assert [trace for trace in traces if trace in str(script.requests[-1]).lower().encode() + on_disk(hall)] == []

@@ -90,7 +90,7 @@ async def test_a_finished_draft_is_the_turn_and_nothing_of_it_shows_before(inn):
     await inn.idle()
     assert sorted(inn.written()) == sorted([CARVINGS, WATER, ALTAR])
     assert (table.streamed, table.storyteller.job, table.turn.number) == ("", None, 0)
-    assert await inn.house.store.passages.search(table.game.id, ["scene"], 9, 9) == []
+    assert await inn.house.store.passages.holding(table.game.id, ["scene"], range(9), 9) == [[]]
     inn.script.hold(0)
     await vote(table, "2", ANN, BOB)
     assert (await told(table)).narration.startswith(f"Scene {inn.written().index(WATER) + 1}.")

@@ -48,6 +48,20 @@ CREATE INDEX facts_by_game ON facts (game);
 -- The rowid packs game, turn number and place in the turn; see passages.py.
 CREATE VIRTUAL TABLE passages USING fts5 (terms, text UNINDEXED, tokenize = 'porter unicode61');
 
+-- One vector for each passage of a turn, added in story order some time after it is told. Like `passages`, it can be
+-- rebuilt from `turns`. Rows leave only from the end and ids are never reused, so one id vouches for all before it.
+CREATE TABLE vectors (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    body BLOB NOT NULL,
+    UNIQUE (game, number)
+);
+CREATE TRIGGER vectors_follow_turns AFTER UPDATE ON turns WHEN old.live
+BEGIN
+    DELETE FROM vectors WHERE game = old.game AND number >= old.number;
+END;
+
 -- Which messages show which turn. `sending` marks a message that may exist without being listed.
 CREATE TABLE posts (
     game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,

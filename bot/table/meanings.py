@@ -1,0 +1,74 @@
+"""Recall by meaning: a vector for every passage, made in the background and searched in memory."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from bot.llm.meaning import WIDTH, MeaningModel
+from bot.llm.recent import Recent
+from bot.narrator import recall
+from bot.narrator.recall import A_TURN, Place
+from bot.store.database import StoreError
+from bot.store.passages import Passages
+
+_GAMES_IN_MEMORY = 4
+
+
+class _Sheet(NamedTuple):
+    """A game's vectors up to turn `last`, which hold good for as long as that turn's row has this id."""
+
+    last: int = -1
+    id: int = 0
+    places: list[Place] = []
+    vectors: bytes = b""
+
+
+class Meanings:
+    def __init__(self, model: MeaningModel, passages: Passages) -> None:
+        self._model = model
+        self._passages = passages
+        self._sheets: Recent[int, _Sheet] = Recent(_GAMES_IN_MEMORY)
+        self._studying: set[int] = set()
+
+    async def study(self, game: int) -> None:
+        """Gives vectors to the turns that have none, such as those of a loaded save. The model knows only English."""
+        if game in self._studying:
+            return
+        self._studying.add(game)
+        try:
+            with suppress(StoreError):
+                while self._model.ready and (turn := await self._passages.next_without_vectors(game)):
+                    texts = recall.passages_of(turn) if recall.is_english(turn.narration) else []
+                    vectors = [await self._model.embed(text) for text in texts]
+                    if self._model.ready:
+                        await self._passages.keep_vectors(game, turn, b"".join(vectors))
+        finally:
+            self._studying.remove(game)
+
+    async def near(self, game: int, text: str, turns: range, also: Iterable[Place], limit: int) -> dict[Place, float]:
+        """The cosine to the text of the nearest passages, and of those in `also` that have a vector."""
+        if not self._model.ready:
+            return {}
+        sheet = await self._sheet(game)
+        start, stop = (bisect_left(sheet.places, number * A_TURN) for number in (turns.start, turns.stop))
+        if start >= stop:
+            return {}
+        found = ((bisect_left(sheet.places, place, start, stop), place) for place in also)
+        rows = [row - start for row, place in found if row < stop and sheet.places[row] == place]
+        cosines = await self._model.nearest(text, memoryview(sheet.vectors)[start * WIDTH : stop * WIDTH], rows, limit)
+        return {sheet.places[start + row]: cosine for row, cosine in cosines.items()}
+
+    async def _sheet(self, game: int) -> _Sheet:
+        sheet = self._sheets.get(game, _Sheet())
+        rows = await self._passages.vectors(game, sheet.last)
+        if rows and rows[0].id == sheet.id:
+            rows = rows[1:]
+        elif sheet.id:
+            sheet, rows = _Sheet(), await self._passages.vectors(game, 0)
+        if rows:
+            places = [row.number * A_TURN + place for row in rows for place in range(len(row.body) // WIDTH)]
+            vectors = b"".join([sheet.vectors, *(row.body for row in rows)])
+            sheet = _Sheet(rows[-1].number, rows[-1].id, sheet.places + places, vectors)
+        self._sheets[game] = sheet
+        return sheet
