@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
+from pydantic import TypeAdapter
+
 from bot.game.game import Game
 from bot.game.scenario import Scenario
-from bot.game.turn import Turn
+from bot.game.turn import Act, Turn
 from bot.store import passages
 from bot.store.database import Database, Statement
 from bot.store.scenarios import SWEEP, Scenarios
 
 _LAST = 2**31
+_ACTS = TypeAdapter(list[list[Act]])
 
 
 def _update(game: Game) -> Statement:
@@ -93,6 +96,14 @@ class Games:
         """None, unless it is part of the story."""
         rows = await self._database.read("SELECT body FROM turns WHERE game = ? AND id = ? AND live", game, turn)
         return Turn.model_validate_json(rows[0][0]) if rows else None
+
+    async def acts(self, game: int) -> list[list[Act]]:
+        """What was done in each turn after the opening. Reading a long game's turns whole would stall every table."""
+        rows = await self._database.read(
+            "SELECT json_extract(body, '$.plan.acts') FROM turns WHERE game = ? AND number AND live ORDER BY number",
+            game,
+        )
+        return _ACTS.validate_json(f"[{','.join(acts for (acts,) in rows)}]")
 
     async def turns(self, game: int, first: int = 0, last: int = _LAST) -> list[Turn]:
         rows = await self._database.read(

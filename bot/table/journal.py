@@ -77,13 +77,12 @@ def places(state: State) -> list[str]:
 
 async def story(store: Store, scenario: Scenario, game: Game, head: Turn) -> Page:
     chapters = await store.memories.chapters(game.id, _RECENT_CHAPTERS)
-    people = {line.partition(":")[0].casefold(): line for chapter in chapters for line in chapter.people}
     aim = goal(scenario, game, head.state)
     page = {
         "The story so far": [await recap(store, game, head)],
         "Pinned facts": [fact.text for fact in await store.memories.facts(game.id) if fact.pinned],
         "Open threads": [*filter(None, [aim]), *(chapters[-1].threads if chapters else ())],
-        "People": list(people.values()),
+        "People": list(chapters[-1].people if chapters else ()),
         "Lately": [f"Turns {chapter.first}–{chapter.last}: {chapter.text}" for chapter in chapters],
     }
     return {heading: lines for heading, lines in page.items() if lines}
@@ -109,8 +108,8 @@ def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
 
 
 async def run_summary(store: Store, game: Game) -> list[str]:
-    turns = await store.games.turns(game.id, 1)
-    acts = [act for turn in turns for act in turn.plan.acts]
+    turns = await store.games.acts(game.id)
+    acts = [act for turn in turns for act in turn]
     counts = Counter(act.roll.outcome for act in acts if act.roll)
     tallies = {
         "turns": len(turns),
