@@ -22,7 +22,7 @@ from cogs.widgets import Item, Route, button, panel, row, small, text
 from cogs.workshop import deliver
 
 _LONGEST_NOTES = 1500
-_LONGEST_PITCH = 110
+_MOST_WITH_PITCHES = 30
 
 
 async def _suggest_uploads(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
@@ -43,17 +43,18 @@ class Library(commands.GroupCog, group_name="scenario", group_description="Find,
     async def list_(self, interaction: Interaction) -> None:
         shelf = interaction.client.shelf
         listings, uploads = await shelf.listings(interaction.guild_id), await shelf.uploads(interaction.guild_id)
+        roomy = len(listings) <= _MOST_WITH_PITCHES
         lines = {
-            name: f"**{plain(each.title)}**\n{small(plain(markup.clip(each.description or '', _LONGEST_PITCH))) or ''}"
+            name: f"**{plain(each.title)}**" + (f"\n-# {plain(each.description)}" if each.description and roomy else "")
             for name, each in listings.items()
         }
         groups = {
             f"This server's own ({len(uploads)} of {MAX_UPLOADS})": [lines[name] for name in uploads if name in lines],
             "With the bot": [line for name, line in lines.items() if name not in uploads],
         }
-        body = [line.strip() for heading, group in groups.items() if group for line in (f"### {heading}", *group)]
+        body = [line for heading, group in groups.items() if group for line in (f"### {heading}", *group)]
         hint = small("`/adventure start` plays one. `/scenario create` writes one. `/scenario add` takes a file.")
-        await Visit(interaction).whisper("\n".join(body), text(hint))
+        await Visit(interaction).whisper("\n".join(body), ui.Separator(), text(hint))
 
     @app_commands.command(description="Have the narrator write a new story from your idea")
     @app_commands.describe(premise="One line about the story", rating="Default: that of the game here, or teen")
@@ -94,6 +95,10 @@ class Library(commands.GroupCog, group_name="scenario", group_description="Find,
         else:
             await visit.bot.shelf.add(guild, scenario := imported.scenario, replace=replace)
             news = "is ready for `/adventure start`."
+            if imported.lore_only:
+                news += (
+                    " The file held only lore, so its opening is a plain one. `lore_for` adds lore to another story."
+                )
         running = small("Games already running keep the scenario that they began with.")
         items: list[Item] = [text(f"**{plain(scenario.title)}** {news}", running if lore_for or replace else None)]
         listed, parcels = "\n".join(f"- {plain(note)}" for note in notes), []
@@ -133,7 +138,7 @@ def _preview(scenario: Scenario) -> list[Item]:
         text(markup.prose(scenario.opening or "")),
         text(*(f"- {plain(choice.text)}" for choice in scenario.choices)),
         ui.Separator(),
-        text(heroes, small(f"Rated {scenario.rating} · {hidden} · The file gives them away.")),
+        text(heroes, small(f"Rated {scenario.rating} · {hidden} · The file has spoilers.")),
     ]
 
 
