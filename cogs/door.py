@@ -19,6 +19,8 @@ _COSTS: dict[str, _Cost] = {
     "retry": "reply",
     "strike": "reply",
     "adventure export": "reply",
+    "export": "reply",
+    "scenario export": "reply",
     "forget_me": "reply",
     "adventure start": "game",
     "adventure resume": "game",
