@@ -59,9 +59,10 @@ class Form(NamedTuple):
     essential: tuple[str, ...] = ()
     """There is no scenario without these."""
 
-    @property
-    def question(self) -> str:
-        return "\n".join([f"{self.task} Reply with these lines:", *(f"{b.label}: ({b.hint})" for b in self.blanks)])
+    def question(self, premise: str) -> str:
+        """A small model drifts from a premise that it is given only once."""
+        lines = [f"{self.task} Reply with these lines:", *(f"{blank.label}: ({blank.hint})" for blank in self.blanks)]
+        return inert("\n".join([*lines, f'The premise is "{premise}"']))
 
     @property
     def grammar(self) -> str:

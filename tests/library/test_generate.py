@@ -100,7 +100,7 @@ async def test_failure_is_explained(script, reply, message):
 @pytest.mark.parametrize(
     ("reply", "answers"),
     [
-        (WORLD.question, {}),
+        (WORLD.question("Boats").rpartition("\n")[0], {}),
         ("Title: two to five words", {}),
         ('Title: "Salt"\nTitle: Pepper', {"Title": "Salt"}),
         ("Threat: The fog, which thickens by the hour", {"Threat": "The fog"}),
