@@ -21,6 +21,7 @@ SUMMARY_TOKENS = 600
 _EVENTS = 8
 _GIST_SENTENCES = 4
 _MOST_ITEMS = 5
+_MOST_PEOPLE = 12
 # In bytes, which follow tokens more closely than words or characters do from one script to another.
 _CONDENSE_AT = 1000
 LONGEST_SUMMARY = 1800
@@ -98,7 +99,7 @@ def read(text: str, turns: Sequence[Turn], previous: Chapter | None, *, cut_off:
         last=turns[-1].number,
         text=chapter,
         so_far=recall.shortened(" ".join(dict.fromkeys(sentences(f"{earlier}\n{chapter}"))), LONGEST_SUMMARY),
-        people=people,
+        people=_cast([*(previous.people if previous else ()), *people]),
         threads=threads or (previous.threads if previous and "THREADS" not in parts else ()),
     )
 
@@ -109,6 +110,14 @@ def _gist(turns: Sequence[Turn]) -> str:
     uses = Counter(stem for stems in told.values() for stem in stems)
     best = sorted(told, key=lambda sentence: -sum(uses[stem] == 1 for stem in told[sentence]))[:_GIST_SENTENCES]
     return recall.shortened(" ".join(sentence for sentence in told if sentence in best), _LONGEST_CHAPTER)
+
+
+def _cast(people: Sequence[str]) -> tuple[str, ...]:
+    """Those met most lately, each as last described."""
+    by_name: dict[str, str] = {}
+    for line in reversed(people):
+        by_name.setdefault(re.split(r"[:：(]| - ", line)[0].strip().casefold(), line)
+    return tuple(by_name.values())[:_MOST_PEOPLE][::-1]
 
 
 def _lines(text: str) -> list[str]:

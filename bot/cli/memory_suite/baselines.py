@@ -31,10 +31,10 @@ def reference(summary: str, turns: Sequence[Turn]) -> list[str]:
 async def truncated(turns: Sequence[Turn], server: ModelServer) -> list[str]:
     """As many of the latest scenes as the context holds, with nothing but their prose."""
     context = (await server.connect()).context
-    kept = 0
-    while kept < len(turns):
-        request = questions.request(questions.notes("", turns[-kept - 1 :], ()), "", ())
-        if await server.count(request.messages) + _QUESTION_TOKENS + request.max_tokens > context:
-            break
-        kept += 1
-    return questions.notes("", turns[-kept:], ())
+    fits, too_many = 1, len(turns) + 1
+    while too_many - fits > 1:
+        tried = (fits + too_many) // 2
+        request = questions.request(questions.notes("", turns[-tried:], ()), "", ())
+        needed = await server.count(request.messages) + _QUESTION_TOKENS + request.max_tokens
+        fits, too_many = (tried, too_many) if needed <= context else (fits, tried)
+    return questions.notes("", turns[-fits:], ())

@@ -1,0 +1,38 @@
+from bot.game.scenario import Lore
+from bot.narrator.lore import LoreIndex
+
+
+def touched(entries, *texts, beat=0, limit=4):
+    return [entry.text for entry in LoreIndex([Lore(**entry) for entry in entries]).touched_by(texts, beat, limit)]
+
+
+def test_keys_match_whole_words_and_phrases_in_any_case_or_script():
+    keys = ["Iron Gate", "rat", "café", "井戸"]
+    entries = [{"keys": [key], "text": key} for key in keys]
+    assert touched(entries, "The IRON gates of the cafe. 古い井戸がある。") == ["Iron Gate", "café", "井戸"]
+    assert touched(entries, "A pirate irons a gate. 戸を開ける。") == []
+
+
+def test_the_action_comes_before_the_scene_and_then_the_higher_order():
+    entries = [
+        {"keys": ["well"], "text": "scene", "order": 900},
+        {"keys": ["bell"], "text": "low", "order": 1},
+        {"keys": ["bell"], "text": "high", "order": 2},
+    ]
+    assert touched(entries, "Ring the bell", "A well") == ["high", "low", "scene"]
+    assert touched(entries, "Ring the bell", "A well", limit=1) == ["high"]
+
+
+def test_gated_disabled_and_conditional_entries_are_withheld():
+    entries = [
+        {"keys": ["bell"], "text": "gated", "from_beat": 2},
+        {"keys": ["bell"], "text": "off", "enabled": False},
+        {"keys": ["bell"], "text": "also", "also": ["at night"]},
+    ]
+    assert touched(entries, "The bell") == []
+    assert touched(entries, "The bell", "It is quiet at night", beat=1) == ["gated", "also"]
+
+
+def test_entries_always_in_force_wait_for_their_beat():
+    index = LoreIndex([Lore(text="now", always=True), Lore(text="later", always=True, from_beat=2)])
+    assert [[entry.text for entry in index.always(beat)] for beat in (0, 1)] == [["now"], ["now", "later"]]

@@ -1,0 +1,3 @@
+from tests.table.fireside import fireside
+
+__all__ = ["fireside"]
