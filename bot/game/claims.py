@@ -30,7 +30,7 @@ def open_flags(scenario: Scenario, plan: Plan) -> list[Flag]:
     """A failed attempt achieves nothing, and a finale cannot change which ending it is."""
     if plan.ending or plan.outcomes == {"failure"}:
         return []
-    return [flag for flag in scenario.flags if flag.from_beat <= plan.state.beat + 1]
+    return [f for f in scenario.flags if f.from_beat <= plan.state.beat + 1 and f.name not in plan.state.flags]
 
 
 def settle(scenario: Scenario, plan: Plan, claims: Claims) -> tuple[Claims, State]:
@@ -46,7 +46,7 @@ def settle(scenario: Scenario, plan: Plan, claims: Claims) -> tuple[Claims, Stat
     new = [item for item in dict.fromkeys(claims.gained) if item not in held and may_gain(plan)]
     gained = tuple(new[: MAX_ITEMS - len(state.inventory)])
     settable = {flag.name for flag in open_flags(scenario, plan)}
-    flags = {name: on for name, on in claims.flags.items() if name in settable and on != (name in state.flags)}
+    flags = {name: on for name, on in claims.flags.items() if on and name in settable}
     location = claims.location if may_move(scenario, plan) and claims.location != state.location else None
 
     for item in lost:
@@ -54,6 +54,6 @@ def settle(scenario: Scenario, plan: Plan, claims: Claims) -> tuple[Claims, Stat
     state = state.moved_to(location).but(
         meters={name: value + meters.get(name, 0) for name, value in state.meters.items()},
         inventory=(*state.inventory, *gained),
-        flags=tuple(name for name in (*state.flags, *flags) if flags.get(name, True)),
+        flags=(*state.flags, *flags),
     )
     return Claims(meters=meters, location=location, gained=gained, lost=lost, flags=flags), state

@@ -86,7 +86,7 @@ class Beat(Frozen):
 
 
 class Flag(Frozen):
-    """Something that has or has not happened. Starts false; the model proposes the change."""
+    """Something that has or has not happened. Starts false; once the model shows it, it stays true."""
 
     name: Name
     meaning: Line

@@ -92,11 +92,12 @@ def supported(claims: Claims, narration: str, scenario: Scenario, plan: Plan) ->
 
 
 def heeded(scenario: Scenario, turn: Turn) -> bool:
-    """Whether the narration told the turn of the plot that it was given."""
+    """Whether the narration told of the hero who acted, and the turn of the plot that it was given."""
     told = [" ".join(words(turn.narration))]
     place = scenario.beats[turn.plan.state.beat].location if turn.plan.new_beat else None
+    hero = next((act.hero for act in turn.plan.acts), None)
     twist = " ".join(recall.terms(turn.plan.twist or ""))
-    return all(_mentions(told, event, share=0.3) for event in (place, twist) if event)
+    return all(_mentions(told, event, share=0.3) for event in (hero, place, twist) if event)
 
 
 def _noun(item: str) -> str:

@@ -37,13 +37,16 @@ def _any_of(texts: Iterable[str]) -> str:
 
 
 def _story(scenario: Scenario, plan: Plan, most: int, *, prompted: bool) -> str:
-    """A model that skips the plot it is given has the plot put in its mouth, and carries on from there."""
+    """A model that skips what it is given has the hero and the plot put in its mouth, and carries on from there."""
     deed, aftermath = passage(2, max(2, most // 2)), passage(1, max(2, most // 2))
-    if prompted and plan.twist:
-        return f'{deed} "\\n\\n" {literal(inert(plan.twist))} " " {aftermath}'
-    if prompted and plan.new_beat and (place := scenario.beats[plan.state.beat].location):
-        return f'{deed} "\\n\\n" {literal(inert(place))} " " {passage(2, max(3, most // 2))}'
-    return passage(3, most)
+    if not prompted:
+        return passage(3, most)
+    hero = next((f'{literal(inert(act.hero))} " "? ' for act in plan.acts if act.hero), "")
+    if plan.twist:
+        return f'{hero}{deed} "\\n\\n" {literal(inert(plan.twist))} " " {aftermath}'
+    if plan.new_beat and (place := scenario.beats[plan.state.beat].location):
+        return f'{hero}{deed} "\\n\\n" {literal(inert(place))} " " {passage(2, max(3, most // 2))}'
+    return hero + passage(3, most)
 
 
 def for_turn(scenario: Scenario, settings: Settings, plan: Plan, *, prompted: bool = False) -> str:
@@ -58,7 +61,7 @@ def for_turn(scenario: Scenario, settings: Settings, plan: Plan, *, prompted: bo
     if held := plan.state.held(plan.party):
         lines.append(f'"lost: " {_any_of(held)}')
     if flags := claims.open_flags(scenario, plan):
-        changes = (f"{flag.name} = {'false' if flag.name in plan.state.flags else 'true'}" for flag in flags)
+        changes = (f"{flag.name} = true" for flag in flags)
         lines.append(f'"flag: " {_any_of(changes)}')
     stats = " ".join(f'({line} "\\n")?' for line in lines)
     tags = [f'"({risk}, " skill ") " ' if scenario.dice else "" for risk in RISKS]

@@ -134,14 +134,18 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
         beat = scenario.beats[plan.state.beat]
         introduced = plan.state.beat == 0 or plan.new_beat or any(turn.plan.new_beat for turn in past.turns)
         lines.append(f"Aim: {beat.goal} {'' if introduced else beat.scene or ''}".strip())
-    if flags := [flag for flag in claims.open_flags(scenario, plan) if flag.name not in plan.state.flags]:
+    if flags := claims.open_flags(scenario, plan):
         lines.append(f"Flags not yet true: {'; '.join(f'{flag.name} ({flag.meaning})' for flag in flags)}")
-    lines += ["", cues.cue(scenario, plan), _instruction(settings, plan)]
+    prompted = past.needs_prompting and not gently
+    # A model that was also told a dictated twist would tell it twice.
+    asked = plan.but(twist=None) if prompted else plan
+    lines += ["", cues.cue(scenario, asked), _instruction(settings, asked)]
     lines += ["Tell it gently, and leave out anything disturbing."] if gently else []
     return Request(
         past.then(inert("\n".join(lines).strip())),
         reply_tokens(settings, max(1, len(plan.acts))),
-        grammar.for_turn(scenario, settings, plan, prompted=past.needs_prompting and not gently),
+        grammar.for_turn(scenario, settings, plan, prompted=prompted),
+        dictated=inert(plan.twist or "") if prompted else "",
     )
 
 

@@ -64,13 +64,21 @@ class Storyteller:
             on_change()
             told = reply.parse(await job.result(), self._scenario, plan, cut_off=job.cut_off)
             if told.narration:
+                if request.dictated not in told.narration:
+                    told = told._replace(narration=f"{told.narration}\n\n{request.dictated}")
                 return checked(self._scenario, told, telling, parent, window)
         raise ModelError("The model answered with no story.", passing=False)
 
     async def draft(self, game: Game, head: Turn) -> None:
         """Follows every change to an open vote. Any fault is left for the live turn to report."""
+        self._house.keep_ready(game.id, self.let_go)
         with suppress(ModelError, StoreError):
             await self._drafts.follow(game, head)
 
     def drop_drafts(self) -> None:
         self._drafts.drop()
+
+    def let_go(self) -> None:
+        """Frees all that is kept for the next turn. It is built again at the next click."""
+        self._drafts.drop()
+        self.briefing.forget()

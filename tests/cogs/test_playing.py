@@ -276,3 +276,12 @@ async def test_a_full_table_where_everyone_writes_still_fits_on_a_card(hall):
         await hall.type(player, "say", words="_" * 200)
     await hall.pick(players[0], "vote", f"w{players[-1].id}", detail="")
     assert hall.table().turn.plan.acts[0].option.author.id == players[-1].id
+
+
+async def test_a_twist_reaches_the_players_even_from_a_server_that_ignores_grammars(hall):
+    await hall.start(hall.ann, scenario="drowned-crown", length="long")
+    for _ in range(12):
+        await hall.press(hall.ann, "vote", "1")
+        if hall.table().turn.state.twists_told == 2:
+            break
+    assert hall.table().turn.narration.endswith(hall.table().scenario.beats[0].twists[1])

@@ -19,7 +19,8 @@ def test_the_opening_is_the_models_own_first_reply_and_roles_alternate():
     messages = ask(plan_with("success"), OPENING.but(plan=plan_with("cost"))).messages
     assert [message.role for message in messages] == ["system", "user", "assistant", "user", "assistant", "user"]
     assert messages[2].content.endswith(
-        "[ACTIONS]\n1. (safe, wits) Study the carvings\n2. (risky, grace) Wade into the water\n3. (bold, might) Smash the altar"
+        "[ACTIONS]\n1. (safe, wits) Study the carvings\n"
+        "2. (risky, grace) Wade into the water\n3. (bold, might) Smash the altar"
     )
 
 
@@ -71,5 +72,9 @@ def test_a_finale_is_asked_for_and_has_no_blocks():
 def test_only_a_model_that_skipped_the_plot_has_it_put_in_its_mouth():
     twist = "A bell tolls under the water."
     plan = plan_with("success", twist=twist)
-    assert twist not in ask(plan, OPENING.but(plan=plan, narration="Under the water, a bell is tolling.")).grammar
-    assert twist in ask(plan, OPENING.but(plan=plan, narration="Nothing stirs.")).grammar
+    assert (
+        twist not in ask(plan, OPENING.but(plan=plan, narration="Hedda hears a bell tolling under the water.")).grammar
+    )
+    request = ask(plan, OPENING.but(plan=plan, narration="Nothing stirs."))
+    assert request.grammar.startswith('root ::= "Hedda"')
+    assert (twist in request.grammar, twist in request.messages[-1].content, request.dictated) == (True, False, twist)

@@ -98,7 +98,8 @@ def test_risk_and_skill_are_read_at_either_end():
 
 
 def test_items_places_and_flags_are_matched_to_the_real_ones():
-    stats = "location: the vault\ngained: an iron key, a map\nlost: Lantern\nlost: sword\nflag: King Awake = TRUE\nflag: won"
+    stats = "location: the vault\ngained: an iron key, a map\n"
+    stats += "lost: Lantern\nlost: sword\nflag: King Awake = TRUE\nflag: won"
     assert parse(f"So.\n[STATS]\n{stats}", CRYPT).claims == Claims(
         location="The vault", gained=["iron key", "map"], lost=["storm lantern"], flags={"king_awake": True}
     )
