@@ -1,9 +1,7 @@
 """The host's settings, from the environment, a `.env` file, or the one that set-up writes in the data folder."""
 
-import codecs
-import locale
+import json
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -98,15 +96,12 @@ def load() -> Config:
 
 
 def _read(file: Path) -> Config:
-    return Config(_env_file=file, _env_file_encoding=_encoding(file))
+    try:
+        return Config(_env_file=file, _env_file_encoding=_encoding(file))
+    except UnicodeError:
+        raise Refused(f"{file} is not UTF-8. Save it again with that encoding.") from None
 
 
 def _encoding(file: Path) -> str:
-    """PowerShell writes UTF-16, and Notepad that, UTF-8 with or without a mark, or the system's code page."""
-    data = file.read_bytes() if file.is_file() else b""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ["utf-16"] if wide else ["utf-8-sig", locale.getencoding()]:
-        with suppress(UnicodeError):
-            if "\0" not in data.decode(encoding):
-                return encoding
-    raise Refused(f"{file} is not UTF-8. Save it again with that encoding.")
+    """PowerShell writes UTF-16, and Notepad adds a byte-order mark."""
+    return json.detect_encoding(file.read_bytes() if file.is_file() else b"")

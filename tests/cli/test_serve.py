@@ -93,10 +93,9 @@ def test_a_remembered_model_is_used_until_its_file_is_deleted(host, script, monk
     assert "Download" in host.run(types="n\n")[1]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize("file", [".env", "data/settings.env"])
-def test_settings_are_read_as_windows_editors_save_them(host, tmp_path, monkeypatch, encoding, file):
-    monkeypatch.setattr("locale.getencoding", lambda: "cp1252")
+def test_settings_are_read_as_windows_editors_save_them(host, tmp_path, encoding, file):
     host.data.mkdir()
     lines = f"DISCORD_TOKEN = {TOKEN} \r\nHEARTHTALE_MODEL=C:\\Users\\Zoë B\\new.gguf\r\nHEARTHTALE_CONTEXT=\r\n"
     (tmp_path / file).write_bytes(lines.encode(encoding))
@@ -110,7 +109,7 @@ def test_settings_are_read_as_windows_editors_save_them(host, tmp_path, monkeypa
     [
         (".env.txt", b"DISCORD_TOKEN=x", "Rename it to .env"),
         (".env", b'HEARTHTALE_MODEL="C:\\new\\tiny.gguf"', "HEARTHTALE_MODEL: a backslash"),
-        (".env", "DISCORD_TOKEN=x".encode("utf-16-le"), "not UTF-8"),
+        (".env", "HEARTHTALE_MODEL=Zoë.gguf".encode("cp1252"), "not UTF-8"),
         (".env", b"HEARTHTALE_CONTEXT=8k", "HEARTHTALE_CONTEXT: "),
         (".env", b"HEARTHTALE_GUILDS=My Server", "HEARTHTALE_GUILDS: give server ids"),
     ],
