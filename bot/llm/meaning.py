@@ -38,7 +38,9 @@ class MeaningModel:
 
         from bot.llm.models import from_hub
 
+        # Its bars and notes on each retry would land in the middle of a scene in the terminal.
         disable_progress_bars()
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         try:
             with from_hub(REPO):
                 for name in _FILES:

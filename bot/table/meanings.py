@@ -1,9 +1,11 @@
 """Recall by meaning: a vector for every passage, made in the background and searched in memory."""
 
+import asyncio
 from bisect import bisect_left
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from bot.llm.meaning import WIDTH, MeaningModel
 from bot.llm.recent import Recent
@@ -29,22 +31,17 @@ class Meanings:
         self._model = model
         self._passages = passages
         self._sheets: Recent[int, _Sheet] = Recent(_GAMES_IN_MEMORY)
-        self._studying: set[int] = set()
+        self._studying: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def study(self, game: int) -> None:
         """Gives vectors to the turns that have none, such as those of a loaded save. The model knows only English."""
-        if game in self._studying:
-            return
-        self._studying.add(game)
-        try:
+        async with self._studying.setdefault(game, asyncio.Lock()):
             with suppress(StoreError):
                 while self._model.ready and (turn := await self._passages.next_without_vectors(game)):
                     texts = recall.passages_of(turn) if recall.is_english(turn.narration) else []
                     vectors = [await self._model.embed(text) for text in texts]
                     if self._model.ready:
                         await self._passages.keep_vectors(game, turn, b"".join(vectors))
-        finally:
-            self._studying.remove(game)
 
     async def near(self, game: int, text: str, turns: range, also: Iterable[Place], limit: int) -> dict[Place, float]:
         """The cosine to the text of the nearest passages, and of those in `also` that have a vector."""

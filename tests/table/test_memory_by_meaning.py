@@ -26,7 +26,7 @@ def use(fireside, model):
 
 
 async def studied(fireside, table):
-    await Meanings(fireside.house.meanings._model, fireside.house.store.passages).study(table.game.id)
+    await fireside.house.meanings.study(table.game.id)
     return table
 
 
