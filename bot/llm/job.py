@@ -58,8 +58,6 @@ class Job:
         self.error: ModelError | None = None
         self.seconds = 0.0
         """Server time used, including attempts that were interrupted."""
-        self.passed_over = 0
-        """Turns that its own table has played while it waited on a busy server."""
         self._priority = priority
         self._scheduler = scheduler
         self._finished = asyncio.Event()

@@ -20,7 +20,6 @@ __all__ = ["GpuQueue", "Job", "Priority"]
 log = logging.getLogger(__name__)
 
 _CLOSE_SECONDS = 2.0
-_PATIENCE = 4
 
 
 class GpuQueue:
@@ -232,14 +231,5 @@ class GpuQueue:
             log.exception("A model request failed unexpectedly")
             job.finish(ModelError("Something went wrong while asking the model."))
         finally:
-            if job.priority is Priority.LIVE and self._live:
-                self._pass_over(job.table)
             del self._attempts[job]
             self.reconsider(job)
-
-    def _pass_over(self, table: int) -> None:
-        """A server that is never idle would put a chapter off until its turns had left the cache, or for ever."""
-        for job in [job for job in self._idle if job.table == table and not job.optional]:
-            job.passed_over += 1
-            if job.passed_over >= _PATIENCE:
-                job.prioritise(Priority.OVERDUE)

@@ -20,6 +20,8 @@ from bot.table.recalling import Recaller
 _TURN_TOKENS = 450
 _MOST_RECALLED = 700
 _LONG_HISTORY = 6000
+# Every token quoted slows the writing, which matters once tables queue for the server.
+_SHARED_HISTORY = 3000
 # Where tables push each other out of the cache, or tokens are paid for, every one is read again each turn.
 _SHORT_HISTORY = 1800
 _NEARLY_FULL = 0.7
@@ -40,6 +42,8 @@ class Briefing:
         """Changes whenever prompts built earlier for the same turn may be out of date."""
         self.safe_from = 0
         """Turns before this one are about to be folded away."""
+        self.folds_next = False
+        """One more turn, if a little longer than usual, will fold a history that the server has cached."""
 
     def forget(self) -> None:
         self.revision += 1
@@ -70,15 +74,16 @@ class Briefing:
         turns = await house.store.games.turns(game.id, parent.window, parent.number)
         facts = await self._pinned(game, parent)
         past = settled(Past(self._scenario, game.settings, opening, turns, parent.window, facts=facts))
-        short = info.metered or (house.is_crowded(game.id) and not info.keeps_caches)
+        history = _history(info, 1 + house.tables_beside(game.id))
         most = info.context - prompt.reply_tokens(game.settings) - _TURN_TOKENS - _recall_budget(info)
         while True:
             fixed = await server.count(replace(past, turns=()).then(""))
-            room = max(0, min(most - fixed, _SHORT_HISTORY if short else _LONG_HISTORY))
+            room = max(0, min(most - fixed, history))
             if (used := await server.count(past.then("")) - fixed) <= room:
                 break
             past = settled(_fold(past))
         self.safe_from = _fold(past).window if used > _NEARLY_FULL * room else past.window
+        self.folds_next = history > _SHORT_HISTORY and used * (1 + 1.3 / max(1, len(past.turns))) > room
         self._kept = key, past
         return past
 
@@ -153,6 +158,14 @@ def _fold(past: Past) -> Past:
     """Old turns leave a block at a time, since the server must read again all that follows them."""
     leaving = math.ceil(len(past.turns) * 0.6)
     return replace(past, turns=past.turns[leaving:], window=past.window + leaving)
+
+
+def _history(info: ServerInfo, tables: int) -> int:
+    """The most tokens of past turns to quote."""
+    caches = info.slots or (tables if info.keeps_caches else 1)
+    if info.metered or tables > caches:
+        return _SHORT_HISTORY
+    return _SHARED_HISTORY if tables > 2 * info.parallel else _LONG_HISTORY
 
 
 def _recall_budget(info: ServerInfo) -> int:

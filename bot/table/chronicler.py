@@ -1,4 +1,4 @@
-"""Closing chapters in idle time. No turn waits for one, unless a busy server has put it off for two chapters."""
+"""Closing chapters in idle time. No turn waits for one, unless a busy server has put it off to its last chance."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,7 +45,10 @@ class Chronicler:
         if not turns:
             return None
         request, turns = await self._request(past, turns, previous)
-        priority = Priority.OVERDUE if head.number - first >= _OVERDUE_TURNS else Priority.IDLE
+        # After the fold, the server would have to read all those turns again. A table on its own has time for that.
+        shared = self._house.tables_beside(game.id) > 0
+        last_chance = shared and self._briefing.folds_next and first < self._briefing.safe_from
+        priority = Priority.OVERDUE if last_chance or head.number - first >= _OVERDUE_TURNS else Priority.IDLE
         job = self._job = submit(self._house, game, request, priority)
         return chapters.read(await job.result(), turns, previous, cut_off=job.cut_off), turns[-1]
 

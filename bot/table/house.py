@@ -14,6 +14,8 @@ from bot.table.presence import Presence
 
 log = logging.getLogger(__name__)
 _RECENT_SECONDS = 900
+_READY_TABLES = 16
+_READY_FOR_A_REQUEST = 8
 
 
 @dataclass
@@ -24,15 +26,16 @@ class House:
     presence: Presence = field(default_factory=Presence)
     meanings: Meanings | None = None
     """Without it, recall goes by words alone."""
-    _closing: bool = False
+    closing: bool = False
     _tasks: set[asyncio.Task[None]] = field(default_factory=set)
     _last_told: dict[int, float] = field(default_factory=dict)
+    _ready: dict[int, Callable[[], None]] = field(default_factory=dict)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._finished)
-        if self._closing:
+        if self.closing:
             task.cancel()
         return task
 
@@ -41,16 +44,24 @@ class House:
         if not task.cancelled() and (error := task.exception()):
             log.error("A background task failed", exc_info=error)
 
-    def is_crowded(self, game: int) -> bool:
-        """Whether another table has been using the server lately."""
+    def tables_beside(self, game: int) -> int:
+        """How many others have been using the server lately."""
         now = self.now()
         self._last_told = {other: at for other, at in self._last_told.items() if now - at < _RECENT_SECONDS}
         self._last_told[game] = now
-        return len(self._last_told) > 1
+        return len(self._last_told) - 1
+
+    def keep_ready(self, game: int, let_go: Callable[[], None]) -> None:
+        """Only the tables that were played last hold prompts and drafts. The server could not get to more."""
+        self._ready.pop(game, None)
+        self._ready[game] = let_go
+        info = self.queue.server.info
+        if len(self._ready) > _READY_TABLES + _READY_FOR_A_REQUEST * (info.parallel if info else 1):
+            self._ready.pop(next(iter(self._ready)))()
 
     async def close(self) -> None:
         """Clicks can still arrive meanwhile. What they save is kept, and the work it calls for waits for a restart."""
-        self._closing = True
+        self.closing = True
         while self._tasks:
             for task in self._tasks:
                 task.cancel()

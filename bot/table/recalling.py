@@ -51,6 +51,9 @@ class Recaller:
         action = await self._search(game, deeds, turns, by_meaning=recall.is_english(parent.narration))
         scene = await self._matching(game, f"{plan.twist or ''} {place} {parent.narration}", turns, by_meaning=False)
         lore = recall.within(budget // 2 if action or scene else budget, touched)
+        # What every option on the ballot shares comes first, so that the server reads it once for all their drafts.
+        shared = [entry.text for entry in (await self.lore()).touched_by(texts[1:], plan.state.beat, _LORE)]
+        lore = [*(text for text in shared if text in lore), *(text for text in lore if text not in shared)]
         passages = dict([*islice(action.items(), _LIKELIEST), *islice(scene.items(), _OF_THE_SCENE), *action.items()])
         return [*lore, *recall.quoted(passages, _left(budget, lore))]
 

@@ -89,8 +89,7 @@ class Table:
     def doze(self) -> None:
         """Let go of the prompts and drafts of a table that nobody is playing."""
         if self.game.telling is None:
-            self.storyteller.drop_drafts()
-            self.storyteller.briefing.forget()
+            self.storyteller.let_go()
 
     @property
     def deadline(self) -> float | None:

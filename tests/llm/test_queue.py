@@ -166,13 +166,6 @@ async def test_with_drafting_off_prompts_are_still_read_ahead(serve):
     assert running.error and rig.script.warmups
 
 
-async def test_a_server_that_is_never_idle_still_gets_to_a_chapter(serve):
-    rig = serve()
-    turns = [rig.ask(f"turn {number}") for number in range(7)]
-    await results(rig.ask("chapter", Priority.IDLE, table=1), *turns, *(rig.ask(table=2) for _ in range(12)))
-    assert rig.order.index("turn 3") < rig.order.index("chapter") < len(rig.order) - 1
-
-
 async def test_a_paid_api_is_sent_nothing_speculative(serve):
     rig = serve("openai")
     rig.server._link.public = True

@@ -311,3 +311,46 @@ async def test_llama_cpp_writes_for_several_tables_at_once(small_model, open_inn
     await asyncio.gather(*(vote(table, "1", ANN, BOB) for table in tables))
     assert all(await asyncio.gather(*(draft.result() for draft in drafts)))
     await eventually(lambda: drafts <= adopted)
+
+
+async def test_only_the_tables_played_last_keep_their_drafts(inn, monkeypatch):
+    monkeypatch.setattr("bot.table.house._READY_TABLES", 1)
+    monkeypatch.setattr("bot.table.house._READY_FOR_A_REQUEST", 0)
+    first = await inn.start(ANN)
+    await inn.idle()
+    second = await inn.start(BOB)
+    await inn.idle()
+    inn.script.answer = lambda body: reply("Written afresh.")
+    for table, player in ((second, BOB), (first, ANN)):
+        await vote(table, "1", player)
+    assert [(await told(table)).narration == "Written afresh." for table in (first, second)] == [True, False]
+
+
+async def test_history_shortens_as_tables_crowd_the_server(inn):
+    inn.script.slots, inn.queue.idle_work = 3, False
+    inn.script.answer = lambda body: reply("The phone rings again. " * 80)
+    table = await inn.start(ANN, scenario=CLINIC, length="endless")
+    for _ in range(10):
+        await Moves(table, ANN).write_in("Wait")
+        await told(table)
+    quoted = []
+    for other in range(100, 104):
+        table.storyteller.let_go()
+        quoted.append(len((await table.storyteller.briefing.past(table.game, table.turn)).turns))
+        inn.house.tables_beside(other)
+    assert 10 == quoted[0] == quoted[1] > quoted[2] > quoted[3]
+
+
+async def test_a_busy_server_closes_a_chapter_before_its_turns_leave_the_cache(inn, monkeypatch):
+    monkeypatch.setattr(inn.queue, "_next_idle", lambda: None)
+    inn.script.slots, inn.queue.idle_work = 3, False
+    inn.script.answer = lambda body: reply("The phone rings again. " * 90)
+    table = await inn.start(ANN, scenario=CLINIC, length="endless")
+    inn.house.tables_beside(100)
+    while table.turn.window == 1:
+        await Moves(table, ANN).write_in("Wait")
+        await told(table)
+        await asyncio.sleep(0)
+        await eventually(lambda: any(not job.done for job in inn.queue._idle) or not table._chores.is_busy("chapters"))
+    [(turn, summary)] = (pair for pair in itertools.pairwise(inn.script.requests) if is_summary(pair[1]))
+    assert summary["messages"][:-3] == turn["messages"][:-1]
