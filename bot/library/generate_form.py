@@ -12,8 +12,11 @@ from bot.narrator.text import inert, sentences, words
 Answers = Mapping[str, str]
 """By label. A blank with no usable answer is absent."""
 
-# The grammar does not count a name's words: a model that runs out of spaces glues words together from then on.
+# A name is allowed more words here than the parser accepts. The bound stops a runaway, but a model that meets it glues
+# its words together, and would copy that from the history.
 _RULES = r"""
+name ::= word (" " word){0,9}
+word ::= [^\[\]<>()\n ,.!?:;*#"“。、！？]+
 phrase ::= [^\[\]<>()\n .!?:;*#"“。！？0-9-] [^\[\]<>()\n.!?:;*#"“。！？]*
 line ::= phrase ([:;] [^\[\]<>()\n.!?"“。！？]+)? [.!?。！？]?"""
 _AFTERTHOUGHT = re.compile(r"[,;:(–—]| - | (?:that|which|who|where|with) ")
@@ -32,7 +35,7 @@ class Blank(NamedTuple):
 
     @property
     def rule(self) -> str:
-        return "phrase" if self.words else "line" if self.sentences == (1, 1) else grammar.passage(*self.sentences)
+        return "name" if self.words else "line" if self.sentences == (1, 1) else grammar.passage(*self.sentences)
 
     def read(self, text: str) -> str:
         text = prose.finished(_ECHO.sub("", text.replace("**", "").strip(" \n*_`")), cut_off=False)
