@@ -43,9 +43,9 @@ def _story(scenario: Scenario, plan: Plan, most: int, *, prompted: bool) -> str:
         return passage(3, most)
     hero = next((f'{literal(inert(act.hero))} " "? ' for act in plan.acts if act.hero), "")
     if plan.twist:
-        return f'{hero}{deed} "\\n\\n" {literal(inert(plan.twist))} " " {aftermath}'
+        return f'{hero}{deed} "\\n\\n" {literal(inert(plan.twist))} (" " {aftermath})?'
     if plan.new_beat and (place := scenario.beats[plan.state.beat].location):
-        return f'{hero}{deed} "\\n\\n" {literal(inert(place))} " " {passage(2, max(3, most // 2))}'
+        return f'{hero}{passage(1, 2)} "\\n\\n" {literal(inert(place))} " " {passage(1, most - 2)}'
     return hero + passage(3, most)
 
 

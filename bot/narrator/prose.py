@@ -79,4 +79,4 @@ def finished(story: str, cut_off: bool) -> str:
 
 
 def _tidy(story: str) -> str:
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.strip() for line in story.replace("\0", "").split("\n"))).strip()
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(re.sub(" +", " ", line.strip()) for line in story.replace("\0", "").split("\n"))).strip()
