@@ -1,5 +1,6 @@
 """The Discord client, and what it holds."""
 
+import asyncio
 import hashlib
 import json
 from collections.abc import Awaitable, Callable
@@ -32,6 +33,8 @@ from cogs.privacy import Privacy
 from cogs.visit import Interaction, Visit
 from cogs.workshop import Workshop
 from cogs.writer import Writer
+
+_GOODBYE_SECONDS = 3
 
 
 class Commands(app_commands.CommandTree["Hearthtale"]):
@@ -75,7 +78,17 @@ class Hearthtale(commands.AutoShardedBot):
         self.tavern = Tavern(await self._open_house(), lambda table: self.writer(table).refresh())
         self.shelf = Shelf(self.catalog, self.tavern.house.store.scenarios)
         await self.door.read_rules()
-        for cog in (Access(), Privacy(self), Lookout(self), Adventure(), Library(), Playing(), Hosting(), Journal(), Model(self.tavern.house)):
+        for cog in (
+            Access(),
+            Privacy(self),
+            Lookout(self),
+            Adventure(),
+            Library(),
+            Playing(),
+            Hosting(),
+            Journal(),
+            Model(self.tavern.house),
+        ):
             await self.add_cog(cog)
         await self._publish_commands()
         await self.tavern.reopen()
@@ -98,7 +111,9 @@ class Hearthtale(commands.AutoShardedBot):
         """Runs before every command, click and form."""
         await self.door.admit(visit)
         table = self.tavern.at(visit.interaction.channel_id)
-        if table and table.game.settings.rating == "mature" and not visit.age_restricted:
+        # A thread takes its restriction from a parent that is unknown for a moment after connecting.
+        unknown = isinstance(channel := visit.interaction.channel, discord.Thread) and channel.parent is None
+        if table and table.game.settings.rating == "mature" and not (visit.age_restricted or unknown):
             note = "This channel is no longer age-restricted, so the story is now rated teen."
             await table.change(lambda game: game.but(settings=game.settings.but(rating="teen")).noting(note))
 
@@ -119,5 +134,9 @@ class Hearthtale(commands.AutoShardedBot):
 
     async def close(self) -> None:
         if hasattr(self, "tavern"):
+            if not self.tavern.house.closing and self.is_ready():
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_GOODBYE_SECONDS):
+                        await asyncio.gather(*(writer.take_leave() for writer in self._writers.values()))
             await self.tavern.house.close()
         await super().close()

@@ -68,9 +68,13 @@ class Circle:
         member, until = self._members.get((guild, user)) or (False, 0)
         if self._now() < until:
             return member
+        # A request cancelled while it waits out a global rate limit leaves discord.py holding back all others for good.
+        looking = asyncio.gather(self._client.http.get_member(guild, user), return_exceptions=True)
         try:
             async with asyncio.timeout(_LOOK_UP_SECONDS):
-                await self._client.http.get_member(guild, user)
+                [found] = await asyncio.shield(looking)
+            if isinstance(found, BaseException):
+                raise found
         except discord.NotFound:
             return self._note(guild, user, member=False)
         except (discord.HTTPException, aiohttp.ClientError, OSError):

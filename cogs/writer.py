@@ -26,6 +26,8 @@ _GIVE_UP_SECONDS = 86400
 LOOK_SECONDS = (30, 120, 600, 3600)
 # A finished draft is committed within this, and is then posted whole with one request.
 _DRAFT_SECONDS = 0.1
+_LATELY_SECONDS = 300
+_GOODBYE = "⏸️ The bot is being switched off. Your votes are kept, and the game carries on when it is back."
 _CHANNEL_GONE = (10003, 10004)
 Whisper = Callable[[str], Awaitable[None]]
 
@@ -73,6 +75,12 @@ class Writer:
         self._news.set()
         self._start()
 
+    async def take_leave(self) -> None:
+        """Only to a table that is in the middle of play."""
+        game = self.table.game
+        if game.channel and game.status == "playing" and self.table.house.now() - game.played_at < _LATELY_SECONDS:
+            await self._courier.remark(game.channel, _GOODBYE)
+
     async def report_to(self, whisper: Whisper) -> None:
         """Whoever moved last is told in private if the channel cannot show it."""
         self._whisper = whisper
@@ -98,7 +106,8 @@ class Writer:
     async def _wait(self, seconds: float) -> None:
         if seconds > 0:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._news.wait(), seconds)
+                async with asyncio.timeout(seconds):
+                    await self._news.wait()
         self._news.clear()
 
     async def _run(self) -> None:
@@ -108,7 +117,8 @@ class Writer:
             if (telling := table.game.telling) and telling.id != self._shown_telling:
                 self._shown_telling = telling.id
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(table.until(lambda game: game.telling is None), _DRAFT_SECONDS)
+                    async with asyncio.timeout(_DRAFT_SECONDS):
+                        await table.until(lambda game: game.telling is None)
             self._dirty = False
             try:
                 await self._pass()
