@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager
 
 import discord
 import simcord
+from discord.webhook.async_ import async_context
 
 from bot.library.catalog import Catalog
 from bot.library.check import dump
@@ -24,8 +25,15 @@ from tests.stories import CLINIC, CRYPT
 
 
 class UntrackedHouse(House):
+    def __init__(self, *args, **options):
+        super().__init__(*args, **options)
+        # Follow-ups reach SimCord through this.
+        self._webhooks = async_context.get()
+
     def spawn(self, work):
-        return contextvars.Context().run(super().spawn, work)
+        context = contextvars.Context()
+        context.run(async_context.set, self._webhooks)
+        return context.run(super().spawn, work)
 
 
 def walk(components):

@@ -1,0 +1,51 @@
+"""Faults one after another, with the same checks after each."""
+
+import asyncio
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+from tests.faults.checks import marks
+from tests.faults.faults import KILLS, OTHERS
+from tests.faults.world import World
+
+FAULTS = KILLS | OTHERS
+_TRIES = 12
+
+
+async def campaign(folder, seed, names, tables, speed, report=lambda tally: None):
+    """Returns a count of what was done. A broken promise is an AssertionError."""
+    tally = Counter()
+    async with World(folder, seed, tables, speed).running() as world:
+        for number, name in enumerate(names):
+            try:
+                for _ in range(_TRIES):
+                    if await _suffer(world, FAULTS[name]):
+                        break
+                else:
+                    raise AssertionError("The fault never found its moment.")
+            except Exception as error:
+                error.add_note(f"In fault {number} of seed {seed}: {name}")
+                raise
+            tally["faults"] += 1
+            tally["kills"], tally["turns"] = world.bot.kills, world.turns
+            report(tally)
+        await asyncio.gather(*(party.ready() for party in world.parties))
+    with closing(sqlite3.connect(world.database)) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    return tally + world.discord.counts
+
+
+async def _suffer(world, fault):
+    await asyncio.gather(*(party.ready() for party in world.parties))
+    victim, *others = world.random.sample(world.parties, len(world.parties))
+    struck, *_ = await asyncio.gather(fault(world, victim), *(party.play() for party in others))
+    await world.connected()
+    for party in world.parties:
+        await party.settle()
+        party.check_nothing_shown_is_lost()
+        told = {mark for turn in party.saved.story for mark in marks(turn.narration)}
+        assert not told & world.overflowed, "A prompt was longer than the server's context."
+    assert not world.bot.errors, world.bot.errors[0]
+    world.bot.while_down = None
+    return struck is not False

@@ -1,0 +1,81 @@
+"""A bot process, with a Discord and a model server that outlive it."""
+
+import itertools
+import random
+import time
+from contextlib import asynccontextmanager, closing
+
+from bot.library.check import dump
+from tests import stories
+from tests.faults import checks
+from tests.faults.fake_discord import GUILD, FakeDiscord
+from tests.faults.host import EPOCH
+from tests.faults.party import Party
+from tests.faults.process import Process
+from tests.scripted_server import ScriptedServer, tokens
+
+SCENARIO = stories.CRYPT.but(opening=f"Scene 0. {stories.CRYPT.opening} Finis 0.")
+_LONG_EVERY = 17
+
+
+class World:
+    def __init__(self, folder, seed, tables, speed, kind="koboldcpp"):
+        self.folder, self.seed, self.speed = folder, seed, speed
+        self.database = folder / "hearthtale.db"
+        self.connection = None
+        """Only where nothing is killed, since an open one spares the bot its recovery."""
+        self.random = random.Random(seed)
+        self.discord = FakeDiscord(self.now)
+        self.bot = Process()
+        self.script = ScriptedServer(kind, slots=5, record=False)
+        self.script.answer = self._answer
+        self.parties = [Party(self, number) for number in range(tables)]
+        self.turns = 0
+        self.bad_reply = None
+        """Given in place of every scene, while it is set."""
+        self.overflowed = set()
+        """Scenes whose prompt KoboldCpp would have cut."""
+        self._numbers = itertools.count(1)
+        self._summarise = stories.narrator()
+
+    def now(self):
+        """The bot's clock."""
+        return EPOCH + time.monotonic() * self.speed
+
+    def read(self, channel):
+        if self.connection:
+            return checks.read(self.connection, channel)
+        with closing(checks.connect(self.database)) as connection:
+            return checks.read(connection, channel)
+
+    def _answer(self, body):
+        if stories.is_summary(body):
+            return self._summarise(body)
+        number = next(self._numbers)
+        if tokens(self.script.render(body)) + body["max_tokens"] > self.script.context:
+            self.overflowed.add(f"Scene {number}.")
+        # Some scenes take more than one message.
+        steps = range(130 if number % _LONG_EVERY == 0 else 1)
+        middle = " ".join(f"Water covers step {number + step} of the stair." for step in steps)
+        reply = stories.reply(f"Scene {number}. {middle} Finis {number}.", number=number)
+        size = len(reply) // 4 + 1
+        return self.bad_reply or [reply[start : start + size] for start in range(0, len(reply), size)]
+
+    @asynccontextmanager
+    async def running(self):
+        (self.folder / "scenarios").mkdir()
+        (self.folder / "scenarios" / "crypt.json").write_text(dump(SCENARIO), "utf-8")
+        with self.script:
+            settings = {
+                "DISCORD_TOKEN": "fake",
+                "HEARTHTALE_SERVER_URL": self.script.url,
+                "HEARTHTALE_DATA_DIR": str(self.folder),
+                "HEARTHTALE_EMBEDDINGS": "false",
+                "HEARTHTALE_GUILDS": str(GUILD),
+            }
+            async with self.discord.running(), self.bot.running(self.folder, self.speed, self.discord.url, settings):
+                await self.connected()
+                yield self
+
+    async def connected(self):
+        await self.parties[0].wait_while(lambda: not self.discord.socket and "The bot does not connect.")
