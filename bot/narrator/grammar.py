@@ -15,7 +15,7 @@ from bot.narrator.reply import RISKS
 from bot.narrator.text import inert
 
 PROSE = r"""
-sentence ::= [^\[\]<>\n .!?。！？#`-] ([^\[\]<>\n.!?。！？] | "." [0-9a-z])*
+sentence ::= [^\[\]<>\n .!?。！？#`0-9-] ([^\[\]<>\n.!?。！？] | "." [0-9a-z])*
 stop ::= [.!?]+ ["”’'*)]?
 wide-stop ::= [。！？] [」』]?
 pause ::= stop (" " | "\n\n") | wide-stop "\n\n"?

@@ -75,8 +75,19 @@ def finished(story: str, cut_off: bool) -> str:
     story = _PROMPTING.sub("", re.sub(r"(?:\n[*_#`=\s-]*)\Z", "", story)).strip()
     if cut_off and not story.endswith(_STOPS) and len(parts := sentences(story)) > 1:
         story = story.removesuffix(parts[-1])
-    return _tidy(story) if any(character.isalnum() for character in story) else ""
+    return (
+        "\n".join(map(_close_quote, _tidy(story).split("\n")))
+        if any(character.isalnum() for character in story)
+        else ""
+    )
+
+
+def _close_quote(paragraph: str) -> str:
+    """The grammar counts sentences, so it can end a paragraph in the middle of a speech."""
+    return f'{paragraph}"' if paragraph.count('"') % 2 and re.search(r'(?:^|\s)"[^"]*[.!?]$', paragraph) else paragraph
 
 
 def _tidy(story: str) -> str:
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(re.sub(" +", " ", line.strip()) for line in story.replace("\0", "").split("\n"))).strip()
+    return re.sub(
+        r"\n{3,}", "\n\n", "\n".join(re.sub(" +", " ", line.strip()) for line in story.replace("\0", "").split("\n"))
+    ).strip()
