@@ -56,7 +56,6 @@ _CHASE_TURNS = 25
 _FALL_TICK = 0.5
 _RESCUED_HEALTH = 40
 _REST_HEALTH = 8
-_BEAT_HEALTH = 15
 
 
 class Pick(NamedTuple):
@@ -161,7 +160,10 @@ def _follow_plot(scenario: Scenario, settings: Settings, plan: Plan) -> Plan:
     if state.beat + 1 <= position and state.beat + 1 < len(beats):
         state = state.but(beat=state.beat + 1, twists_told=0).moved_to(beats[state.beat + 1].location)
         if scenario.dice:
-            state = _heal(state, state.standing(plan.party), _BEAT_HEALTH)
+            # A breather between beats, worth a point for each turn that a beat takes.
+            hurt = {act.hero for act in plan.acts if act.harm}
+            resting = [hero for hero in state.standing(plan.party) if hero.name not in hurt]
+            state = _heal(state, resting, TURNS[settings.length] // len(beats))
         return plan.but(state=state, new_beat=True)
     twists = beats[state.beat].twists[: math.ceil(TURNS[settings.length] / len(beats))]
     if state.twists_told < min(len(twists), (position - state.beat) * len(twists) + 0.5):

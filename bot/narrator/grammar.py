@@ -16,7 +16,7 @@ from bot.narrator.text import inert
 
 PROSE = r"""
 sentence ::= [^\[\]<>\n .!?。！？#`0-9-] ([^\[\]<>\n.!?。！？] | "." [0-9a-z])*
-stop ::= [.!?]+ ["”’'*)]?
+stop ::= ([.!?] | "...") ["”’'*)]?
 wide-stop ::= [。！？] [」』]?
 pause ::= stop (" " | "\n\n") | wide-stop "\n\n"?
 end ::= stop | wide-stop

@@ -17,6 +17,7 @@ LONGEST_OPTION = 140
 LONGEST_NAME = 48
 _NEAR_REPEAT = 85
 _FEWEST_OPTIONS = 2
+_FEWEST_TO_PAD = 5
 _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
 _TAGS = re.compile(r"[(\[]\s*((?:safe|risky|bold|might|grace|wits|charm)\b[\w\s,/-]{0,24})[)\]]", re.I)
 _AMOUNT = re.compile(r"([+\-−–]?) ?(\d{1,9})(?:\.\d+)?\s*(?:%|/\s*\d+|\(.*\))?\.?")
@@ -42,8 +43,13 @@ def parse(text: str, scenario: Scenario, plan: Plan, *, cut_off: bool = False) -
 def offered(choices: Sequence[Choice], plan: Plan, parent: Turn) -> tuple[Choice, ...]:
     """Last turn's options are dropped, unless that would leave next to nothing."""
     stale = [*(act.option.text for act in plan.acts), *(choice.text for choice in parent.choices)]
-    new = _fresh(choices, stale)
+    new = _fresh((choice for choice in choices if not any(_pads(choice.text, old) for old in stale)), stale)
     return new if len(new) >= _FEWEST_OPTIONS else _fresh(choices, ())
+
+
+def _pads(text: str, old: str) -> bool:
+    """A model in a loop offers the same action again with more words on it."""
+    return len(had := set(words(old))) >= _FEWEST_TO_PAD and had <= set(words(text))
 
 
 def _fresh(choices: Iterable[Choice], stale: Iterable[str]) -> tuple[Choice, ...]:

@@ -158,3 +158,9 @@ def test_no_one_risk_is_always_best():
         )
 
     assert best("easy") != best("hard")
+
+
+def test_a_new_beat_never_heals_the_blow_that_was_just_taken():
+    hurt = {"health": {"Hedda": 50, "Oswin": 50}, "progress": 49, "clock": 49}
+    arrival = first_with("failure", "2", ANN, BOB, state=hurt)
+    assert arrival.state.health == {"Hedda": 50 - arrival.acts[0].harm, "Oswin": 56}

@@ -125,3 +125,9 @@ def test_last_turns_options_are_dropped_and_six_is_the_cap():
 
 def test_a_speech_that_the_grammar_cut_short_is_closed():
     assert parse('He says, "I win.\n\nIt is 6" long.\n[STATS]').narration == 'He says, "I win."\n\nIt is 6" long.'
+
+
+def test_an_old_option_with_words_added_is_a_repeat():
+    parent = at_the_opening(ANN)[1].but(choices=parse("So.\n[ACTIONS]\nCall out to the sea").choices)
+    choices = parse("So.\n[ACTIONS]\nCall out to the sea again, and beg it to wait\nSing\nDig a pit").choices
+    assert [choice.text for choice in reply.offered(choices, plan_with(None), parent)] == ["Sing", "Dig a pit"]
