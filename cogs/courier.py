@@ -10,6 +10,7 @@ import secrets
 import zlib
 from collections import deque
 from contextlib import suppress
+from datetime import timedelta
 from time import perf_counter
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ BURST = 5
 BURST_SECONDS = 5.2
 _BURST_IN_ALL = 45
 _PAGE = 100
+_CLOCK_ERROR = timedelta(minutes=10)
 _NOBODY = discord.AllowedMentions.none()
 FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
 
@@ -118,13 +120,13 @@ class Courier:
         """Find a message that went out just before a crash. Discord forgets a nonce within minutes."""
         if (nonce := post.sending) is None:
             return
-        read = 0
+        # The nonce dates the attempt. The host's clock may be fast, hence the margin and one whole page in any case.
+        read, earliest = 0, discord.utils.snowflake_time(int(nonce)) - _CLOCK_ERROR
         async for message in (await self._reading(post.channel)).history(limit=None):
             if message.author == self._client.user and _marks_on(message).attempt == _mark(nonce):
                 await self._record(post, message)
                 return
-            # The nonce dates the attempt. A whole page is read even so, since the host's clock may be fast.
-            if (read := read + 1) >= _PAGE and message.id < int(nonce):
+            if (read := read + 1) >= _PAGE and message.created_at < earliest:
                 return
 
     async def trim(self, post: Post, keep: int = 0) -> None:

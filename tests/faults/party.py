@@ -92,18 +92,20 @@ class Party:
     async def ready(self):
         """Gets to an open vote, by starting a game or picking one up if need be."""
         host, friend = self.players
-        give_up = time.monotonic() + PATIENCE
-        while (game := (saved := self.saved) and saved.game) is None or game.status != "playing":
-            assert time.monotonic() < give_up, f"No game begins: {self.heard[-1:]}"
-            if game and game.over:
-                await self.settle()
-            if game is None or game.status == "ended":
+        if (saved := self.saved) and saved.game.over:
+            await self.settle()
+            if saved.game.status == "ended":
                 self.channels, self.seen, self.erased = [self.channel], set(), set()
                 self.channel.messages.clear()
+            elif self.channel.deleted or self.random.random() < 0.5:
+                self.move()
+        tries = 0
+        while (game := (saved := self.saved) and saved.game) is None or game.status != "playing":
+            tries += 1
+            assert tries < 30, f"No game begins: {self.heard[-1:]}"
+            if game is None or game.status == "ended":
                 await self.type(host, "adventure start", scenario="crypt")
             elif game.status == "shelved":
-                if self.channel.deleted or self.random.random() < 0.5:
-                    self.move()
                 await self.type(host, "adventure resume", game=str(game.id))
             else:
                 await self.wait_while(lambda: not self.cards and "No lobby appears.")
