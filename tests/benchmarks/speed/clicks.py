@@ -1,0 +1,207 @@
+"""The bot's own share of every command and click, with hundreds of other tables open and drafting.
+
+A click is timed from its arrival to the end of its handler, plus the redrawing of the card. That includes the disk and
+SimCord's side of each request, and the memory includes SimCord and the simulated model server.
+"""
+
+import asyncio
+import io
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, redirect_stdout
+from multiprocessing import get_context
+from pathlib import Path
+from time import perf_counter
+from unittest.mock import patch
+
+import discord
+import httpx
+import psutil
+
+from bot.cli import commands
+from bot.cli.screens import RichScreen
+from bot.game.game import Actor
+from bot.game.turn import Person
+from bot.narrator.chapters import Chapter
+from bot.table.meanings import Meanings
+from bot.table.moves import Moves
+from cogs import bot, courier, router, visit, writer
+from cogs.widgets import Route
+from tests.benchmarks.speed import crowd, ghostwriter, tour
+from tests.benchmarks.speed.crowd import SETTINGS
+from tests.benchmarks.speed.simulation import Hardware, SimulatedKobold
+from tests.cogs.guildhall import Guildhall
+from tests.conftest import eventually
+
+# Several replies a second, so that the bot is far busier in the background than one GPU could keep it.
+_BRISK = Hardware(reads=1e5, writes=2000, halves_at=10**9, slot_seconds=0, pauses=0.05)
+
+
+class Stopwatch:
+    """Sends clicks and commands to one channel, and keeps their times."""
+
+    def __init__(self, hall, scenario):
+        self.hall, self.scenario = hall, scenario
+        self.channel = self.label = None
+        self.times = defaultdict(lambda: defaultdict(list))
+        self.deferred = set()
+        """Commands that answer "thinking" at once, and then do long work or wait for the model."""
+        self._handled, self._redraws = [], []
+
+    @property
+    def table(self):
+        return self.hall.table(self.channel)
+
+    def patches(self):
+        def timed(work, keep):
+            async def wrapper(*arguments):
+                started = perf_counter()
+                await work(*arguments)
+                keep(arguments[-1], perf_counter() - started)
+
+            return wrapper
+
+        def handled(interaction, seconds):
+            self._handled.append((interaction, seconds))
+
+        def redrawn(pen, seconds):
+            if self.channel and pen.table.game.channel == self.channel.id:
+                self._redraws.append(seconds)
+
+        async def refused(_, error):
+            self._handled.append((error, None))
+
+        yield patch.object(router, "dispatch", timed(router.dispatch, handled))
+        yield patch.object(bot.Commands, "_call", timed(bot.Commands._call, handled))
+        yield patch.object(writer.Writer, "_pass", timed(writer.Writer._pass, redrawn))
+        yield patch.object(visit.Visit, "fail", refused)
+
+    async def _time(self, name, action):
+        self._handled.clear()
+        self._redraws.clear()
+        result = await action
+        for outcome, _ in self._handled:
+            if isinstance(outcome, BaseException):
+                raise RuntimeError(f"{name} failed: {outcome}") from outcome
+        await self.settled()
+        interaction, seconds = max(self._handled, key=lambda handled: handled[1])
+        if interaction.response.type is discord.InteractionResponseType.deferred_channel_message:
+            self.deferred.add(name)
+        self.times[f"Discord, {self.label}"][name].append(seconds + sum(self._redraws[:1]))
+        return result
+
+    async def settled(self):
+        def still(table):
+            telling = table and table.game.telling
+            return not (table and ((telling and not telling.error) or self.hall.bot.writer(table).busy))
+
+        await eventually(lambda: still(self.table), 60)
+
+    async def slash(self, player, command, **options):
+        return await self._time(f"/{command}", player.slash(self.channel, command, **options))
+
+    async def suggest(self, player, command, option):
+        return await self._time(f"/{command} suggestions", player.autocomplete(self.channel, command, option, ""))
+
+    async def click(self, player, verb, detail="", *, game=None, pick=None, form=None):
+        """Sent by its id, as a card or panel would, so that no time goes on finding the button."""
+        route = Route(verb, game or self.table.game.id, 0 if game else self.table.game.head, str(detail))
+        data, kind = {"custom_id": str(route), "component_type": 2}, discord.InteractionType.component
+        if pick:
+            data |= {"component_type": 3, "values": [pick]}
+        if form:
+            boxes = ({"type": 4, "custom_id": name, "value": value} for name, value in form.items())
+            data["components"] = [{"type": 18, "component": box} for box in boxes]
+            kind = discord.InteractionType.modal_submit
+        return await self._time(verb, tour.send(player, self.hall.card(self.channel), kind, data))
+
+    async def enter(self, player, line):
+        """A line typed in the terminal, and the drawing of what it shows."""
+        table, started = self.table, perf_counter()
+        page = await commands.obey(Moves(table, Actor(Person(id=player.id, name=player.name))), line)
+        seconds = perf_counter() - started
+        await self.settled()
+        with redirect_stdout(io.StringIO()):
+            started = perf_counter()
+            RichScreen(interactive=True).show(table, scene=True, page=page)
+        name = line.split()[0] if line.startswith("/") else "an action"
+        self.times[f"Terminal, {self.label}"][name].append(seconds + perf_counter() - started)
+
+
+async def _measure(folder, tables, rounds):
+    scenarios = ghostwriter.adventures(folder)
+    kobold = SimulatedKobold(_BRISK, ghostwriter.Ghostwriter(scenarios, SETTINGS.reply), slots=True)
+    watch = Stopwatch(hall := Guildhall(folder, "http://127.0.0.1", drafts=True), scenarios[0])
+    with ExitStack() as stack:
+        for each in watch.patches():
+            stack.enter_context(each)
+        stack.enter_context(patch.object(httpx.AsyncClient, "_init_transport", lambda *_, **__: kobold))
+        async with hall.running():
+            channels = [hall.guild.create_text_channel(f"table-{number}") for number in range(tables + 1)]
+            players = [Person(id=member.id, name=member.name) for member in (hall.ann, hall.bob, hall.cy)]
+            # In another process, whose memory does not count.
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                pool.submit(crowd.fill, folder, players, hall.guild.id, [each.id for each in channels]).result()
+            await hall.restart()
+            house = hall.bot.tavern.house
+            house.meanings = Meanings(crowd.meaning_model(), house.store.passages)
+            hall.bot.owner_id = hall.ann.id
+            stewards = hall.guild.create_role("Stewards", permissions=discord.Permissions(manage_guild=True))
+            hall.admin = hall.member("Eve", roles=[stewards])
+            await hall.shown(300)
+            await _stir(hall)
+            memory = []
+            for number in range(rounds):
+                watch.label, watch.channel = "new game", hall.guild.create_text_channel(f"new-{number}")
+                await tour.begin(watch, watch.scenario.title)
+                await _visit(watch)
+                await tour.take_home(watch, number)
+                await tour.finish(watch)
+                watch.label, watch.channel = f"{crowd.LONG_GAME:,} turns", channels[-1]
+                await _visit(watch)
+                memory.append(_megabytes())
+                hall.env.http_requests.clear()
+            await tour.take_home(watch, rounds)
+            exported = _megabytes()
+            commands_offered = {f"/{c.qualified_name}" for c in hall.bot.tree.walk_commands() if hasattr(c, "callback")}
+    offered = {"Discord": commands_offered | set(router._HANDLERS), "Terminal": {f"/{c}" for c in commands.COMMANDS}}
+    return {
+        "tables": tables,
+        "megabytes": max(memory),
+        "megabytes_after_export": exported,
+        "times": {label: dict(times) for label, times in watch.times.items()},
+        "deferred": sorted(watch.deferred | {"/export", "/ask"}),
+        "untimed": sorted(
+            name for end, names in offered.items() for name in names - set(watch.times[f"{end}, new game"])
+        ),
+    }
+
+
+async def _stir(hall):
+    """A vote at every table, so that each holds its prompts and has drafts queued."""
+    for table in hall.bot.tavern.tables.values():
+        await Moves(table, Actor(table.game.host)).vote("1")
+        await eventually(lambda table=table: not table._chores.is_busy("drafts"))
+
+
+async def _visit(watch):
+    await tour.play(watch)
+    memories, table = watch.table.house.store.memories, watch.table
+    if await memories.latest_chapter(table.game.id) is None:
+        await memories.keep_chapter(table.game.id, Chapter(first=1, last=1, text="It began.", so_far="It began."))
+    await tour.look_and_edit(watch)
+    await tour.manage(watch)
+    await tour.terminal(watch)
+
+
+def _megabytes():
+    return psutil.Process().memory_info().rss / 1e6
+
+
+def measure(tables=500, rounds=10):
+    with ExitStack() as stack:
+        # Discord's rate limits are waits, not work.
+        stack.enter_context(patch.object(courier, "BURST_SECONDS", 0))
+        stack.enter_context(patch.object(writer, "EDIT_SECONDS", 0))
+        return asyncio.run(_measure(Path(stack.enter_context(tempfile.TemporaryDirectory())), tables, rounds))

@@ -1,0 +1,102 @@
+"""A database of games in progress, made without a model."""
+
+import asyncio
+import random
+import time
+
+from platformdirs import user_cache_path
+
+from bot.game import seating, voting
+from bot.game.game import Game
+from bot.game.settings import Settings
+from bot.game.state import first_state
+from bot.game.turn import Plan, Turn
+from bot.llm.meaning import WIDTH, MeaningModel
+from bot.narrator import recall, reply
+from bot.narrator.chapters import Chapter
+from bot.store import games
+from bot.store.store import Store
+from bot.table.storyteller import checked
+from tests.benchmarks.speed import ghostwriter
+
+SEEDED_TURNS = 15
+LONG_GAME = 3000
+SETTINGS = Settings(length="endless", difficulty="easy", pace="relaxed")
+_CHAPTER_TURNS = 8
+_QUOTED_TURNS = 14
+
+
+def meaning_model():
+    model = MeaningModel(user_cache_path("hearthtale") / "test-models")
+    if not model.ready:
+        model.fetch()
+    assert model.ready, "Recall by meaning is on by default, so the benchmark needs its model."
+    return model
+
+
+def seated(scenario, settings, players, seed):
+    game = Game(host=players[0], seed=seed, settings=settings)
+    for player in players:
+        game = seating.join(game, scenario, player)
+    return game
+
+
+def opening(game, scenario):
+    state = first_state(scenario, game.seed)
+    plan = Plan(state=state, party=game.party)
+    return Turn(
+        id=1, parent=None, number=0, plan=plan, narration=scenario.opening, choices=scenario.choices, state=state
+    )
+
+
+def at(game, scenario, turn):
+    """The game with its vote open on this turn."""
+    ballot = voting.open_ballot(game, scenario, turn, 0)
+    return game.but(status="playing", head=turn.id, last_id=turn.id, ballot=ballot, telling=None)
+
+
+def _story(game, scenario, length):
+    """Its turns and chapters. The heroes play safe, so that they last."""
+    writer, text = ghostwriter.Ghostwriter([scenario], game.settings.reply), ghostwriter.material(scenario)
+    turns, luck = [opening(game, scenario)], random.Random(length)
+    for number in range(length):
+        game = at(game, scenario, parent := turns[-1])
+        safest = min(game.ballot.options, key=lambda o: (o.kind != "rescue", o.risk != "safe", luck.random()))
+        telling = voting.close(voting.vote(game, game.host, safest.place, 0), scenario, parent).telling
+        told = reply.parse(writer.scene(text), scenario, telling.plan, cut_off=False)
+        turns.append(checked(scenario, told, telling, parent, max(1, number + 2 - _QUOTED_TURNS)))
+    chapters = [
+        Chapter(
+            first=last - _CHAPTER_TURNS + 1, last=last, text=writer.passage(text, 50), so_far=writer.passage(text, 180)
+        )
+        for last in range(_CHAPTER_TURNS, length + 1, _CHAPTER_TURNS)
+    ]
+    return turns, chapters
+
+
+async def _keep(store, game, scenario, turns, chapters):
+    game = await store.games.create(at(game, scenario, turns[-1]), scenario)
+    await store.database.write(*(statement for turn in turns for statement in games.append(game.id, turn)))
+    for turn in turns:
+        # Searching random vectors takes as long as searching real ones.
+        await store.passages.keep_vectors(game.id, turn, random.randbytes(WIDTH * len(recall.passages_of(turn))))
+    for chapter in chapters:
+        await store.memories.keep_chapter(game.id, chapter)
+
+
+def fill(folder, players, guild, channels):
+    """A game in each channel. The last is the long one."""
+    scenarios = ghostwriter.adventures(folder / "none")
+    games = [(seated(scenario, SETTINGS, players, "1"), scenario) for scenario in scenarios]
+    short = [(*game, *_story(*game, SEEDED_TURNS)) for game in games]
+    stories = [short[number % len(short)] for number in range(len(channels) - 1)]
+    stories.append((*games[0], *_story(*games[0], LONG_GAME)))
+
+    async def keep_all():
+        store = await Store.open(folder / "hearthtale.db")
+        await store.database.read("PRAGMA synchronous = OFF")
+        for channel, (game, *rest) in zip(channels, stories, strict=True):
+            await _keep(store, game.but(guild=guild, channel=channel, played_at=time.time()), *rest)
+        await store.close()
+
+    asyncio.run(keep_all())

@@ -1,0 +1,64 @@
+"""The real tables, as the simulated players see them."""
+
+from bot.game import voting
+from bot.game.game import Actor
+from bot.llm.queue import Priority
+from bot.table.moves import Moves
+from bot.table.tavern import Tavern
+
+
+class Hearthtale:
+    def __init__(self, house):
+        self._tavern = Tavern(house)
+
+    async def open(self, scenario, settings, players, seed):
+        place = len(self._tavern.tables) + 1
+        table = await self._tavern.open(scenario, players[0], settings, guild=place, channel=place, seed=seed)
+        for player in players[1:]:
+            await Moves(table, Actor(player)).join()
+        await table.begin(Actor(players[0]))
+        return HearthtaleTable(table)
+
+    async def prime(self, tables):
+        """Leaves the server's caches as fifteen turns of play would have."""
+        for table in (each.table for each in tables):
+            game, turn = table.game, table.turn
+            plan = voting.plan_for(game, table.scenario, turn, game.ballot.options[0])
+            request, _ = await table.storyteller.briefing.for_turn(game, turn, plan)
+            queue = self._tavern.house.queue
+            await queue.warm(request.messages, table=game.id, guild=game.guild, priority=Priority.LIVE).result()
+
+
+class HearthtaleTable:
+    def __init__(self, table):
+        self.table, self.scenario = table, table.scenario
+        self.text = ""
+        self.draft = None
+        """How far the last turn's draft had got when the vote closed."""
+
+    @property
+    def game(self):
+        return self.table.game
+
+    async def vote(self, player, place):
+        await Moves(self.table, Actor(player)).vote(place)
+
+    async def write_in(self, player, text):
+        await Moves(self.table, Actor(player)).write_in(text)
+
+    async def told(self, on_words):
+        table, jobs = self.table, []
+
+        def watcher(table):
+            if (job := table.storyteller.job) and not jobs:
+                jobs.append(job)
+                self.draft = "finished" if job.done else "begun" if job.optional and job.text else None
+            if table.streamed:
+                on_words()
+
+        table.watchers.append(watcher)
+        await table.until(lambda game: game.telling is None or game.telling.error)
+        table.watchers.remove(watcher)
+        if table.game.telling:
+            raise RuntimeError(table.game.telling.error)
+        self.text = jobs[0].text

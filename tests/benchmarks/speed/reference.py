@@ -1,0 +1,97 @@
+"""The usual way to build this, on Hearthtale's own engine, rules, grammar, sampling and parser.
+
+The prompt is the rules with a running summary, the prose of the last 14 turns, then the action and the meters. After
+every fifth turn another call rewrites the summary; it runs during the vote and extends the cached prompt. Requests go
+first come, first served, and KoboldCpp's ContextShift lets the window slide cheaply. Nothing is saved to disk.
+"""
+
+import asyncio
+
+from bot.game import voting
+from bot.llm.stream import Reply
+from bot.narrator import chapters, cues, grammar, prompt, prose, reply
+from bot.narrator.request import Message, Request
+from bot.table.storyteller import checked
+from tests.benchmarks.speed import crowd
+
+WINDOW = 14
+SUMMARY_EVERY = 5
+_SUMMARY_GRAMMAR = f"root ::= {grammar.passage(3, 11)}{grammar.PROSE}"
+
+
+class Reference:
+    def __init__(self, house):
+        self._house = house
+        self._gpu = asyncio.Lock()
+        self._tables = 0
+
+    async def open(self, scenario, settings, players, seed):
+        self._tables += 1
+        return ReferenceTable(self, scenario, settings, players, seed, phase=self._tables)
+
+    async def prime(self, tables):
+        """Only the last prompt stays cached, and the first turn of each table is not measured."""
+
+    async def _ask(self, request, changed):
+        answer = Reply()
+        async with self._gpu:
+            await self._house.queue.server.stream(request, answer, lambda: changed(answer), asyncio.Future())
+
+    def spawn(self, request, changed):
+        self._house.spawn(self._ask(request, changed))
+
+
+class ReferenceTable:
+    draft = None
+
+    def __init__(self, design, scenario, settings, players, seed, phase):
+        self._design, self._phase, self.scenario = design, phase, scenario
+        self.game = crowd.seated(scenario, settings, players, seed)
+        self.turns, self._summary, self.text = [], "", ""
+        self._keep(crowd.opening(self.game, scenario))
+
+    def _keep(self, turn):
+        self.turns.append(turn)
+        self.game = crowd.at(self.game, self.scenario, turn)
+
+    async def vote(self, player, place):
+        self.game = voting.vote(self.game, player, place, 0)
+
+    async def write_in(self, player, text):
+        self.game = voting.write_in(self.game, self.scenario, player, text, 0)
+
+    async def told(self, on_words):
+        scenario, settings, parent = self.scenario, self.game.settings, self.turns[-1]
+        telling = voting.close(self.game, scenario, parent).telling
+        plan, finished = telling.plan, asyncio.Future()
+
+        def changed(answer):
+            if prose.visible(answer.text):
+                on_words()
+            if answer.complete and not finished.done():
+                finished.set_result(answer)
+
+        question = f"{cues.cue(scenario, plan)}\n{cues.situation(scenario, plan, timed=False)}"
+        rules = grammar.for_turn(scenario, settings, plan)
+        self._design.spawn(Request(self._prompt(question), prompt.reply_tokens(settings), rules), changed)
+        answer = await finished
+        self.text = answer.text
+        told = reply.parse(answer.text, scenario, plan, cut_off=answer.finish_reason == "length")
+        self._keep(checked(scenario, told, telling, parent, 1))
+        # Tables do not all reach their fifth turn together.
+        if (len(self.turns) + self._phase) % SUMMARY_EVERY == 0:
+            question = "Pause the story. Rewrite the story so far, from its start, in about 180 words."
+            request = Request(self._prompt(question), chapters.SUMMARY_TOKENS, _SUMMARY_GRAMMAR, creative=False)
+            self._design.spawn(request, self._take_summary)
+
+    def _take_summary(self, answer):
+        if answer.complete:
+            self._summary = answer.text
+
+    def _prompt(self, question):
+        rules = prompt.rules(self.scenario, self.game.settings, ())
+        messages = [Message("system", f"{rules}\n\nThe story so far: {self._summary}")]
+        for turn in self.turns[-WINDOW:]:
+            action = "; ".join(act.option.text for act in turn.plan.acts) or "Begin the story."
+            messages += [Message("user", action), Message("assistant", turn.narration)]
+        return (*messages, Message("user", question))

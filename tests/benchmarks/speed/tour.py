@@ -1,0 +1,136 @@
+"""Every command, button and form, in an order in which each is allowed. Ann hosts, and Bob and Cy play."""
+
+import zlib
+
+from simcord import actors
+from simcord.backend import serializers
+
+from bot.game import voting
+from bot.library.check import dump
+
+_WORDS = "Wedge the rusted door shut with the oar"
+
+
+async def send(player, card, kind, data):
+    stored = player._message(card)
+    channel = actors.ChannelHandle(player._env, player.guild, player._env.backend.get_channel(stored.channel_id))
+    message = {"message": dict(serializers.message_payload(player._env.backend, stored))}
+    return await player._dispatch_interaction(kind.value, channel, data, extra=message, source_message_id=stored.id)
+
+
+async def begin(watch, scenario):
+    hall = watch.hall
+    await watch.suggest(hall.ann, "adventure start", "scenario")
+    await watch.slash(hall.ann, "adventure start", scenario=scenario)
+    for player in (hall.bob, hall.cy):
+        await watch.click(player, "join")
+    await watch.click(hall.ann, "begin")
+
+
+async def play(watch):
+    ann, bob, cy, dee = watch.hall.ann, watch.hall.bob, watch.hall.cy, watch.hall.dee
+    for _ in range(3):
+        safest = min(watch.table.game.ballot.options, key=lambda o: (o.kind != "rescue", o.risk != "safe"))
+        for player in (ann, bob, cy):
+            await watch.click(player, "vote", safest.place)
+    await watch.slash(bob, "say", words=_WORDS)
+    await watch.click(bob, "direct", pick="0")
+    await watch.click(bob, "write")
+    await watch.click(bob, "written", form={"action": _WORDS})
+    await watch.slash(cy, "act", action="Listen at the wall")
+    await watch.click(ann, "remove", pick=f"w{cy.id}")
+    await watch.slash(ann, "retry")
+    await watch.click(ann, "retry")
+    await watch.click(bob, "strike", "yes")
+    await watch.click(ann, "undo")
+    table = watch.table
+    await watch.click(ann, "vote", "1")
+    failed = voting.close(table.game, table.scenario, table.turn)
+    await table.change(lambda _: failed.but(telling=failed.telling.but(error="The server is off.")))
+    await watch.click(ann, "try_again")
+    await watch.slash(ann, "undo")
+    await watch.click(dee, "heroes")
+    await watch.click(dee, "hero_chosen", pick=table.scenario.heroes[-1].name)
+    await watch.click(dee, "hero_form")
+    await watch.click(dee, "hero_made", form={"name": "Nell", "role": "Cook", "skill": "wits", "about": ""})
+    await watch.click(dee, "leave")
+
+
+async def look_and_edit(watch):
+    ann, bob, table = watch.hall.ann, watch.hall.bob, watch.table
+    for verb in (
+        "more",
+        "hint",
+        "ping",
+        "ping",
+        "settings",
+        "notes_form",
+        "avoid_form",
+        "correct_form",
+        "summary_form",
+    ):
+        await watch.click(ann, verb)
+    for tab in ("Story", "Party", "Map"):
+        await watch.click(ann, "journal", tab)
+    for command in ("journal", "help", "model", "access", "adventure show", "adventure settings", "scenario list"):
+        await watch.slash(ann, command)
+    await watch.slash(bob, "ask", question="Who keeps the key?")
+    await watch.slash(bob, "remember", fact="The key is under the mat")
+    fact = (await table.house.store.memories.facts(table.game.id))[-1]
+    await watch.click(ann, "pin", fact.id)
+    await watch.click(ann, "unpin", fact.id)
+    await watch.click(ann, "summary", form={"summary": "They came, and they saw."})
+    await watch.click(ann, "corrected", form={"narration": f"{table.turn.narration} It rains."})
+    await watch.click(ann, "setting", "difficulty", pick="easy")
+    await watch.click(ann, "notes", form={"style": "Dry", "avoid": ""})
+    await watch.click(bob, "avoid", form={"topic": "spiders"})
+    for paused in (1, 0):
+        await watch.click(ann, "pause", paused)
+
+
+async def manage(watch):
+    hall, game = watch.hall, watch.table.game.id
+    await watch.click(hall.ann, "idle_work", pick="draft")
+    await watch.click(hall.ann, "pick_model", pick=str(zlib.crc32(b"simulated")))
+    await watch.slash(hall.ann, "adventure end")
+    await watch.click(hall.ann, "end", "shelve")
+    await watch.suggest(hall.ann, "adventure resume", "game")
+    await watch.slash(hall.ann, "adventure resume", game=str(game))
+    await watch.click(hall.ann, "end", "shelve")
+    await watch.click(hall.ann, "pick_up", game=game)
+
+
+async def terminal(watch):
+    ann = watch.hall.ann
+    for line in ("/hint", "/journal", "/help", "/settings reply normal", f"/say {_WORDS}", _WORDS):
+        await watch.enter(ann, line)
+    for line in ("/remember The cat is grey", "/forget cat is grey", "/summary They came.", "/correct It rains."):
+        await watch.enter(ann, line)
+    for player in (ann, watch.hall.bob, watch.hall.cy):
+        await watch.enter(player, "1")
+    for line in ("/retry", "/strike", "/undo", "/ask Who keeps the key?"):
+        await watch.enter(ann, line)
+
+
+async def take_home(watch, number):
+    hall, mine = watch.hall, watch.scenario.but(title="Mine")
+    await watch.slash(hall.ann, "adventure export")
+    await watch.click(hall.ann, "export", "save")
+    await watch.enter(hall.ann, f"/export {hall.folder}/{watch.table.game.id}-{number}.html")
+    await watch.slash(hall.admin, "scenario add", file=("mine.json", dump(mine).encode()))
+    await watch.slash(hall.admin, "scenario export", scenario="mine")
+    await watch.slash(hall.admin, "scenario remove", scenario="mine")
+    hall.bot.workshop.drafts["mine"] = mine
+    await watch.click(hall.admin, "keep_draft", "mine")
+    await watch.slash(hall.admin, "scenario remove", scenario="mine")
+    await watch.click(hall.admin, "access")
+    await watch.slash(hall.dee, "forget-me")
+    await watch.click(hall.dee, "forget_me")
+
+
+async def finish(watch):
+    ann, game = watch.hall.ann, watch.table.game.id
+    await watch.enter(ann, "/end")
+    await watch.click(ann, "again", game=game)
+    await watch.click(ann, "end")
+    await watch.click(ann, "play_draft", "mine", game=game)
