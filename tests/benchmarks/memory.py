@@ -3,6 +3,7 @@
 import asyncio
 import statistics
 import time
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,14 +20,18 @@ from bot.store import games
 from bot.table.briefing import Briefing
 
 STORY = stories()["salt-road"]
+SCENES = 300
 WINDOW = 12
 
 
-async def game_of(house, length):
+async def game_of(house, length, vectors=()):
+    """The same 300 scenes over and over, so that their vectors need be made only once."""
     game = Game(host=Person(id=1, name="Ann"), seed="", settings=Settings(), status="playing")
-    game = await house.store.games.create(game, STORY.scenario)
-    turns = [turn.but(window=max(1, turn.number - WINDOW)) for turn in STORY.turns(length)]
+    game, scenes = await house.store.games.create(game, STORY.scenario), STORY.turns(SCENES)
+    turns = [scenes[n % SCENES].but(id=n + 1, number=n, window=max(1, n - WINDOW)) for n in range(length)]
     await house.store.games.save(game, *(statement for turn in turns for statement in games.append(game.id, turn)))
+    for turn, row in zip(turns, cycle(vectors)):
+        await house.store.passages.keep_vectors(game.id, turn, row.body)
     if house.meanings:
         await house.meanings.study(game.id)
     return game, turns[-1]
@@ -36,7 +41,7 @@ async def milliseconds(house, cases):
     """Each case is timed in turn for every action, so that a busy machine weighs on all alike."""
     briefings = {name: Briefing(house, scenario) for name, (scenario, _, _) in cases.items()}
     times = {name: [] for name in cases}
-    for fact in STORY.facts * 3:
+    for fact in STORY.facts * 2:
         for name, (_, game, head) in cases.items():
             briefings[name].forget()
             started = time.process_time()
@@ -54,7 +59,7 @@ async def main(folder):
     try:
         short = await game_of(house, 300)
         print(f"Memory added by the first game: {(psutil.Process().memory_info().rss - before) >> 20} MB")
-        long = await game_of(house, 3000)
+        long = await game_of(house, 3000, await house.store.passages.vectors(short[0].id, 0))
         words = [word for values in STORY.slots.values() for word in values]
         lore = [Lore(keys=[f"rune {n}", words[n % len(words)]], text=f"Entry {n}. " * 20) for n in range(10_000)]
         cases = {
