@@ -74,6 +74,11 @@ class GpuQueue:
         return len(self._live)
 
     @property
+    def backed_up(self) -> bool:
+        """More is queued ahead of the long shots than one table's reading and chapter."""
+        return len(self._live) + sum(not job.long_shot for job in self._idle) > 2 * self._parallel
+
+    @property
     def speed(self) -> float | None:
         """Tokens a second in recent replies."""
         return self._worker.pace.tokens_per_second

@@ -59,11 +59,16 @@ class Drafts:
         for place in self._by_place.keys() - {option.place for option in wanted}:
             self._by_place.pop(place).cancel()
         for option in wanted:
+            priority = _priority(game, option, ranked[0])
+            # A prompt costs a search to build, which is wasted on a draft that the server will not get to.
+            unlikely = priority is None or (priority is Priority.SPARE and self._queue.backed_up)
+            if unlikely and option is not ranked[0] and option.place not in self._by_place:
+                continue
             draft = await self._prepare(game, head, option)
             if option is ranked[0]:
                 self._warm(game, draft.request if not (writing and game.ballot.votes) else None)
             if writing:
-                self._write(game, draft, _priority(game, option, ranked[0]))
+                self._write(game, draft, priority)
 
     def take(self, request: Request, plan: Plan) -> Job | None:
         """The draft of this turn, if there is one, now at the front of the queue. The rest are dropped."""

@@ -354,3 +354,15 @@ async def test_a_busy_server_closes_a_chapter_before_its_turns_leave_the_cache(i
         await eventually(lambda: any(not job.done for job in inn.queue._idle) or not table._chores.is_busy("chapters"))
     [(turn, summary)] = (pair for pair in itertools.pairwise(inn.script.requests) if is_summary(pair[1]))
     assert summary["messages"][:-3] == turn["messages"][:-1]
+
+
+async def test_long_shots_are_not_prepared_while_the_server_is_backed_up(inn):
+    inn.script.hold(0)
+    for _ in range(4):
+        await Moves(table := await inn.start(ANN), ANN).write_in("Whistle")
+        await eventually(lambda table=table: table.storyteller.job)
+    table = await inn.start(ANN, BOB)
+    await vote(table, "2", ANN)
+    await eventually(lambda: not table._chores.is_busy("drafts"))
+    [job] = (job for job in inn.queue._idle if job.table == table.game.id)
+    assert WATER in job.request.messages[-1].content
