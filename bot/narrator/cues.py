@@ -28,8 +28,10 @@ def _deed(act: Act, plan: Plan) -> str:
     if option.kind == "finale":
         return ""
     deed = f'"{option.text}"' if option.kind == "written" else option.text
+    # A line that opens with the hero's name gets copied into the story.
+    by = f" by {act.hero}" if act.hero else ""
     if act.roll is None:
-        return f"{act.hero}'s action: {deed}" if act.hero else f"Action: {deed}"
+        return f"Action{by}: {deed}"
     result = {
         "triumph": "It works better than anyone hoped",
         "success": "It works",
@@ -41,7 +43,7 @@ def _deed(act: Act, plan: Plan) -> str:
         result += f": {act.hero} is {hurt if plan.state.health_of(act.hero) else 'struck down and cannot go on'}"
     if option.kind == "written" and act.roll.outcome != "failure" and not plan.ending:
         result += ". It goes only as far as is plausible, and does not settle the story"
-    return f"{f'{act.hero} tries' if act.hero else 'Attempt'}: {deed}\nOutcome: {result}."
+    return f"Attempt{by}: {deed}\nOutcome: {result}."
 
 
 def situation(scenario: Scenario, plan: Plan, *, timed: bool) -> str:

@@ -233,7 +233,9 @@ async def test_everyone_acts_and_one_narration_resolves_them_all(hall, script):
     await hall.press(hall.bob, "vote", "1")
     [request] = script.requests
     asked = request["messages"][-1]["content"]
-    assert all(line in asked for line in ("Hedda tries: Smash", "Oswin tries: Study", 'Oswin says: "After you"'))
+    assert all(
+        line in asked for line in ("Attempt by Hedda: Smash", "Attempt by Oswin: Study", 'Oswin says: "After you"')
+    )
     assert words(hall.card()).count("🎲") == 2
 
 

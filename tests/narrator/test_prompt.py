@@ -28,7 +28,7 @@ def test_a_turn_sheds_its_state_and_recalled_text_when_it_enters_history():
     plan = plan_with("failure")
     live, later = ask(plan).messages, ask(plan_with("success"), OPENING.but(plan=plan)).messages
     assert later[:3] == live[:3]
-    assert later[3].content == "Hedda tries: Wade in\nOutcome: It fails, and things get worse."
+    assert later[3].content == "Attempt by Hedda: Wade in\nOutcome: It fails, and things get worse."
     assert all(text in live[3].content for text in (later[3].content, "storm lantern", "The altar is hollow."))
 
 
