@@ -18,6 +18,7 @@ LONGEST_NAME = 48
 _NEAR_REPEAT = 85
 _FEWEST_OPTIONS = 2
 _FEWEST_TO_PAD = 5
+_PHRASE = 22
 _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
 _TAGS = re.compile(r"[(\[]\s*((?:safe|risky|bold|might|grace|wits|charm)\b[\w\s,/-]{0,24})[)\]]", re.I)
 _AMOUNT = re.compile(r"([+\-−–]?) ?(\d{1,9})(?:\.\d+)?\s*(?:%|/\s*\d+|\(.*\))?\.?")
@@ -43,23 +44,26 @@ def parse(text: str, scenario: Scenario, plan: Plan, *, cut_off: bool = False) -
 def offered(choices: Sequence[Choice], plan: Plan, parent: Turn) -> tuple[Choice, ...]:
     """Last turn's options are dropped, unless that would leave next to nothing."""
     stale = [*(act.option.text for act in plan.acts), *(choice.text for choice in parent.choices)]
-    new = _fresh((choice for choice in choices if not any(_pads(choice.text, old) for old in stale)), stale)
+    new = _fresh(choices, dict.fromkeys(stale))
     return new if len(new) >= _FEWEST_OPTIONS else _fresh(choices, ())
-
-
-def _pads(text: str, old: str) -> bool:
-    """A model in a loop offers the same action again with more words on it."""
-    return len(had := set(words(old))) >= _FEWEST_TO_PAD and had <= set(words(text))
 
 
 def _fresh(choices: Iterable[Choice], stale: Iterable[str]) -> tuple[Choice, ...]:
     """Without those that nearly repeat one another, or anything stale."""
     seen, kept = list(stale), []
     for choice in choices:
-        if not repeats(choice.text, seen):
+        if not (repeats(choice.text, seen) or _loops(choice.text, seen)):
             kept.append(choice)
             seen.append(choice.text)
     return tuple(kept[:MAX_OPTIONS])
+
+
+def _loops(text: str, others: Sequence[str]) -> bool:
+    """A model in a loop offers an action again with more words on it, or hangs one phrase on every option."""
+    key = _key(text)
+    phrases = {key[at : at + _PHRASE] for at in range(len(key) - _PHRASE + 1)}
+    padded = any(len(had := set(words(other))) >= _FEWEST_TO_PAD and had <= set(words(text)) for other in others)
+    return padded or sum(any(phrase in old for phrase in phrases) for old in map(_key, others)) >= 2
 
 
 def repeats(text: str, others: Iterable[str]) -> bool:

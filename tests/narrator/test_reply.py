@@ -131,3 +131,9 @@ def test_an_old_option_with_words_added_is_a_repeat():
     parent = at_the_opening(ANN)[1].but(choices=parse("So.\n[ACTIONS]\nCall out to the sea").choices)
     choices = parse("So.\n[ACTIONS]\nCall out to the sea again, and beg it to wait\nSing\nDig a pit").choices
     assert [choice.text for choice in reply.offered(choices, plan_with(None), parent)] == ["Sing", "Dig a pit"]
+
+
+def test_one_phrase_is_not_hung_on_every_option():
+    deeds = "Run", "Tear down the whale", "Smash the lamp", "Dive under a pew"
+    choices = parse("So.\n[ACTIONS]\n" + "\n".join(f"{deed}, shouting a word of warning" for deed in deeds)).choices
+    assert reply.offered(choices, plan_with(None), at_the_opening(ANN)[1]) == choices[:2]

@@ -55,7 +55,7 @@ class Inn:
     def written(self, since=0):
         """The action of each turn that the server was asked to write."""
         lines = (asked(body).splitlines() for body in self.script.requests[since:])
-        return [next(line for line in each if " tries: " in line).partition(" tries: ")[2] for each in lines]
+        return [next(line for line in each if line.startswith("Attempt")).partition(": ")[2] for each in lines]
 
 
 @pytest.fixture
