@@ -1,6 +1,7 @@
 """Running the Discord bot, from a first run with no token onward."""
 
 import asyncio
+import gc
 import signal
 import sys
 from contextlib import suppress
@@ -90,4 +91,6 @@ async def _run(config: Config, token: str, server: ModelServer) -> None:
         tell(f"Invite the bot{'' if config.guilds else ' to a server that you are in'}: {invite_link(bot)}")
         tell("Then type /adventure start in a channel. Ctrl-C stops the bot; games carry on when it is back.")
         signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+        # A full collection stops every table, and would spend most of its time on what was loaded at the start.
+        gc.freeze()
         await bot.connect()
