@@ -66,9 +66,11 @@ def reply_of(scenario: Scenario, turn: Turn) -> str:
     stats += [f"location: {accepted.location}"] if accepted.location else []
     stats += [f"gained: {item}" for item in accepted.gained] + [f"lost: {item}" for item in accepted.lost]
     stats += [f"flag: {name} = {str(on).lower()}" for name, on in accepted.flags.items()]
+    # An empty list would teach the model to offer none from then on.
+    choices = turn.choices or scenario.choices
     actions = [
         f"{number}. {f'({choice.risk}, {choice.skill or skill}) ' if scenario.dice else ''}{choice.text}"
-        for number, (choice, skill) in enumerate(zip(turn.choices, _SPARE_SKILLS, strict=False), 1)
+        for number, (choice, skill) in enumerate(zip(choices, _SPARE_SKILLS, strict=False), 1)
     ]
     return "\n".join([inert(turn.narration), "[STATS]", *map(inert, stats), "[ACTIONS]", *map(inert, actions)])
 
