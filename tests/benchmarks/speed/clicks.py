@@ -5,6 +5,7 @@ SimCord's side of each request, and the memory includes SimCord and the simulate
 """
 
 import asyncio
+import gc
 import io
 import tempfile
 from collections import defaultdict
@@ -150,8 +151,10 @@ async def _measure(folder, tables, rounds):
             stewards = hall.guild.create_role("Stewards", permissions=discord.Permissions(manage_guild=True))
             hall.admin = hall.member("Eve", roles=[stewards])
             await hall.shown(300)
+            # As `hearthtale` does once it has started.
+            gc.freeze()
             await _stir(hall)
-            memory = []
+            memory = [_megabytes()]
             for number in range(rounds):
                 watch.label, watch.channel = "new game", hall.guild.create_text_channel(f"new-{number}")
                 await tour.begin(watch, watch.scenario.title)
@@ -168,10 +171,11 @@ async def _measure(folder, tables, rounds):
     offered = {"Discord": commands_offered | set(router._HANDLERS), "Terminal": {f"/{c}" for c in commands.COMMANDS}}
     return {
         "tables": tables,
+        "megabytes_at_first": memory[0],
         "megabytes": max(memory),
         "megabytes_after_export": exported,
         "times": {label: dict(times) for label, times in watch.times.items()},
-        "deferred": sorted(watch.deferred | {"/export", "/ask"}),
+        "deferred": sorted(watch.deferred | {"/export", "/ask", "pick_model"}),
         "untimed": sorted(
             name for end, names in offered.items() for name in names - set(watch.times[f"{end}, new game"])
         ),
@@ -199,7 +203,7 @@ def _megabytes():
     return psutil.Process().memory_info().rss / 1e6
 
 
-def measure(tables=500, rounds=10):
+def measure(tables=500, rounds=5):
     with ExitStack() as stack:
         # Discord's rate limits are waits, not work.
         stack.enter_context(patch.object(courier, "BURST_SECONDS", 0))

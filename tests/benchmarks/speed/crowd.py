@@ -15,6 +15,7 @@ from bot.llm.meaning import WIDTH, MeaningModel
 from bot.narrator import recall, reply
 from bot.narrator.chapters import Chapter
 from bot.store import games
+from bot.store.posts import Post
 from bot.store.store import Store
 from bot.table.storyteller import checked
 from tests.benchmarks.speed import ghostwriter
@@ -77,6 +78,7 @@ def _story(game, scenario, length):
 async def _keep(store, game, scenario, turns, chapters):
     game = await store.games.create(at(game, scenario, turns[-1]), scenario)
     await store.database.write(*(statement for turn in turns for statement in games.append(game.id, turn)))
+    await store.posts.save(game.id, Post(game.head, game.channel))
     for turn in turns:
         # Searching random vectors takes as long as searching real ones.
         await store.passages.keep_vectors(game.id, turn, random.randbytes(WIDTH * len(recall.passages_of(turn))))

@@ -5,6 +5,8 @@ from statistics import fmean, median
 
 TITLES = {"measured": "Measured on KoboldCpp", "projected": "Projection for a GPU, simulated"}
 _CLICK_SECONDS, _MEGABYTES = 0.05, 300
+# A small model can fall into run-on replies under one prompt and not the other.
+_LIKE_LENGTHS = 1.25
 
 
 def percentile(values, share):
@@ -58,6 +60,8 @@ def _targets(trials):
             theirs, ours = map(_MEASURES[measure], pair)
             gain, unit = (ours / theirs, "") if measure == "turns an hour" else (theirs / ours, " s")
             verdict = "met" if gain >= target else "**missed**"
+            lengths = sorted(each["reply_tokens"] for each in pair)
+            verdict = verdict if lengths[1] <= _LIKE_LENGTHS * lengths[0] else "**void**: reply lengths differ"
             figures = _number(theirs) + unit, _number(ours) + unit, f"{_number(gain)}×"
             rows.append((f"{setting}: {measure}", *figures, f"{target}×", verdict))
     return _table(("", "Reference", "Hearthtale", "Gain", "Target", ""), *rows)
@@ -85,7 +89,7 @@ def _work(trials):
         )
         used = f"{drafts.count('finished')} + {drafts.count('begun')} of {turns}"
         rows.append((name, *tokens, each["summaries"], used, f"{each['wasted'] / each['busy']:.0%}"))
-    head = "Tokens a turn", "Read", "Read while someone waits", "Written", "Summaries"
+    head = "Tokens a turn", "Read", "Read while someone waits", "Written", "Summary calls"
     return _table((*head, "Drafts used, finished + begun", "Server time wasted"), *rows)
 
 
@@ -104,7 +108,8 @@ def _clicks(figures):
     return "\n\n".join(
         [
             _table(("Milliseconds", "Clicks", "Median", "99th", "Under 50", "Commands whose median is over 50"), *rows),
-            f"Memory with {figures['tables']} tables open: {figures['megabytes']:.0f} MB "
+            f"Memory with {figures['tables']} tables open: {figures['megabytes_at_first']:.0f} MB, "
+            f"rising to {figures['megabytes']:.0f} MB over the commands "
             f"({'met' if figures['megabytes'] < _MEGABYTES else '**missed**'}), "
             f"and {figures['megabytes_after_export']:.0f} MB after exporting the long game.",
             f"Answered at once and finished later: {', '.join(deferred)}. Over half a second: {long_work or 'none'}.",

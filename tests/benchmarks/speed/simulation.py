@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import sys
 from dataclasses import dataclass
 from functools import lru_cache
 from os.path import commonprefix
@@ -67,10 +68,10 @@ class PromptCache:
         return len(self.tokens)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def pieces(text):
     """Close to the count that SmolLM2's tokenizer gives for English."""
-    return re.findall(r" ?[A-Z]?[a-z]{1,7}| ?[A-Z]{1,3}|.", text, re.S)
+    return list(map(sys.intern, re.findall(r" ?[A-Z]?[a-z]{1,7}| ?[A-Z]{1,3}|.", text, re.S)))
 
 
 def _tokens(body):
