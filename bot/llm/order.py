@@ -22,8 +22,8 @@ class FairOrder:
         self._guilds[job.guild] = self._tables[job.table] = next(self._clock)
 
     def arrange(self, jobs: Iterable[Job]) -> list[Job]:
-        """Takes jobs in order of arrival."""
-        by_table = _in_rounds(sorted(jobs, key=lambda job: job.priority), lambda job: job.table, self._tables)
+        """Takes jobs in order of arrival. A table's turns must not overtake its late summary, or they always would."""
+        by_table = _in_rounds(list(jobs), lambda job: job.table, self._tables)
         return _in_rounds(by_table, lambda job: job.guild, self._guilds)
 
 

@@ -38,6 +38,15 @@ async def test_live_work_goes_round_guilds_then_tables_in_the_places_given(serve
     assert rig.order == ["a1", "b4", "a2", "b4", "a3", "a1", "a1"]
 
 
+async def test_a_late_summary_is_not_overtaken_by_its_tables_next_turn(serve):
+    rig = serve()
+    await rig.parked("other", table=2)
+    jobs = [rig.ask("summary", Priority.OVERDUE), rig.ask("turn")]
+    rig.script.release()
+    await results(*jobs)
+    assert rig.order == ["other", "summary", "turn"]
+
+
 async def test_watchers_see_text_place_and_the_end(serve):
     rig = serve()
     await rig.ask().result()
