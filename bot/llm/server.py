@@ -158,11 +158,12 @@ class ModelServer:
         if any(model["id"] == chosen for model in listing):
             overrides = replace(overrides, model=chosen)
         dialect = _dialect_for(listing)(self._link, overrides)
-        self._fingerprint = await dialect.fingerprint()
+        fingerprint = await dialect.fingerprint()
         dialect.info = await dialect.describe(listing)
         if chosen != self._chosen:
             return await self._detect()
-        self._dialect, self.info, self._failure = dialect, dialect.info, None
+        # All at once: a check cancelled half-way must not pass the old context off as the new server's.
+        self._dialect, self.info, self._fingerprint, self._failure = dialect, dialect.info, fingerprint, None
         return dialect
 
     async def _listing(self) -> list[Json]:

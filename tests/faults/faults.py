@@ -29,7 +29,10 @@ async def sleep(world, seconds):
 
 
 async def told(parties, *phrases):
-    await parties[0].wait_while(lambda: not any(p.was_told(*phrases) for p in parties) and f"Nobody is told {phrases}.")
+    def complaint():
+        return not any(p.was_told(*phrases) for p in parties) and f"Nobody is told {phrases}: {parties[0].heard[-2:]}"
+
+    await parties[0].wait_while(complaint)
 
 
 async def play_and_settle(party, **how):
@@ -70,7 +73,8 @@ async def killed_at_a_request(world, party, method, done):
     maybe_down_for_long(world)
     world.discord.meddle = meddle
     await play_and_settle(party)
-    if method == "DELETE":
+    # A game that has just ended has no card to replace.
+    if method == "DELETE" and not party.saved.game.over:
         party.check_nothing_shown_is_lost()
         await party.type(party.players[0], party.random.choice(["undo", "retry", "adventure show"]))
         await party.wait_while(lambda: world.discord.meddle and "The old card is never deleted.")
