@@ -166,3 +166,15 @@ async def test_a_polite_stop_tells_the_tables_in_play_and_no_others(hall):
     await hall.bot.close()
     assert "being switched off" in words(hall.messages()[-1])
     assert hall.messages(dormant)[-1].components
+
+
+async def test_a_game_shelved_mid_turn_closes_its_old_card_when_it_is_picked_up(hall, script):
+    await hall.start(hall.ann)
+    script.hold()
+    await hall.press(hall.ann, "vote", "1", wait=False)
+    await hall.press(hall.ann, "end", "shelve", on=answer(await hall.ann.slash(hall.channel, "adventure end")))
+    script.release()
+    await hall.type(hall.ann, "adventure resume")
+    _, opening, turn = hall.messages()
+    assert "➜" in words(opening)
+    assert "Turn 1" in words(turn)
