@@ -66,23 +66,20 @@ class Mender:
     async def _post(self, turn: int) -> Post | None:
         return self._open.get(turn) or await self._posts.of(self._table.game.id, turn)
 
-    async def _standing(self, turn: int) -> Post | None:
-        """Not a post that was taken down, as a half-told turn's is when its game is shelved."""
-        post = await self._post(turn)
-        return None if post and post.settled and not post.messages else post
-
     async def _survey(self, game: Game, channel: int, current: int) -> None:
         """Find the posts that need work. The story can have moved any distance while the channel was out of reach."""
         games = self._table.house.store.games
         for owed in await self._posts.owed(game.id):
             self._open.setdefault(owed.turn, owed)
-        if await self._standing(current):
+        # A half-told turn's post is taken down when its game is shelved, and a loaded save's were never put up.
+        own = await self._post(current)
+        if own and (own.messages or not own.settled):
             return
         turn = game.telling.parent if game.telling and game.telling.id == current else current
         for _ in range(_MOST_MISSED):
-            if post := await self._standing(turn):
+            if turn != current and (post := await self._post(turn)):
                 # What it says was chosen next is out of date.
-                if post.settled:
+                if post.settled and (post.messages or not own):
                     post.settled, self._open[turn] = False, post
                     await self._posts.save(game.id, post)
                 return
