@@ -22,10 +22,9 @@ from cogs.files import Parcel, answer_with, download
 from cogs.markup import plain
 from cogs.router import clicked
 from cogs.visit import Interaction, Visit
-from cogs.widgets import panel, small, text
+from cogs.widgets import MOST_CHOICES, panel, small, text
 
 Premise = app_commands.Range[str, 1, MAX_PREMISE]
-_MOST_SUGGESTIONS = 25
 PERMISSIONS = discord.Permissions(
     view_channel=True,
     send_messages=True,
@@ -40,8 +39,7 @@ PERMISSIONS = discord.Permissions(
 def suggestions(labels: dict[str, str], typed: str) -> list[app_commands.Choice[str]]:
     matching = [(value, label) for value, label in labels.items() if typed.casefold() in f"{value} {label}".casefold()]
     return [
-        app_commands.Choice(name=markup.clip(label, 100), value=value[:100])
-        for value, label in matching[:_MOST_SUGGESTIONS]
+        app_commands.Choice(name=markup.clip(label, 100), value=value[:100]) for value, label in matching[:MOST_CHOICES]
     ]
 
 

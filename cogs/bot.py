@@ -31,6 +31,7 @@ from cogs.model import Model
 from cogs.playing import Playing
 from cogs.privacy import Privacy
 from cogs.visit import Interaction, Visit
+from cogs.widgets import NOBODY
 from cogs.workshop import Workshop
 from cogs.writer import Writer
 
@@ -63,7 +64,7 @@ class Hearthtale(commands.AutoShardedBot):
             tree_cls=Commands,
             intents=discord.Intents(guilds=True),
             max_messages=None,
-            allowed_mentions=discord.AllowedMentions.none(),
+            allowed_mentions=NOBODY,
             allowed_installs=app_commands.AppInstallationType(guild=True),
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True),
         )

@@ -19,6 +19,7 @@ import discord
 
 from bot.store.posts import Post, Posts
 from cogs.cards import Card
+from cogs.widgets import NOBODY
 
 # Discord allows about five edits in five seconds in a channel, and fifty requests a second in all.
 BURST = 5
@@ -26,7 +27,6 @@ BURST_SECONDS = 5.2
 _BURST_IN_ALL = 45
 _PAGE = 100
 _CLOCK_ERROR = timedelta(minutes=10)
-_NOBODY = discord.AllowedMentions.none()
 FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 
@@ -93,7 +93,7 @@ class Courier:
                 # An edit that fails may still have been made.
                 box.id, self._showing[message] = marks.attempt, _Marks(marks.attempt)
                 channel = await self._writing(post.channel)
-                await channel.get_partial_message(message).edit(view=view, allowed_mentions=_NOBODY)
+                await channel.get_partial_message(message).edit(view=view, allowed_mentions=NOBODY)
             self._showing[message] = _Marks(marks.attempt, content)
         await self.trim(post, len(card))
 
@@ -108,7 +108,7 @@ class Courier:
         post.sending, view.children[0].id = nonce, _mark(nonce)
         await self._posts.save(self._game, post)
         channel = await self._writing(post.channel)
-        await self._record(post, await channel.send(view=view, nonce=nonce, allowed_mentions=_NOBODY))
+        await self._record(post, await channel.send(view=view, nonce=nonce, allowed_mentions=NOBODY))
 
     async def _record(self, post: Post, message: discord.Message) -> None:
         # A repeated nonce is answered with the first message, whatever that showed.

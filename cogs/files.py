@@ -12,6 +12,7 @@ from bot.library.catalog import slug
 from bot.library.reading import check_size
 from bot.narrator.text import words
 from cogs.visit import Visit
+from cogs.widgets import NOBODY
 
 
 async def download(visit: Visit, file: discord.Attachment) -> bytes:
@@ -55,5 +56,5 @@ class Parcel:
 async def answer_with(visit: Visit, view: ui.LayoutView, *parcels: Parcel) -> None:
     """Fills in the answer that `visit.think` promised. It can be done again, for as long as the token lasts."""
     await visit.interaction.edit_original_response(
-        view=view, attachments=[parcel.file for parcel in parcels], allowed_mentions=discord.AllowedMentions.none()
+        view=view, attachments=[parcel.file for parcel in parcels], allowed_mentions=NOBODY
     )

@@ -1,6 +1,5 @@
 """Seeing, asking about and correcting what the narrator remembers."""
 
-import discord
 from discord import ButtonStyle, app_commands
 from discord.ext import commands
 
@@ -13,7 +12,7 @@ from cogs import markup
 from cogs.markup import plain
 from cogs.router import clicked
 from cogs.visit import Interaction, Visit, written_out
-from cogs.widgets import Item, Route, button, field, form, menu, options, panel, row, text
+from cogs.widgets import NOBODY, Item, Route, button, field, form, menu, options, panel, row, text
 
 _TABS = ("Story", "Party", "Map")
 
@@ -43,7 +42,7 @@ class Journal(commands.Cog):
         if not kept.pinned:
             approve = button("Pin it", route.to("pin", kept.id), ButtonStyle.success)
             items.append(row(approve, button("No", route.to("unpin", kept.id))))
-        await interaction.response.send_message(view=panel(*items), allowed_mentions=discord.AllowedMentions.none())
+        await interaction.response.send_message(view=panel(*items), allowed_mentions=NOBODY)
 
 
 @clicked
@@ -86,7 +85,7 @@ async def _decide(visit: Visit, *, keep: bool) -> None:
     fact = await remembering.decide(visit.table, visit.actor, int(visit.choice), keep=keep)
     verb = "📌 Pinned" if keep else "Removed" if fact.pinned else "Turned down"
     view = panel(text(f"{verb} by {plain(visit.actor.person.name)}: {plain(fact.text)}"))
-    await visit.interaction.response.edit_message(view=view, allowed_mentions=discord.AllowedMentions.none())
+    await visit.interaction.response.edit_message(view=view, allowed_mentions=NOBODY)
 
 
 @clicked

@@ -15,14 +15,13 @@ from bot.table.moves import Moves
 from bot.table.table import Table
 from cogs.courier import FAILURES
 from cogs.markup import plain
-from cogs.widgets import Item, Route, button, pages, row
+from cogs.widgets import NOBODY, Item, Route, button, pages, row
 
 if TYPE_CHECKING:
     from cogs.bot import Hearthtale
 
 log = logging.getLogger(__name__)
 Interaction: TypeAlias = "discord.Interaction[Hearthtale]"
-_NOBODY = discord.AllowedMentions.none()
 _MOST_MESSAGES = 4
 _FREE_TEXT = ("action", "words", "fact", "premise")
 
@@ -93,13 +92,13 @@ class Visit:
         interaction, response = self.interaction, self.interaction.response
         if response.type is discord.InteractionResponseType.deferred_channel_message and not interaction.extras:
             interaction.extras["answered"] = True
-            await interaction.edit_original_response(view=view, allowed_mentions=_NOBODY)
+            await interaction.edit_original_response(view=view, allowed_mentions=NOBODY)
         elif response.is_done():
-            await interaction.followup.send(view=view, ephemeral=True, allowed_mentions=_NOBODY)
+            await interaction.followup.send(view=view, ephemeral=True, allowed_mentions=NOBODY)
         elif interaction.message and interaction.message.flags.ephemeral:
-            await response.edit_message(view=view, allowed_mentions=_NOBODY)
+            await response.edit_message(view=view, allowed_mentions=NOBODY)
         else:
-            await response.send_message(view=view, ephemeral=True, allowed_mentions=_NOBODY)
+            await response.send_message(view=view, ephemeral=True, allowed_mentions=NOBODY)
 
     async def done(self, words: str) -> None:
         """The card shows the result, so a click on it needs no answer unless the card is out of date."""

@@ -15,7 +15,9 @@ from cogs import markup
 
 Item = ui.Item[Any]
 HEARTH = 0xC8843C
-_MOST_CHOICES = 25
+MOST_CHOICES = 25
+# Passed on every edit too, since discord.py leaves the client's default out of those.
+NOBODY = discord.AllowedMentions.none()
 
 
 class Route(NamedTuple):
@@ -54,7 +56,7 @@ def options(
             description=markup.clip(notes[value], 100) if notes and notes.get(value) else None,
             default=value == chosen,
         )
-        for value, label in list(labels.items())[:_MOST_CHOICES]
+        for value, label in list(labels.items())[:MOST_CHOICES]
     ]
 
 

@@ -14,7 +14,7 @@ from bot.llm.recent import Recent
 from cogs.files import Parcel, answer_with
 from cogs.markup import plain
 from cogs.visit import Visit
-from cogs.widgets import panel, small, text
+from cogs.widgets import NOBODY, panel, small, text
 
 _MOST_DRAFTS = 200
 _TOKEN_GONE = (10015, 10062, 50027)
@@ -59,4 +59,4 @@ async def deliver(visit: Visit, view: ui.LayoutView, *parcels: Parcel) -> None:
             raise
         channel = visit.bot.get_partial_messageable(visit.interaction.channel_id or 0)
         files = [parcel.file for parcel in parcels]
-        await channel.send(view=view, files=files, allowed_mentions=discord.AllowedMentions.none())
+        await channel.send(view=view, files=files, allowed_mentions=NOBODY)
