@@ -14,6 +14,8 @@ from bot.narrator.text import inert
 NO_ANSWER = "The story has not said."
 RECENT_TURNS = 2
 _ANSWER_TOKENS = 120
+_ASKING = "Question: "
+_YES = {"yes"}
 _RULES = (
     "You answer questions about a story in one short sentence, in the language of the question, using only the notes "
     f'given. Where the notes disagree, the later scene is right. If they do not tell, reply "{NO_ANSWER}"'
@@ -28,7 +30,7 @@ def notes(summary: str, turns: Sequence[Turn], facts: Sequence[str]) -> list[str
 
 def request(known: Sequence[str], question: str, recalled: Sequence[str]) -> Request:
     system = "\n".join([_RULES, "", *known]).strip()
-    asked = "\n".join([*recalled, "", f"Question: {question}"]).strip()
+    asked = "\n".join([*recalled, "", f"{_ASKING}{question}"]).strip()
     messages = Message("system", inert(system)), Message("user", inert(asked))
     return Request(messages, _ANSWER_TOKENS, f"root ::= {grammar.passage(1, 2)}{grammar.PROSE}", creative=False)
 
@@ -36,5 +38,9 @@ def request(known: Sequence[str], question: str, recalled: Sequence[str]) -> Req
 def read(text: str, asked: Request) -> str:
     """A small model would rather invent than admit that it does not know, so the notes must bear the answer out."""
     answer = prose.finished(prose.sections(text)[0], cut_off=True)
-    known = recall.stems(" ".join(message.content for message in asked.messages))
-    return answer if answer and (not recall.stems(answer) or recall.is_borne_out(answer, known)) else NO_ANSWER
+    shown, _, question = " ".join(message.content for message in asked.messages).rpartition(_ASKING)
+    told, echoed = recall.stems(shown.removeprefix(_RULES)), recall.stems(question) | _YES
+    # Most of an answer repeats the question, so what it adds has to be looked at apart.
+    added = recall.stems(answer) - echoed
+    borne_out = not added or (added & told and recall.is_borne_out(answer, told | echoed))
+    return answer if answer and borne_out else NO_ANSWER
