@@ -15,13 +15,14 @@ from bot.store.database import StoreError
 from bot.store.passages import Passages
 
 _GAMES_IN_MEMORY = 4
+# Undoing fewer turns than this does not read a long game's vectors all over again.
+_REWOUND_TURNS = 8
 
 
 class _Sheet(NamedTuple):
-    """A game's vectors up to turn `last`, which hold good for as long as that turn's row has this id."""
+    """A game's vectors, and the id of each turn's row of them."""
 
-    last: int = -1
-    id: int = 0
+    ids: list[int] = []
     places: list[Place] = []
     vectors: bytes = b""
 
@@ -58,14 +59,16 @@ class Meanings:
 
     async def _sheet(self, game: int) -> _Sheet:
         sheet = self._sheets.get(game, _Sheet())
-        rows = await self._passages.vectors(game, sheet.last)
-        if rows and rows[0].id == sheet.id:
-            rows = rows[1:]
-        elif sheet.id:
-            sheet, rows = _Sheet(), await self._passages.vectors(game, 0)
-        if rows:
-            places = [row.number * A_TURN + place for row in rows for place in range(len(row.body) // WIDTH)]
-            vectors = b"".join([sheet.vectors, *(row.body for row in rows)])
-            sheet = _Sheet(rows[-1].number, rows[-1].id, sheet.places + places, vectors)
+        rows = await self._passages.vectors(game, max(0, len(sheet.ids) - _REWOUND_TURNS))
+        # Rows leave only from the end, so one that is unchanged vouches for all before it.
+        same = [row.number + 1 for row in rows if sheet.ids[row.number : row.number + 1] == [row.id]]
+        if not same and len(sheet.ids) > _REWOUND_TURNS:
+            rows = await self._passages.vectors(game, 0)
+        turns = max(same, default=0)
+        if (new := [row for row in rows if row.number >= turns]) or turns < len(sheet.ids):
+            kept = bisect_left(sheet.places, turns * A_TURN)
+            places = [row.number * A_TURN + place for row in new for place in range(len(row.body) // WIDTH)]
+            vectors = b"".join([memoryview(sheet.vectors)[: kept * WIDTH], *(row.body for row in new)])
+            sheet = _Sheet(sheet.ids[:turns] + [row.id for row in new], sheet.places[:kept] + places, vectors)
         self._sheets[game] = sheet
         return sheet

@@ -45,11 +45,12 @@ async def test_a_paraphrase_is_found_by_meaning_and_only_in_its_own_game(firesid
     assert CURE not in await fireside.asked(await studied(fireside, other), QUESTION)
 
 
-async def test_vectors_follow_an_undo(fireside, model):
+@pytest.mark.parametrize("undone", [3, 12])
+async def test_vectors_follow_an_undo(fireside, model, undone):
     use(fireside, model)
-    table = await studied(fireside, await fireside.with_a_past(*FILLER, "The moon is up.", QUIET, QUIET))
+    table = await studied(fireside, await fireside.with_a_past(*FILLER, "The moon is up.", *[QUIET] * (undone - 1)))
     assert CURE not in await fireside.asked(table, QUESTION)
-    for _ in range(3):
+    for _ in range(undone):
         await table.undo(ANN)
     for scene in (CURE, QUIET, QUIET):
         await fireside.play(table, scene=scene)
