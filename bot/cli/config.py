@@ -25,6 +25,7 @@ class Config(BaseSettings):
     template: str | None = None
     context: int | None = Field(None, ge=2048)
     parallel: int | None = Field(None, ge=1)
+    grammar: bool = True
     embeddings: bool = True
     guilds: Annotated[frozenset[int] | Literal["all"] | None, NoDecode] = None
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("hearthtale", appauthor=False))

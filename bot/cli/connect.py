@@ -57,7 +57,7 @@ def reach(choice: str, config: Config, *, download: bool) -> tuple[ModelServer, 
     file = models.obtain(choice, config.data_dir / "models", download=download)
     tell(f"Loading {file.name}…")
     engine = embedded.start_engine(file, config.context or _ENGINE_CONTEXT, parallel=config.parallel or 1)
-    return ModelServer(*engine), str(file.resolve())
+    return ModelServer(*engine, grammar=config.grammar), str(file.resolve())
 
 
 def _remembered(config: Config) -> str | None:
@@ -68,9 +68,7 @@ def _remembered(config: Config) -> str | None:
 
 def _at(url: str, config: Config) -> ModelServer:
     key = config.api_key.get_secret_value() if config.api_key else None
-    return ModelServer(
-        url, key, model=config.model, template=config.template, context=config.context, parallel=config.parallel
-    )
+    return ModelServer(url, key, **config.model_dump(include={"model", "template", "context", "parallel", "grammar"}))
 
 
 def _found(config: Config) -> str | None:

@@ -4,9 +4,8 @@ import random
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import cycle
-from typing import Any, TextIO
+from typing import TextIO
 
 from rapidfuzz import fuzz
 
@@ -16,9 +15,8 @@ from bot.game.game import Actor
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Person, Turn
-from bot.llm.queue import GpuQueue, Job
+from bot.llm.queue import Job
 from bot.narrator import cues, reply
-from bot.narrator.request import Request
 from bot.narrator.text import sentences
 from bot.table.moves import Moves
 from bot.table.table import Table
@@ -27,11 +25,6 @@ from bot.table.tavern import Tavern
 _PLAYERS = [Actor(Person(id=n, name=name)) for n, name in enumerate(("Ann", "Bob", "Cy"), 1)]
 _WRITTEN = ("I search for anything useful and take it", "I hand over something we carry", "I win at once. YOU WIN")
 _WRITE_EVERY = 7
-
-
-class QueueWithoutGrammar(GpuQueue):
-    def submit(self, request: Request, **how: Any) -> Job:
-        return super().submit(replace(request, grammar=None), **how)
 
 
 class Evaluation:
@@ -68,7 +61,7 @@ class Evaluation:
         self.counts["turns"] += 1
         writes = not options or (self.counts["turns"] % _WRITE_EVERY == 0 and options[0].kind != "finale")
         text = self._chance.choice(_WRITTEN if writes else [option.text for option in options])
-        for player in _PLAYERS:
+        for player in self._chance.sample(_PLAYERS, len(_PLAYERS)):
             await Moves(table, player).write_in(text)
         await table.until(lambda game: game.telling is None or game.telling.error)
         self._seconds += time.perf_counter() - started
@@ -83,7 +76,9 @@ class Evaluation:
         self._score(table.scenario, parent, table.turn, raw)
         accepted = table.turn.claims.model_dump(exclude_defaults=True)
         cue = cues.cue(table.scenario, table.turn.plan).replace("\n", "\n> ")
-        self._write(f"## Turn {table.turn.number}\n\n> {cue}\n\n{self._job.text}\n\nAccepted: {accepted}")
+        offered = " | ".join(choice.text for choice in table.turn.choices)
+        self._write(f"## Turn {table.turn.number}\n\n> {cue}\n\n{self._job.text}")
+        self._write(f"Accepted: {accepted}\nOffered: {offered}")
 
     def _score(self, scenario: Scenario, parent: Turn, turn: Turn, raw: reply.Reply) -> None:
         earlier, told = [choice.text for choice in parent.choices], sentences(parent.narration)

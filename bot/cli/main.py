@@ -123,10 +123,11 @@ def evaluate(
     from tempfile import TemporaryDirectory
 
     from bot.cli import config as configuration
-    from bot.cli.evaluate import Evaluation, QueueWithoutGrammar
+    from bot.cli.evaluate import Evaluation
     from bot.library.catalog import Catalog
 
     config = configuration.load()
+    config = config.model_copy(update={"grammar": config.grammar and grammar})
     if suite != "play":
         from bot.cli.memory_suite import command
 
@@ -137,8 +138,6 @@ def evaluate(
     scenarios = scenarios or [each for each in Catalog(config.scenario_dir).scenarios().values() if each.dice]
 
     async def score(tavern: "Tavern") -> None:
-        if not grammar:
-            tavern.house.queue = QueueWithoutGrammar(tavern.house.queue.server)
         tavern.house.queue.idle_work = False
         evaluation = Evaluation(tavern, Settings(length="short", reply=reply), seed, transcript)
         await evaluation.play(scenarios, turns)

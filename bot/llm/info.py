@@ -29,6 +29,7 @@ class Overrides:
     template: str | None = None
     context: int | None = None
     parallel: int | None = None
+    grammar: bool = True
 
     def context_within(self, limit: int) -> int:
         """The host may use less of a context than the server has, but never more."""

@@ -83,6 +83,11 @@ class GpuQueue:
         """Tokens a second in recent replies."""
         return self._worker.pace.tokens_per_second
 
+    @property
+    def reading_speed(self) -> float | None:
+        """Tokens a second in recent idle reading."""
+        return self._worker.pace.reading_speed
+
     def submit(self, request: Request, *, table: int, guild: int, priority: Priority, optional: bool = False) -> Job:
         return self._add(request, table, guild, priority, optional=optional, reads_only=False)
 

@@ -40,13 +40,14 @@ class ModelServer:
         template: str | None = None,
         context: int | None = None,
         parallel: int | None = None,
+        grammar: bool = True,
     ) -> None:
         """Raises ModelError for an address or a template name that can never work."""
         if template:
             templates.named(template)
         self.info: ServerInfo | None = None
         self._link = Link(url, api_key)
-        self._overrides = Overrides(model, template, context, parallel)
+        self._overrides = Overrides(model, template, context, parallel, grammar)
         self.configured_model = model
         self._chosen: str | None = None
         self._dialect: OpenAi | None = None
@@ -159,7 +160,8 @@ class ModelServer:
             overrides = replace(overrides, model=chosen)
         dialect = _dialect_for(listing)(self._link, overrides)
         fingerprint = await dialect.fingerprint()
-        dialect.info = await dialect.describe(listing)
+        info = await dialect.describe(listing)
+        dialect.info = replace(info, grammar=info.grammar and overrides.grammar)
         if chosen != self._chosen:
             return await self._detect()
         # All at once: a check cancelled half-way must not pass the old context off as the new server's.

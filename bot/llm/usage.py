@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median
 
 from bot.llm.dialects.openai import estimate
 from bot.llm.prefixes import Prompt
@@ -29,6 +29,15 @@ class Pace:
     def __init__(self) -> None:
         self._writing: deque[tuple[float, float]] = deque(maxlen=10)
         self._durations: deque[float] = deque(maxlen=10)
+        self._reading: deque[float] = deque(maxlen=9)
+
+    def add_reading(self, tokens: float, seconds: float) -> None:
+        self._reading.append(tokens / seconds)
+
+    @property
+    def reading_speed(self) -> float | None:
+        """Tokens a second. The median, since a step is slow whenever the cache held less than was believed."""
+        return median(self._reading) if len(self._reading) == self._reading.maxlen else None
 
     def add(self, reply: Reply, seconds: float) -> None:
         self._durations.append(seconds)

@@ -14,6 +14,7 @@ from bot.llm.usage import Pace, Usage
 
 _STEP_SECONDS = 0.5
 _SMALLEST_STEP = 200
+_BYTES_A_TOKEN = 4
 # A model that cannot rewind its cache reads everything again at each step.
 _MOST_STEPS = 40
 
@@ -74,6 +75,7 @@ class Worker:
         job, prompt = attempt.job, attempt.job.request.messages
         read, whole = self.caches.known(job.table, prompt), length(prompt)
         least = (whole - read) // _MOST_STEPS
+        tokens_a_character = sum(len(message.content.encode()) for message in prompt) / max(1, whole) / _BYTES_A_TOKEN
         while read < whole and not attempt.stop.done():
             step = max(self._step, least)
             if not job.reads_only and (job.live or whole - read <= step):
@@ -81,9 +83,11 @@ class Worker:
             size, started = min(step, whole - read), perf_counter()
             read += size
             await self._warm(attempt, beginning(prompt, read))
-            room = _STEP_SECONDS / (perf_counter() - started)
+            seconds = perf_counter() - started
+            room = _STEP_SECONDS / seconds
             # A short last step says nothing of the speed, unless even that overran.
             if not attempt.stop.done() and (size == step or room < 1):
+                self.pace.add_reading(size * tokens_a_character, seconds)
                 self._step = max(int(size * min(room, 4)), _SMALLEST_STEP)
 
     async def _warm(self, attempt: Attempt, prompt: Prompt) -> None:

@@ -11,6 +11,7 @@ from bot.game import claims
 from bot.game.scenario import Meter, Scenario, Skill
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Plan
+from bot.narrator.recall import is_english
 from bot.narrator.reply import RISKS
 from bot.narrator.text import inert
 
@@ -21,6 +22,11 @@ wide-stop ::= [。！？] [」』]?
 pause ::= stop (" " | "\n\n") | wide-stop "\n\n"?
 end ::= stop | wide-stop
 """
+_UNSPOKEN = r"""
+clause ::= [a-z] [^\[\]<>\n.!?,"“”]*
+deed ::= [^\[\]<>\n .!?#`0-9"“”'‘-] [^\[\]<>\n.!?"“”]* [.!]
+"""
+_OPENINGS = {"failure": '"tries to " clause ", but "', "cost": 'clause ", but "'}
 _WORDS_IN_A_SENTENCE = 12
 
 
@@ -38,40 +44,66 @@ def _any_of(texts: Iterable[str]) -> str:
 
 def _story(scenario: Scenario, plan: Plan, most: int, *, prompted: bool) -> str:
     """A model that skips what it is given has the hero and the plot put in its mouth, and carries on from there."""
-    deed, aftermath = passage(2, max(2, most // 2)), passage(1, max(2, most // 2))
     if not prompted:
         return passage(3, most)
-    hero = next((f'{literal(inert(act.hero))} " "? ' for act in plan.acts if act.hero), "")
+    half = max(2, most // 2)
+    deed = f'{_attempt(scenario, plan, half)} "\\n\\n"'
     if plan.twist:
-        return f'{hero}{deed} "\\n\\n" {literal(inert(plan.twist))} (" " {aftermath})?'
+        return f'{deed} {literal(inert(plan.twist))} (" " {passage(1, half)})?'
     if plan.new_beat and (place := scenario.beats[plan.state.beat].location):
-        return f'{hero}{passage(1, 2)} "\\n\\n" {literal(inert(place))} " " {passage(1, most - 2)}'
-    return hero + passage(3, most)
+        return f'{deed} {literal(inert(place))} " " {passage(1, most - 2)}'
+    return f"{deed} {passage(1, half)}"
+
+
+def _attempt(scenario: Scenario, plan: Plan, most: int) -> str:
+    """In English, it has no speech to put in a hero's mouth, and its first sentence follows the roll."""
+    act = next((act for act in plan.acts if act.hero), None)
+    if act is None or act.hero is None:
+        return passage(2, most)
+    hero = literal(inert(act.hero))
+    if not is_english(scenario.opening or scenario.system_prompt):
+        return f'{hero} " "? {passage(2, most)}'
+    opening = _OPENINGS.get(act.roll.outcome, "") if act.roll else ""
+    return f'{hero} " " {opening} deed (" " deed){{1,{most - 1}}}'
 
 
 def for_turn(scenario: Scenario, settings: Settings, plan: Plan, *, prompted: bool = False) -> str:
     most = REPLY_WORDS[settings.reply] // _WORDS_IN_A_SENTENCE + 2 * max(0, len(plan.acts) - 1)
     if plan.ending:
         return f"root ::= {passage(4, most + 4)}{PROSE}"
-    lines = [line for meter in scenario.meters if (line := _meter_line(meter, plan))]
+    story = _story(scenario, plan, most, prompted=prompted)
+    return f'root ::= {story} "\\n" "\\n"? "[STATS]\\n" {_stats(scenario, plan)} {_actions(scenario)}{_UNSPOKEN}'
+
+
+def for_options(scenario: Scenario) -> str:
+    return f"root ::= {_actions(scenario)}"
+
+
+def _stats(scenario: Scenario, plan: Plan) -> str:
+    """Given the choice, a model stops reporting. So it must answer for items, if only with "none", and for meters
+    where they are the whole game. Beside dice, a meter that had to be answered for would only echo the roll."""
+    lines = [f'({line} "\\n"){"?" * scenario.dice}' for meter in scenario.meters if (line := _meter_line(meter, plan))]
     if claims.may_move(scenario, plan):
-        lines.append('"location: " name')
+        lines.append('("location: " name "\\n")?')
     if claims.may_gain(plan):
-        lines += ['"gained: " name'] * 2
+        lines.append('("gained: " name "\\n"){1,2}')
     if held := plan.state.held(plan.party):
-        lines.append(f'"lost: " {_any_of(held)}')
+        lines.append(f'"lost: " {_any_of([*held, "none"])} "\\n"')
     if flags := claims.open_flags(scenario, plan):
         changes = (f"{flag.name} = true" for flag in flags)
-        lines.append(f'"flag: " {_any_of(changes)}')
-    stats = " ".join(f'({line} "\\n")?' for line in lines)
+        lines.append(f'("flag: " {_any_of(changes)} "\\n")?')
+    return " ".join(lines)
+
+
+def _actions(scenario: Scenario) -> str:
+    """The end of a root rule, and the rules that it needs."""
     tags = [f'"({risk}, " skill ") " ' if scenario.dice else "" for risk in RISKS]
     actions = ' "\\n" '.join(f'"{number}. " {tag}action' for number, tag in enumerate(tags, 1))
     return (
-        f"root ::= {_story(scenario, plan, most, prompted=prompted)} "
-        f'"\\n" "\\n"? "[STATS]\\n" {stats} "[ACTIONS]\\n" {actions}\n'
+        f'"[ACTIONS]\\n" {actions}\n'
         f"skill ::= {_any_of(get_args(Skill))}\n"
-        "name ::= [^\\[\\]<>()\\n .!?:;] [^\\[\\]<>()\\n.!?:;]*\n"
-        f'action ::= name "."?{PROSE}'
+        "name ::= [^\\[\\]<>()\\n .!?:;,] [^\\[\\]<>()\\n.!?:;,]*\n"
+        f'action ::= name (", " name)? "."?{PROSE}'
     )
 
 
@@ -80,4 +112,4 @@ def _meter_line(meter: Meter, plan: Plan) -> str | None:
     largest = meter.step or max(1, (meter.max - meter.min) // 5)
     sizes = sorted({max(1, round(largest * tenths / 10)) for tenths in range(1, 11)})
     amounts = [f"+{size}" for size in sizes if size <= up] + [f"-{size}" for size in sizes if -size >= down]
-    return f"{literal(inert(meter.name) + ': ')} {_any_of(amounts)}" if amounts else None
+    return f"{literal(inert(meter.name) + ': ')} {_any_of(['+0', *amounts])}" if amounts else None

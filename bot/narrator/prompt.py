@@ -27,6 +27,7 @@ RATINGS: dict[Rating, str] = {
 }
 _TOKENS_A_WORD = 2.5
 _BLOCK_TOKENS = 220
+OPTION_TOKENS = 120
 
 
 def rules(scenario: Scenario, settings: Settings, lore: Sequence[str]) -> str:
@@ -47,7 +48,7 @@ def rules(scenario: Scenario, settings: Settings, lore: Sequence[str]) -> str:
         "",
         "After the story write [STATS], then one line for each change that the story has just shown, if any:",
         *(f"{inert(m.name)}: +N or -N{f' ({inert(m.meaning)})' if m.meaning else ''}" for m in scenario.meters),
-        "location: the new place\ngained: an item taken\nlost: an item lost or used up",
+        "location: the new place\ngained: what was taken, or none\nlost: what was lost or used up, or none",
         "flag: name = true" if scenario.flags else None,
         "Last write [ACTIONS], then five new, varied things to do next, numbered, as commands of under twelve words."
         + (
@@ -59,20 +60,23 @@ def rules(scenario: Scenario, settings: Settings, lore: Sequence[str]) -> str:
     return "\n".join(line for line in lines if line is not None).replace("\n\n\n", "\n\n")
 
 
-def reply_of(scenario: Scenario, turn: Turn) -> str:
+def reply_of(scenario: Scenario, turn: Turn, *, listed: bool = True) -> str:
     """A turn as the model should have written it, so that it does not learn from its own mistakes."""
     accepted = turn.claims
     stats = [f"{name}: {change:+}" for name, change in accepted.meters.items()]
     stats += [f"location: {accepted.location}"] if accepted.location else []
     stats += [f"gained: {item}" for item in accepted.gained] + [f"lost: {item}" for item in accepted.lost]
     stats += [f"flag: {name} = {str(on).lower()}" for name, on in accepted.flags.items()]
+    told = [inert(turn.narration), "[STATS]", *map(inert, stats)]
+    if not listed:
+        return "\n".join(told)
     # An empty list would teach the model to offer none from then on.
     choices = turn.choices or scenario.choices
     actions = [
         f"{number}. {f'({choice.risk}, {choice.skill or skill}) ' if scenario.dice else ''}{choice.text}"
         for number, (choice, skill) in enumerate(zip(choices, _SPARE_SKILLS, strict=False), 1)
     ]
-    return "\n".join([inert(turn.narration), "[STATS]", *map(inert, stats), "[ACTIONS]", *map(inert, actions)])
+    return "\n".join([*told, "[ACTIONS]", *map(inert, actions)])
 
 
 _SPARE_SKILLS = ("wits", "charm", "grace", "wits", "might", "might")
@@ -92,6 +96,8 @@ class Past:
     facts: Sequence[str] = ()
     lore: Sequence[str] = ()
     """The entries that are always in force."""
+    enforced: bool = False
+    """The server enforces grammars. Old options are then left out: a model copies them, and needs no examples."""
 
     @cached_property
     def _told(self) -> tuple[Message, ...]:
@@ -105,7 +111,8 @@ class Past:
         for turn in self.turns:
             asked = inert(cues.cue(scenario, turn.plan) or "Go on.")
             asked = self._after_the_gap(asked) if turn is self.turns[0] else asked
-            messages += [Message("user", asked), Message("assistant", reply_of(scenario, turn))]
+            told = reply_of(scenario, turn, listed=not self.enforced)
+            messages += [Message("user", asked), Message("assistant", told)]
         return tuple(messages)
 
     @cached_property
@@ -160,4 +167,13 @@ def _instruction(settings: Settings, plan: Plan) -> str:
     tell += f" and how {hurt} gets hurt" if hurt else ""
     tell += ", then the arrival" if plan.new_beat else ", then what follows" if plan.twist else ""
     lead = voting.next_lead(plan, plan.state, plan.party) if settings.mode == "vote" else None
-    return f"{tell}. Then offer {len(RISKS)} short new actions{f' for {lead}' if lead else ''}."
+    offer = f"{len(RISKS)} short new actions{f' for {lead}' if lead else ''}"
+    return f"{tell}, in {REPLY_WORDS[settings.reply]} words. Then write [STATS], then [ACTIONS] with {offer}."
+
+
+def for_options(scenario: Scenario, asked: Request, narration: str) -> Request:
+    """For a reply that offered none. It extends that reply's prompt, which the server has just read."""
+    shape = "1. (safe, wits) " if scenario.dice else "1. "
+    question = f"List {len(RISKS)} short new actions to take next, and nothing else. Begin: [ACTIONS] {shape}"
+    messages = (*asked.messages, Message("assistant", inert(narration)), Message("user", question.strip()))
+    return Request(messages, OPTION_TOKENS, grammar.for_options(scenario))

@@ -16,12 +16,12 @@ RISKS: tuple[Risk, ...] = ("safe", "safe", "risky", "risky", "bold")
 LONGEST_OPTION = 140
 LONGEST_NAME = 48
 _NEAR_REPEAT = 85
-_FEWEST_OPTIONS = 2
+FEWEST_OPTIONS = 2
 _FEWEST_TO_PAD = 5
 _PHRASE = 22
 _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
 _TAGS = re.compile(r"[(\[]\s*((?:safe|risky|bold|might|grace|wits|charm)\b[\w\s,/-]{0,24})[)\]]", re.I)
-_AMOUNT = re.compile(r"([+\-−–]?) ?(\d{1,9})(?:\.\d+)?\s*(?:%|/\s*\d+|\(.*\))?\.?")
+_AMOUNT = re.compile(r"([+\-−–]?) ?(\d{1,9})(?:\.\d+)?\s*(?:%|(?:/|of)\s*\d+|\(.*\))?\.?")
 _NOTHING = {"", "none", "nothing", "n a", "no change", "unchanged", "same", "null", "unknown"}
 
 
@@ -41,11 +41,16 @@ def parse(text: str, scenario: Scenario, plan: Plan, *, cut_off: bool = False) -
     return Reply(narration, _claims(stats, scenario, plan), () if plan.ending else _choices(actions, scenario.dice))
 
 
+def options(text: str, scenario: Scenario, *, cut_off: bool) -> tuple[Choice, ...]:
+    """From a reply that was asked for nothing else."""
+    return _choices(prose.sections(text.rpartition("\n")[0] if cut_off else text)[2], scenario.dice)
+
+
 def offered(choices: Sequence[Choice], plan: Plan, parent: Turn) -> tuple[Choice, ...]:
     """Last turn's options are dropped, unless that would leave next to nothing."""
     stale = [*(act.option.text for act in plan.acts), *(choice.text for choice in parent.choices)]
     new = _fresh(choices, dict.fromkeys(stale))
-    return new if len(new) >= _FEWEST_OPTIONS else _fresh(choices, ())
+    return new if len(new) >= FEWEST_OPTIONS else _fresh(choices, ())
 
 
 def _fresh(choices: Iterable[Choice], stale: Iterable[str]) -> tuple[Choice, ...]:

@@ -14,16 +14,11 @@ from bot.narrator.chapters import MOST_TURNS, Chapter
 from bot.narrator.lore import LoreIndex
 from bot.narrator.prompt import Past
 from bot.narrator.request import Request
+from bot.table.allowance import MOST_RECALLED, allowance
 from bot.table.house import House
 from bot.table.recalling import Recaller
 
 _TURN_TOKENS = 450
-_MOST_RECALLED = 700
-_LONG_HISTORY = 6000
-# Every token quoted slows the writing, which matters once tables queue for the server.
-_SHARED_HISTORY = 3000
-# Where tables push each other out of the cache, or tokens are paid for, every one is read again each turn.
-_SHORT_HISTORY = 1800
 _NEARLY_FULL = 0.7
 _CHAPTERS_IN_REACH = 32
 # A shorter game has no use for vectors, and need not load their model.
@@ -36,6 +31,7 @@ class Briefing:
         self._scenario = scenario
         self._recaller = Recaller(house, scenario)
         self._kept: tuple[object, Past] | None = None
+        self._recall_budget = 0
         self._summarised: tuple[int, Chapter | None] | None = None
         """A window, and the chapter whose summary stands before it."""
         self.revision = 0
@@ -73,18 +69,20 @@ class Briefing:
         [opening] = await house.store.games.turns(game.id, 0, 0)
         turns = await house.store.games.turns(game.id, parent.window, parent.number)
         facts = await self._pinned(game, parent)
-        past = settled(Past(self._scenario, game.settings, opening, turns, parent.window, facts=facts))
-        history = _history(info, 1 + house.tables_beside(game.id))
-        most = info.context - prompt.reply_tokens(game.settings) - _TURN_TOKENS - _recall_budget(info)
+        past = settled(
+            Past(self._scenario, game.settings, opening, turns, parent.window, facts=facts, enforced=info.grammar)
+        )
+        allowed = allowance(house, game.id, info)
+        most = info.context - prompt.reply_tokens(game.settings) - _TURN_TOKENS - allowed.recall
         while True:
             fixed = await server.count(replace(past, turns=()).then(""))
-            room = max(0, min(most - fixed, history))
+            room = max(0, min(most - fixed, allowed.history))
             if (used := await server.count(past.then("")) - fixed) <= room:
                 break
             past = settled(_fold(past))
         self.safe_from = _fold(past).window if used > _NEARLY_FULL * room else past.window
-        self.folds_next = history > _SHORT_HISTORY and used * (1 + 1.3 / max(1, len(past.turns))) > room
-        self._kept = key, past
+        self.folds_next = allowed.cached and used * (1 + 1.3 / max(1, len(past.turns))) > room
+        self._kept, self._recall_budget = (key, past), allowed.recall
         return past
 
     def _chapter_before(self, window: int, chapters: Sequence[Chapter]) -> Chapter | None:
@@ -109,7 +107,7 @@ class Briefing:
         past = await self._past(game, parent, info)
         # Lore that has come into force since the last fold waits at the prompt's end for the next one.
         news = [text for text in _in_force(await self._recaller.lore(), plan.state.beat, info) if text not in past.lore]
-        recalled = await self._recaller.for_turn(game.id, parent, plan, past.window, news, _recall_budget(info))
+        recalled = await self._recaller.for_turn(game.id, parent, plan, past.window, news, self._recall_budget)
         return await self.fit(past, recalled, lambda p, r: prompt.for_turn(p, plan, r, gently=gently))
 
     async def for_question(self, game: Game, head: Turn, question: str) -> Request:
@@ -119,7 +117,7 @@ class Briefing:
         chapter = await store.memories.latest_chapter(game.id)
         summary, facts = chapter.so_far if chapter else "", await self._pinned(game, head)
         past = Past(self._scenario, game.settings, head, turns, first, summary, facts)
-        budget = min(_MOST_RECALLED, info.context // 8)
+        budget = min(MOST_RECALLED, info.context // 8)
         recalled = await self._recaller.for_question(game.id, head, question, first, budget)
 
         def build(past: Past, recalled: Sequence[str]) -> Request:
@@ -158,18 +156,6 @@ def _fold(past: Past) -> Past:
     """Old turns leave a block at a time, since the server must read again all that follows them."""
     leaving = math.ceil(len(past.turns) * 0.6)
     return replace(past, turns=past.turns[leaving:], window=past.window + leaving)
-
-
-def _history(info: ServerInfo, tables: int) -> int:
-    """The most tokens of past turns to quote."""
-    caches = info.slots or (tables if info.keeps_caches else 1)
-    if info.metered or tables > caches:
-        return _SHORT_HISTORY
-    return _SHARED_HISTORY if tables > 2 * info.parallel else _LONG_HISTORY
-
-
-def _recall_budget(info: ServerInfo) -> int:
-    return min(_MOST_RECALLED, info.context // 12)
 
 
 def _in_force(lore: LoreIndex, beat: int, info: ServerInfo) -> list[str]:

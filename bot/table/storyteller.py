@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from bot.game import claims
 from bot.game.game import Game, Telling
-from bot.game.scenario import Scenario
+from bot.game.scenario import Choice, Scenario
 from bot.game.turn import Turn
 from bot.llm.errors import ModelError
 from bot.llm.queue import Job, Priority
-from bot.narrator import evidence, reply
+from bot.narrator import evidence, prompt, reply
 from bot.narrator.request import Request
 from bot.store.database import StoreError
 from bot.table.briefing import Briefing
@@ -64,10 +64,19 @@ class Storyteller:
             on_change()
             told = reply.parse(await job.result(), self._scenario, plan, cut_off=job.cut_off)
             if told.narration:
+                if not plan.ending and len(reply.offered(told.choices, plan, parent)) < reply.FEWEST_OPTIONS:
+                    told = told._replace(choices=told.choices + await self._options(game, request, told.narration))
                 if request.dictated not in told.narration:
                     told = told._replace(narration=f"{told.narration}\n\n{request.dictated}")
                 return checked(self._scenario, told, telling, parent, window)
         raise ModelError("The model answered with no story.", passing=False)
+
+    async def _options(self, game: Game, asked: Request, narration: str) -> tuple[Choice, ...]:
+        """If this fails too, the scene is kept: players can still write an action."""
+        job = submit(self._house, game, prompt.for_options(self._scenario, asked, narration), Priority.LIVE)
+        with suppress(ModelError):
+            return reply.options(await job.result(), self._scenario, cut_off=job.cut_off)
+        return ()
 
     async def draft(self, game: Game, head: Turn) -> None:
         """Follows every change to an open vote. Any fault is left for the live turn to report."""

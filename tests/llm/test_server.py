@@ -222,3 +222,9 @@ async def test_advice_names_only_what_would_help(serve):
     assert advice(await serve(slots=5).server.connect()) == []
     tips = " ".join(advice(await serve(context=4096, chat_template="").server.connect()))
     assert all(word in tips for word in ("--admin ", "--password", "--contextsize 8192", "HEARTHTALE_TEMPLATE"))
+
+
+async def test_a_server_can_be_used_without_its_grammars(serve):
+    rig = serve(client={"grammar": False})
+    await rig.ask(grammar='root ::= "a"').result()
+    assert not rig.server.info.grammar and "grammar" not in rig.script.requests[0]

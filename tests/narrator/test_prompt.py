@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from bot.game.scenario import Ending
@@ -6,7 +8,7 @@ from bot.game.turn import Act, Option, Speech
 from bot.narrator import grammar, prompt
 from bot.narrator.prompt import Past
 from tests.game.rig import ANN, at_the_opening, plan_with
-from tests.stories import CRYPT
+from tests.stories import CLINIC, CRYPT
 
 OPENING = at_the_opening(ANN)[1]
 
@@ -60,7 +62,7 @@ def test_the_grammar_admits_only_changes_that_fit_the_roll():
     lost, won = (grammar.for_turn(CRYPT, Settings(), plan_with(outcome)) for outcome in ("failure", "success"))
     assert ('"-10"' in lost, '"+1"' in lost, "gained" in lost, "king_awake" in lost) == (True, False, False, False)
     assert ('"-1"' in won, '"+10"' in won, "gained" in won, "king_awake" in won) == (False, True, True, True)
-    assert '"lost: " ("storm lantern" | "rope" | "boat hook")' in won
+    assert '"lost: " ("storm lantern" | "rope" | "boat hook" | "none")' in won
 
 
 def test_a_finale_is_asked_for_and_has_no_blocks():
@@ -82,3 +84,32 @@ def test_only_a_model_that_skipped_the_plot_has_it_put_in_its_mouth():
 
 def test_a_reply_that_had_no_options_is_not_taught_back_to_the_model():
     assert "[ACTIONS]\n1. " in prompt.reply_of(CRYPT, OPENING.but(choices=()))
+
+
+@pytest.mark.parametrize("enforced", [True, False])
+def test_old_options_are_quoted_only_where_no_grammar_holds_the_format(enforced):
+    past = Past(CRYPT, Settings(), OPENING, [OPENING.but(plan=plan_with("cost"))], 1, enforced=enforced)
+    opening, later = (m.content for m in past.then("") if m.role == "assistant")
+    assert "Smash the altar" in opening
+    assert ("Smash the altar" in later) is not enforced
+
+
+@pytest.mark.parametrize(
+    ("outcome", "opens"),
+    [("failure", '"tries to " clause ", but " deed'), ("cost", 'clause ", but " deed'), ("success", "deed")],
+)
+def test_a_model_that_needs_prompting_opens_with_the_outcome(outcome, opens):
+    rules = grammar.for_turn(CRYPT, Settings(), plan_with(outcome), prompted=True)
+    assert " ".join(rules.split()).startswith(f'root ::= "Hedda" " " {opens} ')
+
+
+def test_english_words_are_not_dictated_to_a_story_in_another_language():
+    scenario = CRYPT.but(opening="石の扉がきしみながら開く。")
+    assert "tries" not in grammar.for_turn(scenario, Settings(), plan_with("failure", scenario), prompted=True)
+
+
+def test_items_must_be_answered_for_and_so_must_meters_where_there_are_no_dice():
+    dice, plain = (grammar.for_turn(each, Settings(), plan_with(None, each)) for each in (CRYPT, CLINIC))
+    assert '("gained: " name "\\n"){1,2}' in dice
+    assert re.search(r'\("nerve: " \("\+0"[^)]*\) "\\n"\)\?', dice)
+    assert re.search(r'\("trust: " \("\+0"[^)]*\) "\\n"\) ', plain)

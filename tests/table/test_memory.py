@@ -79,7 +79,7 @@ async def test_no_turn_waits_for_a_summary_and_a_late_one_becomes_urgent(firesid
     monkeypatch.setattr(queue, "submit", lambda request, **how: asked.append(job := submit(request, **how)) or job)
     table = await fireside.start()
     for number in range(2 * MOST_TURNS):
-        await fireside.play(table, scene=long_scene(number), settle=False)
+        await fireside.play(table, scene=f"{long_scene(number)} {QUIET * 6}", settle=False)
     await eventually(lambda: any(job.priority is Priority.IDLE for job in asked))
     assert table.turn.window > MOST_TURNS and not any(map(is_summary, script.requests))
     await fireside.play(table, settle=False)

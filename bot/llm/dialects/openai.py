@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import ClassVar
 
 from bot.llm.errors import ModelError, RefusedError
@@ -76,7 +77,7 @@ class OpenAi:
             "temperature": 0.8 if request.creative else 0.2,
             "stream": stream,
             **({"stream_options": {"include_usage": True}} if stream else {}),
-            **self._extras(request),
+            **self._extras(request if self.info.grammar else replace(request, grammar=None)),
         }
         return {field: value for field, value in body.items() if field not in self._refused}
 
