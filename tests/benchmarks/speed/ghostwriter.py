@@ -47,7 +47,7 @@ class Ghostwriter:
             f"{number}. ({risk}, {self._luck.choice(_SKILLS)}) {action(self._luck, text)}"
             for number, risk in enumerate(RISKS, 1)
         )
-        return "\n".join([self.passage(text, self._words), "[STATS]", "[ACTIONS]", *actions])
+        return "\n".join([self.passage(text, self._words), "[STATS]\ngained: none\nlost: none", "[ACTIONS]", *actions])
 
     def passage(self, text, words):
         stock, chosen = [line for line in sentences(text) if "[" not in line], []

@@ -3,6 +3,7 @@
 from bot.game import voting
 from bot.game.game import Actor
 from bot.llm.queue import Priority
+from bot.narrator.request import Message
 from bot.table.moves import Moves
 from bot.table.tavern import Tavern
 
@@ -10,6 +11,10 @@ from bot.table.tavern import Tavern
 class Hearthtale:
     def __init__(self, house):
         self._tavern = Tavern(house)
+
+    async def meet_the_server(self, text):
+        """Learns how fast it reads, as the first turns of real play would."""
+        await self._tavern.house.queue.warm([Message("user", text)], table=0, guild=0, priority=Priority.LIVE).result()
 
     async def open(self, scenario, settings, players, seed):
         place = len(self._tavern.tables) + 1

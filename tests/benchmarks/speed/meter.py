@@ -81,7 +81,6 @@ class Meter(httpx.AsyncBaseTransport):
                 prompt = await tokens(messages=call.body["messages"])
                 reply = await tokens(prompt=text, special=False) if (text := call.text) else []
                 call.read = len(prompt) - cache.rewind_for(prompt, call.body["max_tokens"])
-                # A grammar can make a model spell a word in more tokens than the tokenizer would.
                 counted = re.search(rb'"completion_tokens": (\d+)', call.received)
                 call.written = int(counted[1]) if counted and reply else len(reply)
                 cache.tokens = prompt + reply

@@ -25,6 +25,9 @@ class Reference:
         self._gpu = asyncio.Lock()
         self._tables = 0
 
+    async def meet_the_server(self, text):
+        """It treats every server alike."""
+
     async def open(self, scenario, settings, players, seed):
         self._tables += 1
         return ReferenceTable(self, scenario, settings, players, seed, phase=self._tables)

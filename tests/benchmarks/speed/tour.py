@@ -8,6 +8,7 @@ from simcord.backend import serializers
 from bot.game import voting
 from bot.library.check import dump
 
+_WISHES = '["normal", null, false]'
 _WORDS = "Wedge the rusted door shut with the oar"
 
 
@@ -34,6 +35,7 @@ async def play(watch):
         for player in (ann, bob, cy):
             await watch.click(player, "vote", safest.place)
     await watch.slash(bob, "say", words=_WORDS)
+    await watch.click(bob, "said", form={"words": _WORDS})
     await watch.click(bob, "direct", pick="0")
     await watch.click(bob, "write")
     await watch.click(bob, "written", form={"action": _WORDS})
@@ -68,6 +70,10 @@ async def look_and_edit(watch):
         "avoid_form",
         "correct_form",
         "summary_form",
+        "say_form",
+        "ask_form",
+        "fact_form",
+        "finale",
     ):
         await watch.click(ann, verb)
     for tab in ("Story", "Party", "Map"):
@@ -75,6 +81,8 @@ async def look_and_edit(watch):
     for command in ("journal", "help", "model", "access", "adventure show", "adventure settings", "scenario list"):
         await watch.slash(ann, command)
     await watch.slash(bob, "ask", question="Who keeps the key?")
+    await watch.click(bob, "asked", form={"question": "Who keeps the key?"})
+    await watch.click(bob, "fact_given", form={"fact": "The key is rusty"})
     await watch.slash(bob, "remember", fact="The key is under the mat")
     fact = (await table.house.store.memories.facts(table.game.id))[-1]
     await watch.click(ann, "pin", fact.id)
@@ -132,5 +140,9 @@ async def finish(watch):
     ann, game = watch.hall.ann, watch.table.game.id
     await watch.enter(ann, "/end")
     await watch.click(ann, "again", game=game)
+    await watch.click(ann, "end")
+    await watch.slash(ann, "adventure start")
+    await watch.click(ann, "premise_form", _WISHES, game=game)
+    await watch.click(ann, "story_chosen", _WISHES, game=game, pick="dead-air")
     await watch.click(ann, "end")
     await watch.click(ann, "play_draft", "mine", game=game)

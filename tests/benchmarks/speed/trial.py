@@ -16,6 +16,7 @@ from bot.llm.server import ModelServer
 from tests.benchmarks.speed import clock, crowd, ghostwriter
 from tests.benchmarks.speed.clock import now
 from tests.benchmarks.speed.crowd import SEEDED_TURNS, SETTINGS
+from tests.benchmarks.speed.dubbing import Dubbed
 from tests.benchmarks.speed.hearthtale import Hearthtale
 from tests.benchmarks.speed.meter import Meter
 from tests.benchmarks.speed.reference import Reference
@@ -72,14 +73,17 @@ def measure(trial, writing, url=None, hardware=GPU):
 async def _measure(trial, writing, url, hardware, folder):
     scenarios = ghostwriter.adventures(folder)
     answer = ghostwriter.Ghostwriter(scenarios, SETTINGS.reply)
-    meter = Meter(SimulatedKobold(_SEEDING, answer, slots=trial.slots))
+    meter = Meter(kobold := Dubbed(answer) if url else SimulatedKobold(hardware, answer, slots=trial.slots))
     server = ModelServer(address := url or "http://simulated")
     server._link._client = httpx.AsyncClient(transport=meter)
     with asyncio.get_running_loop().in_real_time():
         house = await open_house(folder / "games.db", server, crowd.meaning_model() if url else None)
     house.now, queue = now, house.queue
     try:
-        design, queue.idle_work = {"Hearthtale": Hearthtale, "Reference": Reference}[trial.design](house), False
+        design = {"Hearthtale": Hearthtale, "Reference": Reference}[trial.design](house)
+        await design.meet_the_server(" ".join(map(ghostwriter.material, scenarios))[:8000])
+        meter.connect_to(SimulatedKobold(_SEEDING, answer, slots=trial.slots))
+        queue.idle_work = False
         tables = [
             await design.open(scenarios[seat % len(scenarios)], SETTINGS, PLAYERS, str(seat))
             for seat in range(trial.tables)
@@ -87,7 +91,7 @@ async def _measure(trial, writing, url, hardware, folder):
         for number, (seat, table) in itertools.product(range(SEEDED_TURNS), enumerate(tables)):
             await play_turn(table, seat, number, writing=0.5)
         await asyncio.sleep(10)
-        meter.connect_to(httpx.AsyncHTTPTransport() if url else SimulatedKobold(hardware, answer, slots=trial.slots))
+        meter.connect_to(kobold)
         await design.prime(tables)
         queue.idle_work, queue.drafting = trial.idle != "off", trial.idle == "drafts"
         turns = await _play(tables, trial.tables + trial.turns, writing)

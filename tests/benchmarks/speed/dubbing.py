@@ -1,0 +1,48 @@
+"""Gives both designs replies of the same length on a real server.
+
+Left to itself, a tiny model runs on under one design's prompt and not the other's. So the server reads each real prompt
+and writes as many tokens as the ghostwriter's reply has, and that reply is passed on, token for token, in their place.
+"""
+
+import json
+
+import httpx
+from httpx_sse import EventSource
+
+from tests.benchmarks.speed.simulation import pieces
+
+
+class Dubbed(httpx.AsyncHTTPTransport):
+    def __init__(self, answer):
+        super().__init__()
+        self._answer = answer
+
+    async def handle_async_request(self, request):
+        body = json.loads(request.content or "{}")
+        if not body.get("stream"):
+            return await super().handle_async_request(request)
+        lines = pieces(self._answer(body))
+        body |= {"grammar": "", "max_tokens": len(lines), "ignore_eos": True}
+        real = await super().handle_async_request(httpx.Request("POST", request.url, json=body))
+        return httpx.Response(real.status_code, headers={"content-type": "text/event-stream"}, stream=_Dub(real, lines))
+
+
+class _Dub(httpx.AsyncByteStream):
+    def __init__(self, real, lines):
+        self._real, self._lines = real, lines
+
+    async def __aiter__(self):
+        left = self._lines
+        async for event in EventSource(self._real).aiter_sse():
+            chunk = event.json() if event.data != "[DONE]" else None
+            for choice in chunk["choices"] if chunk else ():
+                size = len(pieces(choice["delta"].get("content") or ""))
+                if choice.get("finish_reason") == "length":
+                    size, choice["finish_reason"] = len(left), "stop"
+                elif choice.get("finish_reason"):
+                    raise RuntimeError(f"The server stopped early: {choice}")
+                choice["delta"]["content"], left = "".join(left[:size]), left[size:]
+            yield f"data: {json.dumps(chunk) if chunk else event.data}\n\n".encode()
+
+    async def aclose(self):
+        await self._real.aclose()
