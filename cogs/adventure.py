@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping
-from contextlib import suppress
 
 import discord
 from discord import app_commands
@@ -12,28 +11,17 @@ from bot.game.errors import Refused
 from bot.game.scenario import Rating, Scenario
 from bot.game.settings import Difficulty, Settings
 from bot.library.catalog import Listing
-from bot.library.check import dump
 from bot.library.generate import MAX_PREMISE
 from bot.table import saving
 from bot.table.exporting import Kind
 from bot.table.save import read_save
-from cogs import exporting, hosting, markup
-from cogs.files import Parcel, answer_with, download
-from cogs.markup import plain
+from cogs import exporting, hosting, markup, starting
+from cogs.files import download
 from cogs.router import clicked
 from cogs.visit import Interaction, Visit
-from cogs.widgets import MOST_CHOICES, panel, small, text
+from cogs.widgets import MOST_CHOICES
 
 Premise = app_commands.Range[str, 1, MAX_PREMISE]
-PERMISSIONS = discord.Permissions(
-    view_channel=True,
-    send_messages=True,
-    send_messages_in_threads=True,
-    create_public_threads=True,
-    embed_links=True,
-    attach_files=True,
-    read_message_history=True,
-)
 
 
 def suggestions(labels: dict[str, str], typed: str) -> list[app_commands.Choice[str]]:
@@ -69,7 +57,7 @@ async def _shelved(visit: Visit) -> dict[str, str]:
 class Adventure(commands.GroupCog, group_name="adventure", group_description="Start, find or end a game"):
     @app_commands.command(description="Open a lobby for a new game")
     @app_commands.describe(
-        scenario="The story to play",
+        scenario="The story to play. Leave it out to browse",
         premise="Or a one-line idea, for the narrator to write a new story from",
         rating="Default: the scenario's own, or teen for a premise",
         thread="Play in a new thread",
@@ -85,14 +73,15 @@ class Adventure(commands.GroupCog, group_name="adventure", group_description="St
         thread: bool = False,
     ) -> None:
         visit = Visit(interaction)
-        if scenario and not premise:
-            chosen = await visit.bot.shelf.open(interaction.guild_id, scenario)
-            settings = Settings(difficulty=difficulty, length=chosen.length, rating=rating or chosen.rating)
-            await open_lobby(visit, chosen, settings, thread=thread)
-        elif premise and not scenario:
-            await _start_from(visit, premise, Settings(difficulty=difficulty, rating=rating or "teen"), thread=thread)
-        else:
+        wishes = starting.Wishes(difficulty, rating, thread)
+        if scenario and premise:
             raise Refused("Give either a scenario to play or a premise to write one from.")
+        if scenario:
+            await starting.from_the_shelf(visit, scenario, wishes)
+        elif premise:
+            await starting.from_a_premise(visit, premise, wishes)
+        else:
+            await starting.offer_stories(visit, wishes)
 
     @app_commands.command(description="Bring the game's card back to the bottom of the channel")
     async def show(self, interaction: Interaction) -> None:
@@ -132,80 +121,13 @@ class Adventure(commands.GroupCog, group_name="adventure", group_description="St
         await _pick_up(visit, int(game))
 
 
-async def _start_from(visit: Visit, premise: str, settings: Settings, *, thread: bool) -> None:
-    # Whatever would stop the game is found out before the wait, not after it.
-    require_a_place(visit, settings, None, thread=thread)
-    if not thread:
-        visit.bot.tavern.require_free(visit.interaction.channel_id)
-
-    async def play(scenario: Scenario) -> None:
-        parcel = Parcel(scenario.title, ".json", dump(scenario).encode())
-        try:
-            where = f"is waiting in <#{await _open(visit, scenario, settings, thread=thread)}>."
-        except Refused as refusal:
-            where = f"is written. {plain(str(refusal))}"
-        news = text(f"**{plain(scenario.title)}** {where}", small("`/scenario add` keeps the file. It has spoilers."))
-        # Once the token is gone, the lobby is answer enough.
-        with suppress(discord.HTTPException):
-            await answer_with(visit, panel(news, parcel.item), parcel)
-
-    await visit.bot.workshop.write(visit, premise, settings, play)
-
-
 async def _load(visit: Visit, file: discord.Attachment) -> None:
     interaction, tavern = visit.interaction, visit.bot.tavern
     tavern.require_free(interaction.channel_id)
     save = await asyncio.to_thread(read_save, await download(visit, file))
-    require_a_place(visit, save.settings, save.scenario)
+    starting.require_a_place(visit, save.settings, save.scenario)
     await saving.load(tavern, save, visit.actor, guild=interaction.guild_id, channel=interaction.channel_id)
     await visit.done("Welcome back. Friends can take a seat from the card.")
-
-
-def require_a_place(visit: Visit, settings: Settings, scenario: Scenario | None, *, thread: bool = False) -> None:
-    interaction = visit.interaction
-    visit.bot.door.require(visit, "start")
-    if "mature" in (settings.rating, scenario and scenario.rating) and not visit.age_restricted:
-        raise Refused(hosting.MATURE_ELSEWHERE)
-    if thread and not isinstance(interaction.channel, discord.TextChannel):
-        raise Refused("A thread can be opened only from a server's text channel.")
-    if interaction.guild_id is None:
-        return
-    in_thread = thread or isinstance(interaction.channel, discord.Thread)
-    needed = {
-        "view_channel": "View Channel",
-        "read_message_history": "Read Message History",
-        **(
-            {"send_messages_in_threads": "Send Messages in Threads"}
-            if in_thread
-            else {"send_messages": "Send Messages"}
-        ),
-        **({"create_public_threads": "Create Public Threads"} if thread else {}),
-    }
-    if missing := [label for name, label in needed.items() if not getattr(interaction.app_permissions, name)]:
-        raise Refused(f"I need permission to do this here: {', '.join(missing)}. A server admin can grant it.")
-
-
-async def _open(visit: Visit, scenario: Scenario, settings: Settings, *, thread: bool) -> int | None:
-    """Returns the channel that the lobby is in."""
-    interaction, channel = visit.interaction, visit.interaction.channel_id
-    require_a_place(visit, settings, scenario, thread=thread)
-    if thread:
-        assert isinstance(interaction.channel, discord.TextChannel)
-        if not interaction.response.is_done():
-            await visit.think()
-        channel = (
-            await interaction.channel.create_thread(name=scenario.title, type=discord.ChannelType.public_thread)
-        ).id
-    await visit.bot.tavern.open(scenario, visit.actor.person, settings, guild=interaction.guild_id, channel=channel)
-    return channel
-
-
-async def open_lobby(visit: Visit, scenario: Scenario, settings: Settings, *, thread: bool = False) -> None:
-    channel = await _open(visit, scenario, settings, thread=thread)
-    if thread:
-        await visit.whisper(f"{plain(scenario.title)} is waiting in <#{channel}>.")
-    else:
-        await visit.done("The lobby is open. Press Begin when your friends have joined.")
 
 
 async def _stored(visit: Visit, game_id: int) -> tuple[Settings, Scenario]:
@@ -218,7 +140,7 @@ async def _stored(visit: Visit, game_id: int) -> tuple[Settings, Scenario]:
 @clicked
 async def again(visit: Visit) -> None:
     settings, scenario = await _stored(visit, visit.route.game)
-    await open_lobby(visit, scenario, settings.but(locked=False))
+    await starting.open_lobby(visit, scenario, settings.but(locked=False))
 
 
 @clicked
@@ -227,6 +149,6 @@ async def pick_up(visit: Visit) -> None:
 
 
 async def _pick_up(visit: Visit, game_id: int) -> None:
-    require_a_place(visit, *await _stored(visit, game_id))
+    starting.require_a_place(visit, *await _stored(visit, game_id))
     await visit.bot.tavern.pick_up(game_id, visit.actor, visit.interaction.channel_id)
     await visit.done("Welcome back.")

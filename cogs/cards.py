@@ -196,6 +196,6 @@ def last(table: Table, scene: Scene, run: Sequence[str]) -> Card:
         *_status(table, scene),
         ui.Separator(),
         text(*verdict, *map(plain, run)),
-        row(again, button("Export", route.to("export"))),
+        row(again, button("Export", route.to("export")), *([button("More", route.to("finale"))] if ending else [])),
     ]
     return _card(table, _heading(table, turn.number, turn.plan), markup.prose(turn.narration), tail)

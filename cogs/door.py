@@ -16,6 +16,7 @@ _Cost = Literal["click", "reply", "game", "world"]
 LIMITS: dict[_Cost, tuple[int, float]] = {"click": (40, 1), "reply": (10, 20), "game": (8, 60), "world": (4, 180)}
 _COSTS: dict[str, _Cost] = {
     "ask": "reply",
+    "asked": "reply",
     "retry": "reply",
     "strike": "reply",
     "adventure export": "reply",
@@ -24,6 +25,8 @@ _COSTS: dict[str, _Cost] = {
     "forget_me": "reply",
     "adventure start": "game",
     "adventure resume": "game",
+    "story_chosen": "game",
+    "premise_given": "world",
     "again": "game",
     "pick_up": "game",
     "play_draft": "game",
@@ -78,5 +81,7 @@ class Door:
 def _cost(visit: Visit, name: str) -> _Cost | None:
     if visit.interaction.command and visit.interaction.namespace.premise:
         return "world"
-    # The first press of Strike only asks whether they are sure.
-    return None if name == "strike" and not visit.route.detail else _COSTS.get(name)
+    # The first press of Strike only asks whether they are sure, and a bare start only shows a menu.
+    asking = name == "strike" and not visit.route.detail
+    browsing = name == "adventure start" and not visit.interaction.namespace.scenario
+    return None if asking or browsing else _COSTS.get(name)

@@ -7,6 +7,7 @@ from bot.game import voting
 from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.settings import MAX_NOTE, MAX_SEATS
+from bot.table.moves import Moves
 from cogs import labels, markup
 from cogs.markup import plain
 from cogs.router import clicked
@@ -38,6 +39,7 @@ async def more(visit: Visit) -> None:
     playing, seat = game.status == "playing", game.seat_of(visit.actor.person.id)
     own = [button("Hint", route.to("hint"))] if playing and not game.telling else []
     if seat:
+        own += [button("Speak…", route.to("say_form"))] if own and not game.paused else []
         own.append(button("Stop pinging me" if seat.ping else "Ping me each turn", route.to("ping")))
         own += [button("Strike this scene", route.to("strike"))] if playing and visit.table.turn.number else []
         own.append(button("Leave", route.to("leave")))
@@ -50,6 +52,21 @@ async def more(visit: Visit) -> None:
         items.append(text(small(f"{plain(game.host.name)} is the host.")))
         items.append(row(button("Topics to keep out…", route.to("avoid_form"))))
     await visit.show(panel(*items))
+
+
+@clicked
+async def finale(visit: Visit) -> None:
+    """More, on the last card. Each button is checked when it is pressed, since the table has been cleared away."""
+    route = visit.route
+    await visit.show(
+        panel(
+            text("**You**"),
+            row(button("Strike this scene", route.to("strike"))),
+            ui.Separator(),
+            text("**The host**"),
+            row(button("Retell", route.to("retry")), button("Undo", route.to("undo"))),
+        )
+    )
 
 
 def _host_tools(game: Game, route: Route) -> list[Item]:
@@ -80,13 +97,13 @@ async def remove(visit: Visit) -> None:
 
 @clicked
 async def undo(visit: Visit) -> None:
-    await visit.table.undo(visit.actor, visit.route.turn or None)
+    await visit.rewind(Moves.undo)
     await visit.done("Undone.")
 
 
 @clicked
 async def retry(visit: Visit) -> None:
-    await visit.moves.retry()
+    await visit.rewind(Moves.retry)
     await visit.done("The scene will be told again.")
 
 

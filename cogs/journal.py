@@ -24,25 +24,51 @@ class Journal(commands.Cog):
 
     @app_commands.command(description="Ask a question about the story. It takes no turn")
     async def ask(self, interaction: Interaction, question: app_commands.Range[str, 1, MAX_ACTION]) -> None:
-        visit = Visit(interaction)
-        table = visit.table
-        seating.seat_for(table.game, visit.actor.person)
-        await visit.think()
-        answer = await remembering.ask(table, question)
-        await visit.whisper(markup.prose(answer), heading=f"**{plain(question)}**")
+        await _ask(Visit(interaction), question)
 
     @app_commands.command(description="Pin a fact that the narrator must never forget")
     async def remember(self, interaction: Interaction, fact: app_commands.Range[str, 1, MAX_ACTION]) -> None:
-        visit = Visit(interaction)
-        kept = await remembering.remember(visit.table, visit.actor, fact)
-        route, who = Route("", visit.table.game.id), plain(visit.actor.person.name)
-        items: list[Item] = [
-            text(f"📌 {who} {'pinned' if kept.pinned else 'asks the host to pin'}: {plain(kept.text)}")
-        ]
-        if not kept.pinned:
-            approve = button("Pin it", route.to("pin", kept.id), ButtonStyle.success)
-            items.append(row(approve, button("No", route.to("unpin", kept.id))))
-        await interaction.response.send_message(view=panel(*items), allowed_mentions=NOBODY)
+        await _remember(Visit(interaction), fact)
+
+
+@clicked
+async def ask_form(visit: Visit) -> None:
+    question = field("question", "It takes no turn", MAX_ACTION, hint="Who has the key?")
+    await visit.ask(form("Ask about the story", visit.route.to("asked"), question))
+
+
+@clicked
+async def asked(visit: Visit) -> None:
+    await _ask(visit, visit.answers["question"])
+
+
+async def _ask(visit: Visit, question: str) -> None:
+    table = visit.table
+    seating.seat_for(table.game, visit.actor.person)
+    await visit.think()
+    answer = await remembering.ask(table, question)
+    await visit.whisper(markup.prose(answer), heading=f"**{plain(question)}**")
+
+
+@clicked
+async def fact_form(visit: Visit) -> None:
+    fact = field("fact", "What must the narrator never forget?", MAX_ACTION, hint="We owe the ferryman a song")
+    await visit.ask(form("Pin a fact", visit.route.to("fact_given"), fact))
+
+
+@clicked
+async def fact_given(visit: Visit) -> None:
+    await _remember(visit, visit.answers["fact"])
+
+
+async def _remember(visit: Visit, fact: str) -> None:
+    kept = await remembering.remember(visit.table, visit.actor, fact)
+    route, who = Route("", visit.table.game.id), plain(visit.actor.person.name)
+    items: list[Item] = [text(f"📌 {who} {'pinned' if kept.pinned else 'asks the host to pin'}: {plain(kept.text)}")]
+    if not kept.pinned:
+        approve = button("Pin it", route.to("pin", kept.id), ButtonStyle.success)
+        items.append(row(approve, button("No", route.to("unpin", kept.id))))
+    await visit.interaction.response.send_message(view=panel(*items), allowed_mentions=NOBODY)
 
 
 @clicked
@@ -58,6 +84,7 @@ async def journal(visit: Visit) -> None:
         body = f"```\n{markup.clip(drawn, 3500)}\n```" if drawn else "The story has named no places yet."
     else:
         body = written_out(await notebook.story(table.house.store, table.scenario, game, head))
+        tail.append(row(button("Ask a question…", route.to("ask_form")), button("Pin a fact…", route.to("fact_form"))))
         tail += await _corrections(visit, route) if game.hosted_by(visit.actor) else []
     await visit.whisper(body, *tail, heading=f"### {plain(table.scenario.title)}")
 

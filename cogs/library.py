@@ -13,10 +13,11 @@ from bot.library.check import dump
 from bot.library.importers import ONLY_LORE, import_file
 from bot.library.shelf import MAX_UPLOADS
 from cogs import hosting, markup
-from cogs.adventure import Premise, open_lobby, pitches, suggest_scenarios, suggestions
+from cogs.adventure import Premise, pitches, suggest_scenarios, suggestions
 from cogs.files import Parcel, answer_with, download
 from cogs.markup import plain
 from cogs.router import clicked
+from cogs.starting import open_lobby
 from cogs.visit import Interaction, Visit
 from cogs.widgets import Item, Route, button, panel, row, small, text
 from cogs.workshop import deliver

@@ -71,6 +71,10 @@ class Mender:
         games = self._table.house.store.games
         for owed in await self._posts.owed(game.id):
             self._open.setdefault(owed.turn, owed)
+        # A finale's post is settled by the time that it is struck.
+        retelling = game.telling and game.telling.reason != "vote" and not game.over
+        if retelling and (retold := await self._post(game.head)) and retold.messages:
+            await self._unsettle(retold)
         # A half-told turn's post is taken down when its game is shelved, and a loaded save's were never put up.
         own = await self._post(current)
         if own and (own.messages or not own.settled):
@@ -79,15 +83,19 @@ class Mender:
         for _ in range(_MOST_MISSED):
             if turn != current and (post := await self._post(turn)):
                 # What it says was chosen next is out of date.
-                if post.settled and (post.messages or not own):
-                    post.settled, self._open[turn] = False, post
-                    await self._posts.save(game.id, post)
+                if post.messages or not own:
+                    await self._unsettle(post)
                 return
             if turn != current:
                 self._open[turn] = Post(turn, channel)
             if (told := await games.turn(game.id, turn)) is None or told.parent is None:
                 return
             turn = told.parent
+
+    async def _unsettle(self, post: Post) -> None:
+        if post.settled:
+            post.settled, self._open[post.turn] = False, post
+            await self._posts.save(self._table.game.id, post)
 
     async def _current_card(self, stalled: bool) -> cards.Card:
         table, game = self._table, self._table.game
@@ -97,7 +105,8 @@ class Mender:
             return cards.telling(table, game.telling, hidden=self._filtered == game.telling.id, stalled=stalled)
         scene = self._shown(table.head)
         if game.over or game.ballot is None:
-            return cards.last(table, scene, await journal.run_summary(table.house.store, game))
+            run = [] if game.status == "shelved" else await journal.run_summary(table.house.store, game)
+            return cards.last(table, scene, run)
         return cards.open_vote(table, scene, game.ballot)
 
     def _shown(self, scene: Scene) -> Scene:

@@ -11,6 +11,7 @@ from bot.game import seating, voting
 from bot.game.errors import Refused
 from bot.game.scenario import Hero, Skill
 from bot.table import journal
+from bot.table.moves import Moves
 from cogs import markup
 from cogs.markup import plain
 from cogs.router import clicked
@@ -26,11 +27,11 @@ The vote closes when everyone has voted, or when the countdown ends.
 **The odds** beside an option are the chance that it works. Bolder options gain more and hurt more, \
 and ★ marks one that suits the hero. Fill **Progress** before the clock under it fills, and keep someone standing.
 
-**Journal** has the story so far, the party and a map. **More** has a hint, pings, the host's tools, \
-and **Strike this scene**, which has it retold without anyone learning who asked.
+**Journal** has the story so far, the party and a map, and answers questions. **More** lets you speak in character, \
+get a hint, or **Strike this scene**, which has it retold without anyone learning who asked. \
+The host's tools are there too.
 
-`/act` writes an action · `/say` speaks in character · `/ask` asks about the story · `/remember` pins a fact · \
-`/adventure show` brings the card back to the bottom
+If chat buries the card, `/adventure show` brings it back. For quick typists: `/act`, `/say`, `/ask` and `/remember`.
 
 `/scenario` lists, writes and uploads stories · `/adventure export` gives yours as a book or a save file
 
@@ -44,9 +45,7 @@ class Playing(commands.Cog):
 
     @app_commands.command(description="Speak in character. The next scene will hear it")
     async def say(self, interaction: Interaction, words: app_commands.Range[str, 1, voting.MAX_ACTION]) -> None:
-        visit = Visit(interaction)
-        await visit.moves.say(words)
-        await visit.done("The next scene will hear it.")
+        await _say(Visit(interaction), words)
 
     @app_commands.command(description="How to play")
     async def help(self, interaction: Interaction) -> None:
@@ -81,6 +80,22 @@ async def written(visit: Visit) -> None:
 async def _write_in(visit: Visit, action: str) -> None:
     await visit.moves.write_in(action)
     await visit.done("It is on the ballot, with your vote.")
+
+
+@clicked
+async def say_form(visit: Visit) -> None:
+    words = field("words", "What do you say?", voting.MAX_ACTION, hint="We come in peace. Mostly.")
+    await visit.ask(form("Speak in character", visit.route.to("said"), words))
+
+
+@clicked
+async def said(visit: Visit) -> None:
+    await _say(visit, visit.answers["words"])
+
+
+async def _say(visit: Visit, words: str) -> None:
+    await visit.moves.say(words)
+    await visit.done("The next scene will hear it.")
 
 
 @clicked
@@ -181,5 +196,5 @@ async def strike(visit: Visit) -> None:
             "The scene is removed and told again, with the same outcome. Nobody learns who asked.", row(confirm)
         )
         return
-    await visit.moves.strike()
-    await visit.done("Struck. To keep a topic out for good, ask the host to list it in the settings.")
+    await visit.rewind(Moves.strike)
+    await visit.done("Struck. To keep a topic out for good, list it under More.")

@@ -1,7 +1,7 @@
 """One command, click or form: who it came from, which table it is for, and how to answer in private."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import discord
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 Interaction: TypeAlias = "discord.Interaction[Hearthtale]"
 _MOST_MESSAGES = 4
-_FREE_TEXT = ("action", "words", "fact", "premise")
+_FREE_TEXT = ("action", "words", "fact", "premise", "question")
 
 
 class Visit:
@@ -47,6 +47,15 @@ class Visit:
     @property
     def moves(self) -> Moves:
         return Moves(self.table, self.actor, self.route.turn or None)
+
+    async def rewind(self, move: Callable[[Moves], Awaitable[None]]) -> None:
+        """For the moves that can take back a finale, after its game has left the channel."""
+        tavern, route = self.bot.tavern, self.route
+        if route.game and tavern.at(self.interaction.channel_id) is None:
+            async with tavern.after_the_finale(route.game, self.interaction.channel_id) as table:
+                await move(Moves(table, self.actor, route.turn))
+        else:
+            await move(self.moves)
 
     @property
     def here(self) -> Route:
@@ -125,7 +134,7 @@ class Visit:
         if self.typed:
             words += f"\nYou wrote:\n{plain(self.typed)}"
         tail = []
-        if isinstance(error, NotSeated):
+        if table and isinstance(error, NotSeated):
             place = self.choice if self.route.verb == "vote" else ""
             tail = [row(button("Take a seat", self.here.to("join", place), ButtonStyle.primary))]
         try:

@@ -85,7 +85,7 @@ COMMANDS = {
     "remember": Command("FACT", "Pin a fact", _remember),
     "forget": Command("WORDS", "Remove the pinned fact with these words", _forget),
     "summary": Command("TEXT", "Replace the story so far", _summary),
-    "undo": Command("", "Take back the last turn", lambda moves, _: moves.table.undo(moves.actor)),
+    "undo": Command("", "Take back the last turn", lambda moves, _: moves.undo()),
     "retry": Command("", "Tell the last turn again; the roll stays", lambda moves, _: moves.retry()),
     "strike": Command("", "Have the last scene retold more gently", lambda moves, _: moves.strike()),
     "correct": Command(

@@ -19,8 +19,8 @@ from bot.library.catalog import Catalog
 from bot.llm.advice import advice
 from bot.llm.server import ModelServer
 from bot.table.house import House
-from cogs.adventure import PERMISSIONS
 from cogs.bot import Hearthtale
+from cogs.starting import PERMISSIONS
 
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 

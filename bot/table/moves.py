@@ -80,6 +80,9 @@ class Moves:
         else:
             await self.table.change(lambda game: hosting.retry(self._current(game), self.actor, self.table.turn))
 
+    async def undo(self) -> None:
+        await self.table.undo(self.actor, self.turn)
+
     async def configure(self, **changes: Any) -> None:
         await self.table.change(lambda game: hosting.configure(self._unfinished(game), self.actor, **changes))
 

@@ -60,19 +60,38 @@ class Tavern:
     async def pick_up(self, game_id: int, actor: Actor, channel: int | None = None) -> Table:
         """Continue a shelved game. Whoever does so must have played in it, and becomes its host."""
         async with self._seating:
-            table = self.tables.get(game_id)
-            found = (table.game, table.scenario) if table else await self.house.store.games.load(game_id)
-            if found is None or found[0].status == "ended" or (channel and found[0].status != "shelved"):
+            table = await self._fetch(game_id)
+            if table is None or table.game.status == "ended" or (channel and table.game.status != "shelved"):
                 raise Refused("That game is not on the shelf.")
-            if not (found[0].hosted_by(actor) or found[0].seat_of(actor.person.id)):
+            if not (table.game.hosted_by(actor) or table.game.seat_of(actor.person.id)):
                 raise Refused("Only someone who played in that game, or a moderator, can pick it up.")
             await self._clear(channel, actor.person)
-            if table is None:
-                # Nobody watches it yet, or it would be shown once more in the channel that it has left.
-                await (table := Table(self.house, *found)).wake()
+            await self._rouse(table)
             await table.change(lambda game: hosting.unshelve(game, actor, channel, self.house.now()))
             self._set_up(table)
             return table
+
+    @asynccontextmanager
+    async def after_the_finale(self, game_id: int, channel: int | None) -> AsyncIterator[Table]:
+        """A finished game's table, for a move that may bring it back to its channel."""
+        async with self._seating:
+            table = await self._fetch(game_id)
+            if table is None or table.game.status != "ended" or table.game.channel != channel or self.at(channel):
+                raise Refused("That game is over.")
+            await self._rouse(table)
+            yield table
+            self._set_up(table)
+
+    async def _fetch(self, game_id: int) -> Table | None:
+        """Nobody watches one from the database yet, or it would be shown once more in the channel that it has left."""
+        if table := self.tables.get(game_id):
+            return table
+        found = await self.house.store.games.load(game_id)
+        return Table(self.house, *found) if found else None
+
+    async def _rouse(self, table: Table) -> None:
+        if table.head is None:
+            await table.wake()
 
     @asynccontextmanager
     async def holding(self, game_id: int) -> AsyncIterator[Table | None]:

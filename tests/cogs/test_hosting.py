@@ -28,7 +28,7 @@ async def test_retrying_twice_applies_the_turn_once_with_the_same_roll(hall, scr
 async def test_a_retry_with_no_options_leaves_no_old_buttons_but_the_game_goes_on(hall, script):
     await hall.start(hall.ann)
     await hall.press(hall.ann, "vote", "1")
-    script.replies.append("Only prose this time.")
+    script.replies += ["Only prose this time.", "And no list either."]
     await hall.type(hall.ann, "retry")
     assert not [b for message in hall.messages() for b in buttons(message) if b.label.startswith("Vote")]
     await hall.pick(hall.ann, "direct", "0")
@@ -220,3 +220,45 @@ async def test_hint_journal_map_and_help_are_private(hall, script):
     journal = answer(await hall.press(hall.bob, "journal", "Map", on=journal))
     assert "The stair\n↓ Flooded nave ◀ here" in words(journal)
     assert all(shown.flags.ephemeral for shown in (hint, journal, answer(await hall.type(hall.dee, "help"))))
+
+
+async def play_to_the_end(hall, script):
+    answer_as_usual = script.answer
+    script.answer = lambda body: "A grisly end." if "Then the story ends" in str(body) else answer_as_usual(body)
+    await hall.start(hall.ann, hall.bob, length="short")
+    while hall.table():
+        for player in (hall.ann, hall.bob):
+            await hall.press(player, "vote")
+    script.answer = answer_as_usual
+    await hall.restart()
+    return hall.card()
+
+
+async def test_a_player_can_strike_the_finale(hall, script):
+    last = await play_to_the_end(hall, script)
+    verdict = next(line for line in words(last).splitlines() if line.startswith("## "))
+
+    async def strike(player):
+        tools = answer(await hall.press(player, "finale", on=last))
+        return await hall.press(player, "strike", on=answer(await hall.press(player, "strike", on=tools)), wait=False)
+
+    await strike(hall.dee)
+    assert "grisly" in story(hall)
+    script.hold()
+    script.replies.append(["A quiet", " end."])
+    await strike(hall.bob)
+    assert "grisly" not in story(hall)
+    script.release()
+    await hall.quiet()
+    assert "A quiet end." in words(hall.card()) and verdict in words(hall.card()) and hall.table() is None
+
+
+async def test_only_the_host_can_undo_the_finale_and_not_over_a_new_game(hall, script):
+    last = await play_to_the_end(hall, script)
+    tools = {player: answer(await hall.press(player, "finale", on=last)) for player in (hall.ann, hall.bob)}
+    assert "host" in words(answer(await hall.press(hall.bob, "undo", on=tools[hall.bob])))
+    await hall.press(hall.bob, "again", on=last)
+    assert "over" in words(answer(await hall.press(hall.ann, "undo", on=tools[hall.ann])))
+    await hall.type(hall.bob, "adventure end")
+    await hall.press(hall.ann, "undo", on=answer(await hall.press(hall.ann, "finale", on=last)))
+    assert hall.table().game.ballot and "grisly" not in story(hall)

@@ -68,3 +68,17 @@ async def test_a_game_resumed_after_days_opens_with_a_recap(hall):
     await hall.restart(down_for=3 * 86400)
     await hall.press(hall.ann, "vote")
     assert "**Previously**\nThey woke the king." in words(hall.card())
+
+
+async def test_speaking_asking_and_pinning_need_no_command(hall, script):
+    await hall.start(hall.ann)
+    await hall.fill(
+        hall.ann, await hall.press(hall.ann, "say_form", on=await hall.more(hall.ann)), words="Who is there?"
+    )
+    assert "Who is there?" in words(hall.card())
+    page = answer(await hall.press(hall.ann, "journal"))
+    script.replies.append("The door grinds open.")
+    asked = await hall.fill(hall.ann, await hall.press(hall.ann, "ask_form", on=page), question="What opens?")
+    assert "The door grinds open." in words(answer(asked))
+    await hall.fill(hall.ann, await hall.press(hall.ann, "fact_form", on=page), fact="We owe a song")
+    assert "We owe a song" in words(answer(await hall.type(hall.ann, "journal")))

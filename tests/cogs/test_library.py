@@ -142,8 +142,22 @@ async def test_a_premise_opens_a_lobby_at_the_rating_asked_for(hall, script, aut
     assert all("fit for children" in request["messages"][0]["content"] for request in script.requests)
 
 
+async def test_start_alone_offers_the_stories_and_keeps_the_commands_options(hall):
+    offer = answer(await hall.type(hall.ann, "adventure start", difficulty="hard"))
+    assert hall.table() is None
+    await hall.pick(hall.ann, "story_chosen", "drowned-crown", on=offer)
+    assert (hall.table().scenario.title, hall.table().game.settings.difficulty) == ("The Drowned Crown", "hard")
+    assert "already running" in await said(hall, hall.bob, "adventure start")
+
+
+async def test_start_alone_also_takes_an_idea(hall, author):
+    offer = answer(await hall.type(hall.ann, "adventure start", rating="family"))
+    await hall.fill(hall.ann, await hall.press(hall.ann, "premise_form", on=offer), premise="A lighthouse goes dark")
+    assert (hall.table().scenario.title, hall.table().game.settings.rating) == ("The Dark Lamp", "family")
+
+
 async def test_nothing_is_written_for_a_game_that_could_not_start(hall, script):
-    assert "either" in await said(hall, hall.ann, "adventure start")
+    assert "either" in await said(hall, hall.ann, "adventure start", scenario="crypt", premise="Boats")
     for command in ("adventure start", "scenario create"):
         assert "age-restricted" in await said(hall, hall.ann, command, premise="Gore", rating="mature")
     await hall.start(hall.bob)

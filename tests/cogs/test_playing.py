@@ -22,7 +22,11 @@ async def test_three_friends_play_to_an_ending_and_play_again(hall, script):
     ending = words(hall.card())
     assert "Victory" in ending or "Defeat" in ending
     assert "turns" in ending
-    assert [button.label for message in hall.messages() for button in buttons(message)] == ["Play Again", "Export"]
+    assert [button.label for message in hall.messages() for button in buttons(message)] == [
+        "Play Again",
+        "Export",
+        "More",
+    ]
     assert not any(
         "[STATS]" in body or "[ACTIONS]" in body for _, body in hall.requests("PATCH") + hall.requests("POST")
     )
