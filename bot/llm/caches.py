@@ -38,6 +38,7 @@ class Caches:
         self._worth_saving = False
         self._slots: list[_Slot] = []
         self._budget = 0
+        """Bytes of the server's RAM that slots may take."""
         self._kept: Recent[int, Prompt] = Recent(32)
         self._clock = itertools.count(1)
         self._visits: Recent[int, tuple[int, int]] = Recent(1024)
@@ -83,7 +84,7 @@ class Caches:
         self._kept.clear()
         self._info = info
         self._slots = [_Slot(number) for number in range(info.slots)]
-        self._budget = _budget(info)
+        self._budget = _REMOTE_BUDGET if self._server.remote else psutil.virtual_memory().available // 2
 
     def _slot_of(self, table: int) -> _Slot | None:
         return next((slot for slot in self._slots if slot.table == table), None)
@@ -111,8 +112,3 @@ class Caches:
 
         visit_before_last = self._visits.get(table, (0, 0))[0]
         return sorted((slot for slot in self._slots if last_used(slot) < visit_before_last), key=last_used)
-
-
-def _budget(info: ServerInfo) -> int:
-    """Bytes of the server's RAM that slots may take."""
-    return _REMOTE_BUDGET if info.remote else psutil.virtual_memory().available // 2

@@ -1,24 +1,25 @@
 """all-MiniLM-L6-v2, a small English model that turns a sentence into a vector of its meaning.
 
 It is six BERT layers, which numpy runs in a few milliseconds. ONNX Runtime would add a dependency that has no wheel
-for Intel Macs and that sends telemetry by default. The weights are read, not mapped, which halves the memory in use.
+for Intel Macs and that sends telemetry by default.
 """
 
-import json
-import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
 
 from bot.llm.meaning import WIDTH
 
 Floats = NDArray[np.float32]
 
+_WORDS = "embeddings.word_embeddings.weight"
 _LAYERS = 6
 _HEADS = 12
 _MOST_PIECES = 96
@@ -32,22 +33,21 @@ class Embedder:
     def __init__(self, vocabulary: Path, weights: Path) -> None:
         self._ids = {piece: number for number, piece in enumerate(vocabulary.read_text("utf-8").split("\n"))}
         self._file = weights
-        with weights.open("rb") as file:
-            size = int.from_bytes(file.read(4), "little")
-            file.seek(8)
-            header = json.loads(file.read(size))
-        tensors = {name: entry for name, entry in header.items() if entry.get("dtype") == "F32"}
-        starts = {name: 8 + size + entry["data_offsets"][0] for name, entry in tensors.items()}
-        # Half of the model is this table, and a story uses few of its rows, so it stays on disk.
-        self._words_at = starts.pop("embeddings.word_embeddings.weight")
-        self._weights = {name: self._read(start, *tensors[name]["shape"]) for name, start in starts.items()}
+        with self._opened() as file:
+            # Half of the model is its table of words, and a story uses few of its rows, so that stays on disk.
+            self._weights: dict[str, Floats] = {name: file.get_tensor(name) for name in set(file.keys()) - {_WORDS}}
 
-    def _read(self, start: int, *shape: int) -> Floats:
-        return np.fromfile(self._file, np.float32, math.prod(shape), offset=start).reshape(shape)
+    def _opened(self) -> Any:
+        try:
+            return safe_open(self._file, "numpy")
+        except SafetensorError as error:
+            raise ValueError(error) from error
 
     def embed(self, text: str) -> bytes:
         ids = [self._ids[piece] for piece in ["[CLS]", *islice(self._pieces(text), _MOST_PIECES), "[SEP]"]]
-        state = np.stack([self._read(self._words_at + 4 * WIDTH * number, WIDTH) for number in ids])
+        with self._opened() as file:
+            words = file.get_slice(_WORDS)
+            state = np.concatenate([words[number : number + 1] for number in ids])
         state += self._weights["embeddings.position_embeddings.weight"][: len(ids)]
         state = self._norm("embeddings", state + self._weights["embeddings.token_type_embeddings.weight"][0])
         for layer in range(_LAYERS):

@@ -17,8 +17,6 @@ class ServerInfo:
     keeps_caches: bool
     """Several tables' prompts stay cached at once."""
     grammar: bool
-    remote: bool
-    """Story text leaves this machine."""
     metered: bool
     """Every token is paid for, so nothing is written on speculation."""
 

@@ -56,8 +56,6 @@ class Job:
         self.running = False
         self.cut_off = False
         self.error: ModelError | None = None
-        self.seconds = 0.0
-        """Server time used, including attempts that were interrupted."""
         self._priority = priority
         self._scheduler = scheduler
         self._finished = asyncio.Event()

@@ -26,7 +26,6 @@ class GpuQueue:
     def __init__(self, server: ModelServer) -> None:
         self.server = server
         self._worker = Worker(server)
-        self.usage = self._worker.usage
         self._order = FairOrder()
         # Dictionaries for their order of arrival. The live one holds each job's place.
         self._live: dict[Job, int] = {}

@@ -117,11 +117,11 @@ class ModelServer:
             raise PromptTooLongError
         await self._send(dialect, request, read, stop, stream=True)
 
-    async def warm(self, messages: tuple[Message, ...], reply: Reply, stop: asyncio.Future[None]) -> None:
+    async def warm(self, messages: tuple[Message, ...], stop: asyncio.Future[None]) -> None:
         """Reads a prompt into the cache. Unstreamed, because KoboldCpp takes half a second over any stream."""
 
         async def read(body: Json) -> None:
-            reply.take_usage(await self._link.post(f"{self._link.api}/chat/completions", body, self.prompt_seconds))
+            await self._link.post(f"{self._link.api}/chat/completions", body, self.prompt_seconds)
 
         # Templates refuse a conversation with no question in it, or close a last reply differently.
         asked = messages if messages[-1].role == "user" else (*messages, Message("user", "."))

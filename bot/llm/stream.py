@@ -12,21 +12,16 @@ from bot.llm.link import Json, cut_short, stalled, understood
 
 @dataclass
 class Reply:
-    """Filled in as the stream arrives, so that a reply that is stopped or fails can still be accounted for."""
+    """Filled in as the stream arrives."""
 
     text: str = ""
     finish_reason: str | None = None
     complete: bool = False
     """The server has said all it will, though it may not be free yet."""
-    prompt_tokens: int | None = None
     written_tokens: int | None = None
     timed_characters: int = 0
     timed_seconds: float = 0.0
     """With `timed_characters`, covers what followed the first piece, which also waited for the prompt to be read."""
-
-    def take_usage(self, answer: Json) -> None:
-        if usage := answer.get("usage"):
-            self.prompt_tokens, self.written_tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
 
 
 async def read_reply(
@@ -77,5 +72,6 @@ def _take(chunk: Json, reply: Reply) -> Json:
     if reason == "content_filter":
         raise ModelError("The model's provider refused to write this scene.")
     reply.finish_reason = reason or reply.finish_reason
-    reply.take_usage(chunk)
+    if usage := chunk.get("usage"):
+        reply.written_tokens = usage.get("completion_tokens")
     return dict(choice.get("delta") or {})

@@ -7,10 +7,10 @@ from time import perf_counter
 from bot.llm.caches import Caches
 from bot.llm.errors import ModelError
 from bot.llm.job import Job
+from bot.llm.pace import Pace
 from bot.llm.prefixes import Prompt, beginning, length
 from bot.llm.server import ModelServer, ServerInfo
 from bot.llm.stream import Reply
-from bot.llm.usage import Pace, Usage
 
 _STEP_SECONDS = 0.5
 _SMALLEST_STEP = 200
@@ -26,7 +26,6 @@ class Attempt:
     job: Job
     stop: asyncio.Future[None] = field(default_factory=asyncio.Future)
     started: float = field(default_factory=lambda: perf_counter())
-    charged: float = 0.0
 
     @property
     def elapsed(self) -> float:
@@ -40,7 +39,6 @@ class Attempt:
 class Worker:
     def __init__(self, server: ModelServer) -> None:
         self.caches = Caches(server)
-        self.usage = Usage()
         self.pace = Pace()
         self._server = server
         self._step = 4 * _SMALLEST_STEP
@@ -67,8 +65,6 @@ class Worker:
         except ModelError:
             self.caches.forget()
             raise
-        finally:
-            self._charge(attempt)
 
     async def _read_ahead(self, attempt: Attempt) -> None:
         """Reads an idle job's prompt in steps, because a server cannot be interrupted in the middle of a batch."""
@@ -91,10 +87,8 @@ class Worker:
                 self._step = max(int(size * min(room, 4)), _SMALLEST_STEP)
 
     async def _warm(self, attempt: Attempt, prompt: Prompt) -> None:
-        reply = Reply()
         self.caches.note(attempt.job.table, prompt, story=attempt.job.request.creative)
-        await self._server.warm(prompt, reply, attempt.stop)
-        self.usage.add(prompt, reply)
+        await self._server.warm(prompt, attempt.stop)
 
     async def _write(self, attempt: Attempt) -> None:
         job, reply = attempt.job, Reply()
@@ -103,24 +97,12 @@ class Worker:
             if attempt.stop.done() or job.done:
                 return
             job.text = reply.text
-            self._charge(attempt)
             if reply.complete:
                 job.cut_off = reply.finish_reason == "length"
-                self.usage.add(job.request.messages, reply)
                 self.pace.add(reply, attempt.elapsed)
                 job.finish()
             else:
                 job.announce()
 
         self.caches.note(job.table, job.request.messages, story=job.request.creative)
-        try:
-            await self._server.stream(job.request, reply, changed, attempt.stop)
-        finally:
-            if reply.text and (job.error or not job.done):
-                self.usage.add(job.request.messages, reply)
-
-    def _charge(self, attempt: Attempt) -> None:
-        seconds = attempt.elapsed - attempt.charged
-        attempt.charged += seconds
-        attempt.job.seconds += seconds
-        self.usage.busy_seconds += seconds
+        await self._server.stream(job.request, reply, changed, attempt.stop)

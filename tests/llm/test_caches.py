@@ -1,4 +1,5 @@
 from itertools import pairwise
+from types import SimpleNamespace
 
 from bot.llm.prefixes import beginning, length, shared
 from bot.llm.queue import Priority
@@ -56,7 +57,7 @@ async def test_a_summary_does_not_displace_the_story_in_a_slot(serve):
 
 
 async def test_slots_stay_within_the_memory_budget(serve, monkeypatch):
-    monkeypatch.setattr("bot.llm.caches._budget", lambda info: 1_500_000)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=3_000_000))
     assert await misses(serve(slots=5), [1, 2, 3] * 2) == [1, 2, 3, 2, 3]
 
 

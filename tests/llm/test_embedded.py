@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from bot.llm.dialects.openai import wire
 from bot.llm.embedded import start_engine
 from bot.llm.errors import ModelError
 from bot.llm.queue import GpuQueue, Priority
@@ -33,7 +34,7 @@ def ask(queue, request, priority=Priority.LIVE):
 async def test_the_engine_is_a_private_llama_cpp(engine, queue):
     info = await queue.server.connect()
     assert (info.kind, info.context, info.template) == ("llama.cpp", 2048, "ChatML, from the server")
-    assert info.model == "SmolLM2-135M-Instruct-Q8_0" and not info.remote
+    assert info.model == "SmolLM2-135M-Instruct-Q8_0"
     stranger = ModelServer(engine[0], "wrong")
     with pytest.raises(ModelError, match="password"):
         await stranger.connect()
@@ -42,7 +43,9 @@ async def test_the_engine_is_a_private_llama_cpp(engine, queue):
 
 async def test_the_converted_model_makes_sense_and_is_counted_exactly(queue):
     assert "Paris" in await ask(queue, Request(QUESTION, 30, creative=False)).result()
-    assert queue.usage.prompt_tokens == await queue.server.count(QUESTION)
+    link = queue.server._link
+    answer = await link.post(f"{link.api}/chat/completions", {"messages": wire(QUESTION), "max_tokens": 1}, 60)
+    assert answer["usage"]["prompt_tokens"] == await queue.server.count(QUESTION)
 
 
 async def test_a_grammar_takes_effect_and_live_work_interrupts_a_draft(queue):
@@ -53,10 +56,12 @@ async def test_a_grammar_takes_effect_and_live_work_interrupts_a_draft(queue):
     assert not live.cut_off and not draft.done
 
 
-async def test_a_history_can_be_warmed_in_steps(queue):
+async def test_a_history_can_be_warmed_in_steps(queue, monkeypatch):
+    steps, warm = [], queue.server.warm
+    monkeypatch.setattr(queue.server, "warm", lambda prompt, stop: steps.append(prompt) or warm(prompt, stop))
     history = (Message("system", "The lantern stays lit. " * 45), Message("assistant", "Night falls."))
     await queue.warm(history, table=1, guild=1, priority=Priority.IDLE).result()
-    assert queue.usage.requests > 1
+    assert len(steps) > 1 and steps[-1] == history
 
 
 async def test_an_over_long_prompt_is_reported(queue):

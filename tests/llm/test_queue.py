@@ -4,9 +4,9 @@ import random
 import pytest
 
 from bot.llm.errors import ModelError
+from bot.llm.pace import Pace
 from bot.llm.queue import Priority
 from bot.llm.stream import Reply
-from bot.llm.usage import Pace
 from tests.llm.rig import KINDS, prompt, until
 from tests.scripted_server import Drop
 
@@ -202,15 +202,11 @@ async def test_idle_work_does_not_hammer_a_server_that_is_out(serve):
     assert await rig.ask().result() and await rig.ask(priority=Priority.IDLE).result()
 
 
-async def test_usage_counts_each_request_once(serve):
+async def test_the_speed_is_known_once_something_is_written(serve):
     rig = serve()
-    rig.script.replies.extend(["x" * 80, "x" * 40])
-    jobs = [rig.ask(), rig.ask()]
-    await results(*jobs)
-    usage = rig.queue.usage
-    assert (usage.requests, usage.written_tokens) == (2, 30)
-    assert usage.prompt_tokens == 2 * await rig.server.count(jobs[0].request.messages)
-    assert usage.busy_seconds == pytest.approx(sum(job.seconds for job in jobs))
+    assert rig.queue.speed is None
+    rig.script.replies.append("x" * 80)
+    await rig.ask().result()
     assert rig.queue.speed
 
 

@@ -24,7 +24,7 @@ async def test_each_kind_is_recognised(serve, kind, parallel, keeps_caches, gram
     info = await serve(kind, context=6000, parallel=3).server.connect()
     assert (info.kind, info.model, info.context) == (kind, "scripted", 6000)
     assert (info.parallel, info.keeps_caches, info.grammar) == (parallel, keeps_caches, grammar)
-    assert not info.remote and not info.metered
+    assert not info.metered
 
 
 @pytest.mark.parametrize(("asked", "context"), [(2048, 2048), (100_000, 8192)])

@@ -43,7 +43,6 @@ class Kobold(OpenAi):
             slots=slots,
             keeps_caches=slots > 0,
             grammar=True,
-            remote=not self._link.loopback,
             metered=False,
         )
 

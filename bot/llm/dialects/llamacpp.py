@@ -25,7 +25,6 @@ class LlamaCpp(OpenAi):
             slots=0,
             keeps_caches=True,
             grammar=True,
-            remote=not self._link.loopback,
             metered=False,
         )
 

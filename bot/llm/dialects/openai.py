@@ -56,7 +56,6 @@ class OpenAi:
             slots=0,
             keeps_caches=False,
             grammar=False,
-            remote=not self._link.loopback,
             metered=hosted,
         )
 

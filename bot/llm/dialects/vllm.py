@@ -22,7 +22,6 @@ class Vllm(OpenAi):
             slots=0,
             keeps_caches=True,
             grammar=True,
-            remote=not self._link.loopback,
             metered=False,
         )
 

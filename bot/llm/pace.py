@@ -1,28 +1,10 @@
-"""How much the server has done, and how fast."""
+"""How fast the server reads and writes."""
 
 from collections import deque
-from dataclasses import dataclass
 from statistics import fmean, median
 
-from bot.llm.dialects.openai import estimate
-from bot.llm.prefixes import Prompt
 from bot.llm.stream import Reply
 from bot.narrator.text import rough_tokens
-
-
-@dataclass
-class Usage:
-    """Tokens are the server's own counts where it gives them. Prompt tokens include those found in the cache."""
-
-    requests: int = 0
-    prompt_tokens: int = 0
-    written_tokens: int = 0
-    busy_seconds: float = 0.0
-
-    def add(self, prompt: Prompt, reply: Reply) -> None:
-        self.requests += 1
-        self.prompt_tokens += reply.prompt_tokens or estimate(prompt)
-        self.written_tokens += _written(reply)
 
 
 class Pace:
@@ -42,7 +24,8 @@ class Pace:
     def add(self, reply: Reply, seconds: float) -> None:
         self._durations.append(seconds)
         if reply.timed_seconds:
-            self._writing.append((_written(reply) * reply.timed_characters / len(reply.text), reply.timed_seconds))
+            written = reply.written_tokens or rough_tokens(reply.text)
+            self._writing.append((written * reply.timed_characters / len(reply.text), reply.timed_seconds))
 
     @property
     def tokens_per_second(self) -> float | None:
@@ -61,7 +44,3 @@ class Pace:
         remaining = [max(usual - elapsed, elapsed / 4) for elapsed in running_for]
         free_at = sorted(remaining + [0.0] * (parallel - len(remaining)))
         return free_at[queued % parallel] + queued // parallel * usual
-
-
-def _written(reply: Reply) -> int:
-    return reply.written_tokens or (rough_tokens(reply.text) if reply.text else 0)
