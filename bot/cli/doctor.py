@@ -160,8 +160,8 @@ async def _grammar(queue: GpuQueue) -> Finding:
     """Servers drop a grammar without a word, so the only proof is a reply that obeys one."""
     if (await _ask(queue, Request(_STORY, 32, f'root ::= "{_FORCED}"', creative=False))).strip() == _FORCED:
         return Finding("ok", "Grammar", "Takes effect")
-    fix = "Update the server, and connect to it directly if a proxy stands between."
-    return Finding("FAULT", "Grammar", "The server ignored it, so replies will lose their options.", fix)
+    fix = "Update the server and bypass any proxy, or set HEARTHTALE_GRAMMAR=false."
+    return Finding("FAULT", "Grammar", "The server ignored it, so turns will be slower and lose track of items.", fix)
 
 
 async def _speed(queue: GpuQueue) -> Finding:

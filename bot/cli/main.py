@@ -1,23 +1,16 @@
 """The `hearthtale` command. Each subcommand imports what it needs, so that the light ones start at once."""
 
-import asyncio
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from bot.cli import scenario as scenario_commands
 from bot.game.errors import Refused
-from bot.game.scenario import Length, Scenario
-from bot.game.settings import Difficulty, Reply, Settings
+from bot.game.scenario import Length
+from bot.game.settings import Difficulty, Reply
 from bot.llm.errors import ModelError
-
-if TYPE_CHECKING:
-    from bot.cli.config import Config
-    from bot.table.tavern import Tavern
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(scenario_commands.app, name="scenario")
@@ -47,38 +40,14 @@ def play(
     hero: Annotated[str | None, typer.Option(help="The name of one of the scenario's heroes.")] = None,
 ) -> None:
     """Play in the terminal. The game is saved after every turn."""
-    from bot.cli import config as configuration
+    from bot.cli import config
     from bot.cli import play as terminal
-    from bot.cli.exporting import find_save
-    from bot.cli.screens import JsonScreen, RichScreen
-    from bot.table import saving
 
-    config = configuration.load()
     if scenario is None:
         scenario_commands.list_()
         return
-    save = find_save(scenario)
-    chosen = saving.cast(save) if save else find_scenario(scenario, config)
-    played = next((each for each in chosen.heroes if each.name.casefold() == (hero or "").casefold()), None)
-    if hero and not played:
-        raise Refused(f"The heroes of {chosen.title} are: {', '.join(h.name for h in chosen.heroes) or 'none'}.")
-    settings = Settings(difficulty=difficulty, length=length or chosen.length, reply=reply, rating=chosen.rating)
-    screen = JsonScreen() if json else RichScreen(interactive=sys.stdin.isatty())
-
-    async def session(tavern: "Tavern") -> None:
-        # Piped input leaves no thinking time to draft in.
-        tavern.house.queue.idle_work = screen.interactive
-        luck = None if seed is None else str(seed)
-        if resume:
-            table = await terminal.resume(tavern, chosen)
-        elif save:
-            table = await saving.load(tavern, save, terminal.PLAYER, seed=luck, hero=played)
-        else:
-            table = await terminal.begin(tavern, chosen, settings, luck, played)
-        await terminal.Session(table, screen).run()
-
-    with suppress(KeyboardInterrupt):
-        in_tavern(config, config.data_dir / "terminal.db", session)
+    wishes = {"difficulty": difficulty, "reply": reply} | ({"length": length} if length else {})
+    terminal.play(config.load(), scenario, wishes, hero=hero, seed=seed, resume=resume, json=json)
 
 
 @app.command()
@@ -120,62 +89,19 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score the connected model on games played by simulated players, or on what it remembers."""
-    from tempfile import TemporaryDirectory
-
     from bot.cli import config as configuration
-    from bot.cli.evaluate import Evaluation
-    from bot.library.catalog import Catalog
 
     config = configuration.load()
     config = config.model_copy(update={"grammar": config.grammar and grammar})
-    if suite != "play":
-        from bot.cli.memory_suite import command
+    if suite == "play":
+        from bot.cli.evaluate import score_play
 
-        report = command.score(config, story or (), distance or (), transcript, narrator=suite == "memory")
-        typer.echo("\n".join(report))
-        return
-    scenarios = [find_scenario(name, config) for name in scenario or ()]
-    scenarios = scenarios or [each for each in Catalog(config.scenario_dir).scenarios().values() if each.dice]
+        report = score_play(config, scenario or (), turns, reply, seed, transcript)
+    else:
+        from bot.cli.memory_suite.command import score
 
-    async def score(tavern: "Tavern") -> None:
-        tavern.house.queue.idle_work = False
-        evaluation = Evaluation(tavern, Settings(length="short", reply=reply), seed, transcript)
-        await evaluation.play(scenarios, turns)
-        typer.echo("\n".join(evaluation.report()))
-
-    with TemporaryDirectory() as folder:
-        in_tavern(config, Path(folder) / "eval.db", score)
-
-
-def find_scenario(name: str, config: "Config") -> Scenario:
-    from bot.library.catalog import Catalog, find
-    from bot.library.check import read_scenario
-    from bot.library.reading import read_file
-
-    if name.lower().endswith(".json") or Path(name).is_file():
-        try:
-            return read_scenario(read_file(Path(name)))
-        except Refused as refusal:
-            raise Refused(f"{name}: {refusal}") from None
-    return find(name, Catalog(config.scenario_dir).scenarios())
-
-
-def in_tavern(config: "Config", database: Path, work: Callable[["Tavern"], Awaitable[None]]) -> None:
-    from bot.cli import connect
-    from bot.table.tavern import Tavern
-
-    server = connect.model_server(config)
-
-    async def run() -> None:
-        # A script is over too soon for a download.
-        house = await connect.open_house(database, server, connect.meaning_model(config, fetch=sys.stdin.isatty()))
-        try:
-            connect.tell(await connect.describe(server))
-            await work(Tavern(house))
-        finally:
-            await house.close()
-
-    asyncio.run(run())
+        report = score(config, story or (), distance or (), transcript, narrator=suite == "memory")
+    typer.echo("\n".join(report))
 
 
 def main() -> None:

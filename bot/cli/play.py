@@ -3,11 +3,16 @@
 import asyncio
 import sys
 import threading
+from collections.abc import Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from io import FileIO, TextIOWrapper
 from typing import TextIO
 
 from bot.cli import commands
+from bot.cli.config import Config
+from bot.cli.exporting import find_save
+from bot.cli.local import find_scenario, in_tavern
 from bot.cli.screens import JsonScreen, Page, RichScreen
 from bot.game import hosting
 from bot.game.errors import Refused
@@ -15,7 +20,7 @@ from bot.game.game import Actor, Game, Telling
 from bot.game.scenario import Hero, Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Person
-from bot.table import journal
+from bot.table import journal, saving
 from bot.table.moves import Moves
 from bot.table.table import Table
 from bot.table.tavern import Tavern
@@ -23,14 +28,48 @@ from bot.table.tavern import Tavern
 PLAYER = Actor(Person(id=1, name="You"))
 
 
-async def begin(tavern: Tavern, scenario: Scenario, settings: Settings, seed: str | None, hero: Hero | None) -> Table:
+def play(
+    config: Config,
+    name: str,
+    wishes: Mapping[str, object],
+    *,
+    hero: str | None,
+    seed: int | None,
+    resume: bool,
+    json: bool,
+) -> None:
+    save = find_save(name)
+    scenario = saving.cast(save) if save else find_scenario(name, config)
+    played = next((each for each in scenario.heroes if each.name.casefold() == (hero or "").casefold()), None)
+    if hero and not played:
+        raise Refused(f"The heroes of {scenario.title} are: {', '.join(h.name for h in scenario.heroes) or 'none'}.")
+    settings = Settings(length=scenario.length, rating=scenario.rating).but(**wishes)
+    screen = JsonScreen() if json else RichScreen(interactive=sys.stdin.isatty())
+    luck = None if seed is None else str(seed)
+
+    async def session(tavern: Tavern) -> None:
+        # Piped input leaves no thinking time to draft in.
+        tavern.house.queue.idle_work = screen.interactive
+        if resume:
+            table = await _resume(tavern, scenario)
+        elif save:
+            table = await saving.load(tavern, save, PLAYER, seed=luck, hero=played)
+        else:
+            table = await _begin(tavern, scenario, settings, luck, played)
+        await Session(table, screen).run()
+
+    with suppress(KeyboardInterrupt):
+        in_tavern(config, config.data_dir / "terminal.db", session)
+
+
+async def _begin(tavern: Tavern, scenario: Scenario, settings: Settings, seed: str | None, hero: Hero | None) -> Table:
     table = await tavern.open(scenario, PLAYER.person, settings, seed=seed)
     await Moves(table, PLAYER).join(hero)
     await table.begin(PLAYER)
     return table
 
 
-async def resume(tavern: Tavern, scenario: Scenario) -> Table:
+async def _resume(tavern: Tavern, scenario: Scenario) -> Table:
     for game, its_scenario in await tavern.house.store.games.latest(["playing", "shelved"], None, None):
         if its_scenario.title == scenario.title:
             return await tavern.pick_up(game.id, PLAYER)
