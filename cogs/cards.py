@@ -17,7 +17,8 @@ Card = list[ui.LayoutView]
 _CELLS: dict[Colour, str] = {"green": "🟩", "amber": "🟨", "red": "🟥", "blue": "🟦"}
 _BAR = 5
 # With more than this, a card would pass Discord's 40 components.
-_VOTE_BUTTONS = 8
+_VOTE_BUTTONS = 10
+_A_ROW = 5
 
 
 def _card(table: Table, heading: Sequence[str | None], body: str, tail: Sequence[Item] = ()) -> Card:
@@ -115,19 +116,27 @@ def _status(table: Table, scene: Scene) -> list[Item]:
     return [ui.Separator(), text(*lines)] if any(lines) else []
 
 
-def _option(game: Game, scene: Scene, ballot: Ballot, option: Option) -> str:
+def _option(game: Game, scene: Scene, ballot: Ballot, number: int, option: Option) -> str:
     voters = [seat.player.name for seat in game.seats if ballot.votes.get(seat.player.id) == option.place]
     about = [captions.odds(game, scene.turn.state, option)]
     if option.author:
         hero = captions.at_risk(game, scene.turn.state, option)
         about += [f"from {option.author.name}", f"{hero} takes the risk" if hero not in (None, ballot.lead) else ""]
     about.append((voters and f"✓ {', '.join(voters)}") or "")
-    return "\n".join(filter(None, [plain(option.text), small(plain(" · ".join(filter(None, about))))]))
+    lines = f"**{number}** · {plain(option.text)}", small(plain(" · ".join(filter(None, about))))
+    return "\n".join(filter(None, lines))
+
+
+def _vote_button(ballot: Ballot, route: Route, number: int, option: Option) -> Item:
+    """In a row of their own: on a phone, a button beside its option drops below it and seems to belong to the next."""
+    count = ballot.count(option.place)
+    label = f"{option.text if option.kind == 'finale' else number} {'✓' * count}".strip()
+    return button(label, route.to("vote", option.place), ButtonStyle.primary if count else ButtonStyle.secondary)
 
 
 def _countdown(game: Game, ballot: Ballot) -> str:
     if ballot.deadline is None:
-        return "Take your time: the countdown starts with the first vote." if len(game.active) > 1 else ""
+        return "Press a number to choose. The countdown starts with the first vote." if len(game.active) > 1 else ""
     waiting = ", ".join(seat.player.name for seat in game.active if seat.player.id not in ballot.votes)
     return f"Waiting for {plain(waiting)} · closes <t:{round(ballot.deadline)}:R>"
 
@@ -151,18 +160,17 @@ def open_vote(table: Table, scene: Scene, ballot: Ballot) -> Card:
     at_risk = f"{plain(player)}'s hero takes the risk" if player and scenario.dice and not everyone else None
     tail = [*_status(table, scene), ui.Separator()]
     tail.append(text(aim and f"🎯 {plain(aim)}", f"**{whose}**", small(at_risk if len(game.party) > 1 else None)))
-    for option in ballot.options[:_VOTE_BUTTONS]:
-        count = ballot.count(option.place)
-        label = ("Do it" if everyone else "Vote") + (f" · {count}" if count else "")
-        vote = button(label, route.to("vote", option.place), ButtonStyle.primary if count else ButtonStyle.secondary)
-        tail.append(ui.Section(_option(game, scene, ballot, option), accessory=vote))
-    rest = {option.place: option for option in ballot.options[_VOTE_BUTTONS:]}
-    footer = [_option(game, scene, ballot, option) for option in rest.values()]
+    numbered = list(enumerate(ballot.options, 1))
+    tail += [text(_option(game, scene, ballot, *each)) for each in numbered[:_VOTE_BUTTONS]]
+    votes = [_vote_button(ballot, route, *each) for each in numbered[:_VOTE_BUTTONS]]
+    tail += [row(*votes[start : start + _A_ROW]) for start in range(0, len(votes), _A_ROW)]
+    rest = {option.place: f"{number} · {option.text}" for number, option in numbered[_VOTE_BUTTONS:]}
+    footer = [_option(game, scene, ballot, *each) for each in numbered[_VOTE_BUTTONS:]]
     footer += [f"💬 **{plain(said.hero or said.author.name)}:** “{plain(said.text)}”" for said in ballot.said]
     if lines := list(filter(None, [*footer, small(_countdown(game, ballot)), *_notes(game)])):
         tail.append(text(*lines))
     if rest:
-        tail.append(menu("Vote for one of these…", route.to("vote"), options({p: o.text for p, o in rest.items()})))
+        tail.append(menu("Vote for one of these…", route.to("vote"), options(rest)))
     if any(option.kind == "finale" for option in ballot.options):
         return _card(table, heading, body, [*tail, row(*more)])
     tail.append(row(button("Something else…", route.to("write")), *more))

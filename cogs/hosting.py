@@ -37,15 +37,17 @@ async def begin(visit: Visit) -> None:
 async def more(visit: Visit) -> None:
     game, route = visit.table.game, visit.here
     playing, seat = game.status == "playing", game.seat_of(visit.actor.person.id)
-    own = [button("Hint", route.to("hint"))] if playing and not game.telling else []
+    voting_open = playing and not game.telling
+    aids = [button("Speak…", route.to("say_form"))] if seat and voting_open and not game.paused else []
+    aids += [button("Hint", route.to("hint"))] if voting_open else []
+    aids.append(button("How to play", route.to("how_to_play")))
     if seat:
-        own += [button("Speak…", route.to("say_form"))] if own and not game.paused else []
-        own.append(button("Stop pinging me" if seat.ping else "Ping me each turn", route.to("ping")))
+        own = [button("Stop pinging me" if seat.ping else "Ping me each turn", route.to("ping"))]
         own += [button("Strike this scene", route.to("strike"))] if playing and visit.table.turn.number else []
         own.append(button("Leave", route.to("leave")))
     else:
-        own.append(button("Take a seat", route.to("join"), ButtonStyle.primary))
-    items = [text("**You**"), row(*own), ui.Separator()]
+        own = [button("Take a seat", route.to("join"), ButtonStyle.primary)]
+    items = [text("**You**"), row(*aids), row(*own), ui.Separator()]
     if game.hosted_by(visit.actor):
         items += [text("**The table**"), *_host_tools(game, route)]
     else:
@@ -139,7 +141,7 @@ async def end(visit: Visit) -> None:
         button("Shelve it for later", route.to("end", "shelve")),
         button("End it for good", route.to("end", "end"), ButtonStyle.danger),
     )
-    await visit.whisper("Either frees this channel. A shelved game can be picked up later.", row(*choices))
+    await visit.whisper("Stop here? A shelved game can be picked up another day.", row(*choices))
 
 
 @clicked
@@ -198,7 +200,7 @@ async def notes(visit: Visit) -> None:
 
 @clicked
 async def avoid_form(visit: Visit) -> None:
-    topic = field("topic", "Nobody learns who asked", 60, hint="Spiders")
+    topic = field("topic", "Which topic? Nobody learns who asked", 60, hint="Spiders")
     await visit.ask(form("Keep a topic out", visit.route.to("avoid"), topic))
 
 

@@ -33,7 +33,7 @@ class Journal(commands.Cog):
 
 @clicked
 async def ask_form(visit: Visit) -> None:
-    question = field("question", "It takes no turn", MAX_ACTION, hint="Who has the key?")
+    question = field("question", "What do you want to know?", MAX_ACTION, hint="Who has the key?")
     await visit.ask(form("Ask about the story", visit.route.to("asked"), question))
 
 

@@ -21,10 +21,10 @@ from cogs.widgets import Route, button, field, form, menu, options, row
 _HELP = """\
 An AI narrator runs a story for everyone in the channel. `/adventure start` opens a game.
 
-**Each turn**, vote for an option or press **Something else…** to put your own on the ballot. \
+**Each turn**, press an option's number to vote for it, or **Something else…** to put your own on the ballot. \
 The vote closes when everyone has voted, or when the countdown ends.
 
-**The odds** beside an option are the chance that it works. Bolder options gain more and hurt more, \
+**The odds** under an option are the chance that it works. Bolder options gain more and hurt more, \
 and ★ marks one that suits the hero. Fill **Progress** before the clock under it fills, and keep someone standing.
 
 **Journal** has the story so far, the party and a map, and answers questions. **More** lets you speak in character, \
@@ -33,7 +33,7 @@ The host's tools are there too.
 
 If chat buries the card, `/adventure show` brings it back. For quick typists: `/act`, `/say`, `/ask` and `/remember`.
 
-`/scenario` lists, writes and uploads stories · `/adventure export` gives yours as a book or a save file
+`/scenario` lists, writes and uploads stories, and `/adventure export` makes yours into a book.
 
 -# Ordinary chat is never read."""
 
@@ -49,7 +49,12 @@ class Playing(commands.Cog):
 
     @app_commands.command(description="How to play")
     async def help(self, interaction: Interaction) -> None:
-        await Visit(interaction).whisper(_HELP, heading="## How to play")
+        await how_to_play(Visit(interaction))
+
+
+@clicked
+async def how_to_play(visit: Visit) -> None:
+    await visit.whisper(_HELP, heading="## How to play")
 
 
 @clicked
@@ -121,13 +126,14 @@ async def _sit_down(visit: Visit, hero: Hero | None) -> None:
     if table.head is None:
         await visit.done(welcome)
         return
-    recap = await journal.recap(table.house.store, table.game, table.turn)
+    # On the first turn, the card is the whole story.
+    recap = await journal.recap(table.house.store, table.game, table.turn) if table.turn.number else ""
     if visit.route.verb == "join" and visit.route.detail:
         # The vote that brought them here counts, unless it has closed meanwhile.
         with suppress(Refused):
             await visit.moves.vote(visit.route.detail)
     swap = [row(button("Choose another hero", Route("heroes", table.game.id)))] if table.scenario.heroes else []
-    await visit.whisper(f"The story so far:\n\n{markup.prose(recap)}", *swap, heading=f"**{plain(welcome)}**")
+    await visit.whisper(recap and f"The story so far:\n\n{markup.prose(recap)}", *swap, heading=f"**{plain(welcome)}**")
 
 
 @clicked

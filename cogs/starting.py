@@ -52,6 +52,8 @@ def _require_room(visit: Visit, wishes: Wishes) -> None:
 async def offer_stories(visit: Visit, wishes: Wishes) -> None:
     _require_room(visit, wishes)
     listings = await visit.bot.shelf.listings(visit.interaction.guild_id)
+    # The exercises come after the adventures.
+    listings = dict(sorted(listings.items(), key=lambda item: isinstance(item[1], Scenario) and not item[1].dice))
     titles = {name: each.title for name, each in listings.items() if len(name) <= _LONGEST_VALUE}
     pitches = {name: each.description or "" for name, each in listings.items()}
     route = Route("story_chosen", detail=json.dumps(wishes))

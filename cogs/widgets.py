@@ -73,8 +73,7 @@ def small(line: str | None) -> str | None:
 
 
 def _texts(items: Iterable[Item]) -> list[ui.TextDisplay[Any]]:
-    nested = (inner for item in items for inner in (item.children if isinstance(item, ui.Section) else [item]))
-    return [item for item in nested if isinstance(item, ui.TextDisplay)]
+    return [item for item in items if isinstance(item, ui.TextDisplay)]
 
 
 def _size(items: Iterable[Item]) -> int:

@@ -30,7 +30,7 @@ async def test_a_retry_with_no_options_leaves_no_old_buttons_but_the_game_goes_o
     await hall.press(hall.ann, "vote", "1")
     script.replies += ["Only prose this time.", "And no list either."]
     await hall.type(hall.ann, "retry")
-    assert not [b for message in hall.messages() for b in buttons(message) if b.label.startswith("Vote")]
+    assert not [b for message in hall.messages() for b in buttons(message) if b.custom_id.startswith("vote")]
     await hall.pick(hall.ann, "direct", "0")
     assert hall.table().turn.number == 2
 

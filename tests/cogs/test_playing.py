@@ -39,7 +39,8 @@ async def test_a_vote_can_be_changed_and_closes_when_everyone_has_voted(hall):
     opening = hall.card()
     await hall.press(hall.ann, "vote", "1")
     await hall.press(hall.ann, "vote", "2")
-    assert [b.label for b in buttons(hall.card())][:3] == ["Vote", "Vote · 1", "Vote"]
+    assert [b.label for b in buttons(hall.card()) if b.style is discord.ButtonStyle.primary] == ["2 ✓"]
+    assert "**2** · Wade into the water" in words(hall.card()) and "✓ Ann" in words(hall.card())
     assert "Waiting for Bob · closes <t:" in words(hall.card())
 
     await hall.press(hall.bob, "vote", "2")
@@ -69,6 +70,8 @@ async def test_with_no_votes_the_game_waits_and_a_vote_closes_hours_after_any_co
 
 async def test_an_onlooker_is_offered_a_seat_and_a_private_recap_and_their_vote_counts(hall):
     await hall.start(hall.ann, hall.bob)
+    for player in (hall.ann, hall.bob):
+        await hall.press(player, "vote", "1")
     offer = answer(await hall.press(hall.dee, "vote", "2"))
     assert offer.flags.ephemeral
     assert hall.table().game.ballot.votes == {}

@@ -143,7 +143,7 @@ async def test_a_deleted_card_comes_back_with_its_votes(hall, monkeypatch, resta
         await hall.restart()
     await eventually(lambda: times_shown(hall, "The door grinds open"))
     assert hall.card().id != deleted.id
-    assert buttons(hall.card())[0].label == "Vote · 1"
+    assert buttons(hall.card())[0].style is discord.ButtonStyle.primary
 
 
 async def test_a_game_that_ended_unseen_gets_its_last_card_and_is_let_go(hall, monkeypatch):

@@ -92,6 +92,6 @@ def mismatch(saved, cards, erased):
     wanted = {"ended": "again", "shelved": "pick_up"}.get(game.status, "vote")
     if not (labels := [label for key, label in offered.items() if key.startswith(f"{wanted}:{game.id}:{game.head}:")]):
         return f"The last card offers {list(offered)}."
-    if not game.over and sum(map(int, re.findall(r"\d+", " ".join(labels)))) != len(game.ballot.votes):
+    if not game.over and "".join(labels).count("✓") != len(game.ballot.votes):
         return "The card does not show the votes."
     return None

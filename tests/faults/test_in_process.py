@@ -30,7 +30,7 @@ def shut_out(hall):
 
 async def test_a_scene_that_the_disk_refuses_is_kept_and_not_paid_for_twice(hall, script):
     await hall.start(hall.ann)
-    script.replies.append("The tide turns. " * 200 + "\n[ACTIONS]\n1. Row for the shore")
+    script.replies.append("The tide turns. " * 200 + "\n[ACTIONS]\n1. Row for the shore\n2. Bail with a boot")
     free = await fill_the_disk(hall)
     await hall.press(hall.ann, "vote", "1")
     assert "database or disk is full" in words(hall.card())

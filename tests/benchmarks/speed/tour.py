@@ -74,6 +74,7 @@ async def look_and_edit(watch):
         "ask_form",
         "fact_form",
         "finale",
+        "how_to_play",
     ):
         await watch.click(ann, verb)
     for tab in ("Story", "Party", "Map"):
