@@ -148,10 +148,11 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     prompted = past.needs_prompting and not gently
     # A model that was also told a dictated twist would tell it twice.
     asked = plan.but(twist=None) if prompted else plan
-    lines += ["", cues.cue(scenario, asked), _instruction(settings, asked)]
+    lines += ["", cues.cue(scenario, asked)]
+    lines = [*map(inert, lines), _instruction(settings, asked)]
     lines += ["Tell it gently, and leave out anything disturbing."] if gently else []
     return Request(
-        past.then(inert("\n".join(lines).strip())),
+        past.then("\n".join(lines).strip()),
         reply_tokens(settings, max(1, len(plan.acts))),
         grammar.for_turn(scenario, settings, plan, prompted=prompted),
         dictated=inert(plan.twist or "") if prompted else "",
@@ -167,8 +168,9 @@ def _instruction(settings: Settings, plan: Plan) -> str:
     tell += f" and how {hurt} gets hurt" if hurt else ""
     tell += ", then the arrival" if plan.new_beat else ", then what follows" if plan.twist else ""
     lead = voting.next_lead(plan, plan.state, plan.party) if settings.mode == "vote" else None
+    tell += f", in {REPLY_WORDS[settings.reply]} words"
     offer = f"{len(RISKS)} short new actions{f' for {lead}' if lead else ''}"
-    return f"{tell}, in {REPLY_WORDS[settings.reply]} words. Then write [STATS], then [ACTIONS] with {offer}."
+    return f"{inert(tell)}. Then write [STATS], then [ACTIONS] with {inert(offer)}."
 
 
 def for_options(scenario: Scenario, asked: Request, narration: str) -> Request:

@@ -31,6 +31,8 @@ _UNMARKED_STATS = re.compile(
     rf"^{_DECOR}{{0,12}}(?:(?:location|gained|lost|flag)[*_]*:|[^\n:.\"]{{1,40}}:[*_ ]*[+-]?\d+%? *$)", re.I | re.M
 )
 _UNMARKED_ACTIONS = re.compile(rf"^{_DECOR}{{0,12}}1[.)][*_]*\s", re.M)
+# A line of the cue, said back. It is not story, and its outcome may not be the one that was rolled.
+_CUE = re.compile(r"^(?:(?:Attempt|Action)(?: by [^:\n]{1,32})?|Outcome|Aim|Bear in mind):.*\n*|^Then: ?", re.M)
 _OPEN_BRACKET = re.compile(r"[\[<【][^\]>】\n]{0,40}\Z")
 _TRAILING_DECOR = "*_#`>=- \t\n"
 _PROMPTING = re.compile(r"[*_]*(?:So,? )?What (?:do|will|would|does) [\w' ]{1,30}\?[*_]*\s*\Z")
@@ -46,7 +48,7 @@ def spoken(text: str) -> str:
 
 def sections(text: str) -> tuple[str, str, str]:
     """The story, the last stats block and the last actions block."""
-    text = spoken(text)
+    text = _CUE.sub("", spoken(text))
     markers = list(_MARKER.finditer(text))
     story, blocks = text[: markers[0].start()] if markers else text, {}
     for marker, end in zip(markers, [*(m.start() for m in markers[1:]), len(text)], strict=False):

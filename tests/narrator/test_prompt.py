@@ -113,3 +113,7 @@ def test_items_must_be_answered_for_and_so_must_meters_where_there_are_no_dice()
     assert '("gained: " name "\\n"){1,2}' in dice
     assert re.search(r'\("nerve: " \("\+0"[^)]*\) "\\n"\)\?', dice)
     assert re.search(r'\("trust: " \("\+0"[^)]*\) "\\n"\) ', plain)
+
+
+def test_the_last_line_names_the_blocks_as_the_parser_knows_them():
+    assert "write [STATS], then [ACTIONS] with 5" in ask(plan_with("success")).messages[-1].content

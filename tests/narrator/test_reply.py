@@ -137,3 +137,9 @@ def test_one_phrase_is_not_hung_on_every_option():
     deeds = "Run", "Tear down the whale", "Smash the lamp", "Dive under a pew"
     choices = parse("So.\n[ACTIONS]\n" + "\n".join(f"{deed}, shouting a word of warning" for deed in deeds)).choices
     assert reply.offered(choices, plan_with(None), at_the_opening(ANN)[1]) == choices[:2]
+
+
+def test_a_cue_that_is_said_back_is_never_shown():
+    text = "Attempt by Hedda: Wade in.\nOutcome: It fails. She sinks.\n\nHedda wades in.\nThen: A bell tolls."
+    assert prose.sections(text)[0] == "Hedda wades in.\nA bell tolls."
+    assert not any(word in prose.visible(text[:end]) for end in range(len(text)) for word in ("Attempt", "Outcome"))
