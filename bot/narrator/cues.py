@@ -13,7 +13,7 @@ def cue(scenario: Scenario, plan: Plan) -> str:
     lines += [line for act in plan.acts if (line := _deed(act, plan))]
     if plan.new_beat:
         beat = scenario.beats[plan.state.beat]
-        lines.append(f"Then the story moves on{f' to {beat.location}' if beat.location else ''}. {beat.scene or ''}")
+        lines.append(f"Then: {f'{beat.location}. ' if beat.location else ''}{beat.scene or 'Something new begins.'}")
     if plan.twist:
         lines.append(f"Then: {plan.twist}")
     if plan.ending:

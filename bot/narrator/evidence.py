@@ -26,6 +26,8 @@ _LOSES = (
 _STEALS = r"steals?|stole|snatch\w*|takes?|took|swallow\w*|confiscat\w+"
 # What may stand between a verb and its object: "the old iron", but not "a look at the".
 _ADJECTIVES = r"(?:(?!(?:at|in|on|to|with|for|from|of|into|toward|towards|and|as|by|over|near|behind) )\w+ ){0,4}?"
+# "A shattered lamp" tells of no loss.
+_AS_A_VERB = r"(?<!\ba )(?<!\bthe )(?<!\bhis )(?<!\bher )(?<!\btheir )(?<!\byour )"
 _SPEECH = re.compile(r'"[^"]*"|“[^”]*”')
 _PARTED = (
     r"lost|gone|breaks|broke|broken|snaps|snapped|shatter\w+|sinks|sank|vanish\w+|crumbl\w+|destroyed|stolen"
@@ -67,7 +69,7 @@ class _Scene:
     def loses(self, item: str) -> bool:
         noun = _noun(item)
         return (
-            self._shows(rf"(?:{_LOSES}) {_ADJECTIVES}{noun}", by_us=True)
+            self._shows(rf"{_AS_A_VERB}(?:{_LOSES}) {_ADJECTIVES}{noun}", by_us=True)
             or self._shows(rf"(?:{_GIVES}) {_ADJECTIVES}{noun} to (?!{self._party})\w+", by_us=True)
             or self._shows(rf"(?:{_STEALS}) {_ADJECTIVES}{noun}", by_us=False)
             or self._shows(rf"{noun} (?:is |has |\w+ly )*(?:{_PARTED})", by_us=None)
@@ -86,7 +88,7 @@ def supported(claims: Claims, narration: str, scenario: Scenario, plan: Plan) ->
     return claims.but(
         gained=tuple(i for i in claims.gained if not same_item(i, held) and happens(i, scene.gains)),
         lost=tuple(item for item in claims.lost if happens(item, scene.loses)),
-        location=claims.location if _moves(claims.location, plan.state.location, told, english) else None,
+        location=claims.location if _moves(claims.location, plan, told, english) else None,
         flags={name: on for name, on in claims.flags.items() if _signalled(flags[name], told)},
     )
 
@@ -112,8 +114,12 @@ def _mentions(told: Sequence[str], name: str, share: float) -> bool:
     return bool(stems) and any(sum(f" {stem}" in f" {line}" for stem in stems) >= share * len(stems) for line in told)
 
 
-def _moves(place: str | None, here: str | None, told: Sequence[str], english: bool) -> bool:
+def _moves(place: str | None, plan: Plan, told: Sequence[str], english: bool) -> bool:
+    here = plan.state.location
     if place is None or (here and set(words(place)) - _FILLER <= set(words(here))):
+        return False
+    # "Rollo's search of the building" is a deed, not a place.
+    if any(set(words(hero.name)) <= set(words(place)) for hero in plan.party):
         return False
     return _mentions([line for line in told if not english or _ARRIVING.search(line)], place, share=0.6)
 

@@ -22,6 +22,9 @@ wide-stop ::= [。！？] [」』]?
 pause ::= stop (" " | "\n\n") | wide-stop "\n\n"?
 end ::= stop | wide-stop
 """
+# Anything but "A ", "An " or "The", with which a small model describes an event instead of offering an action.
+_COMMAND = r"""
+command ::= [^AT\[\]<>()\n .!?:;,] | "A" [^n \n] | "An" [^ \n] | "T" [^h\n] | "Th" [^e\n]"""
 _UNSPOKEN = r"""
 clause ::= [a-z] [^\[\]<>\n.!?,"“”]*
 deed ::= [^\[\]<>\n .!?#`0-9"“”'‘-] [^\[\]<>\n.!?"“”]* [.!]
@@ -67,8 +70,18 @@ def _attempt(scenario: Scenario, plan: Plan, most: int) -> str:
     return f'{hero} " " {opening} deed (" " deed){{1,{most - 1}}}'
 
 
+def authored_finale(scenario: Scenario, plan: Plan) -> str:
+    """The engine's own plain endings are instructions, and not fit to be shown."""
+    return inert(plan.ending.finale) if plan.ending and plan.ending in scenario.endings else ""
+
+
 def for_turn(scenario: Scenario, settings: Settings, plan: Plan, *, prompted: bool = False) -> str:
     most = REPLY_WORDS[settings.reply] // _WORDS_IN_A_SENTENCE + 2 * max(0, len(plan.acts) - 1)
+    if finale := prompted and authored_finale(scenario, plan):
+        deed = (
+            f'{_attempt(scenario, plan, 2)} "\\n\\n" ' if any(act.option.kind != "finale" for act in plan.acts) else ""
+        )
+        return f"root ::= {deed}{literal(finale)}{PROSE}{_UNSPOKEN}"
     if plan.ending:
         return f"root ::= {passage(4, most + 4)}{PROSE}"
     story = _story(scenario, plan, most, prompted=prompted)
@@ -103,7 +116,7 @@ def _actions(scenario: Scenario) -> str:
         f'"[ACTIONS]\\n" {actions}\n'
         f"skill ::= {_any_of(get_args(Skill))}\n"
         "name ::= [^\\[\\]<>()\\n .!?:;,] [^\\[\\]<>()\\n.!?:;,]*\n"
-        f'action ::= name (", " name)? "."?{PROSE}'
+        f'action ::= command [^\\[\\]<>()\\n.!?:;,]* (", " name)? "."?{_COMMAND}{PROSE}'
     )
 
 

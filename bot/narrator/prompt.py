@@ -146,20 +146,21 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     if flags := claims.open_flags(scenario, plan):
         lines.append(f"Flags not yet true: {'; '.join(f'{flag.name} ({flag.meaning})' for flag in flags)}")
     prompted = past.needs_prompting and not gently
-    # A model that was also told a dictated twist would tell it twice.
-    asked = plan.but(twist=None) if prompted else plan
+    dictated = grammar.authored_finale(scenario, plan) or inert(plan.twist or "") if prompted else ""
+    # A model that was also told what is dictated would tell it twice.
+    asked = plan.but(twist=None, ending=None) if dictated else plan
     lines += ["", cues.cue(scenario, asked)]
-    lines = [*map(inert, lines), _instruction(settings, asked)]
+    lines = [*map(inert, lines), _instruction(settings, asked, last=plan.ending is not None)]
     lines += ["Tell it gently, and leave out anything disturbing."] if gently else []
     return Request(
         past.then("\n".join(lines).strip()),
         reply_tokens(settings, max(1, len(plan.acts))),
         grammar.for_turn(scenario, settings, plan, prompted=prompted),
-        dictated=inert(plan.twist or "") if prompted else "",
+        dictated=dictated,
     )
 
 
-def _instruction(settings: Settings, plan: Plan) -> str:
+def _instruction(settings: Settings, plan: Plan, *, last: bool) -> str:
     """Small models follow the last line best, so it repeats what matters most."""
     if plan.ending:
         return "Tell this as the story's final scene, and bring it to a close. Offer no actions."
@@ -167,6 +168,8 @@ def _instruction(settings: Settings, plan: Plan) -> str:
     tell = "Tell how the attempt goes wrong" if plan.outcomes == {"failure"} else "Tell what happens"
     tell += f" and how {hurt} gets hurt" if hurt else ""
     tell += ", then the arrival" if plan.new_beat else ", then what follows" if plan.twist else ""
+    if last:
+        return f"{inert(tell)}, in two sentences. Offer no actions."
     lead = voting.next_lead(plan, plan.state, plan.party) if settings.mode == "vote" else None
     tell += f", in {REPLY_WORDS[settings.reply]} words"
     offer = f"{len(RISKS)} short new actions{f' for {lead}' if lead else ''}"

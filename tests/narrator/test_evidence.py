@@ -40,6 +40,7 @@ def test_a_held_item_is_not_gained_again_under_another_name():
     [
         ("Hedda drops the lantern.", True),
         ("The lantern shatters on the step.", True),
+        ("Hedda picks up a shattered lantern.", False),
         ("Hedda raises the lantern.", False),
         ("Hedda almost drops the lantern.", False),
         ("Hedda leaves the hall with the lantern.", False),
@@ -51,6 +52,7 @@ def test_an_item_is_lost_only_if_the_prose_shows_it(story, happened):
 
 def test_places_and_flags_need_evidence_too():
     assert stands("You step into the flooded nave.", location="Flooded nave")
+    assert not stands("Hedda slips in to search the nave.", location="Hedda's search of the nave")
     assert not stands("You wait.", location="Flooded nave")
     assert stands("At last the king wakes.", flags={"king_awake": True})
     assert not stands("The king sleeps on.", flags={"king_awake": True})

@@ -117,3 +117,13 @@ def test_items_must_be_answered_for_and_so_must_meters_where_there_are_no_dice()
 
 def test_the_last_line_names_the_blocks_as_the_parser_knows_them():
     assert "write [STATS], then [ACTIONS] with 5" in ask(plan_with("success")).messages[-1].content
+
+
+def test_a_model_that_needs_prompting_has_the_authors_finale_put_in_its_mouth():
+    ending = Ending(title="Late", outcome="loss", finale="The sea comes in.", at_least={"progress": 100})
+    plan, skipped = plan_with("failure", ending=ending), OPENING.but(plan=plan_with("cost"), narration="Nothing stirs.")
+    request = ask(plan, skipped, scenario=CRYPT.but(endings=(ending,)))
+    assert request.dictated == ending.finale and request.grammar.split("\n")[0].endswith('"The sea comes in."')
+    assert ending.finale not in request.messages[-1].content and "ACTIONS" not in request.messages[-1].content
+    # Not one of the scenario's, so its finale is only an instruction.
+    assert ask(plan, skipped).dictated == ""
