@@ -91,6 +91,8 @@ def _offer() -> str:
     if not sys.stdin.isatty():
         raise Refused(WITHOUT_A_MODEL)
     offer = models.best_offer()
+    if offer.cores:
+        tell("A model small enough for the CPU is slow and writes poorly. KoboldCpp on a GPU tells far better stories.")
     question = f"Download {offer.name} ({offer.size_bytes / 1e9:.1f} GB) and run it here?"
     if not typer.confirm(question, default=True, err=True):
         raise Refused("Nothing was downloaded. Start KoboldCpp, or set HEARTHTALE_SERVER_URL, and run this again.")

@@ -109,6 +109,8 @@ class RichScreen:
                 show(_text(aim, "bold"))
             for number, option in enumerate(game.ballot.options, 1):
                 show(_text(f" {number}. {option.text}  ") + _text(captions.odds(game, turn.state, option), "dim"))
+            for hero in game.party if turn.number == 0 else ():
+                show(_text(f"You play {hero.name}, {hero.role}. {hero.about or ''}", "dim"))
             if turn.number == 0 or not game.ballot.options:
                 show(_text(captions.stakes(scenario, game.settings), "dim"))
                 show(Text("Type a number, or an action of your own. /help lists the rest.", "dim"))

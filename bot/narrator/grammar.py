@@ -78,9 +78,8 @@ def authored_finale(scenario: Scenario, plan: Plan) -> str:
 def for_turn(scenario: Scenario, settings: Settings, plan: Plan, *, prompted: bool = False) -> str:
     most = REPLY_WORDS[settings.reply] // _WORDS_IN_A_SENTENCE + 2 * max(0, len(plan.acts) - 1)
     if finale := prompted and authored_finale(scenario, plan):
-        deed = (
-            f'{_attempt(scenario, plan, 2)} "\\n\\n" ' if any(act.option.kind != "finale" for act in plan.acts) else ""
-        )
+        acted = any(act.option.kind != "finale" for act in plan.acts)
+        deed = f'{_attempt(scenario, plan, 2)} "\\n\\n" ' if acted else ""
         return f"root ::= {deed}{literal(finale)}{PROSE}{_UNSPOKEN}"
     if plan.ending:
         return f"root ::= {passage(4, most + 4)}{PROSE}"
