@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import get_args
 
 from bot.game import claims
-from bot.game.scenario import Meter, Scenario, Skill
+from bot.game.scenario import Hero, Meter, Scenario, Skill
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Plan
 from bot.narrator.recall import is_english
@@ -22,9 +22,9 @@ wide-stop ::= [。！？] [」』]?
 pause ::= stop (" " | "\n\n") | wide-stop "\n\n"?
 end ::= stop | wide-stop
 """
-# Anything but "A ", "An " or "The", with which a small model describes an event instead of offering an action.
-_COMMAND = r"""
-command ::= [^AT\[\]<>()\n .!?:;,] | "A" [^n \n] | "An" [^ \n] | "T" [^h\n] | "Th" [^e\n]"""
+# With these, or a hero's name, a small model describes an event instead of offering an action.
+_DESCRIBING = ("A ", "An ", "The", "He ", "She")
+_NOT_IN_AN_ACTION = r'\[\]<>()\n.!?:;"“”'
 _UNSPOKEN = r"""
 clause ::= [a-z] [^\[\]<>\n.!?,"“”]*
 deed ::= [^\[\]<>\n .!?#`0-9"“”'‘-] [^\[\]<>\n.!?"“”]* [.!]
@@ -84,11 +84,12 @@ def for_turn(scenario: Scenario, settings: Settings, plan: Plan, *, prompted: bo
     if plan.ending:
         return f"root ::= {passage(4, most + 4)}{PROSE}"
     story = _story(scenario, plan, most, prompted=prompted)
-    return f'root ::= {story} "\\n" "\\n"? "[STATS]\\n" {_stats(scenario, plan)} {_actions(scenario)}{_UNSPOKEN}'
+    blocks = f'"[STATS]\\n" {_stats(scenario, plan)} {_actions(scenario, plan.party)}'
+    return f'root ::= {story} "\\n" "\\n"? {blocks}{_UNSPOKEN}'
 
 
-def for_options(scenario: Scenario) -> str:
-    return f"root ::= {_actions(scenario)}"
+def for_options(scenario: Scenario, plan: Plan) -> str:
+    return f"root ::= {_actions(scenario, plan.party)}"
 
 
 def _stats(scenario: Scenario, plan: Plan) -> str:
@@ -107,16 +108,28 @@ def _stats(scenario: Scenario, plan: Plan) -> str:
     return " ".join(lines)
 
 
-def _actions(scenario: Scenario) -> str:
+def _actions(scenario: Scenario, party: Iterable[Hero]) -> str:
     """The end of a root rule, and the rules that it needs."""
+    # Three letters: stopped any later, a model would finish the name some other way.
+    names = {f"{inert(hero.name)} "[:3] for hero in party}
     tags = [f'"({risk}, " skill ") " ' if scenario.dice else "" for risk in RISKS]
     actions = ' "\\n" '.join(f'"{number}. " {tag}action' for number, tag in enumerate(tags, 1))
     return (
         f'"[ACTIONS]\\n" {actions}\n'
         f"skill ::= {_any_of(get_args(Skill))}\n"
         "name ::= [^\\[\\]<>()\\n .!?:;,] [^\\[\\]<>()\\n.!?:;,]*\n"
-        f'action ::= command [^\\[\\]<>()\\n.!?:;,]* (", " name)? "."?{_COMMAND}{PROSE}'
+        f'action ::= {_opening_without({*_DESCRIBING, *names}, " ,")} [^{_NOT_IN_AN_ACTION}]* "."?{PROSE}'
     )
+
+
+def _opening_without(openings: set[str], also: str = "") -> str:
+    """The first few characters of an action that begins with none of these."""
+    firsts = sorted({opening[0] for opening in openings})
+    ways = ["[^" + "".join(f"\\U{ord(first):08x}" for first in firsts) + f"{also}{_NOT_IN_AN_ACTION}]"]
+    for first in firsts:
+        if all(rests := {opening[1:] for opening in openings if opening[0] == first}):
+            ways.append(f"{literal(first)} {_opening_without(rests)}")
+    return f"({' | '.join(ways)})"
 
 
 def _meter_line(meter: Meter, plan: Plan) -> str | None:

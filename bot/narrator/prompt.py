@@ -172,13 +172,13 @@ def _instruction(settings: Settings, plan: Plan, *, last: bool) -> str:
         return f"{inert(tell)}, in two sentences. Offer no actions."
     lead = voting.next_lead(plan, plan.state, plan.party) if settings.mode == "vote" else None
     tell += f", in {REPLY_WORDS[settings.reply]} words"
-    offer = f"{len(RISKS)} short new actions{f' for {lead}' if lead else ''}"
+    offer = f"{len(RISKS)} short new actions{f' for {lead}' if lead else ''}, each starting with a verb"
     return f"{inert(tell)}. Then write [STATS], then [ACTIONS] with {inert(offer)}."
 
 
-def for_options(scenario: Scenario, asked: Request, narration: str) -> Request:
+def for_options(scenario: Scenario, plan: Plan, asked: Request, narration: str) -> Request:
     """For a reply that offered none. It extends that reply's prompt, which the server has just read."""
     shape = "1. (safe, wits) " if scenario.dice else "1. "
     question = f"List {len(RISKS)} short new actions to take next, and nothing else. Begin: [ACTIONS] {shape}"
     messages = (*asked.messages, Message("assistant", inert(narration)), Message("user", question.strip()))
-    return Request(messages, OPTION_TOKENS, grammar.for_options(scenario))
+    return Request(messages, OPTION_TOKENS, grammar.for_options(scenario, plan))

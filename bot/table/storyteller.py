@@ -65,15 +65,16 @@ class Storyteller:
             told = reply.parse(await job.result(), self._scenario, plan, cut_off=job.cut_off)
             if told.narration:
                 if not plan.ending and len(reply.offered(told.choices, plan, parent)) < reply.FEWEST_OPTIONS:
-                    told = told._replace(choices=told.choices + await self._options(game, request, told.narration))
+                    asked = prompt.for_options(self._scenario, plan, request, told.narration)
+                    told = told._replace(choices=told.choices + await self._options(game, asked))
                 if request.dictated not in told.narration:
                     told = told._replace(narration=f"{told.narration}\n\n{request.dictated}")
                 return checked(self._scenario, told, telling, parent, window)
         raise ModelError("The model answered with no story.", passing=False)
 
-    async def _options(self, game: Game, asked: Request, narration: str) -> tuple[Choice, ...]:
+    async def _options(self, game: Game, asked: Request) -> tuple[Choice, ...]:
         """If this fails too, the scene is kept: players can still write an action."""
-        job = submit(self._house, game, prompt.for_options(self._scenario, asked, narration), Priority.LIVE)
+        job = submit(self._house, game, asked, Priority.LIVE)
         with suppress(ModelError):
             return reply.options(await job.result(), self._scenario, cut_off=job.cut_off)
         return ()

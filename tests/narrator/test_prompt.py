@@ -127,3 +127,23 @@ def test_a_model_that_needs_prompting_has_the_authors_finale_put_in_its_mouth():
     assert ending.finale not in request.messages[-1].content and "ACTIONS" not in request.messages[-1].content
     # Not one of the scenario's, so its finale is only an instruction.
     assert ask(plan, skipped).dictated == ""
+
+
+@pytest.mark.parametrize(
+    ("action", "admitted"),
+    [
+        ("Heave the lid off, quietly", True),
+        ("Throw the rope to Hedda", True),
+        ("Ask the sexton", True),
+        ("扉を開ける", True),
+        ("Hedda climbs the stair", False),
+        ("The door opens", False),
+        ("A search begins", False),
+        ('Say "wait', False),
+    ],
+)
+def test_an_option_cannot_be_a_description(action, admitted):
+    rule = re.search(r"^action ::= (.*)", grammar.for_options(CRYPT, plan_with("success")), re.M)[1]
+    # This rule is a regular expression but for its quotes and spaces.
+    parts = re.findall(r'"(.)"|(\[(?:\\.|[^]])*]|[()|*?])', rule)
+    assert bool(re.fullmatch("".join(re.escape(text) + sign for text, sign in parts), action)) == admitted
