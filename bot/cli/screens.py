@@ -96,7 +96,8 @@ class RichScreen:
         for gauge in _gauges(table):
             bar = Text("█" * gauge.cells(_BAR), _COLOURS[gauge.colour]).append("░" * (_BAR - gauge.cells(_BAR)), "dim")
             bars.add_row(_text(gauge.name), bar, str(gauge.value), f"{gauge.change:+}" if gauge.change else "")
-        show(bars)
+        if bars.rows:
+            show(bars)
         held = turn.state.held(game.party)
         for line in filter(None, [captions.finds(turn.claims), f"Carrying {', '.join(held)}" if held else ""]):
             show(_text(line, "dim"))
@@ -104,7 +105,8 @@ class RichScreen:
             verdict = "Victory" if ending.outcome == "win" else "Defeat"
             show(Rule(_text(f"{verdict}: {ending.title}", "bold"), style=scenario.accent))
         elif game.ballot:
-            show()
+            if bars.rows or held:
+                show()
             if aim := journal.goal(scenario, game, turn.state):
                 show(_text(aim, "bold"))
             for number, option in enumerate(game.ballot.options, 1):
@@ -112,8 +114,8 @@ class RichScreen:
             for hero in game.party if turn.number == 0 else ():
                 show(_text(f"You play {hero.name}, {hero.role}. {hero.about or ''}", "dim"))
             if turn.number == 0 or not game.ballot.options:
-                show(_text(captions.stakes(scenario, game.settings), "dim"))
-                show(Text("Type a number, or an action of your own. /help lists the rest.", "dim"))
+                how = "Type a number, or an action of your own. /help lists the rest."
+                show(_text(f"{captions.stakes(scenario, game.settings)}\n{how}".strip(), "dim"))
 
 
 def _deeds(plan: Plan) -> list[Text]:

@@ -24,7 +24,7 @@ end ::= stop | wide-stop
 """
 # With these, or a hero's name, a small model describes an event instead of offering an action.
 _DESCRIBING = ("A ", "An ", "The", "He ", "She")
-_NOT_IN_AN_ACTION = r'\[\]<>()\n.!?:;"“”'
+_NOT_IN_AN_ACTION = r'\[\]<>()\n.!?:;,"“”'
 _UNSPOKEN = r"""
 clause ::= [a-z] [^\[\]<>\n.!?,"“”]*
 deed ::= [^\[\]<>\n .!?#`0-9"“”'‘-] [^\[\]<>\n.!?"“”]* [.!]
@@ -111,14 +111,14 @@ def _stats(scenario: Scenario, plan: Plan) -> str:
 def _actions(scenario: Scenario, party: Iterable[Hero]) -> str:
     """The end of a root rule, and the rules that it needs."""
     # Three letters: stopped any later, a model would finish the name some other way.
-    names = {f"{inert(hero.name)} "[:3] for hero in party}
+    opening = _opening_without({*_DESCRIBING, *(f"{inert(hero.name)} "[:3] for hero in party)}, also=" ")
     tags = [f'"({risk}, " skill ") " ' if scenario.dice else "" for risk in RISKS]
     actions = ' "\\n" '.join(f'"{number}. " {tag}action' for number, tag in enumerate(tags, 1))
     return (
         f'"[ACTIONS]\\n" {actions}\n'
         f"skill ::= {_any_of(get_args(Skill))}\n"
         "name ::= [^\\[\\]<>()\\n .!?:;,] [^\\[\\]<>()\\n.!?:;,]*\n"
-        f'action ::= {_opening_without({*_DESCRIBING, *names}, " ,")} [^{_NOT_IN_AN_ACTION}]* "."?{PROSE}'
+        f'action ::= {opening} [^{_NOT_IN_AN_ACTION}]* (", " [^{_NOT_IN_AN_ACTION}]+)? "."?{PROSE}'
     )
 
 

@@ -137,6 +137,7 @@ def test_a_model_that_needs_prompting_has_the_authors_finale_put_in_its_mouth():
         ("Ask the sexton", True),
         ("扉を開ける", True),
         ("Hedda climbs the stair", False),
+        ("Wait, listen, and run", False),
         ("The door opens", False),
         ("A search begins", False),
         ('Say "wait', False),
@@ -145,5 +146,5 @@ def test_a_model_that_needs_prompting_has_the_authors_finale_put_in_its_mouth():
 def test_an_option_cannot_be_a_description(action, admitted):
     rule = re.search(r"^action ::= (.*)", grammar.for_options(CRYPT, plan_with("success")), re.M)[1]
     # This rule is a regular expression but for its quotes and spaces.
-    parts = re.findall(r'"(.)"|(\[(?:\\.|[^]])*]|[()|*?])', rule)
+    parts = re.findall(r'"(..?)"|(\[(?:\\.|[^]])*]|[()|*+?])', rule)
     assert bool(re.fullmatch("".join(re.escape(text) + sign for text, sign in parts), action)) == admitted
