@@ -28,6 +28,8 @@ from bot.table.storyteller import Storyteller
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = (5, 10, 20, 30)
+# Searching a long game for each option's prompt would hold up the redrawing of the card.
+_CARD_FIRST_SECONDS = 0.05
 _LONG_BREAK_SECONDS = 2 * 86400
 
 
@@ -264,6 +266,7 @@ class Table:
         return seating.mark_attendance(self.game, telling.absent).but(strikes=max(0, self.game.strikes - 1))
 
     async def _draft(self) -> None:
+        await asyncio.sleep(_CARD_FIRST_SECONDS)
         await self.storyteller.draft(self.game, self.turn)
 
     async def _chronicle(self) -> None:
