@@ -11,6 +11,8 @@ from httpx_sse import EventSource
 
 from tests.benchmarks.speed.simulation import pieces
 
+_ENDLESS = "root ::= [a-zA-Z ,.]*"
+
 
 class Dubbed(httpx.AsyncHTTPTransport):
     def __init__(self, answer):
@@ -22,7 +24,7 @@ class Dubbed(httpx.AsyncHTTPTransport):
         if not body.get("stream"):
             return await super().handle_async_request(request)
         lines = pieces(self._answer(body))
-        body |= {"grammar": "", "max_tokens": len(lines), "ignore_eos": True}
+        body |= {"grammar": _ENDLESS, "max_tokens": len(lines), "ban_eos_token": True}
         real = await super().handle_async_request(httpx.Request("POST", request.url, json=body))
         return httpx.Response(real.status_code, headers={"content-type": "text/event-stream"}, stream=_Dub(real, lines))
 
