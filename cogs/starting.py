@@ -42,9 +42,13 @@ def _wishes(visit: Visit) -> Wishes:
     return Wishes(*json.loads(visit.route.detail))
 
 
+def _for_a_new_story(wishes: Wishes) -> Settings:
+    return Settings(difficulty=wishes.difficulty, rating=wishes.rating or "teen")
+
+
 def _require_room(visit: Visit, wishes: Wishes) -> None:
     """Whatever would stop the game is found out before anyone browses or waits."""
-    require_a_place(visit, Settings(rating=wishes.rating or "teen"), None, thread=wishes.thread)
+    require_a_place(visit, _for_a_new_story(wishes), None, thread=wishes.thread)
     if not wishes.thread:
         visit.bot.tavern.require_free(visit.interaction.channel_id)
 
@@ -90,7 +94,7 @@ async def from_the_shelf(visit: Visit, name: str, wishes: Wishes) -> None:
 
 
 async def from_a_premise(visit: Visit, premise: str, wishes: Wishes) -> None:
-    settings, thread = Settings(difficulty=wishes.difficulty, rating=wishes.rating or "teen"), wishes.thread
+    settings, thread = _for_a_new_story(wishes), wishes.thread
     _require_room(visit, wishes)
 
     async def play(scenario: Scenario) -> None:
