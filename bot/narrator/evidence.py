@@ -119,7 +119,7 @@ def _moves(place: str | None, plan: Plan, told: Sequence[str], english: bool) ->
     if place is None or (here and set(words(place)) - _FILLER <= set(words(here))):
         return False
     # "Rollo's search of the building" is a deed, not a place.
-    if any(set(words(hero.name)) <= set(words(place)) for hero in plan.party):
+    if any(set() < set(words(hero.name)) <= set(words(place)) for hero in plan.party):
         return False
     return _mentions([line for line in told if not english or _ARRIVING.search(line)], place, share=0.6)
 

@@ -56,3 +56,8 @@ def test_places_and_flags_need_evidence_too():
     assert not stands("You wait.", location="Flooded nave")
     assert stands("At last the king wakes.", flags={"king_awake": True})
     assert not stands("The king sleeps on.", flags={"king_awake": True})
+
+
+def test_a_hero_whose_name_has_no_words_is_not_found_in_every_place():
+    plan, claims = plan_with("cost").but(party=(CRYPT.heroes[0].but(name="🐉"),)), Claims(location="Flooded nave")
+    assert evidence.supported(claims, "You step into the flooded nave and wait.", CRYPT, plan) == claims
