@@ -8,27 +8,24 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.game.errors import Refused
-from bot.game.scenario import Rating, Scenario
-from bot.game.settings import Difficulty, Settings
+from bot.game.scenario import Rating
+from bot.game.settings import Difficulty
 from bot.library.catalog import Listing
 from bot.library.generate import MAX_PREMISE
 from bot.table import saving
 from bot.table.exporting import Kind
 from bot.table.save import read_save
-from cogs import exporting, hosting, markup, starting
+from cogs import exporting, hosting, picker, starting
 from cogs.files import download
-from cogs.router import clicked
 from cogs.visit import Interaction, Visit
-from cogs.widgets import MOST_CHOICES
+from cogs.widgets import options
 
 Premise = app_commands.Range[str, 1, MAX_PREMISE]
 
 
 def suggestions(labels: dict[str, str], typed: str) -> list[app_commands.Choice[str]]:
     matching = [(value, label) for value, label in labels.items() if typed.casefold() in f"{value} {label}".casefold()]
-    return [
-        app_commands.Choice(name=markup.clip(label, 100), value=value[:100]) for value, label in matching[:MOST_CHOICES]
-    ]
+    return [app_commands.Choice(name=option.label, value=option.value) for option in options(dict(matching))]
 
 
 def pitches(listings: Mapping[str, Listing]) -> dict[str, str]:
@@ -40,18 +37,7 @@ async def suggest_scenarios(interaction: Interaction, typed: str) -> list[app_co
 
 
 async def _suggest_shelved(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    return suggestions(await _shelved(Visit(interaction)), typed)
-
-
-async def _shelved(visit: Visit) -> dict[str, str]:
-    games = await visit.bot.tavern.house.store.games.latest(
-        ["shelved"], visit.interaction.guild_id, visit.interaction.channel_id
-    )
-    return {
-        str(game.id): f"{scenario.title}, with {', '.join(seat.player.name for seat in game.seats) or game.host.name}"
-        for game, scenario in games
-        if game.hosted_by(visit.actor) or game.seat_of(visit.actor.person.id)
-    }
+    return suggestions(await starting.shelved(Visit(interaction)), typed)
 
 
 class Adventure(commands.GroupCog, group_name="adventure", group_description="Start, find or end a game"):
@@ -81,14 +67,11 @@ class Adventure(commands.GroupCog, group_name="adventure", group_description="St
         elif premise:
             await starting.from_a_premise(visit, premise, wishes)
         else:
-            await starting.offer_stories(visit, wishes)
+            await picker.offer(visit, wishes)
 
     @app_commands.command(description="Bring the game's card back to the bottom of the channel")
     async def show(self, interaction: Interaction) -> None:
-        visit = Visit(interaction)
-        await visit.table.change(lambda game: game)
-        visit.bot.writer(visit.table).refresh(repost=True)
-        await visit.done("Here it comes.")
+        await picker.show(Visit(interaction))
 
     @app_commands.command(description="Host: mode, pace, length, rating and more")
     async def settings(self, interaction: Interaction) -> None:
@@ -115,10 +98,11 @@ class Adventure(commands.GroupCog, group_name="adventure", group_description="St
         if file:
             await _load(visit, file)
             return
-        shelved = await _shelved(visit)
-        if (game := game or next(iter(shelved), "")) not in shelved:
+        if not (shelved := await starting.shelved(visit)):
+            raise Refused("You have no game on the shelf here. /adventure start opens a new one.")
+        if (game := game or next(iter(shelved))) not in shelved:
             raise Refused("You have no such game on the shelf.")
-        await _pick_up(visit, int(game))
+        await starting.resume(visit, int(game))
 
 
 async def _load(visit: Visit, file: discord.Attachment) -> None:
@@ -128,27 +112,3 @@ async def _load(visit: Visit, file: discord.Attachment) -> None:
     starting.require_a_place(visit, save.settings, save.scenario)
     await saving.load(tavern, save, visit.actor, guild=interaction.guild_id, channel=interaction.channel_id)
     await visit.done("Welcome back. Friends can take a seat from the card.")
-
-
-async def _stored(visit: Visit, game_id: int) -> tuple[Settings, Scenario]:
-    found = await visit.bot.tavern.house.store.games.load(game_id)
-    if found is None or found[0].guild != visit.interaction.guild_id:
-        raise Refused("That game is no longer stored.")
-    return found[0].settings, found[1]
-
-
-@clicked
-async def again(visit: Visit) -> None:
-    settings, scenario = await _stored(visit, visit.route.game)
-    await starting.open_lobby(visit, scenario, settings.but(locked=False))
-
-
-@clicked
-async def pick_up(visit: Visit) -> None:
-    await _pick_up(visit, visit.route.game)
-
-
-async def _pick_up(visit: Visit, game_id: int) -> None:
-    starting.require_a_place(visit, *await _stored(visit, game_id))
-    await visit.bot.tavern.pick_up(game_id, visit.actor, visit.interaction.channel_id)
-    await visit.done("Welcome back.")

@@ -30,6 +30,7 @@ _COSTS: dict[str, _Cost] = {
     "again": "game",
     "pick_up": "game",
     "play_draft": "game",
+    "play_upload": "game",
     "scenario add": "game",
 }
 _OPEN_TO_ALL = ("forget-me", "forget_me")

@@ -17,7 +17,7 @@ from cogs.adventure import Premise, pitches, suggest_scenarios, suggestions
 from cogs.files import Parcel, answer_with, download
 from cogs.markup import plain
 from cogs.router import clicked
-from cogs.starting import open_lobby
+from cogs.starting import Wishes, from_the_shelf, open_lobby
 from cogs.visit import Interaction, Visit
 from cogs.widgets import Item, Route, button, panel, row, small, text
 from cogs.workshop import deliver
@@ -88,14 +88,15 @@ class Library(commands.GroupCog, group_name="scenario", group_description="Find,
         visit = Visit(interaction)
         guild = _managed_guild(visit)
         imported = await asyncio.to_thread(import_file, await download(visit, file), file.filename)
-        notes = list(imported.left_out)
+        notes, play = list(imported.left_out), []
         if lore_for:
             scenario, gained = await visit.bot.shelf.add_lore(guild, lore_for, imported)
             news = f"has {gained:,} new lore {'entry' if gained == 1 else 'entries'}."
             notes += [] if imported.lore_only else [ONLY_LORE]
         else:
-            await visit.bot.shelf.add(guild, scenario := imported.scenario, replace=replace)
+            name = await visit.bot.shelf.add(guild, scenario := imported.scenario, replace=replace)
             news = "is ready for `/adventure start`."
+            play = [row(button("Play it", Route("play_upload", detail=name[:80]), ButtonStyle.success))]
             if imported.lore_only:
                 news += (
                     " The file held only lore, so its opening is a plain one. `lore_for` adds lore to another story."
@@ -108,7 +109,7 @@ class Library(commands.GroupCog, group_name="scenario", group_description="Find,
             items += [text("Some of it was left out or changed. The list is in this file."), parcels[0].item]
         elif listed:
             items += [ui.Separator(), text("**Left out or changed**", listed)]
-        await answer_with(visit, panel(*items), *parcels)
+        await answer_with(visit, panel(*items, *play), *parcels)
 
     @app_commands.command(description="Download a scenario's file, spoilers and all")
     @app_commands.autocomplete(scenario=suggest_scenarios)
@@ -149,6 +150,12 @@ async def _draft(visit: Visit) -> Scenario:
     if (scenario := visit.bot.workshop.drafts.get(visit.route.detail)) is None:
         raise Refused("I no longer have that draft. Download its file and use /scenario add.")
     return scenario
+
+
+@clicked
+async def play_upload(visit: Visit) -> None:
+    await visit.think()
+    await from_the_shelf(visit, visit.route.detail, Wishes())
 
 
 @clicked

@@ -1,6 +1,5 @@
-"""From `/adventure start` to an open lobby."""
+"""Getting a game into a channel: a new lobby, or one from the shelf."""
 
-import json
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,15 +9,13 @@ from bot.game.errors import Refused
 from bot.game.scenario import Rating, Scenario
 from bot.game.settings import Difficulty, Settings
 from bot.library.check import dump
-from bot.library.generate import MAX_PREMISE
 from cogs import hosting
 from cogs.files import Parcel, answer_with
 from cogs.markup import plain
 from cogs.router import clicked
 from cogs.visit import Visit
-from cogs.widgets import MOST_CHOICES, Route, button, field, form, menu, options, panel, row, small, text
+from cogs.widgets import panel, small, text
 
-_LONGEST_VALUE = 100
 PERMISSIONS = discord.Permissions(
     view_channel=True,
     send_messages=True,
@@ -33,58 +30,20 @@ PERMISSIONS = discord.Permissions(
 class Wishes(NamedTuple):
     """What was asked for with the command. It rides in the ids of the menu and form that follow."""
 
-    difficulty: Difficulty
-    rating: Rating | None
-    thread: bool
-
-
-def _wishes(visit: Visit) -> Wishes:
-    return Wishes(*json.loads(visit.route.detail))
+    difficulty: Difficulty = "normal"
+    rating: Rating | None = None
+    thread: bool = False
 
 
 def _for_a_new_story(wishes: Wishes) -> Settings:
     return Settings(difficulty=wishes.difficulty, rating=wishes.rating or "teen")
 
 
-def _require_room(visit: Visit, wishes: Wishes) -> None:
+def require_room(visit: Visit, wishes: Wishes) -> None:
     """Whatever would stop the game is found out before anyone browses or waits."""
     require_a_place(visit, _for_a_new_story(wishes), None, thread=wishes.thread)
     if not wishes.thread:
         visit.bot.tavern.require_free(visit.interaction.channel_id)
-
-
-async def offer_stories(visit: Visit, wishes: Wishes) -> None:
-    _require_room(visit, wishes)
-    listings = await visit.bot.shelf.listings(visit.interaction.guild_id)
-    # The exercises come after the adventures.
-    listings = dict(sorted(listings.items(), key=lambda item: isinstance(item[1], Scenario) and not item[1].dice))
-    titles = {name: each.title for name, each in listings.items() if len(name) <= _LONGEST_VALUE}
-    pitches = {name: each.description or "" for name, each in listings.items()}
-    route = Route("story_chosen", detail=json.dumps(wishes))
-    unlisted = len(listings) > MOST_CHOICES
-    await visit.show(
-        panel(
-            text("**What shall we play?**", small("Type a name after the command for the rest." if unlisted else None)),
-            menu("Choose a story…", route, options(titles, notes=pitches)),
-            row(button("Make one from my idea…", route._replace(verb="premise_form"))),
-        )
-    )
-
-
-@clicked
-async def story_chosen(visit: Visit) -> None:
-    await from_the_shelf(visit, visit.choice, _wishes(visit))
-
-
-@clicked
-async def premise_form(visit: Visit) -> None:
-    idea = field("premise", "What is it about?", MAX_PREMISE, hint="A heist on a train that never stops")
-    await visit.ask(form("A new story", visit.route._replace(verb="premise_given"), idea))
-
-
-@clicked
-async def premise_given(visit: Visit) -> None:
-    await from_a_premise(visit, visit.answers["premise"], _wishes(visit))
 
 
 async def from_the_shelf(visit: Visit, name: str, wishes: Wishes) -> None:
@@ -95,7 +54,7 @@ async def from_the_shelf(visit: Visit, name: str, wishes: Wishes) -> None:
 
 async def from_a_premise(visit: Visit, premise: str, wishes: Wishes) -> None:
     settings, thread = _for_a_new_story(wishes), wishes.thread
-    _require_room(visit, wishes)
+    require_room(visit, wishes)
 
     async def play(scenario: Scenario) -> None:
         parcel = Parcel(scenario.title, ".json", dump(scenario).encode())
@@ -121,18 +80,11 @@ def require_a_place(visit: Visit, settings: Settings, scenario: Scenario | None,
     if interaction.guild_id is None:
         return
     in_thread = thread or isinstance(interaction.channel, discord.Thread)
-    needed = {
-        "view_channel": "View Channel",
-        "read_message_history": "Read Message History",
-        **(
-            {"send_messages_in_threads": "Send Messages in Threads"}
-            if in_thread
-            else {"send_messages": "Send Messages"}
-        ),
-        **({"create_public_threads": "Create Public Threads"} if thread else {}),
-    }
-    if missing := [label for name, label in needed.items() if not getattr(interaction.app_permissions, name)]:
-        raise Refused(f"I need permission to do this here: {', '.join(missing)}. A server admin can grant it.")
+    needed = ["view_channel", "read_message_history", "send_messages_in_threads" if in_thread else "send_messages"]
+    needed += ["create_public_threads"] if thread else []
+    if missing := [name for name in needed if not getattr(interaction.app_permissions, name)]:
+        names = ", ".join(name.replace("_", " ").title() for name in missing)
+        raise Refused(f"I lack these permissions here: {names}. A server admin can grant them.")
 
 
 async def _open(visit: Visit, scenario: Scenario, settings: Settings, *, thread: bool) -> int | None:
@@ -156,3 +108,40 @@ async def open_lobby(visit: Visit, scenario: Scenario, settings: Settings, *, th
         await visit.whisper(f"{plain(scenario.title)} is waiting in <#{channel}>.")
     else:
         await visit.done("The lobby is open. Press Begin when your friends have joined.")
+
+
+async def shelved(visit: Visit) -> dict[str, str]:
+    """The games that this person could pick up here, newest first, by id."""
+    interaction, actor = visit.interaction, visit.actor
+    games = await visit.bot.tavern.house.store.games.shelved(
+        interaction.guild_id, interaction.channel_id, None if actor.moderator else actor.person.id
+    )
+    return {
+        str(game.id): f"{title}, with {', '.join(seat.player.name for seat in game.seats) or game.host.name}"
+        for game, title in games
+        if game.hosted_by(actor) or game.seat_of(actor.person.id)
+    }
+
+
+async def _stored(visit: Visit, game_id: int) -> tuple[Settings, Scenario]:
+    found = await visit.bot.tavern.house.store.games.load(game_id)
+    if found is None or found[0].guild != visit.interaction.guild_id:
+        raise Refused("That game is no longer stored.")
+    return found[0].settings, found[1]
+
+
+@clicked
+async def again(visit: Visit) -> None:
+    settings, scenario = await _stored(visit, visit.route.game)
+    await open_lobby(visit, scenario, settings.but(locked=False))
+
+
+@clicked
+async def pick_up(visit: Visit) -> None:
+    await resume(visit, visit.route.game or int(visit.choice))
+
+
+async def resume(visit: Visit, game_id: int) -> None:
+    require_a_place(visit, *await _stored(visit, game_id))
+    await visit.bot.tavern.pick_up(game_id, visit.actor, visit.interaction.channel_id)
+    await visit.done("Welcome back.")

@@ -49,14 +49,16 @@ def row(*items: Item) -> Item:
 def options(
     labels: Mapping[str, str], chosen: str | None = None, notes: Mapping[str, str] | None = None
 ) -> list[discord.SelectOption]:
+    # A value is cut to Discord's limit, and a scenario is found by the beginning of its name.
+    values = {value[:100]: value for value in labels}
     return [
         discord.SelectOption(
-            label=markup.clip(label, 100),
-            value=value,
+            label=markup.clip(labels[value], 100),
+            value=cut,
             description=markup.clip(notes[value], 100) if notes and notes.get(value) else None,
             default=value == chosen,
         )
-        for value, label in list(labels.items())[:MOST_CHOICES]
+        for cut, value in list(values.items())[:MOST_CHOICES]
     ]
 
 

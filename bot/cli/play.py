@@ -70,9 +70,8 @@ async def _begin(tavern: Tavern, scenario: Scenario, settings: Settings, seed: s
 
 
 async def _resume(tavern: Tavern, scenario: Scenario) -> Table:
-    for game, its_scenario in await tavern.house.store.games.latest(["playing", "shelved"], None, None):
-        if its_scenario.title == scenario.title:
-            return await tavern.pick_up(game.id, PLAYER)
+    if game := await tavern.house.store.games.last_unfinished(scenario.title):
+        return await tavern.pick_up(game, PLAYER)
     raise Refused(f"There is no unfinished game of {scenario.title}. Leave out --resume to start one.")
 
 

@@ -1,6 +1,7 @@
 """What a guild can play: the scenarios on this machine, and its own uploads."""
 
 import asyncio
+from itertools import chain, count
 
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
@@ -33,16 +34,20 @@ class Shelf:
     async def _read(self, listing: Listing) -> Scenario:
         return await self._stored.load(listing.digest) if isinstance(listing, Upload) else listing
 
-    async def add(self, guild: int, scenario: Scenario, *, replace: bool = False) -> None:
+    async def add(self, guild: int, scenario: Scenario, *, replace: bool = False) -> str:
+        """Returns its name. Titles that differ can share a slug, and must not replace each other."""
         async with self._changing:
             listings = await self.listings(guild)
-            namesakes = (name for name, listed in listings.items() if listed.title == scenario.title)
-            if (name := next(namesakes, slug(scenario.title))) in listings and not replace:
+            title, stem = scenario.title.casefold(), slug(scenario.title)
+            namesakes = (name for name, listed in listings.items() if listed.title.casefold() == title)
+            free = (name for name in chain([stem], (f"{stem}-{n}" for n in count(2))) if name not in listings)
+            if (name := next(chain(namesakes, free))) in listings and not replace:
                 raise Refused(
                     f"There is already a scenario called {quote(listings[name].title)}. "
                     "To put this one in its place, use /scenario add with replace."
                 )
             await self._keep(guild, name, scenario)
+            return name
 
     async def add_lore(self, guild: int, name: str, imported: Imported) -> tuple[Scenario, int]:
         """The scenario, and how many entries it gained. One of the host's is copied to the guild first."""

@@ -1,7 +1,5 @@
 """Games and their turns."""
 
-from collections.abc import Sequence
-
 from pydantic import TypeAdapter
 
 from bot.game.game import Game
@@ -12,7 +10,12 @@ from bot.store.database import Database, Statement
 from bot.store.scenarios import SWEEP, Scenarios
 
 _LAST = 2**31
+_TITLE = "(SELECT json_extract(body, '$.title') FROM scenarios WHERE digest = scenario)"
 _ACTS = TypeAdapter(list[list[Act]])
+
+
+def _game(game: int, body: str) -> Game:
+    return Game.model_validate_json(body).but(id=game)
 
 
 def _update(game: Game) -> Statement:
@@ -72,10 +75,7 @@ class Games:
 
     async def _select(self, where: str, *values: object) -> list[tuple[Game, Scenario]]:
         rows = await self._database.read(f"SELECT id, body, scenario FROM games WHERE {where}", *values)
-        return [
-            (Game.model_validate_json(body).but(id=game), await self._scenarios.load(digest))
-            for game, body, digest in rows
-        ]
+        return [(_game(game, body), await self._scenarios.load(digest)) for game, body, digest in rows]
 
     async def load(self, game: int) -> tuple[Game, Scenario] | None:
         return next(iter(await self._select("id = ?", game)), None)
@@ -84,13 +84,22 @@ class Games:
         """Those being played, and those whose last card may not have reached its channel."""
         return await self._select("status IN ('lobby', 'playing') OR id IN (SELECT game FROM posts WHERE NOT settled)")
 
-    async def latest(
-        self, statuses: Sequence[str], guild: int | None, channel: int | None
-    ) -> list[tuple[Game, Scenario]]:
-        """Newest first: anywhere in a guild, or else in one channel."""
-        place = "guild = ?" if guild else "guild IS NULL AND channel IS ?"
-        among = f"status IN ({', '.join('?' * len(statuses))})"
-        return await self._select(f"{place} AND {among} ORDER BY id DESC LIMIT 100", guild or channel, *statuses)
+    async def shelved(self, guild: int | None, channel: int | None, player: int | None) -> list[tuple[Game, str]]:
+        """Newest first, with their titles: anywhere in a guild, or else in one channel. Any that hold a player's id."""
+        rows = await self._database.read(
+            f"SELECT id, body, {_TITLE} FROM games WHERE {'guild = ?' if guild else 'guild IS NULL AND channel IS ?'} "
+            "AND status = 'shelved' AND instr(body, ?) ORDER BY id DESC LIMIT 100",
+            guild or channel,
+            str(player or ""),
+        )
+        return [(_game(game, body), title) for game, body, title in rows]
+
+    async def last_unfinished(self, title: str) -> int | None:
+        rows = await self._database.read(
+            f"SELECT id FROM games WHERE status IN ('playing', 'shelved') AND {_TITLE} = ? ORDER BY id DESC LIMIT 1",
+            title,
+        )
+        return rows[0][0] if rows else None
 
     async def turn(self, game: int, turn: int | None) -> Turn | None:
         """None, unless it is part of the story."""

@@ -99,8 +99,13 @@ class Tavern:
         async with self._seating:
             yield self.tables.get(game_id)
 
+    def occupant(self, channel: int | None) -> Table | None:
+        """The game that keeps another from starting. An abandoned one does not."""
+        table = self.at(channel)
+        return table if table and not hosting.is_abandoned(table.game, self.house.now()) else None
+
     def require_free(self, channel: int | None) -> None:
-        if (table := self.at(channel)) and not hosting.is_abandoned(table.game, self.house.now()):
+        if self.occupant(channel):
             raise Refused("A game is already running here. End it first, or start yours in a thread.")
 
     async def _clear(self, channel: int | None, person: Person) -> None:

@@ -5,6 +5,7 @@ import json
 import discord
 import pytest
 
+from bot.game.forgetting import NOBODY
 from bot.library import shelf
 from bot.library.check import dump, read_scenario
 from bot.library.reading import MAX_BYTES
@@ -147,7 +148,52 @@ async def test_start_alone_offers_the_stories_and_keeps_the_commands_options(hal
     assert hall.table() is None
     await hall.pick(hall.ann, "story_chosen", "drowned-crown", on=offer)
     assert (hall.table().scenario.title, hall.table().game.settings.difficulty) == ("The Drowned Crown", "hard")
-    assert "already running" in await said(hall, hall.bob, "adventure start")
+
+
+async def test_start_alone_leads_into_a_running_game_or_to_a_thread_beside_it(hall):
+    await hall.start(hall.ann)
+    buried = hall.card().id
+    offer = answer(await hall.type(hall.bob, "adventure start", difficulty="hard"))
+    assert [each.label for each in buttons(offer)] == ["Take a seat", "Show the game", "Start another in a thread"]
+    await hall.press(hall.bob, "join", on=offer)
+    assert hall.table().game.seat_of(hall.bob.id)
+
+    await hall.press(hall.bob, "show", on=answer(await hall.type(hall.bob, "adventure start")))
+    assert hall.card().id > buried
+
+    offer = answer(await hall.type(hall.cy, "adventure start", difficulty="hard"))
+    await hall.pick(hall.cy, "story_chosen", "dead-air", on=answer(await hall.press(hall.cy, "stories", on=offer)))
+    first, second = (table.game for table in hall.bot.tavern.tables.values())
+    assert (first.status, second.settings.difficulty) == ("playing", "hard")
+    assert second.channel != first.channel
+
+
+async def test_start_alone_offers_a_players_shelved_game_however_many_came_after_it(hall):
+    await hall.start(hall.ann)
+    game, store = hall.table().game, hall.bot.tavern.house.store
+    await hall.press(hall.ann, "end", "shelve", on=answer(await hall.type(hall.ann, "adventure end")))
+    for _ in range(101):
+        await store.games.create(game.but(host=NOBODY, seats=(), status="shelved"), stories.CLINIC)
+
+    await hall.pick(hall.ann, "pick_up", str(game.id), on=answer(await hall.type(hall.ann, "adventure start")))
+    assert hall.table().game.id == game.id == await store.games.last_unfinished(CRYPT.title)
+
+
+async def test_a_file_with_a_very_long_name_can_be_chosen(hall):
+    (hall.folder / "scenarios" / f"{'a' * 150}.json").write_bytes(CAFE[1])
+    await hall.pick(hall.ann, "story_chosen", "a" * 100, on=answer(await hall.type(hall.ann, "adventure start")))
+    assert hall.table().scenario.title == "Café Noir"
+
+
+@pytest.mark.parametrize("titles", [("🐉", "🦀"), ("a" * 60 + " I", "a" * 60 + " II"), ("C", "C++")])
+async def test_an_upload_replaces_only_its_namesake_and_plays_at_a_press(hall, admin, titles):
+    for title in titles:
+        added = await hall.type(
+            admin, "scenario add", file=("a.json", encode(SCENARIO | {"title": title})), replace=True
+        )
+    assert {each.title for each in (await hall.bot.shelf.uploads(hall.guild.id)).values()} == set(titles)
+    await hall.press(admin, "play_upload", on=answer(added))
+    assert hall.table().scenario.title == titles[1]
 
 
 async def test_start_alone_also_takes_an_idea(hall, author):

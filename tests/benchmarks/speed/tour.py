@@ -75,6 +75,7 @@ async def look_and_edit(watch):
         "fact_form",
         "finale",
         "how_to_play",
+        "show",
     ):
         await watch.click(ann, verb)
     for tab in ("Story", "Party", "Map"):
@@ -143,7 +144,10 @@ async def finish(watch):
     await watch.click(ann, "again", game=game)
     await watch.click(ann, "end")
     await watch.slash(ann, "adventure start")
+    await watch.click(ann, "stories", _WISHES, game=game)
     await watch.click(ann, "premise_form", _WISHES, game=game)
     await watch.click(ann, "story_chosen", _WISHES, game=game, pick="dead-air")
+    await watch.click(ann, "end")
+    await watch.click(ann, "play_upload", "dead-air", game=game)
     await watch.click(ann, "end")
     await watch.click(ann, "play_draft", "mine", game=game)
