@@ -36,7 +36,9 @@ async def _show(visit: Visit) -> None:
     items: list[Item] = []
     for name, chosen in rules:
         mark, unrestricted = ("#", "any channel") if name == "channels" else ("@&", "everyone")
-        items.append(text(f"**{_HEADINGS[name]}:** {' '.join(f'<{mark}{each}>' for each in chosen) or unrestricted}"))
+        # An admin's empty menu says it already.
+        listed = " ".join(f"<{mark}{each}>" for each in chosen) or ("" if admin else unrestricted)
+        items.append(text(f"**{_HEADINGS[name]}:** {listed}"))
         items += [row(_menu(guild, name, chosen))] if admin else []
     items.append(text(small("Threads follow their channel. Anyone with Manage Server needs no role, and sets these.")))
     if admin and rules != Rules():

@@ -19,6 +19,8 @@ _BAR = 5
 # With more than this, a card would pass Discord's 40 components.
 _VOTE_BUTTONS = 10
 _A_ROW = 5
+_MOST_FULL_BARS = 2
+_TURNS_TO_LEARN = 3
 
 
 def _card(table: Table, heading: Sequence[str | None], body: str, tail: Sequence[Item] = ()) -> Card:
@@ -81,8 +83,8 @@ def telling(table: Table, pending: Telling, *, hidden: bool, stalled: bool = Fal
     if game.paused:
         status, tail = "⏸️ Paused.", [row(button("Resume", route.to("pause", 0)), button("More", route.to("more")))]
     elif pending.error and not (table.storyteller.job and table.storyteller.job.running):
-        hope = "It will carry on by itself when that is mended." if pending.retries_itself else ""
-        status = f"⚠️ {plain(pending.error)} Your choice is kept, and nothing has changed. {hope}"
+        hope = ", and the story carries on by itself once that is mended" if pending.retries_itself else ""
+        status = f"⚠️ {plain(pending.error)}\n-# Your choice is kept{hope}."
         tail = [row(button("Try again", route.to("try_again"), ButtonStyle.primary), button("More", route.to("more")))]
     elif stalled and table.storyteller.job and table.storyteller.job.running:
         status = "-# The model server has gone quiet. Still waiting for it."
@@ -99,6 +101,15 @@ def _bar(gauge: Gauge) -> str:
     return f"{_CELLS[gauge.colour] * cells}{'⬛' * (_BAR - cells)} {name} **{value}**{change}"
 
 
+def _bars(shown: list[Gauge]) -> list[str]:
+    """A large party's unhurt heroes share a line, so that a phone shows the story and the options together."""
+    unhurt = [gauge for gauge in shown if gauge.hero and gauge.fill == 1 and not gauge.change]
+    if len(unhurt) <= _MOST_FULL_BARS:
+        return [*map(_bar, shown)]
+    names = ", ".join(gauge.name for gauge in unhurt)
+    return [*(_bar(gauge) for gauge in shown if gauge not in unhurt), _bar(unhurt[0]._replace(name=names))]
+
+
 def _gauges(table: Table, scene: Scene, *, current: bool) -> list[Gauge]:
     party = table.game.party if current else scene.turn.plan.party
     return gauges(table.scenario, table.game.settings, scene.turn.state, scene.before, party)
@@ -109,7 +120,7 @@ def _status(table: Table, scene: Scene) -> list[Item]:
     whereabouts = [f"📍 {plain(state.location)}"] if state.location else []
     whereabouts += [f"🎒 {plain(', '.join(state.inventory))}"] if state.inventory else []
     corrected = f"Narration corrected by {plain(editor.name)}" if (editor := scene.turn.corrected_by) else None
-    lines = [*map(_bar, _gauges(table, scene, current=True)), finds and f"✨ {plain(finds)}"]
+    lines = [*_bars(_gauges(table, scene, current=True)), finds and f"✨ {plain(finds)}"]
     if scene.turn.number == 0:
         lines.append(small(plain(captions.stakes(table.scenario, table.game.settings))) or "")
     lines += [small("  ".join(whereabouts)) or "", small(corrected) or ""]
@@ -134,9 +145,10 @@ def _vote_button(ballot: Ballot, route: Route, number: int, option: Option) -> I
     return button(label, route.to("vote", option.place), ButtonStyle.primary if count else ButtonStyle.secondary)
 
 
-def _countdown(game: Game, ballot: Ballot) -> str:
+def _countdown(game: Game, turn: Turn, ballot: Ballot) -> str:
     if ballot.deadline is None:
-        return "Press a number to choose. The countdown starts with the first vote." if len(game.active) > 1 else ""
+        then = " The countdown starts with the first vote." if len(game.active) > 1 else ""
+        return f"Press a number to choose.{then}" if turn.number < _TURNS_TO_LEARN and ballot.options else ""
     waiting = ", ".join(seat.player.name for seat in game.active if seat.player.id not in ballot.votes)
     return f"Waiting for {plain(waiting)} · closes <t:{round(ballot.deadline)}:R>"
 
@@ -167,7 +179,7 @@ def open_vote(table: Table, scene: Scene, ballot: Ballot) -> Card:
     rest = {option.place: f"{number} · {option.text}" for number, option in numbered[_VOTE_BUTTONS:]}
     footer = [_option(game, scene, ballot, *each) for each in numbered[_VOTE_BUTTONS:]]
     footer += [f"💬 **{plain(said.hero or said.author.name)}:** “{plain(said.text)}”" for said in ballot.said]
-    if lines := list(filter(None, [*footer, small(_countdown(game, ballot)), *_notes(game)])):
+    if lines := list(filter(None, [*footer, small(_countdown(game, turn, ballot)), *_notes(game)])):
         tail.append(text(*lines))
     if rest:
         tail.append(menu("Vote for one of these…", route.to("vote"), options(rest)))
@@ -183,9 +195,10 @@ def closed(table: Table, scene: Scene, then: Turn | Telling | None) -> Card:
     turn = scene.turn
     changes = [f"{g.name} {g.change:+}" for g in _gauges(table, scene, current=False) if g.change]
     lines = [small(plain(" · ".join(filter(None, [turn.state.location, *changes, captions.finds(turn.claims)]))))]
-    if then:
-        chosen, how = "; ".join(act.option.text for act in then.plan.acts), captions.verdict(then.verdict)
-        lines.append(f"➜ **{plain(chosen)}**" + (f" ({how})" if how and len(then.plan.acts) == 1 else ""))
+    # When several act, no option won, and the next card opens with them all.
+    if then and len(then.plan.acts) == 1:
+        how = captions.verdict(then.verdict)
+        lines.append(f"➜ **{plain(then.plan.acts[0].option.text)}**" + (f" ({how})" if how else ""))
     tail = [text(*lines)] if any(lines) else []
     return _card(table, _heading(table, turn.number, turn.plan), markup.prose(turn.narration), tail)
 

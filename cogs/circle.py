@@ -43,8 +43,8 @@ class Circle:
             self._note(guild, user, member=True)
             if not await self._serves(guild):
                 raise Refused(
-                    "This bot runs on its host's own computer, and does not play in this server. "
-                    f"The host can add {guild} to HEARTHTALE_GUILDS."
+                    "This bot runs on its owner's computer, and does not play in this server. "
+                    f"Its owner can add {guild} to HEARTHTALE_GUILDS."
                 )
         elif user not in self.owners and not await self._is_friend(user):
             raise Refused("This bot plays in direct messages only with people from the servers that it plays in.")

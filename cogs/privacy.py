@@ -25,7 +25,7 @@ In every server, this takes you out of your games and erases your name, your Dis
 facts that you wrote. Your games in direct messages are deleted whole. It cannot be undone."""
 _WHAT_REMAINS = """\
 **What remains** belongs to stories that you shared: the narration and its summaries, which may retell what you wrote, \
-your heroes, and any scenario that you added. Messages already posted stay in Discord, the host's backups are not \
+your heroes, and any scenario that you added. Messages already posted stay in Discord, the bot owner's backups are not \
 changed, and an unfinished game that you were removed from keeps your id to keep you out."""
 
 

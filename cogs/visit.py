@@ -131,8 +131,7 @@ class Visit:
         words = plain(str(error)) if isinstance(error, Refused) else "Something went wrong on my side. Try that again."
         if (table := self.bot.tavern.at(self.interaction.channel_id)) and (trouble := self.bot.writer(table).trouble):
             words += "" if plain(trouble) in words else f" {plain(trouble)}"
-        if self.typed:
-            words += f"\nYou wrote:\n{plain(self.typed)}"
+        words += handed_back(self.typed)
         tail = []
         if table and isinstance(error, NotSeated):
             place = self.choice if self.route.verb == "vote" else ""
@@ -141,6 +140,10 @@ class Visit:
             await self.whisper(words, *tail)
         except FAILURES as failure:
             _unanswered(failure)
+
+
+def handed_back(typed: str) -> str:
+    return f"\n\n-# You wrote:\n{plain(typed)}" if typed else ""
 
 
 def _unanswered(error: Exception) -> None:

@@ -13,7 +13,7 @@ from bot.library import generate
 from bot.llm.recent import Recent
 from cogs.files import Parcel, answer_with
 from cogs.markup import plain
-from cogs.visit import Visit
+from cogs.visit import Visit, handed_back
 from cogs.widgets import NOBODY, panel, small, text
 
 _MOST_DRAFTS = 200
@@ -45,7 +45,7 @@ class Workshop:
             await visit.think()
             await then(await generate.generate(visit.bot.tavern.house.queue, premise, settings, progress, place))
         except Refused as refusal:
-            await deliver(visit, panel(text(plain(str(refusal)), "You wrote:", plain(premise))))
+            await deliver(visit, panel(text(plain(str(refusal)) + handed_back(premise))))
         finally:
             self._busy.remove(place)
 

@@ -39,5 +39,5 @@ class Limit:
         self._rested_at = {other: at for other, at in self._rested_at.items() if at > now}
         owed = self._rested_at.get(person, now) - now
         if (wait := owed - (self._burst - 1) * self._seconds) > 0:
-            raise Refused(f"That is a lot at once. Try again in {math.ceil(wait)} s.")
+            raise Refused(f"That is a lot at once. Try again in {math.ceil(wait)} second{'s' * (wait > 1)}.")
         self._rested_at[person] = now + owed + self._seconds

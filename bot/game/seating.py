@@ -1,7 +1,6 @@
 """Who is at the table, and as whom."""
 
 from collections.abc import Collection
-from itertools import count
 
 from bot.game.errors import Refused
 from bot.game.game import Game, Seat
@@ -9,6 +8,8 @@ from bot.game.scenario import Hero, Scenario
 from bot.game.turn import Person
 
 _MISSES_TO_BENCH = 2
+# One for each seat. A digit would run into the health beside the name.
+_NAMESAKES = ("II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII", "XIII")
 
 
 class NotSeated(Refused):
@@ -60,7 +61,7 @@ def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = Non
 
 def _understudy(scenario: Scenario, taken: Collection[str]) -> Hero:
     model = scenario.heroes[len(taken) % len(scenario.heroes)]
-    names = (f"{model.name[:28]} {n}" for n in count(2))
+    names = (f"{model.name[:27]} {n}" for n in _NAMESAKES)
     return model.but(name=next(name for name in names if name.casefold() not in taken), about=None, belongings=())
 
 

@@ -112,7 +112,7 @@ class Database:
             except BaseException as error:
                 await self._connection.rollback()
                 if isinstance(error, sqlite3.Error):
-                    raise StoreError(f"The host's database failed ({error}), so nothing was changed.") from error
+                    raise StoreError(f"The bot's database failed ({error}), so nothing was changed.") from error
                 raise
 
     async def read(self, sql: str, *values: object) -> list[Any]:

@@ -39,8 +39,9 @@ def odds(game: Game, state: State, option: Option) -> str:
 
 
 def at_risk(game: Game, state: State, option: Option) -> str | None:
+    """Nobody in particular when everyone acts, since each who chooses it then takes their own risk."""
     hero = voting.pick_for(game, state, option).hero
-    return hero.name if hero and option.risk else None
+    return hero.name if hero and option.risk and game.settings.mode == "vote" else None
 
 
 def deed(act: Act) -> str:

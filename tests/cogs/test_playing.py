@@ -233,6 +233,19 @@ async def test_scenarios_are_suggested_and_a_missing_permission_is_named(hall):
     assert "Read Message History" in words(answer(refusal))
 
 
+async def test_a_large_partys_unhurt_heroes_share_a_bar_and_no_name_ends_in_a_number(hall):
+    await hall.start(hall.ann, hall.bob, hall.cy, hall.dee, *map(hall.member, ("Eve", "Fay")))
+    names = [hero.name for hero in hall.table().game.party]
+    assert f"{', '.join(names)} **100**" in words(hall.card())
+    assert names[-1].endswith(" II")
+
+
+async def test_when_everyone_acts_a_written_action_is_at_the_risk_of_whoever_takes_it(hall):
+    await hall.start(hall.ann, hall.bob, mode="everyone")
+    await hall.type(hall.bob, "act", action="Whistle")
+    assert "from Bob" in words(hall.card()) and "takes the risk" not in words(hall.card())
+
+
 async def test_everyone_acts_and_one_narration_resolves_them_all(hall, script):
     await hall.start(hall.ann, hall.bob, mode="everyone")
     await hall.type(hall.bob, "say", words="After you")
