@@ -1,6 +1,7 @@
 """Choosing the model: the host's server, or the embedded engine. A server once used is waited for, never replaced."""
 
 import asyncio
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,8 @@ from bot.store.store import Store
 from bot.table.house import House
 from bot.table.meanings import Meanings
 
+COMMAND = "uv run hearthtale" if "UV_RUN_RECURSION_DEPTH" in os.environ else "hearthtale"
+"""What to type to run this again. Outside `uv run`, the bare name may not be found."""
 _REMEMBERED = "last-model.txt"
 _ENGINE_CONTEXT = 8192
 WITHOUT_A_MODEL = (

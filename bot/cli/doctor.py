@@ -88,13 +88,13 @@ def _data_folder(config: Config) -> Iterator[Finding]:
         except Refused as refusal:
             yield Finding("FAULT", "Database", str(refusal))
     for name in Catalog(config.scenario_dir).broken():
-        fix = f'hearthtale scenario check "{config.scenario_dir / name}" says what to mend.'
+        fix = f'{connect.COMMAND} scenario check "{config.scenario_dir / name}" says what to mend.'
         yield Finding("tip", "Scenario", f"{name} has a mistake, and is not offered.", fix)
 
 
 async def _token(config: Config) -> AsyncIterator[Finding]:
     if config.token is None:
-        fix = f"{serve.WHERE_TO_GET_A_TOKEN}\n  3. Run hearthtale and paste it, or set DISCORD_TOKEN."
+        fix = f"{serve.WHERE_TO_GET_A_TOKEN}\n  3. Run {connect.COMMAND} and paste it, or set DISCORD_TOKEN."
         yield Finding("FAULT", "Token", "None is set.", fix)
         return
     async with discord.Client(intents=discord.Intents.none()) as client:

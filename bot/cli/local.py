@@ -11,7 +11,7 @@ from bot.cli.config import Config
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
 from bot.library.catalog import Catalog, find
-from bot.library.check import read_scenario
+from bot.library.importers import import_file
 from bot.library.reading import read_file
 from bot.table.tavern import Tavern
 
@@ -21,7 +21,7 @@ _Result = TypeVar("_Result")
 def find_scenario(name: str, config: Config) -> Scenario:
     if name.lower().endswith(".json") or Path(name).is_file():
         try:
-            return read_scenario(read_file(Path(name)))
+            return import_file(read_file(Path(name)), name).scenario
         except Refused as refusal:
             raise Refused(f"{name}: {refusal}") from None
     return find(name, Catalog(config.scenario_dir).scenarios())

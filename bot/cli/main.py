@@ -29,7 +29,8 @@ def run(context: typer.Context) -> None:
 @app.command()
 def play(
     scenario: Annotated[
-        str | None, typer.Argument(help="A name, a file or a save. Without one, lists the names.")
+        str | None,
+        typer.Argument(help="A name, a scenario file, a character card or a save. Without one, lists the names."),
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes the luck.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,

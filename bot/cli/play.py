@@ -1,6 +1,7 @@
 """One person at a table, in the terminal."""
 
 import asyncio
+import shlex
 import sys
 import threading
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from typing import TextIO
 
 from bot.cli import commands
 from bot.cli.config import Config
+from bot.cli.connect import COMMAND, tell
 from bot.cli.exporting import find_save
 from bot.cli.local import find_scenario, in_tavern
 from bot.cli.screens import JsonScreen, Page, RichScreen
@@ -56,7 +58,11 @@ def play(
             table = await saving.load(tavern, save, PLAYER, seed=luck, hero=played)
         else:
             table = await _begin(tavern, scenario, settings, luck, played)
-        await Session(table, screen).run()
+        try:
+            await Session(table, screen).run()
+        finally:
+            if screen.interactive and not table.game.over:
+                tell(f"\nThe game is saved. To carry on: {COMMAND} play {shlex.quote(name)} --resume")
 
     with suppress(KeyboardInterrupt):
         in_tavern(config, config.data_dir / "terminal.db", session)

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from bot.cli import connect, logs
 from bot.cli.config import Config
-from bot.cli.connect import tell
+from bot.cli.connect import COMMAND, tell
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
 from bot.llm.advice import advice
@@ -49,9 +49,9 @@ def _ask_for_a_token(config: Config) -> str:
     if not sys.stdin.isatty():
         raise Refused(
             "  3. Set DISCORD_TOKEN to it, in the environment or a .env file, and run this again.\n"
-            "To play without Discord: hearthtale play drowned-crown"
+            f"To play without Discord: {COMMAND} play drowned-crown"
         )
-    tell("To play without Discord instead, press Ctrl-C and run: hearthtale play drowned-crown")
+    tell(f"To play without Discord instead, press Ctrl-C and run: {COMMAND} play drowned-crown")
     return str(typer.prompt("Paste the token (it will not show)", hide_input=True, err=True)).strip()
 
 

@@ -8,8 +8,11 @@ import sys
 import pytest
 
 from bot.library.check import dump
+from tests.library.files import CARD, png
 from tests.scripted_server import Drop
 from tests.stories import CLINIC, CRYPT, reply
+
+MAIN = (sys.executable, "-c", "from bot.cli.main import main; main()")
 
 
 @pytest.fixture
@@ -19,9 +22,8 @@ def hearthtale(tmp_path, script):
 
     def run(*arguments, typed="", **settings):
         settings = {"HEARTHTALE_SERVER_URL": script.url, "HEARTHTALE_DATA_DIR": str(tmp_path / "data")} | settings
-        command = [sys.executable, "-c", "from bot.cli.main import main; main()", *arguments]
         return subprocess.run(
-            command,
+            [*MAIN, *arguments],
             input=typed,
             capture_output=True,
             encoding="utf-8",
@@ -73,6 +75,24 @@ def test_a_failed_turn_changes_nothing_and_can_be_tried_again(play, script):
     assert failed == opening | {"error": failed["error"]}
     assert told["turn"] == 1
     assert "Wade into the water" in script.requests[-1]["messages"][-1]["content"]
+
+
+def test_a_character_card_plays_and_resumes_without_being_imported_first(play, tmp_path):
+    (tmp_path / "odile.png").write_bytes(png(chara=CARD))
+    opening, first = play("odile.png", typed="1\n")
+    assert opening["actions"][0].startswith("Greet")
+    assert play("odile.png", "--resume") == [first]
+
+
+def test_leaving_a_terminal_says_how_to_come_back(tmp_path, script):
+    ours, theirs = pytest.importorskip("pty").openpty()
+    os.write(ours, b"/quit\n")
+    settings = {"SERVER_URL": script.url, "DATA_DIR": str(tmp_path), "EMBEDDINGS": "false"}
+    environment = os.environ | {f"HEARTHTALE_{k}": v for k, v in settings.items()} | {"UV_RUN_RECURSION_DEPTH": "1"}
+    done = subprocess.run([*MAIN, "play", "first-day"], stdin=theirs, capture_output=True, env=environment, timeout=60)
+    os.close(ours)
+    os.close(theirs)
+    assert b"uv run hearthtale play first-day --resume" in done.stderr
 
 
 def test_a_seed_fixes_the_luck_and_the_game_ends(play):
