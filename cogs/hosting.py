@@ -29,7 +29,7 @@ class Hosting(commands.Cog):
 
 @clicked
 async def begin(visit: Visit) -> None:
-    await visit.table.begin(visit.actor)
+    await visit.moves.begin()
     await visit.done("The story begins.")
 
 
@@ -126,7 +126,7 @@ async def correct_form(visit: Visit) -> None:
 
 @clicked
 async def corrected(visit: Visit) -> None:
-    await visit.table.correct(visit.actor, visit.route.turn, visit.answers["narration"])
+    await visit.moves.correct(visit.answers["narration"])
     await visit.done("Corrected.")
 
 

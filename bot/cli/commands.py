@@ -88,9 +88,7 @@ COMMANDS = {
     "undo": Command("", "Take back the last turn", lambda moves, _: moves.undo()),
     "retry": Command("", "Tell the last turn again; the roll stays", lambda moves, _: moves.retry()),
     "strike": Command("", "Have the last scene retold more gently", lambda moves, _: moves.strike()),
-    "correct": Command(
-        "TEXT", "Replace the last narration", lambda m, text: m.table.correct(m.actor, m.table.game.head, text)
-    ),
+    "correct": Command("TEXT", "Replace the last narration", Moves.correct),
     "settings": Command("[NAME VALUE]", "Show or change a setting", _settings),
     "export": Command("FILE", "Write a book (.html, .md) or a save (.save, .json)", export),
     "end": Command("", "Give up this game for good", lambda moves, _: moves.stop(shelve=False)),

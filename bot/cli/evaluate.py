@@ -13,7 +13,7 @@ from rapidfuzz import fuzz
 
 from bot.cli.config import Config
 from bot.cli.local import find_scenario, in_tavern
-from bot.game import hosting
+from bot.game import rewinding
 from bot.game.errors import Refused
 from bot.game.game import Actor
 from bot.game.scenario import Scenario
@@ -90,7 +90,7 @@ class Evaluation:
             if self._job is None or self._job.error:
                 raise Refused(telling.error)
             self._write(f"## Failed: {telling.error}")
-            await table.change(hosting.back_to_the_vote)
+            await table.change(rewinding.back_to_the_vote)
             return
         assert self._job
         raw = reply.parse(self._job.text, table.scenario, table.turn.plan, cut_off=self._job.cut_off)

@@ -16,7 +16,7 @@ from bot.cli.connect import COMMAND, tell
 from bot.cli.exporting import find_save
 from bot.cli.local import find_scenario, in_tavern
 from bot.cli.screens import JsonScreen, Page, RichScreen
-from bot.game import hosting
+from bot.game import rewinding
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, Telling
 from bot.game.scenario import Hero, Scenario
@@ -70,8 +70,9 @@ def play(
 
 async def _begin(tavern: Tavern, scenario: Scenario, settings: Settings, seed: str | None, hero: Hero | None) -> Table:
     table = await tavern.open(scenario, PLAYER.person, settings, seed=seed)
-    await Moves(table, PLAYER).join(hero)
-    await table.begin(PLAYER)
+    moves = Moves(table, PLAYER)
+    await moves.join(hero)
+    await moves.begin()
     return table
 
 
@@ -133,7 +134,7 @@ class Session:
         if (telling := table.game.telling) is None:
             return None
         self._failed = table.game.head, telling
-        await table.change(hosting.back_to_the_vote)
+        await table.change(rewinding.back_to_the_vote)
         return f"{telling.error} Nothing has changed; /retry tries again."
 
 

@@ -1,22 +1,42 @@
-"""What the host, and in one case any player, can do to the whole table."""
+"""Running the table: beginning and stopping, the settings, and who stays."""
 
 from typing import Any
 
 from bot.game import seating, voting
 from bot.game.errors import Refused
-from bot.game.game import Actor, Game, Telling
+from bot.game.game import Actor, Game
+from bot.game.scenario import Scenario
 from bot.game.settings import MAX_NOTE, VOTING_SECONDS, Settings
-from bot.game.turn import Person, Turn
+from bot.game.state import first_state
+from bot.game.turn import Claims, Person, Plan, Turn
 
-# A strike adds two and a turn takes one away, so the table pauses at three in a row, or at one every turn.
-_STRIKE = 2
-_STRIKES_TO_PAUSE = 6
 _ABANDONED_SECONDS = 3600
 
 
 def require_playing(game: Game) -> None:
     if game.status != "playing":
         raise Refused("This game is over." if game.over else "The story has not begun yet.")
+
+
+def begin(game: Game, scenario: Scenario, actor: Actor) -> tuple[Game, Turn]:
+    """The opening is the scenario's own, so the model is not asked."""
+    if game.status != "lobby":
+        raise Refused("This game is over." if game.over else "The story has already begun.")
+    game.require_host(actor)
+    if not game.seats:
+        raise Refused("Someone has to join first.")
+    state = first_state(scenario, game.seed)
+    opening = Turn(
+        id=game.last_id + 1,
+        parent=None,
+        number=0,
+        plan=Plan(state=state, party=game.party),
+        narration=scenario.opening or scenario.description or f"{scenario.title} begins.",
+        claims=Claims(location=state.location),
+        choices=scenario.choices,
+        state=state,
+    )
+    return game.but(status="playing", last_id=opening.id, notes=()), opening
 
 
 def configure(game: Game, actor: Actor, **changes: Any) -> Game:
@@ -96,45 +116,6 @@ def avoid(game: Game, person: Person, topic: str) -> Game:
     if len(topics) > MAX_NOTE:
         raise Refused("The list of topics is full. The host can shorten it in the settings.")
     return game.but(settings=game.settings.but(avoid=topics)).noting("A player added a topic to keep out.")
-
-
-def try_again(game: Game, person: Person) -> Game:
-    seating.seat_for(game, person)
-    if game.over or game.telling is None or game.telling.error is None:
-        raise Refused("That turn is already under way.")
-    return game.but(telling=game.telling.but(error=None))
-
-
-def back_to_the_vote(game: Game) -> Game:
-    """Give up on a turn that has not been told."""
-    ballot = game.ballot and game.ballot.but(votes={}, deadline=None)
-    return game.but(telling=None, ballot=ballot)
-
-
-def retry(game: Game, actor: Actor, head: Turn) -> Game:
-    game.require_host(actor)
-    return _retell(game, head).noting(f"{actor.person.name} asked for this scene to be told again.")
-
-
-def strike(game: Game, person: Person, head: Turn) -> Game:
-    seating.seat_for(game, person)
-    game = _retell(game, head)
-    assert game.telling
-    game = game.but(telling=game.telling.but(reason="strike"), strikes=game.strikes + _STRIKE)
-    if game.strikes >= _STRIKES_TO_PAUSE:
-        return game.but(paused=True).noting("Several scenes were struck, so the game waits for its host.")
-    return game.noting("A player struck a scene. It is retold with the same outcome.")
-
-
-def _retell(game: Game, head: Turn) -> Game:
-    if game.status != "ended" or not head.plan.ending:
-        require_playing(game)
-    if game.telling:
-        raise Refused("Wait for this scene to finish first.")
-    if head.parent is None:
-        raise Refused("The opening is the scenario's own, so it cannot be retold.")
-    telling = Telling(id=game.last_id + 1, parent=head.parent, plan=head.plan, verdict=head.verdict, reason="retry")
-    return game.but(status="playing", telling=telling, last_id=telling.id)
 
 
 def unshelve(game: Game, actor: Actor, channel: int | None, now: float) -> Game:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.game import hosting, seating, voting
+from bot.game import hosting, rewinding, seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.scenario import Hero
@@ -52,6 +52,9 @@ class Moves:
 
         await self.table.change(rule)
 
+    async def begin(self) -> None:
+        await self.table.begin(self.actor)
+
     async def vote(self, place: str) -> None:
         await self.table.change(lambda game: voting.vote(self._open(game), self._person, place, self._now()))
 
@@ -68,20 +71,23 @@ class Moves:
         await self.table.change(lambda game: voting.say(self._open(game), self._person, text))
 
     async def try_again(self) -> None:
-        await self.table.change(lambda game: hosting.try_again(self._current(game), self._person))
+        await self.table.change(lambda game: rewinding.try_again(self._current(game), self._person))
 
     async def strike(self) -> None:
-        await self.table.change(lambda game: hosting.strike(self._current(game), self._person, self.table.turn))
+        await self.table.change(lambda game: rewinding.strike(self._current(game), self._person, self.table.turn))
 
     async def retry(self) -> None:
         """Tell the last turn again, whether it was told or failed."""
         if (telling := self.table.game.telling) and telling.error:
             await self.try_again()
         else:
-            await self.table.change(lambda game: hosting.retry(self._current(game), self.actor, self.table.turn))
+            await self.table.change(lambda game: rewinding.retry(self._current(game), self.actor, self.table.turn))
 
     async def undo(self) -> None:
         await self.table.undo(self.actor, self.turn)
+
+    async def correct(self, narration: str) -> None:
+        await self.table.correct(self.actor, self.turn, narration)
 
     async def configure(self, **changes: Any) -> None:
         await self.table.change(lambda game: hosting.configure(self._unfinished(game), self.actor, **changes))

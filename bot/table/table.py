@@ -10,12 +10,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from bot.game import hosting, seating, voting
+from bot.game import hosting, rewinding, seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, Telling
 from bot.game.scenario import Scenario
-from bot.game.state import State, first_state
-from bot.game.turn import Claims, Plan, Turn
+from bot.game.state import State
+from bot.game.turn import Turn
 from bot.llm.errors import ModelError, PromptTooLongError
 from bot.narrator import prose
 from bot.store.database import StoreError
@@ -115,56 +115,28 @@ class Table:
 
     async def begin(self, actor: Actor) -> None:
         async with self.lock:
-            game, scenario = self.game, self.scenario
-            if game.status != "lobby":
-                raise Refused("This game is over." if game.over else "The story has already begun.")
-            game.require_host(actor)
-            if not game.seats:
-                raise Refused("Someone has to join first.")
-            state = first_state(scenario, game.seed)
-            opening = Turn(
-                id=game.last_id + 1,
-                parent=None,
-                number=0,
-                plan=Plan(state=state, party=game.party),
-                narration=scenario.opening or scenario.description or f"{scenario.title} begins.",
-                claims=Claims(location=state.location),
-                choices=scenario.choices,
-                state=state,
-            )
-            await self._commit(game.but(status="playing", last_id=opening.id, notes=()), opening)
+            await self._commit(*hosting.begin(self.game, self.scenario, actor))
 
     async def undo(self, actor: Actor, seen: int | None = None) -> None:
         async with self.lock:
-            game = self.game
-            game.require_host(actor)
-            game.require_current(seen)
-            game = game.but(status="playing") if game.status == "ended" and self.turn.plan.ending else game
-            hosting.require_playing(game)
+            self.game.require_host(actor)
+            self.game.require_current(seen)
+            game = rewinding.reopened(self.game, self.turn)
             if game.telling and game.telling.reason != "strike":
-                game = hosting.back_to_the_vote(game).noting(f"{actor.person.name} stopped that turn.")
-                game = game.but(status="ended") if self.turn.plan.ending else game
+                game = rewinding.stop_the_telling(game, actor, self.turn)
                 await self.house.store.games.save(game)
-                self._become(game)
-                return
-            if (scene := await self.scene(self.turn.parent)) is None:
+            elif scene := await self.scene(self.turn.parent):
+                game = rewinding.undo(game, self.scenario, actor, scene.turn, self.house.now())
+                await self.house.store.games.undo(game, self.turn)
+                self.head = scene
+            else:
                 raise Refused("There is nothing to undo yet.")
-            ballot = voting.open_ballot(game, self.scenario, scene.turn, self.house.now())
-            game = game.but(head=scene.turn.id, ballot=ballot, telling=None, notes=(), recap=None)
-            game = game.noting(f"{actor.person.name} undid turn {self.turn.number}.")
-            await self.house.store.games.undo(game, self.turn)
-            self.head = scene
             self._become(game)
 
-    async def correct(self, actor: Actor, turn_id: int, narration: str) -> None:
+    async def correct(self, actor: Actor, seen: int | None, narration: str) -> None:
         async with self.lock:
-            game = self.game
-            game.require_host(actor)
-            voting.open_to_votes(game.but(paused=False), turn_id)
-            if not (narration := narration.strip()):
-                raise Refused("The narration cannot be empty.")
-            turn = self.turn.but(id=game.last_id + 1, narration=narration, corrected_by=actor.person)
-            game = game.but(head=turn.id, last_id=turn.id, recap=None)
+            voting.open_to_votes(self.game.but(paused=False), seen)
+            game, turn = rewinding.correct(self.game, actor, self.turn, narration)
             await self.house.store.games.commit(game, turn, keep_facts=True)
             assert self.head
             self.head = self.head._replace(turn=turn)
