@@ -262,3 +262,18 @@ async def test_only_the_host_can_undo_the_finale_and_not_over_a_new_game(hall, s
     await hall.type(hall.bob, "adventure end")
     await hall.press(hall.ann, "undo", on=answer(await hall.press(hall.ann, "finale", on=last)))
     assert hall.table().game.ballot and "grisly" not in story(hall)
+
+
+async def test_a_mature_game_turns_teen_only_once_its_channel_is_known_not_to_be_restricted(hall, monkeypatch):
+    parent = hall.bot.get_channel(hall.channel.id)
+    parent.nsfw = True
+    await hall.type(hall.ann, "adventure start", scenario="crypt", rating="mature", thread=True)
+    [table], [thread] = hall.bot.tavern.tables.values(), hall.channel.threads
+    with monkeypatch.context() as connecting:
+        connecting.setattr(discord.Thread, "parent", None)
+        await hall.type(hall.ann, "help", channel=thread)
+    assert table.game.settings.rating == "mature"
+
+    parent.nsfw = False
+    await hall.type(hall.ann, "help", channel=thread)
+    assert table.game.settings.rating == "teen"

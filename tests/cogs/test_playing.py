@@ -307,3 +307,11 @@ async def test_a_twist_reaches_the_players_even_from_a_server_that_ignores_gramm
         if hall.table().turn.state.twists_told == 2:
             break
     assert hall.table().turn.narration.endswith(hall.table().scenario.beats[0].twists[1])
+
+
+async def test_a_prompt_that_the_server_finds_too_long_is_tried_again_unasked(hall, script):
+    await hall.start(hall.ann)
+    script.replies.append(Status(400, {"error": {"code": "context_length_exceeded"}}))
+    await hall.press(hall.ann, "vote", "1")
+    await eventually(lambda: hall.table().turn.number == 1)
+    assert len(script.requests) == 2

@@ -3,7 +3,7 @@ import asyncio
 import discord
 import pytest
 
-from bot.store.database import StoreError
+from bot.store.database import Database, StoreError
 from bot.store.posts import Posts
 from bot.table import presence
 from cogs import writer
@@ -178,3 +178,18 @@ async def test_a_game_shelved_mid_turn_closes_its_old_card_when_it_is_picked_up(
     _, opening, turn = hall.messages()
     assert "➜" in words(opening)
     assert "Turn 1" in words(turn)
+
+
+async def test_the_bot_starts_on_a_full_disk_and_says_why_it_cannot_take_a_vote(hall, monkeypatch):
+    async def refuse(*_):
+        raise StoreError("The disk is full.")
+
+    await hall.start(hall.ann, hall.bob)
+    await hall.press(hall.ann, "vote", "1")
+    await hall.bot.tavern.house.store.keep_note("commands", "an older version's")
+    with monkeypatch.context() as full:
+        full.setattr(Database, "write", refuse)
+        await hall.restart(down_for=10)
+        assert "disk is full" in words(answer(await hall.press(hall.bob, "vote", "1")))
+    await hall.press(hall.bob, "vote", "1")
+    assert hall.table().turn.number == 1
