@@ -49,6 +49,8 @@ class Blank(NamedTuple):
             )
         if self.sentences[1] == 1:
             return clip(text.partition("\n")[0], self.characters)
+        # A model that runs on into the next blank writes it with a label of its own.
+        text = prose.sections(text)[0]
         kept = prose.finished(text[: self.characters], cut_off=len(text) > self.characters)
         return "\n".join(map(one_line, kept.split("\n")))
 

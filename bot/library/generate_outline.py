@@ -10,7 +10,7 @@ from typing import TypeVar
 from bot.game.scenario import PROGRESS, STANDING, Beat, Choice, Ending, Hero, Lore, Rating, Risk, Scenario, Skill
 from bot.library.generate_form import Answers, Blank, Form
 from bot.library.wording import clip
-from bot.narrator.reply import LONGEST_OPTION, repeats
+from bot.narrator.reply import LONGEST_OPTION, bare, repeats
 
 T = TypeVar("T")
 
@@ -160,7 +160,7 @@ def _heroes(answers: Answers) -> Iterable[Hero]:
         name, job, quirk, tool = (answers.get(f"{kind} hero's {part}") for part in ("name", "job", "quirk", "tool"))
         if name:
             yield Hero(
-                name=name, role=job or "Adventurer", skill=skill, about=quirk, belongings=(tool,) if tool else ()
+                name=name, role=job or "Adventurer", skill=skill, about=quirk, belongings=(bare(tool),) if tool else ()
             )
 
 

@@ -1,7 +1,8 @@
 """all-MiniLM-L6-v2, a small English model that turns a sentence into a vector of its meaning.
 
 It is six BERT layers, which numpy runs in a few milliseconds. ONNX Runtime would add a dependency that has no wheel
-for Intel Macs and that sends telemetry by default.
+for Intel Macs and that sends telemetry by default. The embedded engine would need the weights converted, which takes as
+much code as running them, and a library that a host with KoboldCpp can otherwise do without.
 """
 
 import re

@@ -10,9 +10,8 @@ from bot.game.scenario import Flag, Scenario
 from bot.game.turn import Claims, Plan, Turn
 from bot.narrator import recall
 from bot.narrator.reply import same_item
-from bot.narrator.text import is_unspaced, sentences, words
+from bot.narrator.text import is_english, is_unspaced, sentences, words
 
-_ENGLISH = {"the", "and", "you", "your", "of", "with", "is", "his", "her"}
 _FILLER = {"the", "a", "an", "of", "in", "at", "on", "to", "s"}
 _TAKES = (
     r"takes?|took|taking|grab\w*|pocket(?:s|ed|ing)?|pick\w* up|snatch\w*|scoop\w* up|seiz\w+|collect\w*|retriev\w+"
@@ -37,6 +36,7 @@ _DOUBT = re.compile(
     r"\b(?:not|t|never|cannot|fail\w*|tr(?:y|ies|ied|ying)|almost|nearly|if|could|would|should|might|must|will"
     r"|can|want\w*|need\w*|hop\w+|without|before)\b"
 )
+_ENTERING = r"into|inside|enter\w*|reach\w*|arriv\w+ at"
 _ARRIVING = re.compile(
     r"\b(?:in|into|inside|enter\w*|reach\w*|arriv\w+|onto|emerg\w+|through|at|to|down|up|across|along)\b"
 )
@@ -78,7 +78,7 @@ class _Scene:
 
 def supported(claims: Claims, narration: str, scenario: Scenario, plan: Plan) -> Claims:
     told = [" ".join(words(sentence)) for sentence in sentences(narration)]
-    english = len(_ENGLISH & set(" ".join(told).split())) >= 2
+    english = is_english(narration)
     scene, held = _Scene(narration, plan), plan.state.held(plan.party)
 
     def happens(item: str, shown: Callable[[str], bool]) -> bool:
@@ -118,9 +118,9 @@ def _moves(place: str | None, plan: Plan, told: Sequence[str], english: bool) ->
     here = plan.state.location
     if place is None or (here and set(words(place)) - _FILLER <= set(words(here))):
         return False
-    # "Rollo's search of the building" is a deed, not a place.
+    # "Rollo's search of the building" is a deed. "Rollo's cottage" is a place, if someone goes into it.
     if any(set() < set(words(hero.name)) <= set(words(place)) for hero in plan.party):
-        return False
+        return any(re.search(rf"\b(?:{_ENTERING}) {' '.join(words(place))}\b", line) for line in told)
     return _mentions([line for line in told if not english or _ARRIVING.search(line)], place, share=0.6)
 
 

@@ -11,9 +11,8 @@ from bot.game import claims
 from bot.game.scenario import Hero, Meter, Scenario, Skill
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Plan
-from bot.narrator.recall import is_english
 from bot.narrator.reply import RISKS
-from bot.narrator.text import inert
+from bot.narrator.text import inert, is_english
 
 PROSE = r"""
 sentence ::= [^\[\]<>\n .!?。！？#`0-9-] ([^\[\]<>\n.!?。！？] | "." [0-9a-z])*
@@ -70,14 +69,19 @@ def _attempt(scenario: Scenario, plan: Plan, most: int) -> str:
     return f'{hero} " " {opening} deed (" " deed){{1,{most - 1}}}'
 
 
-def authored_finale(scenario: Scenario, plan: Plan) -> str:
+def dictated(scenario: Scenario, plan: Plan) -> str:
+    """The author's words that a prompted turn must hold."""
+    return _authored_finale(scenario, plan) or inert(plan.twist or "")
+
+
+def _authored_finale(scenario: Scenario, plan: Plan) -> str:
     """The engine's own plain endings are instructions, and not fit to be shown."""
     return inert(plan.ending.finale) if plan.ending and plan.ending in scenario.endings else ""
 
 
 def for_turn(scenario: Scenario, settings: Settings, plan: Plan, *, prompted: bool = False) -> str:
     most = REPLY_WORDS[settings.reply] // _WORDS_IN_A_SENTENCE + 2 * max(0, len(plan.acts) - 1)
-    if finale := prompted and authored_finale(scenario, plan):
+    if finale := prompted and _authored_finale(scenario, plan):
         acted = any(act.option.kind != "finale" for act in plan.acts)
         deed = f'{_attempt(scenario, plan, 2)} "\\n\\n" ' if acted else ""
         return f"root ::= {deed}{literal(finale)}{PROSE}{_UNSPOKEN}"

@@ -146,7 +146,7 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     if flags := claims.open_flags(scenario, plan):
         lines.append(f"Flags not yet true: {'; '.join(f'{flag.name} ({flag.meaning})' for flag in flags)}")
     prompted = past.needs_prompting and not gently
-    dictated = grammar.authored_finale(scenario, plan) or inert(plan.twist or "") if prompted else ""
+    dictated = grammar.dictated(scenario, plan) if prompted else ""
     # A model that was also told what is dictated would tell it twice.
     asked = plan.but(twist=None, ending=None) if dictated else plan
     lines += ["", cues.cue(scenario, asked)]

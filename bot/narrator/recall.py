@@ -21,7 +21,6 @@ _CARRIES_ON = re.compile(r"\W*(?:He|She|It|They|His|Her|Its|Their|That|This|Ther
 _FEWEST_TOKENS = 40
 _WORDS_WEIGHT = 0.25
 _FAINTEST = 0.5
-_ENGLISH = frozenset(words("the and of to you your his her with that it she they from"))
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|^[A-Z][a-z]+(?=:)")
 _COMMON = frozenset(
     words(
@@ -37,11 +36,6 @@ def terms(text: str) -> list[str]:
     found = words(text)
     pairs = [a + b for a, b in pairwise(found) if is_unspaced(a) and is_unspaced(b)]
     return [word for word in found if word not in _COMMON and not "\u3040" <= word[0] <= "\u30ff"] + pairs
-
-
-def is_english(text: str) -> bool:
-    found = words(text)
-    return sum(word in _ENGLISH for word in found) * 20 > len(found)
 
 
 def stems(text: str) -> set[str]:

@@ -110,7 +110,7 @@ def _claims(block: str, scenario: Scenario, plan: Plan) -> Claims:
         elif field == "location" and (places := _names([value])):
             claims = claims.but(location=places[0][0].upper() + places[0][1:])
         elif field == "gained":
-            claims = claims.but(gained=(*claims.gained, *map(_bare, _names(value.split(",")))))
+            claims = claims.but(gained=(*claims.gained, *map(bare, _names(value.split(",")))))
         elif field == "lost":
             lost = (item for name in _names(value.split(",")) if (item := same_item(name, held)))
             claims = claims.but(lost=(*claims.lost, *lost))
@@ -126,13 +126,14 @@ def _names(texts: Iterable[str]) -> list[str]:
     return [n for n in names if len(n) <= LONGEST_NAME and _key(n) not in _NOTHING and not re.search(r"[\[\]<>\0]", n)]
 
 
-def _bare(name: str) -> str:
+def bare(name: str) -> str:
+    """An item as a list shows it, with no article."""
     return re.sub(r"^(?:an?|the|some|your) ", "", name, flags=re.I)
 
 
 def same_item(name: str, held: Sequence[str]) -> str | None:
     """The held item that a name refers to: "lantern" is the storm lantern."""
-    wanted = set(words(_bare(name)))
-    exact = (item for item in held if set(words(_bare(item))) == wanted)
+    wanted = set(words(bare(name)))
+    exact = (item for item in held if set(words(bare(item))) == wanted)
     partial = (item for item in held if wanted <= set(words(item)) or set(words(item)) <= wanted)
     return next(exact, None) or next(partial, None)

@@ -7,6 +7,7 @@ import unicodedata
 _INERT = str.maketrans("<>[]{}", "‹›()()")
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_ENGLISH = {"the", "and", "of", "to", "you", "your", "his", "her", "with", "that", "it", "she", "they", "from"}
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?…][\"”’'»])\s+|(?<=[。！？])(?![」』])\s*|\n+")
 
@@ -23,6 +24,11 @@ def words(text: str) -> list[str]:
 
 def is_unspaced(word: str) -> bool:
     return re.match(f"[{_UNSPACED}]", word) is not None
+
+
+def is_english(text: str) -> bool:
+    found = words(text)
+    return sum(word in _ENGLISH for word in found) * 20 > len(found)
 
 
 def sentences(text: str) -> list[str]:

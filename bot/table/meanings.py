@@ -11,6 +11,7 @@ from bot.llm.meaning import WIDTH, MeaningModel
 from bot.llm.recent import Recent
 from bot.narrator import recall
 from bot.narrator.recall import A_TURN, Place
+from bot.narrator.text import is_english
 from bot.store.database import StoreError
 from bot.store.passages import Passages
 
@@ -39,7 +40,7 @@ class Meanings:
         async with self._studying.setdefault(game, asyncio.Lock()):
             with suppress(StoreError):
                 while self._model.ready and (turn := await self._passages.next_without_vectors(game)):
-                    texts = recall.passages_of(turn) if recall.is_english(turn.narration) else []
+                    texts = recall.passages_of(turn) if is_english(turn.narration) else []
                     vectors = [await self._model.embed(text) for text in texts]
                     if self._model.ready:
                         await self._passages.keep_vectors(game, turn, b"".join(vectors))

@@ -10,7 +10,7 @@ from bot.game.turn import Plan, Turn
 from bot.narrator import cues, recall
 from bot.narrator.lore import LoreIndex
 from bot.narrator.recall import A_TURN, Place
-from bot.narrator.text import rough_tokens
+from bot.narrator.text import is_english, rough_tokens
 from bot.table.house import House
 
 _CANDIDATES = 40
@@ -48,7 +48,7 @@ class Recaller:
         texts = [cues.cue(self._scenario, plan), place, parent.narration]
         touched = [*news, *(entry.text for entry in (await self.lore()).touched_by(texts, plan.state.beat, _LORE))]
         deeds = " ".join([*(act.option.text for act in plan.acts), *(line.text for line in plan.said)])
-        action = await self._search(game, deeds, turns, by_meaning=recall.is_english(parent.narration))
+        action = await self._search(game, deeds, turns, by_meaning=is_english(parent.narration))
         scene = await self._matching(game, f"{plan.twist or ''} {place} {parent.narration}", turns, by_meaning=False)
         lore = recall.within(budget // 2 if action or scene else budget, touched)
         # What every option on the ballot shares comes first, so that the server reads it once for all their drafts.
@@ -59,9 +59,7 @@ class Recaller:
 
     async def for_question(self, game: int, head: Turn, question: str, before: int, budget: int) -> list[str]:
         """The likeliest come last, where a small model looks. There is no lore: players learn only what is told."""
-        found = [
-            *(await self._search(game, question, range(before), by_meaning=recall.is_english(head.narration))).items()
-        ]
+        found = [*(await self._search(game, question, range(before), by_meaning=is_english(head.narration))).items()]
         likeliest = recall.quoted(dict(found[:_LIKELIEST]), budget)
         return [*recall.quoted(dict(found[_LIKELIEST:]), _left(budget, likeliest)), *likeliest]
 

@@ -84,6 +84,12 @@ async def test_a_useless_reply_is_asked_for_again_and_a_cut_off_one_keeps_its_wh
     assert (scenario.title, scenario.clock) == ("Salt", "peril")
 
 
+def test_a_stray_label_stays_out_of_the_opening_and_an_article_out_of_the_pack():
+    opening = FORMS[1].read("Scene: Mist rolls in.\n\nAction: Creep to the door.\nCareful action: Listen hard")
+    scenario = assemble(ANSWERS | opening | {"Strong hero's tool": "A pocket watch"}, "Boats", "teen")
+    assert (scenario.opening, scenario.heroes[0].belongings) == ("Mist rolls in.", ("pocket watch",))
+
+
 async def test_only_the_world_and_the_opening_are_essential(script):
     script.answer = filling_in({label: ANSWERS[label] for label in ("World", "Scene", "Careful action")})
     scenario = await write(script)

@@ -50,9 +50,15 @@ def test_an_item_is_lost_only_if_the_prose_shows_it(story, happened):
     assert stands(story, lost=["storm lantern"]) == happened
 
 
+def test_a_short_english_scene_is_held_to_the_english_standard():
+    claims = Claims(gained=["iron key"])
+    assert evidence.supported(claims, "An iron key lies on the altar.", CRYPT, plan_with("cost")) == Claims()
+
+
 def test_places_and_flags_need_evidence_too():
     assert stands("You step into the flooded nave.", location="Flooded nave")
     assert not stands("Hedda slips in to search the nave.", location="Hedda's search of the nave")
+    assert stands("You duck into Hedda's cottage.", location="Hedda's cottage")
     assert not stands("You wait.", location="Flooded nave")
     assert stands("At last the king wakes.", flags={"king_awake": True})
     assert not stands("The king sleeps on.", flags={"king_awake": True})

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from bot.narrator import questions, recall
 from bot.narrator.recall import A_TURN
-from bot.narrator.text import rough_tokens
+from bot.narrator.text import is_english, rough_tokens
 from tests.narrator.test_chapters import turns
 
 
@@ -42,7 +42,7 @@ def test_only_english_is_taken_for_english():
         "Er legt den Ring in die Truhe.",
         "鍵を隠す。",
     ]
-    assert [recall.is_english(text) for text in texts] == [True, False, False, False]
+    assert [is_english(text) for text in texts] == [True, False, False, False]
 
 
 def test_an_answer_must_be_borne_out_by_the_notes():
