@@ -6,6 +6,7 @@ from typing import NamedTuple, get_args
 
 from rapidfuzz import fuzz
 
+from bot.game import voting
 from bot.game.scenario import MAX_OPTIONS, Choice, Risk, Scenario, Skill
 from bot.game.turn import Claims, Plan, Turn
 from bot.narrator import prose
@@ -22,6 +23,7 @@ _PHRASE = 22
 _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
 _TAGS = re.compile(r"[(\[]\s*((?:safe|risky|bold|might|grace|wits|charm)\b[\w\s,/-]{0,24})[)\]]", re.I)
 _AMOUNT = re.compile(r"([+\-−–]?) ?(\d{1,9})(?:\.\d+)?\s*(?:%|(?:/|of)\s*\d+|\(.*\))?\.?")
+_FOR_ANOTHER = r"help|save|rescue|protect|follow|join|find|ask|tell|warn|comfort|(?:talk|speak|call) (?:to|with)"
 _NOTHING = {"", "none", "nothing", "n a", "no change", "unchanged", "same", "null", "unknown"}
 
 
@@ -47,7 +49,11 @@ def options(text: str, scenario: Scenario, *, cut_off: bool) -> tuple[Choice, ..
 
 
 def offered(choices: Sequence[Choice], plan: Plan, parent: Turn) -> tuple[Choice, ...]:
-    """Last turn's options are dropped, unless that would leave next to nothing."""
+    """Last turn's options are dropped, unless that would leave next to nothing. So is Bram's chance to help Bram."""
+    # Where several have just acted, any hero may take any option.
+    if len(plan.acts) == 1 and (lead := voting.next_lead(plan, plan.state, plan.party)):
+        to_oneself = re.compile(rf"(?:{_FOR_ANOTHER}) {re.escape(lead)}(?![\w'’])", re.I)
+        choices = [choice for choice in choices if not to_oneself.match(choice.text)]
     stale = [*(act.option.text for act in plan.acts), *(choice.text for choice in parent.choices)]
     new = _fresh(choices, dict.fromkeys(stale))
     return new if len(new) >= FEWEST_OPTIONS else _fresh(choices, ())

@@ -133,6 +133,14 @@ def test_an_old_option_with_words_added_is_a_repeat():
     assert [choice.text for choice in reply.offered(choices, plan_with(None), parent)] == ["Sing", "Dig a pit"]
 
 
+def test_the_next_hero_is_not_offered_their_own_help():
+    kept = ["Help Hedda ashore", "Find Oswin's boat", "Have Oswin climb the mast"]
+    choices = parse("So.\n[ACTIONS]\n" + "\n".join(["Help Oswin to stand", "Talk to Oswin", *kept])).choices
+    plan, parent = plan_with("cost", lead="Hedda"), at_the_opening(ANN)[1]
+    assert [choice.text for choice in reply.offered(choices, plan, parent)] == kept
+    assert reply.offered(choices, plan.but(acts=plan.acts * 2), parent) == choices
+
+
 def test_one_phrase_is_not_hung_on_every_option():
     deeds = "Run", "Tear down the whale", "Smash the lamp", "Dive under a pew"
     choices = parse("So.\n[ACTIONS]\n" + "\n".join(f"{deed}, shouting a word of warning" for deed in deeds)).choices
