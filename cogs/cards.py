@@ -65,10 +65,15 @@ def _heading(table: Table, number: int, plan: Plan) -> list[str | None]:
     title = plain(table.scenario.title)
     lines = [small(f"Turn {number} · {title}") if number else f"## {title}"]
     lines += [f"> **{plain(said.hero or said.author.name)}:** “{plain(said.text)}”" for said in plan.said]
-    for act in plan.acts:
-        by = f" · from {plain(act.option.author.name)}" if act.option.author else ""
-        lines.append(f"> **{plain(captions.deed(act))}**{by}")
-        lines.append(f"> 🎲 {captions.roll(act)}" if act.roll else None)
+    # Heroes who try the same thing share its line, and each roll says whose it is.
+    for option in dict.fromkeys(act.option for act in plan.acts):
+        acts = [act for act in plan.acts if act.option == option]
+        heroes = ", ".join(act.hero for act in acts if act.hero)
+        by = f" · from {plain(option.author.name)}" if option.author else ""
+        lines.append(f"> **{plain(captions.deed(acts[0].but(hero=heroes)))}**{by}")
+        for act in (act for act in acts if act.roll):
+            whose = f"{plain(act.hero)}: " if act.hero and len(acts) > 1 else ""
+            lines.append(f"> 🎲 {whose}{captions.roll(act)}")
     return lines
 
 

@@ -246,6 +246,14 @@ async def test_when_everyone_acts_a_written_action_is_at_the_risk_of_whoever_tak
     assert "from Bob" in words(hall.card()) and "takes the risk" not in words(hall.card())
 
 
+async def test_heroes_who_try_the_same_thing_share_a_line(hall):
+    await hall.start(hall.ann, hall.bob, mode="everyone")
+    for player in (hall.ann, hall.bob):
+        await hall.press(player, "vote", "2")
+    shown = words(hall.card())
+    assert "**Hedda, Oswin: Wade into the water**" in shown and "🎲 Hedda: " in shown and "🎲 Oswin: " in shown
+
+
 async def test_everyone_acts_and_one_narration_resolves_them_all(hall, script):
     await hall.start(hall.ann, hall.bob, mode="everyone")
     await hall.type(hall.bob, "say", words="After you")
