@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import get_args
 
 from bot.game import claims
-from bot.game.scenario import Hero, Meter, Scenario, Skill
+from bot.game.scenario import Meter, Scenario, Skill
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Plan
 from bot.narrator.reply import RISKS
@@ -21,8 +21,6 @@ wide-stop ::= [。！？] [」』]?
 pause ::= stop (" " | "\n\n") | wide-stop "\n\n"?
 end ::= stop | wide-stop
 """
-# With these, or a hero's name, a small model describes an event instead of offering an action.
-_DESCRIBING = ("A ", "An ", "The", "He ", "She")
 _NOT_IN_AN_ACTION = r'\[\]<>()\n.!?:;,"“”'
 _UNSPOKEN = r"""
 clause ::= [a-z] [^\[\]<>\n.!?,"“”]*
@@ -88,12 +86,12 @@ def for_turn(scenario: Scenario, settings: Settings, plan: Plan, *, prompted: bo
     if plan.ending:
         return f"root ::= {passage(4, most + 4)}{PROSE}"
     story = _story(scenario, plan, most, prompted=prompted)
-    blocks = f'"[STATS]\\n" {_stats(scenario, plan)} {_actions(scenario, plan.party)}'
+    blocks = f'"[STATS]\\n" {_stats(scenario, plan)} {_actions(scenario)}'
     return f'root ::= {story} "\\n" "\\n"? {blocks}{_UNSPOKEN}'
 
 
-def for_options(scenario: Scenario, plan: Plan) -> str:
-    return f"root ::= {_actions(scenario, plan.party)}"
+def for_options(scenario: Scenario) -> str:
+    return f"root ::= {_actions(scenario)}"
 
 
 def _stats(scenario: Scenario, plan: Plan) -> str:
@@ -112,28 +110,19 @@ def _stats(scenario: Scenario, plan: Plan) -> str:
     return " ".join(lines)
 
 
-def _actions(scenario: Scenario, party: Iterable[Hero]) -> str:
-    """The end of a root rule, and the rules that it needs."""
-    # Three letters: stopped any later, a model would finish the name some other way.
-    opening = _opening_without({*_DESCRIBING, *(f"{inert(hero.name)} "[:3] for hero in party)}, also=" ")
+def _actions(scenario: Scenario) -> str:
+    """The end of a root rule, and the rules that it needs.
+
+    An action has no capital. Given one, a small model opens with a name and describes an event instead.
+    """
     tags = [f'"({risk}, " skill ") " ' if scenario.dice else "" for risk in RISKS]
     actions = ' "\\n" '.join(f'"{number}. " {tag}action' for number, tag in enumerate(tags, 1))
     return (
         f'"[ACTIONS]\\n" {actions}\n'
         f"skill ::= {_any_of(get_args(Skill))}\n"
         "name ::= [^\\[\\]<>()\\n .!?:;,] [^\\[\\]<>()\\n.!?:;,]*\n"
-        f'action ::= {opening} [^{_NOT_IN_AN_ACTION}]* (", " [^{_NOT_IN_AN_ACTION}]+)? "."?{PROSE}'
+        f'action ::= [^A-Z {_NOT_IN_AN_ACTION}] [^{_NOT_IN_AN_ACTION}]* (", " [^{_NOT_IN_AN_ACTION}]+)? "."?{PROSE}'
     )
-
-
-def _opening_without(openings: set[str], also: str = "") -> str:
-    """The first few characters of an action that begins with none of these."""
-    firsts = sorted({opening[0] for opening in openings})
-    ways = ["[^" + "".join(f"\\U{ord(first):08x}" for first in firsts) + f"{also}{_NOT_IN_AN_ACTION}]"]
-    for first in firsts:
-        if all(rests := {opening[1:] for opening in openings if opening[0] == first}):
-            ways.append(f"{literal(first)} {_opening_without(rests)}")
-    return f"({' | '.join(ways)})"
 
 
 def _meter_line(meter: Meter, plan: Plan) -> str | None:

@@ -73,7 +73,8 @@ def reply_of(scenario: Scenario, turn: Turn, *, listed: bool = True) -> str:
     # An empty list would teach the model to offer none from then on.
     choices = turn.choices or scenario.choices
     actions = [
-        f"{number}. {f'({choice.risk}, {choice.skill or skill}) ' if scenario.dice else ''}{choice.text}"
+        f"{number}. {f'({choice.risk}, {choice.skill or skill}) ' if scenario.dice else ''}"
+        f"{choice.text[0].lower()}{choice.text[1:]}"
         for number, (choice, skill) in enumerate(zip(choices, _SPARE_SKILLS, strict=False), 1)
     ]
     return "\n".join([*told, "[ACTIONS]", *map(inert, actions)])
@@ -176,9 +177,9 @@ def _instruction(settings: Settings, plan: Plan, *, last: bool) -> str:
     return f"{inert(tell)}. Then write [STATS], then [ACTIONS] with {inert(offer)}."
 
 
-def for_options(scenario: Scenario, plan: Plan, asked: Request, narration: str) -> Request:
+def for_options(scenario: Scenario, asked: Request, narration: str) -> Request:
     """For a reply that offered none. It extends that reply's prompt, which the server has just read."""
     shape = "1. (safe, wits) " if scenario.dice else "1. "
     question = f"List {len(RISKS)} short new actions to take next, and nothing else. Begin: [ACTIONS] {shape}"
     messages = (*asked.messages, Message("assistant", inert(narration)), Message("user", question.strip()))
-    return Request(messages, OPTION_TOKENS, grammar.for_options(scenario, plan))
+    return Request(messages, OPTION_TOKENS, grammar.for_options(scenario))

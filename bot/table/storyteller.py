@@ -65,7 +65,7 @@ class Storyteller:
             told = reply.parse(await job.result(), self._scenario, plan, cut_off=job.cut_off)
             if told.narration:
                 if not plan.ending and len(reply.offered(told.choices, plan, parent)) < reply.FEWEST_OPTIONS:
-                    asked = prompt.for_options(self._scenario, plan, request, told.narration)
+                    asked = prompt.for_options(self._scenario, request, told.narration)
                     told = told._replace(choices=told.choices + await self._options(game, asked))
                 if request.dictated not in told.narration:
                     told = told._replace(narration=f"{told.narration}\n\n{request.dictated}")

@@ -21,8 +21,8 @@ def test_the_opening_is_the_models_own_first_reply_and_roles_alternate():
     messages = ask(plan_with("success"), OPENING.but(plan=plan_with("cost"))).messages
     assert [message.role for message in messages] == ["system", "user", "assistant", "user", "assistant", "user"]
     assert messages[2].content.endswith(
-        "[ACTIONS]\n1. (safe, wits) Study the carvings\n"
-        "2. (risky, grace) Wade into the water\n3. (bold, might) Smash the altar"
+        "[ACTIONS]\n1. (safe, wits) study the carvings\n"
+        "2. (risky, grace) wade into the water\n3. (bold, might) smash the altar"
     )
 
 
@@ -90,8 +90,8 @@ def test_a_reply_that_had_no_options_is_not_taught_back_to_the_model():
 def test_old_options_are_quoted_only_where_no_grammar_holds_the_format(enforced):
     past = Past(CRYPT, Settings(), OPENING, [OPENING.but(plan=plan_with("cost"))], 1, enforced=enforced)
     opening, later = (m.content for m in past.then("") if m.role == "assistant")
-    assert "Smash the altar" in opening
-    assert ("Smash the altar" in later) is not enforced
+    assert "smash the altar" in opening
+    assert ("smash the altar" in later) is not enforced
 
 
 @pytest.mark.parametrize(
@@ -132,19 +132,20 @@ def test_a_model_that_needs_prompting_has_the_authors_finale_put_in_its_mouth():
 @pytest.mark.parametrize(
     ("action", "admitted"),
     [
-        ("Heave the lid off, quietly", True),
-        ("Throw the rope to Hedda", True),
-        ("Ask the sexton", True),
+        ("heave the lid off, quietly", True),
+        ("throw the rope to Hedda", True),
+        ("shelter under the arch", True),
+        ("öffne die Tür", True),
         ("扉を開ける", True),
         ("Hedda climbs the stair", False),
-        ("Wait, listen, and run", False),
+        ("wait, listen, and run", False),
         ("The door opens", False),
         ("A search begins", False),
-        ('Say "wait', False),
+        ('say "wait', False),
     ],
 )
 def test_an_option_cannot_be_a_description(action, admitted):
-    rule = re.search(r"^action ::= (.*)", grammar.for_options(CRYPT, plan_with("success")), re.M)[1]
+    rule = re.search(r"^action ::= (.*)", grammar.for_options(CRYPT), re.M)[1]
     # This rule is a regular expression but for its quotes and spaces.
     parts = re.findall(r'"(..?)"|(\[(?:\\.|[^]])*]|[()|*+?])', rule)
     assert bool(re.fullmatch("".join(re.escape(text) + sign for text, sign in parts), action)) == admitted
