@@ -14,17 +14,19 @@ from bot.game.turn import Plan
 from bot.narrator.reply import RISKS
 from bot.narrator.text import inert, is_english
 
+# A paragraph may close on a speech or an *action* with no full stop. A model that is kept from ending there rambles.
 PROSE = r"""
 sentence ::= [^\[\]<>\n .!?。！？#`0-9-] ([^\[\]<>\n.!?。！？] | "." [0-9a-z])*
 stop ::= ([.!?] | "...") ["”’'*)]?
 wide-stop ::= [。！？] [」』]?
-pause ::= stop (" " | "\n\n") | wide-stop "\n\n"?
-end ::= stop | wide-stop
+loose-end ::= ["”*…]
+pause ::= stop (" " | "\n\n") | wide-stop "\n\n"? | loose-end "\n\n"
+end ::= stop | wide-stop | loose-end
 """
 _NOT_IN_AN_ACTION = r'\[\]<>()\n.!?:;,"“”'
 _UNSPOKEN = r"""
-clause ::= [a-z] [^\[\]<>\n.!?,"“”]*
-deed ::= [^\[\]<>\n .!?#`0-9"“”'‘-] [^\[\]<>\n.!?"“”]* [.!]
+clause ::= [a-z] [^\[\]<>\n.!?,*"“”]*
+deed ::= [^\[\]<>\n .!?#`0-9*"“”'‘-] [^\[\]<>\n.!?*"“”]* [.!]
 """
 _OPENINGS = {"failure": '"tries to " clause ", but "', "cost": 'clause ", but "'}
 _WORDS_IN_A_SENTENCE = 12

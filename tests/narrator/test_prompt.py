@@ -145,7 +145,41 @@ def test_a_model_that_needs_prompting_has_the_authors_finale_put_in_its_mouth():
     ],
 )
 def test_an_option_cannot_be_a_description(action, admitted):
-    rule = re.search(r"^action ::= (.*)", grammar.for_options(CRYPT), re.M)[1]
-    # This rule is a regular expression but for its quotes and spaces.
-    parts = re.findall(r'"(..?)"|(\[(?:\\.|[^]])*]|[()|*+?])', rule)
-    assert bool(re.fullmatch("".join(re.escape(text) + sign for text, sign in parts), action)) == admitted
+    assert bool(re.fullmatch(as_pattern(grammar.for_options(CRYPT), "action"), action)) == admitted
+
+
+@pytest.mark.parametrize(
+    ("changes", "language"),
+    [
+        ({}, None),
+        ({"opening": "雨が桟橋を打つ。"}, "the language of the opening scene"),
+        ({"language": "Welsh"}, "Welsh"),
+    ],
+)
+def test_a_language_other_than_english_is_asked_for_first_and_last(changes, language):
+    rules, *_, turn = (m.content for m in ask(plan_with("success"), scenario=CRYPT.but(**changes)).messages)
+    assert (f"actions in {language}." in rules, turn.endswith(f"Write in {language}.")) == (bool(language),) * 2
+    assert language or "Write in" not in turn
+
+
+def as_pattern(rules, name):
+    """These rules are regular expressions but for their quotes, spaces and names."""
+    body = re.search(rf"^{name} ::= (.*)", rules, re.M)[1]
+    parts = re.findall(r'"((?:\\n|[^"])+)"|(\[(?:\\.|[^]])*]|[()|*+?]|{.*?})|([a-z-]+)', body)
+    spelt = (as_pattern(rules, rule) if rule else sign or f"(?:{re.escape(text)})" for text, sign, rule in parts)
+    return f"(?:{''.join(spelt)})".replace(r"\\n", r"\n")
+
+
+@pytest.mark.parametrize(
+    ("story", "admitted"),
+    [
+        ("She nods. The tide turns.", True),
+        ('He says, "I would pay it"\n\nThe tide turns.', True),
+        ("*She waves*\n\nHello! *grins*", True),
+        ("She nods. The tide turns", False),
+        ("She nods\n\n[STATS].", False),
+    ],
+)
+def test_a_paragraph_may_end_on_a_speech_or_an_action(story, admitted):
+    pattern = as_pattern(f"root ::= {grammar.passage(2, 4)}{grammar.PROSE}", "root")
+    assert bool(re.fullmatch(pattern, story)) == admitted
