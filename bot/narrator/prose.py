@@ -91,5 +91,7 @@ def _close_quote(paragraph: str) -> str:
 
 def _tidy(story: str) -> str:
     return re.sub(
-        r"\n{3,}", "\n\n", "\n".join(re.sub(" +", " ", line.strip()) for line in story.replace("\0", "").split("\n"))
+        r"\n{3,}",
+        "\n\n",
+        "\n".join(re.sub(r"\s\s+", " ", line.strip()) for line in story.replace("\0", "").split("\n")),
     ).strip()

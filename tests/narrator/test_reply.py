@@ -123,6 +123,10 @@ def test_last_turns_options_are_dropped_and_six_is_the_cap():
     assert [choice.text for choice in reply.offered(choices, plan_with(None), parent)] == ["Sing", *names[4:9]]
 
 
+def test_a_run_of_any_kind_of_space_is_one_space():
+    assert parse("It ends. \xa0She  goes.\n[STATS]").narration == "It ends. She goes."
+
+
 def test_a_speech_that_the_grammar_cut_short_is_closed():
     assert parse('He says, "I win.\n\nIt is 6" long.\n[STATS]').narration == 'He says, "I win."\n\nIt is 6" long.'
 
