@@ -123,11 +123,15 @@ class Stopwatch:
         page = await commands.obey(Moves(table, Actor(Person(id=player.id, name=player.name))), line)
         seconds = perf_counter() - started
         await self.settled()
-        with redirect_stdout(io.StringIO()):
-            started = perf_counter()
-            RichScreen(interactive=True).show(table, scene=True, page=page)
+        started = perf_counter()
+        _draw(table, page)
         name = line.split()[0] if line.startswith("/") else "an action"
         self.times[f"Terminal, {self.label}"][name].append(seconds + perf_counter() - started)
+
+
+def _draw(table, page=None):
+    with redirect_stdout(io.StringIO()):
+        RichScreen(interactive=True).show(table, scene=True, page=page)
 
 
 async def _measure(folder, tables, rounds):
@@ -153,6 +157,8 @@ async def _measure(folder, tables, rounds):
             await hall.shown(300)
             # As `hearthtale` does once it has started.
             gc.freeze()
+            # As `play` does before the first line is typed. The first drawing loads Rich's tables.
+            _draw(hall.table(channels[0]))
             await _stir(hall)
             memory = [_megabytes()]
             for number in range(rounds):
