@@ -34,7 +34,9 @@ def _language(scenario: Scenario) -> str | None:
     """The rules are in English, which a model will answer in unless it is told otherwise."""
     if scenario.language:
         return inert(scenario.language)
-    return None if is_english(scenario.opening or scenario.system_prompt) else "the language of the opening scene"
+    if is_english(scenario.opening or scenario.system_prompt):
+        return None
+    return f"the language of the {'opening scene' if scenario.opening else 'setting'}"
 
 
 def rules(scenario: Scenario, settings: Settings, lore: Sequence[str]) -> str:

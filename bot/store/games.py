@@ -85,7 +85,7 @@ class Games:
         return await self._select("status IN ('lobby', 'playing') OR id IN (SELECT game FROM posts WHERE NOT settled)")
 
     async def shelved(self, guild: int | None, channel: int | None, player: int | None) -> list[tuple[Game, str]]:
-        """Newest first, with their titles: anywhere in a guild, or else in one channel. Any that hold a player's id."""
+        """With their titles, newest first: in a guild, or else a channel. Only those naming `player`, if given."""
         rows = await self._database.read(
             f"SELECT id, body, {_TITLE} FROM games WHERE {'guild = ?' if guild else 'guild IS NULL AND channel IS ?'} "
             "AND status = 'shelved' AND instr(body, ?) ORDER BY id DESC LIMIT 100",

@@ -153,6 +153,7 @@ def test_an_option_cannot_be_a_description(action, admitted):
     [
         ({}, None),
         ({"opening": "雨が桟橋を打つ。"}, "the language of the opening scene"),
+        ({"opening": None, "system_prompt": "嵐の夜。"}, "the language of the setting"),
         ({"language": "Welsh"}, "Welsh"),
     ],
 )
