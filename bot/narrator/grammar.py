@@ -45,13 +45,14 @@ def _any_of(texts: Iterable[str]) -> str:
 
 
 def _story(scenario: Scenario, plan: Plan, most: int, *, prompted: bool) -> str:
-    """A model that skips what it is given has the hero and the plot put in its mouth, and carries on from there."""
+    """A model that skips what it is given has the hero and the plot put in its mouth."""
     if not prompted:
         return passage(3, most)
     half = max(2, most // 2)
     deed = f'{_attempt(scenario, plan, half)} "\\n\\n"'
     if plan.twist:
-        return f'{deed} {literal(inert(plan.twist))} (" " {passage(1, half)})?'
+        # Forced words are spelt in odd tokens, and prose that carries on from many of them can turn to gibberish.
+        return f"{deed} {literal(inert(plan.twist))}"
     if plan.new_beat and (place := scenario.beats[plan.state.beat].location):
         return f'{deed} {literal(inert(place))} " " {passage(1, most - 2)}'
     return f"{deed} {passage(1, half)}"

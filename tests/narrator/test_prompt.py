@@ -80,6 +80,7 @@ def test_only_a_model_that_skipped_the_plot_has_it_put_in_its_mouth():
     request = ask(plan, OPENING.but(plan=plan, narration="Nothing stirs."))
     assert request.grammar.startswith('root ::= "Hedda"')
     assert (twist in request.grammar, twist in request.messages[-1].content, request.dictated) == (True, False, twist)
+    assert f'"{twist}" "\\n" "\\n"? "[STATS]' in request.grammar
 
 
 def test_a_reply_that_had_no_options_is_not_taught_back_to_the_model():
