@@ -126,6 +126,11 @@ class Past:
         return tuple(messages)
 
     @cached_property
+    def language(self) -> str | None:
+        """Kept, since telling it reads the whole opening and every draft asks."""
+        return _language(self.scenario)
+
+    @cached_property
     def needs_prompting(self) -> bool:
         """The scenario's own words will not do for a table that wants another language, or topics left out."""
         fits = not (self.scenario.language or self.settings.avoid)
@@ -161,7 +166,7 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     asked = plan.but(twist=None, ending=None) if dictated else plan
     lines += ["", cues.cue(scenario, asked)]
     lines = [*map(inert, lines), _instruction(settings, asked, last=plan.ending is not None)]
-    lines += [f"Write in {language}."] if (language := _language(scenario)) else []
+    lines += [f"Write in {past.language}."] if past.language else []
     lines += ["Tell it gently, and leave out anything disturbing."] if gently else []
     return Request(
         past.then("\n".join(lines).strip()),
