@@ -184,6 +184,7 @@ async def test_a_shelved_game_is_picked_up_in_another_channel_days_later_with_a_
     elsewhere = hall.guild.create_text_channel("elsewhere")
 
     assert "no game on the shelf" in words(answer(await hall.type(hall.dee, "adventure resume", channel=elsewhere)))
+    assert "no such game" in words(answer(await hall.type(hall.bob, "adventure resume", game="99", channel=elsewhere)))
     await hall.type(hall.bob, "adventure resume", channel=elsewhere)
 
     assert hall.table(elsewhere).turn == head
