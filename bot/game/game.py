@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from bot.game.errors import Refused
+from bot.game.notes import Note, Part, StoredNote
 from bot.game.scenario import Frozen, Hero
 from bot.game.settings import Settings
 from bot.game.turn import Option, Person, Plan, Speech, Verdict
@@ -74,7 +75,7 @@ class Game(Frozen):
     ballot: Ballot | None = None
     telling: Telling | None = None
     strikes: int = 0
-    notes: tuple[str, ...] = ()
+    notes: tuple[StoredNote, ...] = ()
     """Who did what to the table since the last turn."""
     recap: str | None = None
     """Shown until the next turn, when play resumes after a long break."""
@@ -98,7 +99,9 @@ class Game(Frozen):
     def with_seat(self, seat: Seat) -> "Game":
         return self.but(seats=tuple(seat if old.player.id == seat.player.id else old for old in self.seats))
 
-    def noting(self, note: str) -> "Game":
+    def noting(self, wording: str, *blanks: Part) -> "Game":
+        """People, and any text that they chose, go in `blanks`: `noting("{} left.", person)`."""
+        note = Note.filled(wording, *blanks)
         return self.but(notes=(*(old for old in self.notes if old != note), note)[-_MAX_NOTES:])
 
     def hosted_by(self, actor: Actor) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 from bot.game import seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
+from bot.game.notes import Part
 from bot.game.scenario import Scenario
 from bot.game.settings import MAX_NOTE, VOTING_SECONDS, Settings
 from bot.game.state import first_state
@@ -46,14 +47,14 @@ def configure(game: Game, actor: Actor, **changes: Any) -> Game:
     game = game.but(settings=settings)
     if game.status == "lobby" or not changed:
         return game
-    return game.noting(f"{actor.person.name} changed the settings: {', '.join(changed)}.")
+    return game.noting("{} changed the settings: {}.", actor.person, ", ".join(changed))
 
 
 def pause(game: Game, actor: Actor, paused: bool, now: float) -> Game:
     game.require_host(actor)
     require_playing(game)
     game = restart_deadline(game.but(paused=paused, strikes=0), now)
-    return game.noting(f"{actor.person.name} {'paused' if paused else 'resumed'} the game.")
+    return game.noting("{} {} the game.", actor.person, "paused" if paused else "resumed")
 
 
 def restart_deadline(game: Game, now: float) -> Game:
@@ -77,7 +78,7 @@ def remove_player(game: Game, actor: Actor, player: int) -> Game:
     game = voting.withdraw(seating.leave(game, player), f"w{player}")
     if ballot := game.ballot:
         game = game.but(ballot=ballot.but(said=tuple(line for line in ballot.said if line.author.id != player)))
-    return game.but(barred=(*game.barred, player)).noting(f"{actor.person.name} removed {seat.player.name}.")
+    return game.but(barred=(*game.barred, player)).noting("{} removed {}.", actor.person, seat.player)
 
 
 def remove_action(game: Game, actor: Actor, place: str) -> Game:
@@ -85,7 +86,7 @@ def remove_action(game: Game, actor: Actor, place: str) -> Game:
     option = voting.open_to_votes(game.but(paused=False)).option(place)
     if option is None or option.author is None:
         raise Refused("That action is no longer on the ballot.")
-    return voting.withdraw(game, place).noting(f"{actor.person.name} removed {option.author.name}'s action.")
+    return voting.withdraw(game, place).noting("{} removed {}'s action.", actor.person, option.author)
 
 
 def is_abandoned(game: Game, now: float) -> bool:
@@ -98,15 +99,15 @@ def stop(game: Game, actor: Actor, now: float, *, shelve: bool) -> Game:
         raise Refused("This game is over.")
     if not (shelve and is_abandoned(game, now)):
         game.require_host(actor)
-    return close_down(game, f"{actor.person.name} {'shelved' if shelve else 'ended'} the game.", shelve=shelve)
+    return close_down(game, "{} {} the game.", actor.person, "shelved" if shelve else "ended", shelve=shelve)
 
 
-def close_down(game: Game, why: str, *, shelve: bool) -> Game:
+def close_down(game: Game, why: str, *blanks: Part, shelve: bool) -> Game:
     if shelve and game.status == "playing":
-        return game.but(status="shelved").noting(why)
+        return game.but(status="shelved").noting(why, *blanks)
     # A struck scene stays struck, though it is never retold.
     struck = game.telling if game.telling and game.telling.reason == "strike" else None
-    return game.but(status="ended", telling=struck).noting(why)
+    return game.but(status="ended", telling=struck).noting(why, *blanks)
 
 
 def avoid(game: Game, person: Person, topic: str) -> Game:
@@ -122,4 +123,4 @@ def unshelve(game: Game, actor: Actor, channel: int | None, now: float) -> Game:
     """Everyone else sits out until they click, so the vote does not wait for people who have moved on."""
     seats = tuple(seat.but(benched=seat.player.id != actor.person.id, missed=0) for seat in game.seats)
     game = game.but(status="playing", paused=False, channel=channel, host=actor.person, seats=seats, notes=())
-    return restart_deadline(game, now).noting(f"{actor.person.name} picked this game up again.")
+    return restart_deadline(game, now).noting("{} picked this game up again.", actor.person)

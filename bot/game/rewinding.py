@@ -34,7 +34,7 @@ def back_to_the_vote(game: Game) -> Game:
 
 def retry(game: Game, actor: Actor, head: Turn) -> Game:
     game.require_host(actor)
-    return _retell(game, head).noting(f"{actor.person.name} asked for this scene to be told again.")
+    return _retell(game, head).noting("{} asked for this scene to be told again.", actor.person)
 
 
 def strike(game: Game, person: Person, head: Turn) -> Game:
@@ -58,14 +58,14 @@ def _retell(game: Game, head: Turn) -> Game:
 
 
 def stop_the_telling(game: Game, actor: Actor, head: Turn) -> Game:
-    game = back_to_the_vote(game).noting(f"{actor.person.name} stopped that turn.")
+    game = back_to_the_vote(game).noting("{} stopped that turn.", actor.person)
     return game.but(status="ended") if head.plan.ending else game
 
 
 def undo(game: Game, scenario: Scenario, actor: Actor, parent: Turn, now: float) -> Game:
     ballot = voting.open_ballot(game, scenario, parent, now)
     game = game.but(head=parent.id, ballot=ballot, telling=None, notes=(), recap=None)
-    return game.noting(f"{actor.person.name} undid turn {parent.number + 1}.")
+    return game.noting("{} undid turn {}.", actor.person, str(parent.number + 1))
 
 
 def correct(game: Game, actor: Actor, head: Turn, narration: str) -> tuple[Game, Turn]:

@@ -56,7 +56,7 @@ def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = Non
     if seat:
         return game.with_seat(seat.but(hero=hero))
     game = game.but(host=game.host if game.seats else person, seats=(*game.seats, Seat(player=person, hero=hero)))
-    return game if game.status == "lobby" else game.noting(f"{person.name} joined{f' as {hero.name}' if hero else ''}.")
+    return game if game.status == "lobby" else game.noting("{} joined{}.", person, f" as {hero.name}" if hero else "")
 
 
 def _understudy(scenario: Scenario, taken: Collection[str]) -> Hero:
@@ -82,7 +82,7 @@ def mark_attendance(game: Game, absent: Collection[int]) -> Game:
         missed = seat.missed + 1 if seat.player.id in absent else 0
         game = game.with_seat(seat.but(missed=missed, benched=missed >= _MISSES_TO_BENCH))
         if missed >= _MISSES_TO_BENCH:
-            game = game.noting(f"{seat.player.name} is sitting out until their next click.")
+            game = game.noting("{} is sitting out until their next click.", seat.player)
     return _keep_a_host(game)
 
 
@@ -90,4 +90,4 @@ def _keep_a_host(game: Game) -> Game:
     present = [seat.player for seat in game.active or game.seats]
     if not present or any(player.id == game.host.id for player in present):
         return game
-    return game.but(host=present[0]).noting(f"{present[0].name} is now the host.")
+    return game.but(host=present[0]).noting("{} is now the host.", present[0])

@@ -41,7 +41,7 @@ class Moves:
         def rule(game: Game) -> Game:
             if self._unfinished(game).seat_of(self._person.id) is None:
                 raise Refused("You are not at this table.")
-            return seating.leave(game.noting(f"{self._person.name} left."), self._person.id)
+            return seating.leave(game.noting("{} left.", self._person), self._person.id)
 
         await self.table.change(rule)
 

@@ -30,7 +30,7 @@ async def remember(table: Table, actor: Actor, text: str) -> Fact:
             game.id, table.turn.number, actor.person.id, text, pinned=by_host
         )
     if by_host:
-        await _changed(table, f"{actor.person.name} pinned a fact.")
+        await _changed(table, actor, "pinned a fact")
     return fact
 
 
@@ -45,7 +45,7 @@ async def decide(table: Table, actor: Actor, fact_id: int, *, keep: bool) -> Fac
             await _require_room(table, fact.text)
         await (memories.pin if keep else memories.remove_fact)(game.id, fact_id)
     if keep or fact.pinned:
-        await _changed(table, f"{actor.person.name} {'pinned' if keep else 'removed'} a fact.")
+        await _changed(table, actor, "pinned a fact" if keep else "removed a fact")
     return fact
 
 
@@ -58,7 +58,7 @@ async def edit_summary(table: Table, actor: Actor, text: str) -> None:
         if (chapter := await memories.latest_chapter(table.game.id)) is None:
             raise Refused("There is no summary until the first chapter closes. Pin a fact instead.")
         await memories.keep_chapter(table.game.id, chapter.but(so_far=text, edited=True))
-    await _changed(table, f"{actor.person.name} edited the story so far.")
+    await _changed(table, actor, "edited the story so far")
 
 
 async def ask(table: Table, question: str) -> str:
@@ -81,6 +81,6 @@ async def _require_room(table: Table, text: str) -> None:
         raise Refused(f"{len(pinned)} facts are pinned, and there is room for no more. The host can remove one.")
 
 
-async def _changed(table: Table, note: str) -> None:
+async def _changed(table: Table, actor: Actor, deed: str) -> None:
     table.storyteller.briefing.forget()
-    await table.change(lambda game: game.noting(note))
+    await table.change(lambda game: game.noting("{} {}.", actor.person, deed))
