@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import shutil
 import tempfile
 import traceback
 from collections import Counter
@@ -19,18 +20,20 @@ from tests.faults.faults import KILLS, OTHERS
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
-def _one_bot(seed, names, tables, speed):
+def one_bot(seed, names, tables, speed):
     def report(tally):
         if tally["faults"] % 10 == 0:
             typer.echo(f"Seed {seed}: {dict(tally)}", err=True)
 
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            return asyncio.run(campaigning.campaign(Path(folder), seed, names, tables, speed, report))
-        except Exception:
-            # At once, since the other bots play on.
-            traceback.print_exc()
-            raise SystemExit(f"Seed {seed} failed.") from None
+    folder = Path(tempfile.mkdtemp(prefix=f"hearthtale-faults-seed-{seed}-"))
+    try:
+        tally = asyncio.run(campaigning.campaign(folder, seed, names, tables, speed, report))
+    except Exception:
+        # At once, since the other bots play on.
+        traceback.print_exc()
+        raise SystemExit(f"Seed {seed} failed. The evidence is in {folder}") from None
+    shutil.rmtree(folder)
+    return tally
 
 
 @app.command()
@@ -46,7 +49,7 @@ def campaign(
     random.Random(seed).shuffle(names)
     with ProcessPoolExecutor(bots) as pool:
         shares = [names[bot::bots] for bot in range(bots)]
-        tallies = pool.map(partial(_one_bot, tables=tables, speed=speed), range(seed, seed + bots), shares)
+        tallies = pool.map(partial(one_bot, tables=tables, speed=speed), range(seed, seed + bots), shares)
         for name, count in sum(tallies, Counter()).items():
             typer.echo(f"{count:>8,} {name}")
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 
+from tests.faults import evidence
 from tests.faults.checks import marks
 from tests.faults.faults import KILLS, OTHERS
 from tests.faults.world import World
@@ -14,18 +15,29 @@ _TRIES = 12
 
 
 async def campaign(folder, seed, names, tables, speed, report=lambda tally: None):
-    """Returns a count of what was done. A broken promise is an AssertionError."""
+    """Returns a count of what was done. A broken promise is an AssertionError, and leaves its evidence in `folder`."""
+    world, injected = World(folder, seed, tables, speed), []
+    try:
+        return await _inject(world, names, injected, report)
+    except Exception as error:
+        error.add_note(f"The evidence is in {folder}")
+        evidence.keep(world, injected, error)
+        raise
+
+
+async def _inject(world, names, injected, report):
     tally = Counter()
-    async with World(folder, seed, tables, speed).running() as world:
+    async with world.running():
         for number, name in enumerate(names):
             try:
                 for _ in range(_TRIES):
+                    injected.append((world.now(), number, name))
                     if await _suffer(world, FAULTS[name]):
                         break
                 else:
                     raise AssertionError("The fault never found its moment.")
             except Exception as error:
-                error.add_note(f"In fault {number} of seed {seed}: {name}")
+                error.add_note(f"In fault {number} of seed {world.seed}: {name}")
                 raise
             tally["faults"] += 1
             tally["kills"], tally["turns"] = world.bot.kills, world.turns

@@ -67,6 +67,8 @@ class FakeDiscord:
     def __init__(self, now):
         self.channels = {}
         self.counts = Counter()
+        self.requests = deque(maxlen=2000)
+        """The latest, as evidence."""
         self.meddle = None
         """Called with (method, channel, done) before and after a request takes effect. It may return a response."""
         self.gateway_open = asyncio.Event()
@@ -80,7 +82,7 @@ class FakeDiscord:
 
     @asynccontextmanager
     async def running(self):
-        app = web.Application()
+        app = web.Application(middlewares=[self._record])
         app.router.add_get("/gateway{tail:/?}", self._gateway)
         app.router.add_route("*", r"/api/channels/{channel}/messages{message:(/\d+)?}", self._messages)
         app.router.add_post("/api/interactions/{id}/{token}/callback", self._answer)
@@ -94,6 +96,13 @@ class FakeDiscord:
             yield
         finally:
             await runner.cleanup()
+
+    @web.middleware
+    async def _record(self, request, handler):
+        self.requests.append(entry := {"time": self._now(), "method": request.method, "path": request.path})
+        response = await handler(request)
+        entry["status"] = response.status
+        return response
 
     def new_id(self):
         self._last_id = max(self._last_id + 1, time_snowflake(utcnow()))

@@ -39,10 +39,11 @@ class Process:
             cwd=folder,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.DEVNULL,
+            stderr=asyncio.subprocess.PIPE,
             start_new_session=True,
         )
         supervising = asyncio.create_task(self._supervise())
+        logging = asyncio.create_task(self._keep_log(folder / "bot.log"))
         try:
             yield
         finally:
@@ -50,6 +51,13 @@ class Process:
             with suppress(ProcessLookupError):
                 os.killpg(self._parent.pid, signal.SIGKILL)
             await self._parent.wait()
+            await logging
+
+    async def _keep_log(self, path):
+        """Through a pipe, because the bot cannot write to a file while its disk is full."""
+        with path.open("wb") as log:
+            while data := await self._parent.stderr.read(1 << 16):
+                log.write(data)
 
     def _say(self, order):
         self._parent.stdin.write(f"{json.dumps(order)}\n".encode())
