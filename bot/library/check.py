@@ -1,6 +1,7 @@
 """A scenario from its file, and back."""
 
 import json
+from functools import partial
 
 from pydantic import ValidationError
 
@@ -8,17 +9,21 @@ from bot.game.errors import Refused
 from bot.game.scenario import Scenario
 from bot.library.faults import faults
 from bot.library.formats import GZIP, PNG, ZIP, Format, recognise
+from bot.library.offloading import offload, rough_size
 from bot.library.reading import Document, read_document
+from bot.library.validating import MOST_FAULTS, validate
 
 _SHOWN = 20
-_EXPLAINED = 200
-_HOPELESS = 200_000
 _USE_IMPORT = "Convert it with hearthtale scenario import, or upload it with /scenario add."
 
 
 def read_scenario(data: bytes) -> Scenario:
     if data.startswith((PNG, ZIP, GZIP)):
         raise Refused(f"This is a picture or an archive, perhaps {Format.CARD}, not a scenario. {_USE_IMPORT}")
+    return offload(len(data), partial(_read, data))
+
+
+def _read(data: bytes) -> Scenario:
     return check(read_document(data))
 
 
@@ -31,13 +36,17 @@ def check(document: Document) -> Scenario:
     if isinstance(version := value.get("format"), int) and version > known:
         raise Refused(f"This scenario is in format {version}, newer than the {known} known here. Update Hearthtale.")
     try:
-        return Scenario.model_validate({key: item for key, item in value.items() if key != "$schema"})
+        return validate(Scenario, {key: item for key, item in value.items() if key != "$schema"})
     except ValidationError as error:
         raise Refused(_report(error, document)) from None
 
 
 def dump(scenario: Scenario) -> str:
     """Readable JSON without default values, which reads back equal."""
+    return offload(rough_size(scenario), partial(_dump, scenario))
+
+
+def _dump(scenario: Scenario) -> str:
     fields = scenario.model_dump(mode="json", exclude_defaults=True)
     fields["choices"] = [choice["text"] if len(choice) == 1 else choice for choice in fields["choices"]]
     return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
@@ -51,9 +60,7 @@ def json_schema() -> str:
 
 
 def _report(error: ValidationError, document: Document) -> str:
-    if error.error_count() > _HOPELESS:  # Merely listing them would take gigabytes.
-        return f"This does not look like a scenario: it has {error.error_count():,} faults."
-    found = faults(error, _EXPLAINED)
+    found = faults(error, MOST_FAULTS)
     placed = sorted(zip(document.lines([f.address for f in found]), found, strict=True), key=lambda pair: pair[0] or 0)
     report = [f"The scenario has {'a fault' if len(found) == 1 else 'faults'}:"]
     for line, fault in placed[:_SHOWN]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -109,13 +110,18 @@ def _named(scenario: Any, field: str, key: str, name: str) -> Address:
 
 def _fields(address: Address) -> list[str]:
     """The fields of the object that holds this address."""
-    model: Any = Scenario
+    model: type[BaseModel] = Scenario
     for step in address[:-1]:
-        if isinstance(step, str):
-            model = model.model_fields[step].annotation
-            while not (isinstance(model, type) and issubclass(model, BaseModel)):
-                model = get_args(model)[0]
+        if isinstance(step, str) and step in model.model_fields:
+            model = next(_models(model.model_fields[step].annotation), model)
     return list(model.model_fields)
+
+
+def _models(annotation: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models(argument)
 
 
 def _meant(address: Address) -> str | None:

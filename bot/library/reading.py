@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bot.game.errors import Refused
 from bot.library.syntax import cause
@@ -51,10 +51,27 @@ class Document:
 
     def lines(self, addresses: list[Address]) -> list[int | None]:
         """The line of each address or, where it is absent, of the nearest thing that encloses it."""
-        wanted = {address[:end] for address in addresses for end in range(1, len(address) + 1)}
-        starts = {member.address: member.start for member in _members(self.text) if member.address in wanted}
-        trails = ([starts[a[:end]] for end in range(1, len(a) + 1) if a[:end] in starts] for a in addresses)
-        return [_line(self.text, trail[-1]) if trail else None for trail in trails]
+        present = [self._present(address) for address in addresses]
+        wanted = set(present) - {()}
+        lines: dict[Address, int] = {}
+        line, counted = 1, 0
+        for address, start, _ in _members(self.text):
+            if len(lines) == len(wanted):
+                break
+            if address in wanted:
+                line, counted = line + self.text.count("\n", counted, start), start
+                lines[address] = line
+        return [lines.get(address) for address in present]
+
+    def _present(self, address: Address) -> Address:
+        holder: Any = self.value
+        for depth, step in enumerate(address):
+            if not isinstance(holder, dict | list) or step not in (
+                holder if isinstance(holder, dict) else range(len(holder))
+            ):
+                return address[:depth]
+            holder = holder[step]
+        return address
 
 
 def check_size(size: int, max_bytes: int = MAX_BYTES) -> None:

@@ -35,7 +35,9 @@ _UNMARKED_ACTIONS = re.compile(rf"^{_DECOR}{{0,12}}1[.)][*_]*\s", re.M)
 _CUE = re.compile(r"^(?:(?:Attempt|Action)(?: by [^:\n]{1,32})?|Outcome|Aim|Bear in mind):.*\n*|^Then: ?", re.M)
 _OPEN_BRACKET = re.compile(r"[\[<【][^\]>】\n]{0,40}\Z")
 _TRAILING_DECOR = "*_#`>=- \t\n"
-_PROMPTING = re.compile(r"[*_]*(?:So,? )?What (?:do|will|would|does) [\w' ]{1,30}\?[*_]*\s*\Z")
+# Each looks behind, so that a long run is tried from its first character alone.
+_CLOSING_DECOR = re.compile(r"(?<![*_#`=\s-])((?:[*_#`=-]|[^\S\n])*+)\n[*_#`=\s-]*+\Z")
+_PROMPTING = re.compile(r"(?<![*_])[*_]*+(?:So,? )?What (?:do|will|would|does) [\w' ]{1,30}\?[*_]*\s*\Z")
 _STOPS = tuple(".!?…。！？\"”’'»」*")
 
 
@@ -74,7 +76,7 @@ def visible(text: str) -> str:
 
 
 def finished(story: str, cut_off: bool) -> str:
-    story = _PROMPTING.sub("", re.sub(r"(?:\n[*_#`=\s-]*)\Z", "", story)).strip()
+    story = _PROMPTING.sub("", _CLOSING_DECOR.sub(r"\1", story)).strip()
     if cut_off and not story.endswith(_STOPS) and len(parts := sentences(story)) > 1:
         story = story.removesuffix(parts[-1])
     return (

@@ -3,6 +3,7 @@
 import heapq
 import math
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -54,9 +55,12 @@ def shortened(text: str, most_bytes: int) -> str:
     if len(text.encode()) <= most_bytes:
         return text
     kept = sentences(text)
-    while len(kept) > 1 and len(" ".join(kept).encode()) > most_bytes:
-        del kept[len(kept) // 2]
-    return " ".join(kept).encode()[:most_bytes].decode(errors="ignore")
+
+    def ends(count: int) -> bytes:
+        return " ".join(kept[: (count + 1) // 2] + kept[len(kept) - count // 2 :]).encode()
+
+    fitting = bisect_right(range(1, len(kept) + 1), most_bytes, key=lambda count: len(ends(count)))
+    return ends(max(1, fitting))[:most_bytes].decode(errors="ignore")
 
 
 def passages_of(turn: Turn) -> list[str]:

@@ -1,6 +1,7 @@
 """The save file: a story and its memory, without the people who played it or the luck that lay ahead."""
 
 import re
+from functools import partial
 from typing import Literal
 
 from pydantic import Field, ValidationError
@@ -12,9 +13,11 @@ from bot.game.turn import Act, Person, Turn
 from bot.game.voting import MAX_ACTION
 from bot.library.faults import Fault
 from bot.library.formats import Format, recognise
-from bot.library.importers.containers import unpack
+from bot.library.importers.containers import read_unpacked
 from bot.library.importers.draft import fields
+from bot.library.offloading import offload, rough_size
 from bot.library.reading import read_json
+from bot.library.validating import validate
 from bot.library.wording import clip
 from bot.narrator.chapters import Chapter
 from bot.table.remembering import MAX_FACTS
@@ -22,6 +25,7 @@ from bot.table.save_checks import chapter_faults, is_text, turn_faults
 
 VERSION = 1
 MAX_TURNS = 20_000
+_TURN_BYTES = 2000
 _SOMEONE = Person(id=0, name="a player")
 _MENTION = re.compile(r"[<‹](?:@[!&]?|#|a?:\w+:)\d{15,20}[>›]")
 
@@ -66,6 +70,11 @@ def _unsigned(act: Act) -> Act:
 
 
 def write_save(save: Save) -> bytes:
+    size = rough_size(save.scenario) + sum(_TURN_BYTES + len(turn.narration) for turn in save.turns)
+    return offload(size, partial(_write, save))
+
+
+def _write(save: Save) -> bytes:
     text = save.but(turns=tuple(map(anonymous, save.turns))).model_dump_json()
     data = _MENTION.sub("…", text).encode()
     try:
@@ -76,17 +85,25 @@ def write_save(save: Save) -> bytes:
 
 
 def is_save(data: bytes) -> bool:
-    return recognise(read_json(unpack(data))) is Format.SAVE
+    return read_unpacked(data, _is_save)
+
+
+def _is_save(data: bytes) -> bool:
+    return recognise(read_json(data)) is Format.SAVE
 
 
 def read_save(data: bytes) -> Save:
-    value = read_json(unpack(data))
+    return read_unpacked(data, _read)
+
+
+def _read(data: bytes) -> Save:
+    value = read_json(data)
     if (kind := recognise(value)) is not Format.SAVE:
         raise Refused(f"This is {f'{kind}, ' if kind else ''}not a save. Saves come from /adventure export.")
     if isinstance(version := fields(value)["hearthtale_save"], int) and version > VERSION:
         raise Refused(f"This save is version {version}, newer than the {VERSION} known here. Update Hearthtale.")
     try:
-        save = Save.model_validate(value)
+        save = validate(Save, value)
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[0]
         raise _damaged(Fault(first["loc"], clip(first["msg"], 200))) from None

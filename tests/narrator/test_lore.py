@@ -1,5 +1,6 @@
 from bot.game.scenario import Lore
 from bot.narrator.lore import LoreIndex
+from tests.library.capped import linux_only, run_capped
 
 
 def touched(entries, *texts, beat=0, limit=4):
@@ -36,3 +37,21 @@ def test_gated_disabled_and_conditional_entries_are_withheld():
 def test_entries_always_in_force_wait_for_their_beat():
     index = LoreIndex([Lore(text="now", always=True), Lore(text="later", always=True, from_beat=2)])
     assert [[entry.text for entry in index.always(beat)] for beat in (0, 1)] == [["now"], ["now", "later"]]
+
+
+def test_a_second_key_is_whole_words_in_any_of_the_texts():
+    entries = [{"keys": ["bell"], "text": also, "also": ["never", also]} for also in ("old rats", "rat", "at", "🔔")]
+    assert touched(entries, "The bell", "An OLD rat") == ["old rats", "rat"]
+
+
+@linux_only
+def test_entries_that_share_a_key_do_not_each_search_the_scene():
+    code = """
+from bot.game.scenario import Lore
+from bot.narrator.lore import LoreIndex
+index = LoreIndex([Lore(text=str(n), keys=["bell"], also=[f"w{n} x{k}" for k in range(5)]) for n in range(10_000)])
+for turn in range(100):
+    found = index.touched_by(["bell", "bell", "The bell was wet with wax. " * 500 + "w9999 x4"], 0, 4)
+print(*(entry.text for entry in found))
+"""
+    assert run_capped(code, seconds=10).split() == ["9999"]

@@ -1,16 +1,18 @@
 """Cards, lorebooks and stories from other programs, as scenarios that play at once."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from bot.game.errors import Refused
-from bot.game.scenario import Scenario
+from bot.game.scenario import Lore, Scenario
 from bot.library.check import check, dump, read_scenario
 from bot.library.formats import Format, recognise
 from bot.library.importers.card import import_card
-from bot.library.importers.containers import unpack
+from bot.library.importers.containers import read_unpacked
 from bot.library.importers.draft import Draft, fields
 from bot.library.importers.kobold import import_kobold
 from bot.library.importers.lorebook import import_lorebook
+from bot.library.offloading import offload, rough_size
 from bot.library.reading import Document, read_document
 
 ONLY_LORE = "Only the file's lore was added, not its prompt or opening."
@@ -33,7 +35,11 @@ class Imported:
 
 def import_file(data: bytes, name: str) -> Imported:
     """The content decides the format. The file's name only stands in for a missing title."""
-    document = read_document(unpack(data))
+    return read_unpacked(data, partial(_import, name=name))
+
+
+def _import(data: bytes, name: str) -> Imported:
+    document = read_document(data)
     kind = recognise(document.value)
     if kind is Format.SCENARIO:
         return Imported(check(document), (), lore_only=False)
@@ -51,8 +57,13 @@ def attach_lore(scenario: Scenario, imported: Imported) -> Scenario:
     """Adds the entries that the scenario does not have yet."""
     if not imported.scenario.lore:
         raise Refused("The imported file has no lore to add.")
+    size = rough_size(scenario) + rough_size(imported.scenario)
+    return offload(size, partial(_with_lore, scenario, imported.scenario.lore))
+
+
+def _with_lore(scenario: Scenario, lore: tuple[Lore, ...]) -> Scenario:
     known = set(scenario.lore)
-    new = (entry for entry in dict.fromkeys(imported.scenario.lore) if entry not in known)
+    new = (entry for entry in dict.fromkeys(lore) if entry not in known)
     return _saveable(scenario.but(lore=(*scenario.lore, *new)))
 
 

@@ -6,9 +6,12 @@ import io
 import struct
 import zipfile
 import zlib
+from collections.abc import Callable
+from functools import partial
 
 from bot.game.errors import Refused
 from bot.library.formats import GZIP, JPEG, OTHER_PICTURES, PNG, ZIP
+from bot.library.offloading import LARGE_BYTES, Result, offload
 from bot.library.reading import MAX_BYTES, check_size
 
 MAX_PARTS = 20_000
@@ -18,6 +21,16 @@ _NO_CARD = (
     "download the original PNG, or export the card as JSON."
 )
 _ZIP_ENTRY = b"PK\x01\x02"
+
+
+def read_unpacked(data: bytes, read: Callable[[bytes], Result]) -> Result:
+    """A small file can unpack to a large one. It is then offloaded as it came, which is less to hold and to send."""
+    size = len(data) if len(data) >= LARGE_BYTES else len(unpack(data))
+    return offload(size, partial(_unpack_and_read, data, read))
+
+
+def _unpack_and_read(data: bytes, read: Callable[[bytes], Result]) -> Result:
+    return read(unpack(data))
 
 
 def unpack(data: bytes) -> bytes:

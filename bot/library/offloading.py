@@ -1,0 +1,33 @@
+"""Doing the work on a large file in a process of its own.
+
+A thread is not enough: json, re and pydantic hold the interpreter's lock for a whole call, which stops every table.
+Pickling a model runs Python code, so other threads do get their turn while the result is carried back.
+"""
+
+import multiprocessing
+from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from typing import TypeVar
+
+from bot.game.errors import Refused
+from bot.game.scenario import Scenario
+
+LARGE_BYTES = 500_000
+
+Result = TypeVar("Result")
+
+
+def offload(size: int, work: Callable[[], Result]) -> Result:
+    """Waits for the result, so it belongs in a thread. `work` is pickled if `size`, in bytes, is large."""
+    if size < LARGE_BYTES or multiprocessing.parent_process():
+        return work()
+    try:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            return pool.submit(work).result()
+    except (BrokenProcessPool, MemoryError) as error:
+        raise Refused("The work on this file was stopped, probably because the machine ran out of memory.") from error
+
+
+def rough_size(scenario: Scenario) -> int:
+    """In bytes, without writing it out. Only the lore can be large."""
+    return sum(100 + len(entry.text) + sum(10 + len(key) for key in entry.keys + entry.also) for entry in scenario.lore)

@@ -1,0 +1,61 @@
+import gzip
+import json
+
+import pytest
+
+from bot.game.errors import Refused
+from bot.game.scenario import Lore
+from bot.library import check, reading
+from bot.library.check import read_scenario
+from bot.library.importers import attach_lore, import_file
+from bot.table import save
+from bot.table.save import is_save, read_save, write_save
+from tests.library.capped import linux_only, run_capped
+from tests.library.files import SCENARIO, encode
+from tests.table.tales import VERSION_1
+
+REFUSE = """
+from bot.game.errors import Refused
+from bot.library.importers import import_file
+from bot.table.save import read_save
+try:
+    {}
+except Refused as refusal:
+    print(refusal)
+"""
+LORE = [{"text": f"{number} " + "old " * 4000 + "tale", "keys": ["bell"]} for number in range(50)]
+
+
+def packed(value):
+    return gzip.compress(json.dumps(value).encode(), 1)
+
+
+@linux_only
+def test_a_save_of_empty_chapters_is_refused_in_little_memory():
+    data = packed(json.loads(VERSION_1) | {"chapters": [{}] * 800_000})
+    assert "damaged at chapters[0].first" in run_capped(REFUSE.format("read_save(data)"), data)
+
+
+@linux_only
+def test_a_scenario_of_bad_keys_has_its_first_faults_listed_in_little_memory():
+    data = packed(SCENARIO | {"lore": [{"text": "x", "keys": [0] * 200}] * 5000})
+    report = run_capped(REFUSE.format("import_file(data, 'file')"), data, megabytes=300)
+    assert "- Line 1, lore[0].keys[19]: must be a text" in report
+    assert "There are more" in report
+
+
+def test_large_files_are_read_and_written_without_holding_this_interpreter(monkeypatch):
+    story = read_save(VERSION_1)
+    story = story.but(scenario=story.scenario.but(lore=tuple(Lore(**entry) for entry in LORE)))
+    small = read_scenario(encode(SCENARIO))
+    for module, name in [(reading, "_decode"), (check.json, "loads"), (save, "anonymous")]:
+        monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("This ran in the bot's own process."))
+    scenario = read_scenario(encode(SCENARIO | {"lore": LORE}))
+    assert scenario == small.but(lore=story.scenario.lore)
+    imported = import_file(packed(SCENARIO | {"lore": LORE}), "file")
+    assert attach_lore(small, imported) == scenario
+    data = gzip.compress(write_save(story))
+    assert is_save(data)
+    assert read_save(data).scenario == story.scenario
+    with pytest.raises(Refused, match=r"Line 308, lore\[50\].text: is required"):
+        read_scenario(encode(SCENARIO | {"lore": [*LORE, {}]}))

@@ -1,0 +1,31 @@
+"""Each of these would take minutes if its cost grew with the square of the text."""
+
+import pytest
+
+from bot.narrator import prose, recall
+from tests.library.capped import linux_only, run_capped
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "call",
+    [
+        "prose.finished('A' + '*' * 300_000 + 'b.', False)",
+        "prose.finished('A' + '\\n' * 300_000 + 'b.', False)",
+        "recall.shortened('Go. ' * 200_000, 600)",
+    ],
+)
+def test_a_long_run_is_read_in_one_pass(call):
+    assert run_capped(f"from bot.narrator import prose, recall\nprint({call})", seconds=5).rstrip().endswith(".")
+
+
+def test_closing_decoration_and_a_closing_question_are_dropped():
+    assert prose.finished("It *falls*\n\n---\n**", False) == "It *falls*"
+    assert prose.finished("It falls. **What do you do?**\n", False) == "It falls."
+
+
+@pytest.mark.parametrize(
+    ("most", "kept"), [(14, "A. B. C. D. E."), (13, "A. B. D. E."), (8, "A. B. E."), (7, "A. E."), (4, "A."), (1, "A")]
+)
+def test_sentences_go_from_the_middle(most, kept):
+    assert recall.shortened("A. B. C. D. E.", most) == kept
