@@ -1,0 +1,140 @@
+"""What release 0.1.0 stored opens whole and plays on. `seen.json` is what that release itself showed of it."""
+
+import asyncio
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from bot.game.game import Actor
+from bot.game.settings import Settings
+from bot.game.turn import Person
+from bot.library.catalog import Catalog
+from bot.library.check import read_scenario
+from bot.library.shelf import Shelf
+from bot.llm.queue import GpuQueue
+from bot.llm.server import ModelServer
+from bot.store.store import Store
+from bot.table import saving
+from bot.table.house import House
+from bot.table.moves import Moves
+from bot.table.save import read_save
+from bot.table.tavern import Tavern
+from tests.released import seen
+
+FILES = Path(__file__).parent / "0.1.0"
+SEEN = json.loads((FILES / "seen.json").read_text("utf-8"))
+GUILD, FREE_CHANNEL = 900, 200
+ANN, ZOE = Actor(Person(id=1, name="Ann")), Actor(Person(id=3, name="Zoë 🎲"))
+
+
+@pytest.fixture
+async def tavern(tmp_path, script, no_errors_logged):
+    database = shutil.copyfile(FILES / "hearthtale.db", tmp_path / "hearthtale.db")
+    house = House(await Store.open(database), GpuQueue(ModelServer(script.url)))
+    house.queue.idle_work = False
+    await house.store.database.read("PRAGMA synchronous = OFF")
+    yield Tavern(house)
+    await house.close()
+
+
+async def told(table):
+    await asyncio.wait_for(table.until(lambda game: game.telling is None or game.telling.error), 60)
+    assert table.game.telling is None
+    return await seen.of_game(table.house.store, table.game.id)
+
+
+async def play_to_an_ending(table, story=()):
+    for _ in range(60):
+        if (now := await told(table))["ending"]:
+            break
+        head, place = table.game.head, table.game.ballot.options[0].place
+        for seat in table.game.active:
+            if table.game.head == head and not table.game.telling:
+                await Moves(table, Actor(seat.player)).vote(place)
+    assert now["status"] == "ended"
+    assert now["ending"] in [ending.title for ending in table.scenario.endings] or not table.scenario.endings
+    assert now["story"][: len(story)] == list(story)
+    assert len(now["story"]) > len(story)
+
+
+async def reopened(tavern, name):
+    await tavern.reopen()
+    return tavern.at(SEEN["games"][name]["channel"])
+
+
+@pytest.mark.parametrize("name", SEEN["games"])
+async def test_a_stored_game_shows_what_it_showed(tavern, name):
+    assert await seen.of_game(tavern.house.store, SEEN["ids"][name]) == SEEN["games"][name]
+
+
+@pytest.mark.parametrize("name", ["mid-vote", "decided", "no dice"])
+async def test_a_running_game_plays_on_to_an_ending(tavern, name):
+    await play_to_an_ending(await reopened(tavern, name), SEEN["games"][name]["story"])
+
+
+async def test_a_lobby_begins_and_plays_to_an_ending(tavern):
+    table = await reopened(tavern, "lobby")
+    await Moves(table, ANN).begin()
+    await play_to_an_ending(table)
+
+
+async def test_a_shelved_game_is_picked_up_and_played_to_an_ending(tavern):
+    table = await tavern.pick_up(SEEN["ids"]["shelved"], ANN, FREE_CHANNEL)
+    await play_to_an_ending(table, SEEN["games"]["shelved"]["story"])
+
+
+async def test_a_finale_is_undone_and_reached_again(tavern):
+    was = SEEN["games"]["finished"]
+    async with tavern.after_the_finale(SEEN["ids"]["finished"], was["channel"]) as table:
+        await Moves(table, ANN).undo()
+    await play_to_an_ending(table, was["story"][:-1])
+
+
+async def test_a_decided_turn_is_told_with_the_roll_that_it_had(tavern):
+    was, now = SEEN["games"]["decided"], await told(await reopened(tavern, "decided"))
+    assert now["story"][:-1] == was["story"]
+    assert [deed[1:3] for deed in now["story"][-1]["deeds"]] == was["decided"]
+
+
+async def test_an_open_vote_closes_with_its_votes_speech_and_memory(tavern, script):
+    was, table = SEEN["games"]["mid-vote"], await reopened(tavern, "mid-vote")
+    await Moves(table, ZOE).write_in(written := "Lash the rope to the bell and swing across")
+    turn = (await told(table))["story"][-1]
+    assert ([deed[1] for deed in turn["deeds"]], turn["said"]) == ([written], was["said"])
+    [prompt] = [text for body in script.requests if written in (text := str(body["messages"]))][:1]
+    assert [text in prompt for text, _ in was["facts"]] == [pinned for _, pinned in was["facts"]]
+
+
+async def test_every_turn_of_a_stored_game_can_be_undone(tavern):
+    story, table = SEEN["games"]["mid-vote"]["story"], await reopened(tavern, "mid-vote")
+    for left in range(len(story) - 1, 0, -1):
+        await Moves(table, ANN).undo()
+        assert (await told(table))["story"] == story[:left]
+
+
+async def test_a_servers_upload_rules_and_cards_are_kept(tavern, tmp_path):
+    store = tavern.house.store
+    upload = await Shelf(Catalog(tmp_path), store.scenarios).open(GUILD, "the-crypt")
+    assert seen.of_scenario(upload) == SEEN["scenarios"]["upload.json"]
+    assert (await store.guilds.rules())[GUILD].start == (77,)
+    assert [(post.channel, post.messages) for post in await store.posts.owed(SEEN["ids"]["mid-vote"])] == [
+        (101, [5001])
+    ]
+
+
+@pytest.mark.parametrize("name", SEEN["saves"])
+async def test_a_save_opens_whole_and_plays_to_an_ending(tavern, name):
+    table = await saving.load(tavern, read_save((FILES / name).read_bytes()), ANN, seed="1")
+    assert await seen.of_game(tavern.house.store, table.game.id) == SEEN["saves"][name]
+    await play_to_an_ending(table, SEEN["saves"][name]["story"])
+
+
+@pytest.mark.parametrize("name", SEEN["scenarios"])
+async def test_a_scenario_opens_whole_and_plays_to_an_ending(tavern, name):
+    scenario = read_scenario((FILES / name).read_bytes())
+    assert seen.of_scenario(scenario) == SEEN["scenarios"][name]
+    table = await tavern.open(scenario, ANN.person, Settings(length="short"), seed="1")
+    await Moves(table, ANN).begin()
+    await play_to_an_ending(table)
