@@ -25,7 +25,7 @@ def test_a_failed_campaign_names_a_folder_that_holds_the_evidence(monkeypatch):
         raise AssertionError("A promise was broken.")
 
     monkeypatch.setitem(FAULTS, "broken", broken)
-    with pytest.raises(SystemExit, match="Seed 7 failed. The evidence is in ") as failure:
+    with pytest.raises(SystemExit, match=r"Seed 7 failed\. The evidence is in ") as failure:
         long_runs.one_bot(7, ["nothing", "broken", "card deleted"], tables=1, speed=50)
     folder = Path(str(failure.value).partition(" is in ")[2])
 
