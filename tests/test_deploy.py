@@ -2,9 +2,11 @@
 
 import json
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from bot.cli.config import Config
 
@@ -31,3 +33,30 @@ def test_the_hosting_page_lists_every_setting():
     assert listed == {
         field.validation_alias or f"HEARTHTALE_{name.upper()}" for name, field in Config.model_fields.items()
     }
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_no_command_in_the_docs_is_chained_in_a_way_that_powershell_5_refuses(page):
+    assert re.findall(r".* (?:&&|\|\|) .*", page.read_text("utf-8")) == []
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "version", "wheel"),
+    [
+        *(("linux", chip, "#1 SMP", f"manylinux_2_17_{chip}") for chip in ("x86_64", "aarch64", "armv7l", "riscv64")),
+        *(("win32", chip, "10.0.26100", f"win_{chip.lower()}") for chip in ("AMD64", "ARM64")),
+        *(
+            ("darwin", chip, f"Darwin Kernel Version {kernel}.1.0: Mon", f"macosx_{needed}_0_{chip}")
+            for chip in ("arm64", "x86_64")
+            for kernel, needed in {19: 10, 20: 11, 21: 12, 22: 13, 25: 13}.items()
+        ),
+        ("freebsd14", "amd64", "FreeBSD 14.1-RELEASE", "freebsd"),
+    ],
+)
+def test_the_embedded_engine_is_installed_exactly_where_it_has_a_wheel(system, machine, version, wheel):
+    project, lock = (tomllib.loads((ROOT / name).read_text("utf-8")) for name in ("pyproject.toml", "uv.lock"))
+    [engine] = [Requirement(line) for line in project["project"]["dependencies"] if line.startswith("xllamacpp")]
+    [wheels] = [package["wheels"] for package in lock["package"] if package["name"] == engine.name]
+    here = {"sys_platform": system, "platform_machine": machine, "platform_version": version}
+    installed = engine.marker is None or engine.marker.evaluate(here)
+    assert installed == any(wheel in each["url"] for each in wheels)

@@ -10,6 +10,7 @@ import typer
 
 from bot.cli import config as settings
 from bot.cli.config import Config
+from bot.cli.output import tell
 from bot.game.errors import Refused
 from bot.llm import embedded, models
 from bot.llm.errors import ModelError, NotAServerError
@@ -24,14 +25,14 @@ COMMAND = "uv run hearthtale" if "UV_RUN_RECURSION_DEPTH" in os.environ else "he
 """What to type to run this again. Outside `uv run`, the bare name may not be found."""
 _REMEMBERED = "last-model.txt"
 _ENGINE_CONTEXT = 8192
-WITHOUT_A_MODEL = (
+_WITHOUT_A_MODEL = (
     "Start KoboldCpp, or set HEARTHTALE_SERVER_URL to your server, or set HEARTHTALE_MODEL to a GGUF file or "
     "to a model to download, such as HuggingFaceTB/SmolLM2-1.7B-Instruct (3.4 GB)."
 )
 
 
-def tell(text: str) -> None:
-    typer.echo(text, err=True)
+def without_a_model() -> str:
+    return _WITHOUT_A_MODEL if embedded.is_installed() else embedded.NOT_INSTALLED
 
 
 def model_server(config: Config) -> ModelServer:
@@ -57,6 +58,8 @@ def reach(choice: str, config: Config, *, download: bool) -> tuple[ModelServer, 
     """The server, and what to remember it by."""
     if "://" in choice:
         return _at(choice, config), choice
+    if not embedded.is_installed():
+        raise ModelError(embedded.NOT_INSTALLED)
     file = models.obtain(choice, config.data_dir / "models", download=download)
     tell(f"Loading {file.name}…")
     engine = embedded.start_engine(file, config.context or _ENGINE_CONTEXT, parallel=config.parallel or 1)
@@ -91,8 +94,8 @@ def _found(config: Config) -> str | None:
 
 def _offer() -> str:
     tell(f"No KoboldCpp answers at {settings.DEFAULT_SERVER}.")
-    if not sys.stdin.isatty():
-        raise Refused(WITHOUT_A_MODEL)
+    if not (sys.stdin.isatty() and embedded.is_installed()):
+        raise Refused(without_a_model())
     offer = models.best_offer()
     if offer.cores:
         tell("A model small enough for the CPU is slow and writes poorly. KoboldCpp on a GPU tells far better stories.")

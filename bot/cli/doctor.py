@@ -13,6 +13,7 @@ import typer
 from bot.cli import config as settings
 from bot.cli import connect, serve
 from bot.cli.config import Config
+from bot.cli.output import printable, show
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
 from bot.llm.advice import advice
@@ -46,9 +47,9 @@ def examine(config: Config) -> bool:
     def report(finding: Finding) -> None:
         findings.append(finding)
         level = typer.style(f"{finding.level:<6}", _COLOURS[finding.level])
-        typer.echo(f"{level}{finding.subject:<13}{finding.found}")
+        typer.echo(f"{level}{finding.subject:<13}{printable(finding.found)}")
         if finding.fix:
-            typer.echo(textwrap.indent(finding.fix, " " * 19))
+            show(textwrap.indent(finding.fix, " " * 19))
 
     async def report_all(checks: AsyncIterator[Finding]) -> None:
         async for finding in checks:
@@ -61,7 +62,7 @@ def examine(config: Config) -> bool:
         if choice := connect.chosen(config):
             asyncio.run(report_all(_model(connect.reach(choice, config, download=False)[0], config)))
         else:
-            report(Finding("FAULT", "Server", f"None answers at {settings.DEFAULT_SERVER}.", connect.WITHOUT_A_MODEL))
+            report(Finding("FAULT", "Server", f"None answers at {settings.DEFAULT_SERVER}.", connect.without_a_model()))
     except ModelError as error:
         fix = "Start it and let it load its model, or check HEARTHTALE_SERVER_URL." if error.passing else ""
         report(Finding("FAULT", "Server", str(error), fix))

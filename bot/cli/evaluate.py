@@ -13,6 +13,7 @@ from rapidfuzz import fuzz
 
 from bot.cli.config import Config
 from bot.cli.local import find_scenario, in_tavern
+from bot.cli.output import printable
 from bot.game import rewinding
 from bot.game.errors import Refused
 from bot.game.game import Actor
@@ -121,7 +122,7 @@ class Evaluation:
 
     def _write(self, text: str) -> None:
         if self._transcript:
-            print(text, end="\n\n", file=self._transcript, flush=True)
+            print(printable(text), end="\n\n", file=self._transcript, flush=True)
 
     def report(self) -> list[str]:
         shares = {

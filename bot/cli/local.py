@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from bot.cli import connect
 from bot.cli.config import Config
+from bot.cli.output import tell
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
 from bot.library.catalog import Catalog, find
@@ -34,7 +35,7 @@ def in_tavern(config: Config, database: Path, work: Callable[[Tavern], Awaitable
         # A script is over too soon for a download.
         house = await connect.open_house(database, server, connect.meaning_model(config, fetch=sys.stdin.isatty()))
         try:
-            connect.tell(await connect.describe(server))
+            tell(await connect.describe(server))
             return await work(Tavern(house))
         finally:
             await house.close()

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 
 import discord
 
+from bot.cli.output import PrintableLog
 from bot.llm.errors import ModelError
 from bot.store.database import StoreError
 
@@ -21,7 +22,7 @@ from bot.store.database import StoreError
 _QUOTING = {"asyncio": r"[^(<\n]*", "py.warnings": r".*?Warning|"}
 
 
-class Discreet(logging.Formatter):
+class Discreet(PrintableLog):
     def __init__(self, secrets: Iterable[str]) -> None:
         super().__init__("{asctime} {levelname} {name}: {message}", style="{")
         self._secrets = sorted(filter(None, secrets), key=len, reverse=True)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from bot.cli import output
 from bot.cli import scenario as scenario_commands
 from bot.game.errors import Refused
 from bot.game.scenario import Length
@@ -68,7 +69,7 @@ def backup(
     from bot.cli import config
     from bot.cli.backup import back_up
 
-    typer.echo(back_up(config.load(), folder))
+    output.show(str(back_up(config.load(), folder)))
 
 
 @app.command("eval")
@@ -102,12 +103,13 @@ def evaluate(
         from bot.cli.memory_suite.command import score
 
         report = score(config, story or (), distance or (), transcript, narrator=suite == "memory")
-    typer.echo("\n".join(report))
+    output.show("\n".join(report))
 
 
 def main() -> None:
+    output.set_up()
     try:
         app()
     except (Refused, ModelError) as error:
-        typer.echo(str(error), err=True)
+        output.tell(str(error))
         sys.exit(1)

@@ -12,9 +12,10 @@ from typing import TextIO
 
 from bot.cli import commands
 from bot.cli.config import Config
-from bot.cli.connect import COMMAND, tell
+from bot.cli.connect import COMMAND
 from bot.cli.exporting import find_save
 from bot.cli.local import find_scenario, in_tavern
+from bot.cli.output import tell
 from bot.cli.screens import JsonScreen, Page, RichScreen
 from bot.game import rewinding
 from bot.game.errors import Refused

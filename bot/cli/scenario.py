@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from bot.cli.output import printable_json, show, tell
 from bot.game.errors import Refused
 from bot.game.scenario import Rating
 
@@ -21,7 +22,7 @@ def check(file: Annotated[Path, typer.Argument(metavar="FILE", readable=False)])
 
     with _reporting(file):
         scenario = read_scenario(read_file(file))
-    _write(f'"{scenario.title}" is a valid scenario.\n')
+    show(f'"{scenario.title}" is a valid scenario.')
 
 
 @app.command("import")
@@ -47,7 +48,7 @@ def import_(
             notes.append(ONLY_LORE)
     _write(dump(scenario))
     for note in notes:
-        typer.echo(note, err=True)
+        tell(note)
 
 
 @app.command()
@@ -68,7 +69,7 @@ def create(
     server = connect.model_server(config.load())
 
     async def progress(doing: str, done: int, parts: int) -> None:
-        connect.tell(f"{done + 1}/{parts} {doing}…")
+        tell(f"{done + 1}/{parts} {doing}…")
 
     async def write() -> None:
         queue = GpuQueue(server)
@@ -88,7 +89,7 @@ def list_() -> None:
     from bot.library.catalog import Catalog
 
     for name, each in Catalog(config.load().scenario_dir).scenarios().items():
-        _write(f"{name:<16} {each.title}. {each.description or ''}".rstrip() + "\n")
+        show(f"{name:<16} {each.title}. {each.description or ''}".rstrip())
 
 
 @app.command()
@@ -104,10 +105,10 @@ def _reporting(file: Path) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
-        typer.echo(f"{typer.format_filename(file)}: {refusal}", err=True)
+        tell(f"{typer.format_filename(file)}: {refusal}")
         raise typer.Exit(1) from None
 
 
 def _write(text: str) -> None:
     """As bytes, so that a redirected scenario is UTF-8 whatever the locale."""
-    typer.echo(text.encode(), nl=False)
+    typer.echo(printable_json(text).encode(), nl=False)

@@ -1,7 +1,6 @@
 """The two faces of terminal play: one for a person, one for a script."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
@@ -11,6 +10,7 @@ from rich.rule import Rule
 from rich.table import Table as Grid
 from rich.text import Text
 
+from bot.cli.output import printable
 from bot.game.gauges import Colour, Gauge, gauges
 from bot.game.turn import Plan
 from bot.table import captions, journal
@@ -56,7 +56,7 @@ class JsonScreen:
 
 def _text(text: str, style: str = "") -> Text:
     """Neither markup nor terminal codes in a story are obeyed."""
-    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "", text), style)
+    return Text(printable(text), style)
 
 
 class RichScreen:

@@ -3,17 +3,20 @@
 import asyncio
 import gc
 import signal
+import ssl
 import sys
 from contextlib import suppress
 
 import aiohttp
+import certifi
 import discord
 import typer
 from filelock import FileLock, Timeout
 
 from bot.cli import connect, logs
 from bot.cli.config import Config
-from bot.cli.connect import COMMAND, tell
+from bot.cli.connect import COMMAND
+from bot.cli.output import tell
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
 from bot.llm.advice import advice
@@ -61,14 +64,27 @@ async def log_in(client: discord.Client, token: str, config: Config) -> None:
     # Ctrl-V at a hidden prompt can type a control character, which no HTTP header may hold.
     if not (token.isascii() and token.isprintable()):
         raise rejected
+    client.http.connector = aiohttp.TCPConnector(limit=0, ssl=_certificates())
     try:
         await client.login(token)
     except discord.LoginFailure:
         raise rejected from None
     except discord.HTTPException as error:
         raise Refused(f"Discord answered with HTTP {error.status}. Try again in a few minutes.") from None
+    except aiohttp.ClientConnectorCertificateError:
+        raise Refused(
+            "Discord's certificate is not trusted. Check this computer's date. If a proxy or an antivirus inspects "
+            "its traffic, set SSL_CERT_FILE in the environment to that program's certificate."
+        ) from None
     except (aiohttp.ClientError, OSError) as error:
         raise Refused(f"Cannot reach Discord. Check the connection: {error}") from None
+
+
+def _certificates() -> ssl.SSLContext:
+    """The system's and certifi's, since python.org's build for macOS finds none on the system."""
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context
 
 
 def invite_link(client: discord.Client) -> str:

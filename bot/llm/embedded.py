@@ -3,12 +3,17 @@
 import atexit
 import os
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
 
 from bot.llm.errors import ModelError
 
+NOT_INSTALLED = (
+    "The embedded engine is not installed, because xllamacpp has no build for this machine. "
+    "Start KoboldCpp, or set HEARTHTALE_SERVER_URL to your server, and leave HEARTHTALE_MODEL unset."
+)
 _SILENT = -1
 # The engine notices that a request has been dropped only between batches.
 _BATCH_TOKENS = 512
@@ -16,6 +21,10 @@ _BATCH_TOKENS = 512
 # An engine has no way to stop but being collected, so this keeps each one running until the process ends.
 _engines: list[object] = []
 atexit.register(_engines.clear)
+
+
+def is_installed() -> bool:
+    return find_spec("xllamacpp") is not None
 
 
 def check_gguf(model_file: Path) -> None:

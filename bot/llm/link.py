@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import re
+import ssl
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager
 from typing import Any
@@ -103,8 +104,15 @@ def _translated() -> Iterator[None]:
         raise stalled() from None
     except (httpx.ReadError, httpx.RemoteProtocolError):
         raise cut_short() from None
-    except httpx.HTTPError:
+    except httpx.HTTPError as error:
+        if _is_untrusted(error):
+            raise ModelError("The model server's certificate is not trusted.", passing=True) from None
         raise ModelError("The model server is not answering. It may be switched off.", passing=True) from None
+
+
+def _is_untrusted(error: BaseException) -> bool:
+    cause = error.__cause__ or error.__context__
+    return isinstance(error, ssl.SSLCertVerificationError) or (cause is not None and _is_untrusted(cause))
 
 
 def _decode(response: httpx.Response) -> Json:

@@ -8,6 +8,7 @@ from typing import Literal, TextIO, get_args
 from bot.cli.memory_suite import baselines
 from bot.cli.memory_suite.replay import Replay, summaries_file
 from bot.cli.memory_suite.story import PLANTED_BY, Planted, Story, Wording, doing
+from bot.cli.output import printable
 from bot.llm.queue import Priority
 from bot.narrator import questions
 from bot.narrator.request import Request
@@ -84,7 +85,7 @@ class Suite:
             line = (
                 f"{design} at {distance} | {getattr(fact, wording)} | {fact.answer} | in prompt: {reached} | {answer}"
             )
-            print(line, file=self._transcript, flush=True)
+            print(printable(line), file=self._transcript, flush=True)
 
     def report(self) -> list[str]:
         designs = list(dict.fromkeys(design for _, _, design in self.marks))
