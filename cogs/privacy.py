@@ -1,4 +1,4 @@
-"""`/forget-me`, and letting go of the guilds that the bot has left."""
+"""`/forget-me`, `/loaded-saves`, and letting go of the guilds that the bot has left."""
 
 import asyncio
 import logging
@@ -8,11 +8,14 @@ import discord
 from discord import ButtonStyle, app_commands
 from discord.ext import commands
 
+from bot.game.errors import Refused
 from bot.store.database import StoreError
-from bot.table import erasing
+from bot.store.loads import Load
+from bot.table import erasing, saving
+from cogs.markup import plain
 from cogs.router import clicked
 from cogs.visit import Interaction, Visit
-from cogs.widgets import Route, button, row
+from cogs.widgets import Route, button, menu, options, row
 
 if TYPE_CHECKING:
     from cogs.bot import Hearthtale
@@ -39,6 +42,18 @@ class Privacy(commands.Cog):
     async def forget_me(self, interaction: Interaction) -> None:
         confirm = button("Forget me", Route("forget_me"), ButtonStyle.danger)
         await Visit(interaction).whisper(f"{_WHAT_GOES}\n\n{_WHAT_REMAINS}", row(confirm))
+
+    @app_commands.command(name="loaded-saves", description="Delete a game that was loaded from a save, to make room")
+    async def loaded_saves(self, interaction: Interaction) -> None:
+        visit = Visit(interaction)
+        loads = await _loads(visit)
+        taken = sum(load.size for load in loads) / 1e6
+        room = f"Loaded saves take {taken:.1f} of {saving.MAX_LOADED_BYTES / 1e6:g} MB here."
+        if not (own := [load for load in loads if _may_delete(visit, load)]):
+            raise Refused(f"{room} You host no loaded saves. Someone with Manage Server can delete anyone's.")
+        titles = {str(load.game): load.title for load in own}
+        sizes = {str(load.game): f"Game {load.game}, {load.size / 1e6:.1f} MB" for load in own}
+        await visit.whisper(room, menu("Delete a game…", Route("unload"), options(titles, notes=sizes)))
 
     @commands.Cog.listener()
     async def on_ready(self) -> None:
@@ -71,5 +86,30 @@ class Privacy(commands.Cog):
 @clicked
 async def forget_me(visit: Visit) -> None:
     await visit.think()
-    await erasing.forget(visit.bot.tavern, visit.actor.person, visit.interaction.guild_id, visit.bot.abandon)
+    await erasing.forget(visit.bot.tavern, visit.actor.person, visit.bot.abandon)
     await visit.whisper(_WHAT_REMAINS, heading="**You are forgotten.**")
+
+
+async def _loads(visit: Visit) -> list[Load]:
+    return await visit.bot.tavern.house.store.loads.of(visit.interaction.guild_id or visit.interaction.channel_id)
+
+
+def _may_delete(visit: Visit, load: Load) -> bool:
+    manager = visit.interaction.guild_id is not None and visit.interaction.permissions.manage_guild
+    return manager or load.host == visit.actor.person.id
+
+
+@clicked
+async def unload(visit: Visit) -> None:
+    chosen = str(visit.route.game or visit.choice)
+    load = next((load for load in await _loads(visit) if str(load.game) == chosen), None)
+    if load is None or not _may_delete(visit, load):
+        raise Refused("That game is gone, or is no longer yours to delete.")
+    if visit.route.detail != "sure":
+        confirm = button("Delete it", Route("unload", load.game, detail="sure"), ButtonStyle.danger)
+        warning = f"Delete **{plain(load.title)}**, with everything played since it was loaded? It cannot be undone."
+        await visit.whisper(warning, row(confirm))
+        return
+    await visit.think()
+    await erasing.unload(visit.bot.tavern, load.game, visit.bot.abandon)
+    await visit.whisper(f"**{plain(load.title)}** is deleted.")

@@ -29,7 +29,9 @@ class Shelf:
 
     async def open(self, guild: int | None, name: str) -> Scenario:
         listings = await self.listings(guild)
-        return await self._read(listings[find_stem(name, listings)])
+        scenario = await self._read(listings[find_stem(name, listings)])
+        await self._stored.prepare(scenario)
+        return scenario
 
     async def _read(self, listing: Listing) -> Scenario:
         return await self._stored.load(listing.digest) if isinstance(listing, Upload) else listing
@@ -62,7 +64,7 @@ class Shelf:
 
     async def _keep(self, guild: int, name: str, scenario: Scenario) -> None:
         others = [upload.size for other, upload in (await self.uploads(guild)).items() if other != name]
-        if len(others) >= MAX_UPLOADS or sum(others) + size_of(scenario) > MAX_UPLOADED_BYTES:
+        if len(others) >= MAX_UPLOADS or sum(others) + await size_of(scenario) > MAX_UPLOADED_BYTES:
             raise Refused(
                 f"A server can keep {MAX_UPLOADS} scenarios of its own, {MAX_UPLOADED_BYTES / 1e6:g} MB in all. "
                 "Make room with /scenario remove."

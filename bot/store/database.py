@@ -13,6 +13,7 @@ import aiosqlite
 from bot.game.errors import Refused
 
 Statement = tuple[str, Sequence[object]]
+_BUSY_SECONDS = 10
 
 
 class StoreError(Refused):
@@ -27,7 +28,7 @@ def migrations() -> list[str]:
 @contextmanager
 def _as_it_is(path: Path) -> Iterator[sqlite3.Connection]:
     """A second connection, which neither creates nor migrates, and does not hold up a running bot."""
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=10)) as connection:
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=_BUSY_SECONDS)) as connection:
         yield connection
 
 
@@ -76,7 +77,7 @@ class Database:
     async def open(cls, path: Path) -> Self:
         try:
             path.touch(mode=0o600) if not path.exists() else None  # noqa: ASYNC240
-            database = cls(await aiosqlite.connect(path, isolation_level=None, timeout=10))
+            database = cls(await aiosqlite.connect(path, isolation_level=None, timeout=_BUSY_SECONDS))
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"Cannot open {path}: {error}") from error
         try:
@@ -127,6 +128,26 @@ class Database:
                 rows = await connection.execute_fetchall(sql, values)
             await connection.commit()
             return list(rows)
+
+    async def changes(self, statement: Statement) -> int:
+        """Runs it, and counts the rows that it changed, including a virtual table's own."""
+        async with self._exclusively() as connection:
+            before = connection.total_changes
+            await connection.execute_fetchall(*statement)
+            return connection.total_changes - before
+
+    async def empty_log(self) -> None:
+        """A backup can be reading the log. The wait for it is spent outside the lock."""
+        for _ in range(_BUSY_SECONDS * 10):
+            async with self._exclusively() as connection:
+                await connection.execute_fetchall("PRAGMA busy_timeout = 0")
+                try:
+                    [(busy, _, _)] = await connection.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+                finally:
+                    await connection.execute_fetchall(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+            if not busy:
+                return
+            await asyncio.sleep(0.1)
 
     async def close(self) -> None:
         async with self._turn:

@@ -1,63 +1,131 @@
-"""Finding and removing what is kept about a person or a guild."""
+"""Finding and removing what is kept about a person or a guild.
 
-from collections.abc import Sequence
+All of it goes a batch at a time, because every table waits for the same connection.
+"""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Collection, Sequence
 
 from bot.game.game import Game
 from bot.game.turn import Turn
 from bot.store import passages
 from bot.store.database import Database, Statement
 from bot.store.games import Games
-from bot.store.scenarios import SWEEP
+from bot.store.scenarios import SWEEP, Scenarios
+
+_SCANNED = 200
+_REWRITTEN = 10
+_DELETED = 50
+_MERGED_PAGES = 32
 
 
 class Erasure:
-    def __init__(self, database: Database, games: Games) -> None:
+    def __init__(self, database: Database, games: Games, scenarios: Scenarios) -> None:
         self._database = database
         self._games = games
+        self._scenarios = scenarios
+        self.rewriting = asyncio.Lock()
+        """Two rewrites of one turn would each put back what the other took out."""
 
-    async def games_of(self, player: int, guild: int | None) -> list[int]:
-        """Those that hold the player's id, and all of one guild's, whose notes may hold only a name."""
-        rows = await self._database.read(
-            "SELECT id FROM games WHERE guild = ? OR instr(body, ?) "
-            "UNION SELECT game FROM turns WHERE instr(body, ?) UNION SELECT game FROM facts WHERE author = ?",
-            guild,
-            str(player),
-            str(player),
-            player,
+    async def _scan(self, table: str, game: str, test: str, *values: object) -> set[int]:
+        """The games of the rows that pass a test which no index can answer."""
+        found: set[int] = set()
+        after = 0
+        select = f"SELECT rowid, {game}, {test} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_SCANNED}"
+        while rows := await self._database.read(select, *values, after):
+            found.update(each for _, each, passed in rows if passed)
+            after = rows[-1][0]
+        return found
+
+    async def games_of(self, player: int) -> set[int]:
+        """Those that hold the player's id."""
+        return {
+            *await self._scan("games", "id", "instr(body, ?)", str(player)),
+            *await self._scan("turns", "game", "instr(body, ?)", str(player)),
+            *(game for (game,) in await self._database.read("SELECT game FROM facts WHERE author = ?", player)),
+        }
+
+    async def games_with_bare_notes(self) -> set[int]:
+        return await self._scan("games", "id", "EXISTS (SELECT 1 FROM json_each(body, '$.notes') WHERE type = 'text')")
+
+    async def game(self, game: int) -> Game | None:
+        """Without its scenario, which can be large."""
+        rows = await self._database.read("SELECT body FROM games WHERE id = ?", game)
+        return Game.model_validate_json(rows[0][0]).but(id=game) if rows else None
+
+    async def last_turn(self, game: int) -> int:
+        [(turn,)] = await self._database.read("SELECT coalesce(max(id), 0) FROM turns WHERE game = ?", game)
+        return int(turn)
+
+    async def turns(self, game: int, holding: Collection[str], after: int = 0) -> AsyncIterator[list[Turn]]:
+        """Batches of the turns whose JSON holds any of some texts. Undone ones too."""
+        select = (
+            "SELECT id, iif(EXISTS (SELECT 1 FROM json_each(?) WHERE instr(body, value)), body, NULL) FROM turns "
+            f"WHERE game = ? AND id > ? ORDER BY id LIMIT {_REWRITTEN}"
         )
-        return [game for (game,) in rows]
+        while rows := await self._database.read(select, json.dumps(list(holding)), game, after):
+            yield [Turn.model_validate_json(body) for _, body in rows if body]
+            after = rows[-1][0]
 
-    async def turns_of(self, game: int, player: int) -> list[Turn]:
-        """Undone ones too."""
-        rows = await self._database.read("SELECT body FROM turns WHERE game = ? AND instr(body, ?)", game, str(player))
-        return [Turn.model_validate_json(body) for (body,) in rows]
+    async def rewrite(self, game: int, turns: Sequence[Turn]) -> None:
+        """Replace a batch of turns, in the search index too. The game can be played meanwhile."""
+        # A trigger would delete all of these at once.
+        await self._drain(
+            "vectors",
+            "game = ?1 AND number >= (SELECT min(number) FROM json_each(?2) CROSS JOIN turns "
+            "ON turns.game = ?1 AND turns.id = value AND live) ORDER BY number DESC",
+            game,
+            json.dumps([turn.id for turn in turns]),
+        )
+        statements: list[Statement] = []
+        for turn in turns:
+            update = "UPDATE turns SET body = ? WHERE game = ? AND id = ?"
+            statements += [(update, (turn.model_dump_json(), game, turn.id)), *passages.reindex(game, turn)]
+        await self._database.write(*statements)
 
-    async def rewrite(self, game: Game, turns: Sequence[Turn]) -> None:
-        """Replace a game and some of its turns, in the search index too."""
-        statements: list[Statement] = [
-            ("UPDATE turns SET body = ? WHERE game = ? AND id = ?", (turn.model_dump_json(), game.id, turn.id))
-            for turn in turns
-        ]
-        if turns:
-            first, changed = min(turn.number for turn in turns), {turn.id: turn for turn in turns}
-            statements.append(passages.forget(game.id, first))
-            for turn in await self._games.turns(game.id, first):
-                statements += passages.index(game.id, changed.get(turn.id, turn))
-        await self._games.save(game, *statements)
+    async def facts(self, game: int, author: int | None) -> dict[int, str]:
+        """By id. Those that came in a save have no author."""
+        return dict(
+            await self._database.read("SELECT id, text FROM facts WHERE game = ? AND author IS ?", game, author)
+        )
 
-    async def delete_facts(self, game: int, player: int) -> bool:
-        """Whether there were any."""
-        delete = "DELETE FROM facts WHERE game = ? AND author = ? RETURNING id"
-        return bool(await self._database.write((delete, (game, player))))
+    async def _drain(self, table: str, where: str, *values: object) -> None:
+        rows = f"SELECT rowid FROM {table} WHERE {where} LIMIT {_DELETED}"
+        while await self._database.read(rows, *values):
+            await self._database.write((f"DELETE FROM {table} WHERE rowid IN ({rows})", values))
+
+    async def retire(self, game: int) -> None:
+        """Put a game beyond picking up, showing or exporting, so that nobody meets it half deleted."""
+        await self._database.write(
+            (
+                "UPDATE games SET status = 'ended', channel = NULL, "
+                "body = json_set(body, '$.status', 'ended', '$.channel', NULL) WHERE id = ?",
+                (game,),
+            ),
+            ("DELETE FROM posts WHERE game = ? AND NOT settled", (game,)),
+        )
+
+    async def delete_game(self, game: int) -> None:
+        await self.retire(game)
+        await self._drain("passages", "rowid >= ? AND rowid < ?", *passages.rows_of(game))
+        for table in ("vectors", "turns", "chapters", "posts"):
+            await self._drain(table, "game = ?", game)
+        await self._games.delete(game)
+        await self._scenarios.sweep_lore()
 
     async def delete_guild(self, guild: int) -> None:
         for (game,) in await self._database.read("SELECT id FROM games WHERE guild = ?", guild):
-            await self._games.delete(game)
-        await self._database.write(
-            ("DELETE FROM uploads WHERE guild = ?", (guild,)), SWEEP, ("DELETE FROM guilds WHERE id = ?", (guild,))
-        )
+            await self.delete_game(game)
+        for name in await self._scenarios.uploads(guild):
+            await self._scenarios.remove(guild, name)
+        await self._database.write(SWEEP, ("DELETE FROM guilds WHERE id = ?", (guild,)))
 
     async def leave_no_trace(self) -> None:
         """Deleted words stay in the search index until it is merged, and in the log until it is emptied."""
-        await self._database.write(("INSERT INTO passages (passages) VALUES ('optimize')", ()))
-        await self._database.read("PRAGMA wal_checkpoint(TRUNCATE)")
+        # A negative number begins a merge of the whole index, and a positive one carries it on.
+        merge, pages = "INSERT INTO passages (passages, rank) VALUES ('merge', ?)", -_MERGED_PAGES
+        # The command itself counts as one change.
+        while await self._database.changes((merge, (pages,))) > 1:
+            pages = _MERGED_PAGES
+        await self._database.empty_log()

@@ -31,18 +31,35 @@ def _own(game: int, terms: Iterable[str]) -> list[str]:
     return [f"{game}x{term}" for term in terms]
 
 
-def index(game: int, turn: Turn) -> list[Statement]:
+def _entries(game: int, turn: Turn) -> list[tuple[int, str, str]]:
     return [
-        (
-            "INSERT INTO passages (rowid, terms, text) VALUES (?, ?, ?)",
-            (_row(game, turn.number) + place, " ".join(_own(game, recall.terms(text))), text),
-        )
+        (_row(game, turn.number) + place, " ".join(_own(game, recall.terms(text))), text)
         for place, text in enumerate(recall.passages_of(turn))
     ]
 
 
+def index(game: int, turn: Turn) -> list[Statement]:
+    return [("INSERT INTO passages (rowid, terms, text) VALUES (?, ?, ?)", entry) for entry in _entries(game, turn)]
+
+
+def reindex(game: int, turn: Turn) -> list[Statement]:
+    """These do nothing if the turn is not part of the story when they run."""
+    live, key = "(SELECT live FROM turns WHERE game = ? AND id = ?)", (game, turn.id)
+    rows = _row(game, turn.number), _row(game, turn.number + 1)
+    insert = f"INSERT INTO passages (rowid, terms, text) SELECT ?, ?, ? WHERE {live}"
+    return [
+        (f"DELETE FROM passages WHERE rowid >= ? AND rowid < ? AND {live}", (*rows, *key)),
+        *((insert, (*entry, *key)) for entry in _entries(game, turn)),
+    ]
+
+
+def rows_of(game: int, from_number: int = 0) -> tuple[int, int]:
+    """The first rowid, and the one after the last."""
+    return _row(game, from_number), _row(game + 1, 0)
+
+
 def forget(game: int, from_number: int = 0) -> Statement:
-    return "DELETE FROM passages WHERE rowid >= ? AND rowid < ?", (_row(game, from_number), _row(game + 1, 0))
+    return "DELETE FROM passages WHERE rowid >= ? AND rowid < ?", rows_of(game, from_number)
 
 
 class Passages:

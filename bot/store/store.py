@@ -7,6 +7,7 @@ from bot.store.database import Database
 from bot.store.erasure import Erasure
 from bot.store.games import Games
 from bot.store.guilds import Guilds
+from bot.store.loads import Loads
 from bot.store.memories import Memories
 from bot.store.passages import Passages
 from bot.store.posts import Posts
@@ -22,7 +23,8 @@ class Store:
         self.passages = Passages(database)
         self.posts = Posts(database)
         self.guilds = Guilds(database)
-        self.erasure = Erasure(database, self.games)
+        self.loads = Loads(database)
+        self.erasure = Erasure(database, self.games, self.scenarios)
 
     @classmethod
     async def open(cls, path: Path) -> Self:

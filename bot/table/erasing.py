@@ -1,9 +1,13 @@
-"""Forgetting a person, and the guilds that the bot has left."""
+"""Forgetting a person, a loaded save, and the guilds that the bot has left."""
 
+import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 
 from bot.game import forgetting, hosting
+from bot.game.errors import Refused
+from bot.game.forgetting import Traces
 from bot.game.game import Game
 from bot.game.turn import Person
 from bot.store.store import Store
@@ -13,55 +17,114 @@ from bot.table.tavern import Tavern
 log = logging.getLogger(__name__)
 
 GRACE_DAYS = 30
+_UNSIGNED = f'"author":{{"id":{forgetting.NOBODY.id},'
 Abandon = Callable[[Table], None]
 """Has the front end stop showing a table that is over, and clear it away."""
 
 
-async def forget(tavern: Tavern, person: Person, guild: int | None, abandon: Abandon) -> None:
+async def forget(tavern: Tavern, person: Person, abandon: Abandon) -> None:
     store = tavern.house.store
-    for game_id in await store.erasure.games_of(person.id, guild):
-        async with tavern.holding(game_id) as table:
-            if (found := await store.games.load(game_id)) is None:
+    async with store.erasure.rewriting:
+        theirs = await store.erasure.games_of(person.id)
+        traces = await _gather(store, person, theirs)
+        games = {*theirs, *await store.loads.games(), *await store.erasure.games_with_bare_notes()}
+        # Copies come before their originals, so that asking again after a failure still finds the words.
+        for game_id in sorted(games, reverse=True):
+            if (game := await store.erasure.game(game_id)) is None:
                 continue
-            game, _ = found
             # A game in direct messages is nobody else's story.
             if game.guild is None and game.host.id == person.id:
-                if table:
-                    await _shelve(table, abandon)
-                await store.games.delete(game_id)
-            elif table:
-                await _forget_at(table, person)
+                await _delete(tavern, game_id, abandon)
             else:
-                await _rewrite(store, game, person)
+                await _forget_in(tavern, game, traces)
     await store.erasure.leave_no_trace()
 
 
-async def _forget_at(table: Table, person: Person) -> None:
-    async with table.lock:
-        if (game := await _rewrite(table.house.store, table.game, person)) is None:
+async def _gather(store: Store, person: Person, games: Iterable[int]) -> Traces:
+    traces = Traces(person.id, {person.name})
+    for game in games:
+        traces.learn(await store.erasure.game(game))
+        async for turns in store.erasure.turns(game, [str(person.id)]):
+            for turn in turns:
+                traces.learn(turn, turn.number)
+        for fact in (await store.erasure.facts(game, person.id)).values():
+            traces.learn_fact(fact)
+    return traces
+
+
+async def _forget_in(tavern: Tavern, game: Game, traces: Traces) -> None:
+    """The long part takes no lock. What was played meanwhile is caught up with under one."""
+    store = tavern.house.store
+    bare, seen = await _bare_names(store, game, traces), await store.erasure.last_turn(game.id)
+    changed = await _rewrite_turns(store, game.id, traces)
+    async with tavern.holding(game.id) as table, table.lock if table else nullcontext():
+        if (before := table.game if table else await store.erasure.game(game.id)) is None:
             return
-        table.game = game
-        await table.wake()
-        table.storyteller.briefing.forget()
-        table.storyteller.drop_drafts()
-    if not game.over:
+        changed |= await _rewrite_turns(store, game.id, traces, seen)
+        changed |= await _delete_facts(store, game.id, traces)
+        head = await store.games.turn(game.id, before.head)
+        game = forgetting.forget(before, traces, head.number if head else 0, bare)
+        # Notes are equal when they read the same, whomever they name.
+        if not changed and game.model_dump() == before.model_dump():
+            return
+        await store.games.save(game)
+        if table:
+            table.game = game
+            await table.wake()
+            table.storyteller.briefing.forget()
+            table.storyteller.drop_drafts()
+    if table and not game.over:
         # The vote may have been waiting for them alone.
         await table.change(lambda game: game)
 
 
-async def _rewrite(store: Store, game: Game, person: Person) -> Game | None:
-    """None if the person had no part in it."""
-    turns = tuple(await store.erasure.turns_of(game.id, person.id))
-    after = forgetting.forget(game, person.id, {person.name, *forgetting.names((game, turns), person.id)})
-    if not (await store.erasure.delete_facts(game.id, person.id) or turns or after != game):
-        return None
-    await store.erasure.rewrite(after, forgetting.without(turns, person.id))
-    return after
+async def _bare_names(store: Store, game: Game, traces: Traces) -> set[str]:
+    """A name with no id is taken to be theirs unless someone else in that game goes by it."""
+    if names := (forgetting.bare_names(game) & traces.names) - forgetting.others(game, traces.player):
+        async for turns in store.erasure.turns(game.id, [json.dumps(name, ensure_ascii=False) for name in names]):
+            names -= forgetting.others(tuple(turns), traces.player)
+    return names
+
+
+async def _rewrite_turns(store: Store, game: int, traces: Traces, after: int = 0) -> bool:
+    """Whether any had to be."""
+    changed = False
+    async for turns in store.erasure.turns(game, [str(traces.player), _UNSIGNED], after):
+        if rewritten := [new for turn in turns if (new := forgetting.without(turn, traces, turn.number)) != turn]:
+            await store.erasure.rewrite(game, rewritten)
+            changed = True
+    return changed
+
+
+async def _delete_facts(store: Store, game: int, traces: Traces) -> bool:
+    """Whether there were any."""
+    copied = [fact for fact, text in (await store.erasure.facts(game, None)).items() if traces.pinned(text)]
+    for fact in (facts := [*await store.erasure.facts(game, traces.player), *copied]):
+        await store.memories.remove_fact(game, fact)
+    return bool(facts)
+
+
+async def _delete(tavern: Tavern, game: int, abandon: Abandon, *, even_if_running: bool = True) -> None:
+    erasure = tavern.house.store.erasure
+    async with tavern.holding(game) as table:
+        if table and not (table.game.over or even_if_running):
+            raise Refused("That game is being played. Shelve or end it first, with /adventure end.")
+        if table:
+            await _shelve(table, abandon)
+        await erasure.retire(game)
+    await erasure.delete_game(game)
+
+
+async def unload(tavern: Tavern, game: int, abandon: Abandon) -> None:
+    """Delete a game that began as a save, to make room for another."""
+    await _delete(tavern, game, abandon, even_if_running=False)
 
 
 async def follow_guilds(tavern: Tavern, is_in: Callable[[int], bool], abandon: Abandon) -> None:
     """Shelve the games of guilds that the bot is no longer in, and delete their data once the grace has run out."""
     store = tavern.house.store
+    # Lore that was still in use when its scenario was deleted.
+    await store.scenarios.sweep_lore()
     for guild, left_at in (await store.guilds.known()).items():
         now = tavern.house.now()
         if is_in(guild):

@@ -1,16 +1,24 @@
 """A game into a save, and a save into a game."""
 
+import asyncio
 import secrets
 
 from bot.game import dice, seating, voting
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
 from bot.game.scenario import MAX_HEROES, Hero, Scenario
+from bot.game.turn import Turn
 from bot.store import saves
+from bot.store.scenarios import size_of
 from bot.store.store import Store
 from bot.table.save import Pinned, Save, anonymous
 from bot.table.table import Table
 from bot.table.tavern import Tavern
+
+MAX_LOADED_BYTES = 100_000_000
+"""For each server, and each direct message."""
+# The search index holds a turn's words again, as passages, as terms and in its own tree.
+_INDEX_COPIES = 5
 
 
 async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> Save:
@@ -46,11 +54,21 @@ async def load(
     """A new game with new luck, in which only `actor` has a seat. A finished story goes back to its last choice."""
     store, scenario = tavern.house.store, cast(save)
     seed = secrets.token_hex(16) if seed is None else seed
-    turns = [anonymous(turn, dice.fork(seed, turn.number)) for turn in save.turns if not turn.plan.ending]
+    turns, size = [], await size_of(scenario) + sum(len(each.model_dump_json().encode()) for each in save.chapters)
+    for turn in save.turns:
+        if not turn.plan.ending:
+            turns.append(anonymous(turn, dice.fork(seed, turn.number)))
+            size += _room_for(turns[-1])
+            await asyncio.sleep(0)
     head = turns[-1]
     game = Game(guild=guild, host=actor.person, seed=seed, settings=save.settings.but(locked=False))
     # It stays ended, and in no channel, until all of it is there.
-    game = await store.games.create(seating.join(game, scenario, actor.person, hero).but(status="ended"), scenario)
+    game = seating.join(game, scenario, actor.person, hero).but(status="ended")
+    async with store.loads.claiming:
+        await _require_room(store, guild or channel, size)
+        await store.scenarios.prepare(scenario)
+        game = await store.games.create(game, scenario)
+        await store.loads.add(game.id, guild or channel, scenario.title, size)
     try:
         await saves.write_turns(store, game.id, turns, channel)
         for chapter in save.chapters:
@@ -62,8 +80,24 @@ async def load(
         await store.games.save(game.but(status="shelved", head=head.id, last_id=head.id, ballot=ballot))
         return await tavern.pick_up(game.id, actor, channel)
     except BaseException:
-        await store.games.delete(game.id)
+        await store.erasure.delete_game(game.id)
         raise
+
+
+def _room_for(turn: Turn) -> int:
+    words = "".join([turn.narration, *(speech.text for speech in turn.plan.said)])
+    return len(turn.model_dump_json().encode()) + _INDEX_COPIES * len(words.encode())
+
+
+async def _require_room(store: Store, community: int | None, size: int) -> None:
+    """The terminal has no community, and no limit."""
+    taken = sum(each.size for each in await store.loads.of(community))
+    if community and taken + size > MAX_LOADED_BYTES:
+        advice = "Make room with /loaded-saves." if size <= MAX_LOADED_BYTES else "It can be played in the terminal."
+        raise Refused(
+            f"This save needs {size / 1e6:.1f} MB, and those loaded here have {taken / 1e6:.1f} of the "
+            f"{MAX_LOADED_BYTES / 1e6:g} MB that they may take. {advice}"
+        )
 
 
 def cast(save: Save) -> Scenario:

@@ -1,4 +1,12 @@
+import discord
+import pytest
+
+from bot.game.game import Actor
+from bot.game.turn import Person
+from bot.table import saving
 from bot.table.erasing import GRACE_DAYS
+from bot.table.moves import Moves
+from bot.table.save import read_save, write_save
 from tests.cogs.guildhall import answer, words
 from tests.conftest import eventually
 from tests.stories import CLINIC
@@ -139,4 +147,100 @@ async def test_a_guild_that_is_only_unavailable_loses_nothing(hall):
     assert hall.bot.get_guild(hall.guild.id).unavailable
     await look_again(hall)
     await look_again(hall, 2 * GRACE)
+    assert hall.table().game.status == "playing"
+
+
+async def shelve(hall, host):
+    await hall.press(host, "end", "shelve", on=answer(await hall.type(host, "adventure end")))
+
+
+async def notes_of(hall, game):
+    return (await hall.bot.tavern.house.store.games.load(game))[0].notes
+
+
+async def keep_notes_as_bare_text(hall, game):
+    store = hall.bot.tavern.house.store
+    found, _ = await store.games.load(game)
+    await store.games.save(found.but(notes=tuple(map(str, found.notes))))
+
+
+@pytest.mark.parametrize("bare", [False, True])
+async def test_their_name_goes_from_a_shelved_game_that_they_had_left_in_another_server(hall, bare):
+    zora = hall.member("Zoraida")
+    await hall.start(hall.ann, zora)
+    game = hall.table().game.id
+    await Moves(hall.table(), Actor(Person(id=zora.id, name="Zoraida"))).leave()
+    await shelve(hall, hall.ann)
+    if bare:
+        await keep_notes_as_bare_text(hall, game)
+    elsewhere = hall.env.create_guild()
+    hall.channel, zora = elsewhere.create_text_channel("inn"), elsewhere.add_member(zora.user)
+    await hall.env.settle()
+
+    await forget(hall, zora)
+
+    assert await notes_of(hall, game) == ("A former player left.", "Ann shelved the game.")
+    assert b"zoraida" not in on_disk(hall)
+
+
+@pytest.mark.parametrize("bare", [False, True])
+@pytest.mark.parametrize("nickname", ["Ann", "game"])
+async def test_a_namesake_and_a_word_that_is_their_nickname_are_left_alone(hall, bare, nickname):
+    await hall.start(hall.ann)
+    game = hall.table().game.id
+    await shelve(hall, hall.ann)
+    if bare:
+        await keep_notes_as_bare_text(hall, game)
+    await forget(hall, hall.member("Other", nick=nickname))
+    assert await notes_of(hall, game) == ("Ann shelved the game.",)
+
+
+async def load_a_copy(hall, player, channel):
+    tavern, table = hall.bot.tavern, hall.table()
+    save = read_save(write_save(await saving.gather(tavern.house.store, table.game, table.scenario, player.id)))
+    actor = Actor(Person(id=player.id, name="Loader"))
+    copy = await saving.load(tavern, save, actor, guild=hall.guild.id, channel=channel.id)
+    await hall.quiet()
+    return copy
+
+
+async def test_their_words_go_from_a_save_loaded_on_the_same_bot_and_other_words_stay(hall, script):
+    await hall.start(hall.bob, hall.ann)
+    await hall.type(hall.bob, "say", words=f"Behold my marzipan, <@{hall.ann.id}>")
+    await hall.type(hall.ann, "say", words="Mind the gooseberry")
+    await write_and_win(hall, hall.bob, "Juggle the kumquat")
+    await hall.type(hall.bob, "remember", fact="I own a dirigible")
+    copy = await load_a_copy(hall, hall.cy, hall.guild.create_text_channel("copy"))
+    script.hold()
+    await Moves(copy, Actor(copy.game.host)).retry()
+    await eventually(lambda: script.parked)
+
+    await forget(hall, hall.bob)
+    script.release()
+    await hall.quiet()
+
+    assert [trace for trace in (b"marzipan", b"kumquat", b"dirigib") if trace in on_disk(hall)] == []
+    assert [speech.text for speech in copy.turn.plan.said] == ["Mind the gooseberry"]
+    assert await copy.house.store.passages.holding(copy.game.id, ["gooseberry"], range(9), 9) != [[]]
+
+
+async def test_a_loaded_save_is_deleted_only_when_its_host_or_a_manager_asks(hall):
+    await hall.start(hall.ann)
+    channel = hall.guild.create_text_channel("copy")
+    copy = await load_a_copy(hall, hall.cy, channel)
+    store, game = copy.house.store, copy.game.id
+    assert "no loaded saves" in words(answer(await hall.type(hall.bob, "loaded-saves")))
+
+    async def delete(player):
+        listed = answer(await hall.type(player, "loaded-saves"))
+        sure = answer(await hall.pick(player, "unload", str(game), on=listed))
+        assert await store.games.load(game)
+        return words(answer(await hall.press(player, "unload", "sure", on=sure)))
+
+    assert "Shelve or end" in await delete(hall.cy)
+    await Moves(copy, Actor(copy.game.host)).stop(shelve=True)
+    keeper = hall.guild.create_role("Keeper", permissions=discord.Permissions(manage_guild=True))
+    assert "deleted" in await delete(hall.member("Eve", roles=[keeper]))
+    assert await store.games.load(game) is None
+    assert await store.loads.of(hall.guild.id) == []
     assert hall.table().game.status == "playing"

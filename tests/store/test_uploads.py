@@ -16,7 +16,7 @@ async def test_an_upload_from_the_first_schema_is_still_listed(tmp_path):
     store = await Store.open(tmp_path / "old.db")
     try:
         assert await store.scenarios.uploads(7) == {
-            "crypt": Upload("The Crypt", "Très humide", size_of(scenario), "abc")
+            "crypt": Upload("The Crypt", "Très humide", await size_of(scenario), "abc")
         }
     finally:
         await store.close()

@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import json
 import random
@@ -5,12 +6,12 @@ import random
 import pytest
 
 from bot.game.errors import Refused
-from bot.game.scenario import Hero
+from bot.game.scenario import Hero, Lore
 from bot.library.check import dump
 from bot.library.importers import import_file
 from bot.library.reading import MAX_BYTES
 from bot.narrator.chapters import Chapter
-from bot.table import journal, remembering, saving
+from bot.table import erasing, journal, remembering, saving
 from bot.table.exporting import export
 from bot.table.moves import Moves
 from bot.table.save import read_save, write_save
@@ -98,10 +99,10 @@ async def test_a_finished_story_goes_back_to_its_last_choice(tavern):
 
 
 async def test_a_load_that_is_refused_leaves_nothing_behind(tavern):
-    await saving.load(tavern, read_save(VERSION_1), ANN, channel=6)
+    first = await saving.load(tavern, read_save(VERSION_1), ANN, channel=6)
     with pytest.raises(Refused, match="already running"):
         await saving.load(tavern, read_save(VERSION_1), ZOE, channel=6)
-    assert await tavern.house.store.database.read("SELECT DISTINCT game FROM turns") == [(1,)]
+    assert await tavern.house.store.database.read("SELECT DISTINCT game FROM turns") == [(first.game.id,)]
 
 
 async def test_a_version_1_save_still_opens_and_plays(tavern):
@@ -184,3 +185,47 @@ async def test_an_edited_save_is_refused_or_plays(tavern):
             continue
         await survives(tavern, save)
         played += 1
+
+
+def heavy(number):
+    """Small as a file, and a megabyte once stored."""
+    save = read_save(VERSION_1)
+    lore = tuple(Lore(keys=[f"rune {number} {n}"], text="x" * 10_000) for n in range(70))
+    turns = tuple(turn.but(narration="A cat sat on a mat. " * 700) for turn in save.turns)
+    return save.but(scenario=save.scenario.but(lore=lore), turns=turns)
+
+
+async def stored_bytes(tavern):
+    pragmas = "pragma_page_count, pragma_freelist_count, pragma_page_size"
+    [(size,)] = await tavern.house.store.database.read(
+        f"SELECT (page_count - freelist_count) * page_size FROM {pragmas}"
+    )
+    return size
+
+
+@pytest.mark.parametrize("guild", [5, None])
+async def test_loaded_saves_stop_at_a_limit_until_one_is_deleted(tavern, monkeypatch, guild):
+    monkeypatch.setattr(saving, "MAX_LOADED_BYTES", 2_500_000, raising=False)
+    empty = await stored_bytes(tavern)
+
+    async def load(number):
+        table = await saving.load(tavern, heavy(number), ZOE, guild=guild, channel=6)
+        await Moves(table, ZOE).stop(shelve=True)
+        return table.game.id
+
+    first, second = await load(1), await load(2)
+    with pytest.raises(Refused, match="Make room"):
+        await load(3)
+    assert await stored_bytes(tavern) - empty < 2_500_000
+    await saving.load(tavern, heavy(3), ZOE, guild=guild and 7, channel=8)
+
+    await erasing.unload(tavern, first, tavern.clear_away)
+    await load(3)
+    assert await tavern.house.store.games.load(second)
+
+
+async def test_saves_loaded_at_the_same_moment_share_the_limit(tavern, monkeypatch):
+    monkeypatch.setattr(saving, "MAX_LOADED_BYTES", 1_500_000, raising=False)
+    loading = (saving.load(tavern, heavy(n), ZOE, guild=5, channel=n) for n in (1, 2, 3))
+    results = await asyncio.gather(*loading, return_exceptions=True)
+    assert sorted(type(result).__name__ for result in results) == ["Refused", "Refused", "Table"]
