@@ -2,12 +2,11 @@
 
 from collections import Counter
 
-from rapidfuzz import fuzz, utils
-
 from bot.game import dice, rules, seating
 from bot.game.endings import ending_for
 from bot.game.errors import Refused
 from bot.game.game import Ballot, Game, Telling
+from bot.game.matching import terms
 from bot.game.rules import Pick
 from bot.game.scenario import Control, Hero, Scenario
 from bot.game.settings import VOTING_SECONDS
@@ -16,7 +15,6 @@ from bot.game.turn import Option, Person, Plan, Speech, Turn, Verdict
 
 MAX_ACTION = 200
 _CHARACTERS_READ_A_SECOND = 15
-_SAME_ACTION = 92
 _STAGGERED_HEALTH = 10
 
 
@@ -93,8 +91,8 @@ def write_in(game: Game, scenario: Scenario, person: Person, text: str, now: flo
         return vote(game, person, ballot.options[int(number) - 1].place, now)
     place = f"w{person.id}"
     for option in ballot.options:
-        alike = fuzz.ratio(text, option.text, processor=utils.default_process) >= _SAME_ACTION
-        if text == option.text or (alike and option.place != place and utils.default_process(text)):
+        # Its author may mend the punctuation of their own action.
+        if text == option.text or (option.place != place and terms(text) == terms(option.text)):
             return vote(game, person, option.place, now)
     risk = "risky" if scenario.dice else None
     option = Option(place=place, kind="written", text=text, risk=risk, author=person)

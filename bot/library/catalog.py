@@ -1,6 +1,7 @@
 """The scenarios on this machine: the bundled ones and those in the host's folder."""
 
 import logging
+import re
 import unicodedata
 from collections.abc import Mapping
 from importlib import resources
@@ -12,7 +13,7 @@ from bot.game.scenario import Scenario
 from bot.library.check import read_scenario
 from bot.library.reading import read_file
 from bot.library.wording import nearest, quote
-from bot.narrator.text import words
+from bot.narrator.text import terms, without_emoji
 from bot.store.scenarios import Upload
 
 log = logging.getLogger(__name__)
@@ -84,11 +85,17 @@ def find_stem(name: str, among: Mapping[str, Listing]) -> str:
     if name in among:
         return name
     wanted = _plain(name)
-    names = {stem: (_plain(stem), _plain(scenario.title)) for stem, scenario in among.items()}
+    # A beginning does not stop half-way through a number: "Part 1" is not "Part 10".
+    beginning = re.compile(re.escape(wanted) + r"(?![.,:/]?\d)" * wanted[-1:].isdigit())
+    names = {
+        stem: (_plain(stem), _plain(scenario.title), _plain(without_emoji(scenario.title)))
+        for stem, scenario in among.items()
+    }
     matches = (
-        [stem for stem, (plain, _) in names.items() if plain == wanted]
-        or [stem for stem, (_, title) in names.items() if title == wanted]
-        or [stem for stem, pair in names.items() if wanted and any(plain.startswith(wanted) for plain in pair)]
+        [stem for stem, (plain, _, _) in names.items() if plain == wanted]
+        or [stem for stem, (_, title, _) in names.items() if title == wanted]
+        or [stem for stem, (_, _, bare) in names.items() if wanted and bare == wanted]
+        or [stem for stem, forms in names.items() if wanted and any(map(beginning.match, forms))]
     )
     if len(matches) == 1:
         return matches[0]
@@ -110,7 +117,7 @@ def slug(title: str) -> str:
 
 
 def _plain(name: str) -> str:
-    return " ".join(words(name)) or name.strip()
+    return " ".join(terms(name))
 
 
 def _some(stems: list[str]) -> str:

@@ -10,7 +10,7 @@ from bot.game import voting
 from bot.game.scenario import MAX_OPTIONS, Choice, Risk, Scenario, Skill
 from bot.game.turn import Claims, Plan, Turn
 from bot.narrator import prose
-from bot.narrator.text import words
+from bot.narrator.text import terms, without_emoji, words
 
 RISKS: tuple[Risk, ...] = ("safe", "safe", "risky", "risky", "bold")
 """The spread that each ballot is asked for."""
@@ -24,6 +24,8 @@ _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)
 _TAGS = re.compile(r"[(\[]\s*((?:safe|risky|bold|might|grace|wits|charm)\b[\w\s,/-]{0,24})[)\]]", re.I)
 _AMOUNT = re.compile(r"([+\-−–]?) ?(\d{1,9})(?:\.\d+)?\s*(?:%|(?:/|of)\s*\d+|\(.*\))?\.?")
 _FOR_ANOTHER = r"help|save|rescue|protect|follow|join|find|ask|tell|warn|comfort|(?:talk|speak|call) (?:to|with)"
+_FILLER = {"a", "an", "the", "your", "his", "her", "their"}
+_NEGATIONS = {"not", "dont", "never", "no", "without"}
 _NOTHING = {"", "none", "nothing", "n a", "no change", "unchanged", "same", "null", "unknown"}
 
 
@@ -73,12 +75,35 @@ def _loops(text: str, others: Sequence[str]) -> bool:
     """A model in a loop offers an action again with more words on it, or hangs one phrase on every option."""
     key = _key(text)
     phrases = {key[at : at + _PHRASE] for at in range(len(key) - _PHRASE + 1)}
-    padded = any(len(had := set(words(other))) >= _FEWEST_TO_PAD and had <= set(words(text)) for other in others)
-    return padded or sum(any(phrase in old for phrase in phrases) for old in map(_key, others)) >= 2
+    padded = any(len(set(words(other))) >= _FEWEST_TO_PAD and _adds_to(other, text) for other in others)
+    unlike = (_key(other) for other in others if not _swaps_one_word(text, other))
+    return padded or sum(any(phrase in old for phrase in phrases) for old in unlike) >= 2
 
 
 def repeats(text: str, others: Iterable[str]) -> bool:
-    return any(fuzz.token_sort_ratio(_key(text), _key(other)) >= _NEAR_REPEAT for other in others)
+    """The same words, give or take a few. One word in place of another, such as right for left, is something new."""
+    return any(
+        fuzz.ratio(" ".join(_gist(text)), " ".join(_gist(other))) >= _NEAR_REPEAT
+        and (_adds_to(text, other) or _adds_to(other, text))
+        for other in others
+    )
+
+
+def _gist(text: str) -> tuple[str, ...]:
+    """A last word is never filler: it is the A of "Pull lever A"."""
+    found = terms(text)
+    return (*(term for term in found[:-1] if term not in _FILLER), *found[-1:])
+
+
+def _adds_to(shorter: str, longer: str) -> bool:
+    had, has = _gist(shorter), _gist(longer)
+    rest = iter(has)
+    return all(term in rest for term in had) and _NEGATIONS.intersection(has) <= set(had)
+
+
+def _swaps_one_word(text: str, other: str) -> bool:
+    ours, theirs = _gist(text), _gist(other)
+    return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) == 1
 
 
 def _key(text: str) -> str:
@@ -106,25 +131,41 @@ def _claims(block: str, scenario: Scenario, plan: Plan) -> Claims:
     claims = Claims()
     held = plan.state.held(plan.party)
     for line in block.splitlines():
-        field, _, value = _LIST_MARKER.sub("", line).replace("*", "").replace("：", ":").rpartition(":")
-        field, value = _key(field), value.strip()
-        meter = next((meter for meter in scenario.meters if _key(meter.name) == field), None)
+        label, _, value = _LIST_MARKER.sub("", line).replace("*", "").replace("：", ":").rpartition(":")
+        field, value = _key(label), value.strip()
+        meter = _named(label, [meter.name for meter in scenario.meters])
         if meter and (amount := _AMOUNT.fullmatch(value)):
             sign, size = amount[1], int(amount[2])
-            change = size - plan.state.meters[meter.name] if not sign else size if sign == "+" else -size
-            claims = claims.but(meters=claims.meters | {meter.name: change})
+            change = size - plan.state.meters[meter] if not sign else size if sign == "+" else -size
+            claims = claims.but(meters=claims.meters | {meter: change})
         elif field == "location" and (places := _names([value])):
             claims = claims.but(location=places[0][0].upper() + places[0][1:])
         elif field == "gained":
             claims = claims.but(gained=(*claims.gained, *map(bare, _names(value.split(",")))))
         elif field == "lost":
-            lost = (item for name in _names(value.split(",")) if (item := same_item(name, held)))
+            lost = (
+                item
+                for name in value.split(",")
+                if (_names([name]) or name.strip() in held) and (item := same_item(name, held))
+            )
             claims = claims.but(lost=(*claims.lost, *lost))
         elif field == "flag":
-            name, _, setting = (_key(part) for part in value.partition("="))
-            named = {flag.name: setting != "false" for flag in scenario.flags if _key(flag.name) == name}
-            claims = claims.but(flags=claims.flags | (named if setting in ("", "true", "false") else {}))
+            name, _, setting = value.partition("=")
+            flag = _named(name, [flag.name for flag in scenario.flags])
+            if flag and _key(setting) in ("", "true", "false"):
+                claims = claims.but(flags=claims.flags | {flag: _key(setting) != "false"})
     return claims
+
+
+def _named(given: str, names: Sequence[str]) -> str | None:
+    """The one that is meant. If it could be either of two, it is neither."""
+    found = (
+        [name for name in names if name == given.strip()]
+        or [name for name in names if terms(name) == terms(given)]
+        or [name for name in names if terms(without_emoji(name)) == terms(given)]
+        or [name for name in names if terms(name) == terms(without_emoji(given))]
+    )
+    return found[0] if len(found) == 1 and given.strip() else None
 
 
 def _names(texts: Iterable[str]) -> list[str]:
@@ -138,8 +179,10 @@ def bare(name: str) -> str:
 
 
 def same_item(name: str, held: Sequence[str]) -> str | None:
-    """The held item that a name refers to: "lantern" is the storm lantern."""
-    wanted = set(words(bare(name)))
-    exact = (item for item in held if set(words(bare(item))) == wanted)
-    partial = (item for item in held if wanted <= set(words(item)) or set(words(item)) <= wanted)
-    return next(exact, None) or next(partial, None)
+    """The held item that a name refers to: "lantern" is the storm lantern, unless there is another lantern."""
+    wanted = terms(bare(name.strip()))
+    known = {item: terms(bare(item)) for item in held}
+    if exact := [item for item, has in known.items() if has == wanted]:
+        return name.strip() if name.strip() in exact else exact[0]
+    partial = [item for item, has in known.items() if has and (set(wanted) <= set(has) or set(has) <= set(wanted))]
+    return partial[0] if wanted and len(partial) == 1 else None

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 
+from bot.game import matching
+from bot.game.matching import UNSPACED
+
 # Every model family builds its control tokens, and we our block markers, from these brackets.
 _INERT = str.maketrans("<>[]{}", "‹›()()")
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _ENGLISH = {"the", "and", "of", "to", "you", "your", "his", "her", "with", "that", "it", "she", "they", "from"}
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?…][\"”’'»])\s+|(?<=[。！？])(?![」』])\s*|\n+")
@@ -19,11 +21,24 @@ def inert(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Lower-case words without accents. Scripts written without spaces give one word per character."""
-    return _WORD.findall(unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))))
+    return _WORD.findall(_unaccented(text))
+
+
+def terms(text: str) -> tuple[str, ...]:
+    """For telling names apart. Unlike `words`, it keeps emoji and the signs of numbers."""
+    return matching.terms(_unaccented(inert(text)))
+
+
+def without_emoji(text: str) -> str:
+    return "".join(" " if unicodedata.category(character) in ("So", "Sk") else character for character in text)
+
+
+def _unaccented(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
 
 
 def is_unspaced(word: str) -> bool:
-    return re.match(f"[{_UNSPACED}]", word) is not None
+    return re.match(f"[{UNSPACED}]", word) is not None
 
 
 def is_english(text: str) -> bool:
