@@ -1,12 +1,17 @@
 """Games and their turns."""
 
+from contextlib import suppress
+
 from pydantic import TypeAdapter
 
 from bot.game.game import Game
 from bot.game.scenario import Scenario
 from bot.game.turn import Act, Turn
+from bot.narrator import chapters
 from bot.store import passages
-from bot.store.database import Database, Statement
+from bot.store.database import Database, Statement, StoreError
+from bot.store.ids import Ids
+from bot.store.memories import Memories
 from bot.store.scenarios import SWEEP, Scenarios
 
 _LAST = 2**31
@@ -47,11 +52,13 @@ class Games:
     def __init__(self, database: Database, scenarios: Scenarios) -> None:
         self._database = database
         self._scenarios = scenarios
+        self._ids = Ids()
 
     async def create(self, game: Game, scenario: Scenario) -> Game:
         digest, keep = self._scenarios.keep(scenario)
         [(game_id,)] = await self._database.write(
             keep,
+            *self._ids.before_a_game(),
             (
                 "INSERT INTO games (scenario, guild, channel, status, body) VALUES (?, ?, ?, ?, ?) RETURNING id",
                 (digest, game.guild, game.channel, game.status, game.model_dump_json(exclude={"id"})),
@@ -62,10 +69,23 @@ class Games:
     async def save(self, game: Game, *along_with: Statement) -> None:
         await self._database.write(*along_with, _update(game))
 
-    async def commit(self, game: Game, turn: Turn, *, keep_facts: bool = False) -> None:
-        """Make a turn the head, in place of any that held its number."""
+    async def commit(self, game: Game, turn: Turn, *, keep_facts: bool = True) -> None:
+        """Make a turn the head, in place of any that held its number. What people wrote about that one stays."""
         unpin = [] if keep_facts else [_unpin(game.id, turn.number)]
-        await self._database.write(*_rewind(game.id, turn.number), *unpin, *append(game.id, turn), _update(game))
+        summary = await self._hosts_summary(game.id, turn)
+        await self._database.write(
+            *_rewind(game.id, turn.number), *unpin, *summary, *append(game.id, turn), _update(game)
+        )
+
+    async def _hosts_summary(self, game: int, turn: Turn) -> list[Statement]:
+        """Puts back an edited chapter that ends on this turn. The rest of it told of the old scene, so is made anew."""
+        closed = await Memories(self._database).chapters(game, 2)
+        if not closed or not closed[-1].edited or closed[-1].last != turn.number:
+            return []
+        *earlier, latest = closed
+        turns = [*await self.turns(game, latest.first, turn.number - 1), turn]
+        chapter = chapters.read("", turns, next(iter(earlier), None)).but(so_far=latest.so_far, edited=True)
+        return [("INSERT INTO chapters VALUES (?, ?, ?)", (game, chapter.last, chapter.model_dump_json()))]
 
     async def undo(self, game: Game, undone: Turn) -> None:
         await self._database.write(*_rewind(game.id, undone.number), _unpin(game.id, undone.number), _update(game))
@@ -78,11 +98,23 @@ class Games:
         return [(_game(game, body), await self._scenarios.load(digest)) for game, body, digest in rows]
 
     async def load(self, game: int) -> tuple[Game, Scenario] | None:
-        return next(iter(await self._select("id = ?", game)), None)
+        found = await self._select("id = ?", game)
+        return next(((self._ids.carried_over(stored), scenario) for stored, scenario in found), None)
 
     async def unfinished(self) -> list[tuple[Game, Scenario]]:
-        """Those being played, and those whose last card may not have reached its channel."""
-        return await self._select("status IN ('lobby', 'playing') OR id IN (SELECT game FROM posts WHERE NOT settled)")
+        """For start-up: those being played, and those whose last card may not have reached its channel."""
+        found = await self._select("status IN ('lobby', 'playing') OR id IN (SELECT game FROM posts WHERE NOT settled)")
+        games, statements = [], self._ids.before_any_fact()
+        for stored, scenario in found:
+            games.append((game := self._ids.carried_over(stored), scenario))
+            if game.telling and stored.telling and game.telling.id != stored.telling.id:
+                # The turn is told again into the message that it had.
+                move = "UPDATE posts SET turn = ? WHERE game = ? AND turn = ?"
+                statements += [_update(game), (move, (game.telling.id, game.id, stored.telling.id))]
+        # A full disk must not keep the bot from starting.
+        with suppress(StoreError):
+            await self._database.write(*statements)
+        return games
 
     async def shelved(self, guild: int | None, channel: int | None, player: int | None) -> list[tuple[Game, str]]:
         """With their titles, newest first: in a guild, or else a channel. Only those naming `player`, if given."""

@@ -1,12 +1,13 @@
 """Gathering what the model is told, within its context. KoboldCpp would cut the rules off without a word."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from bot.game.game import Game
 from bot.game.scenario import Scenario
-from bot.game.turn import Plan, Turn
+from bot.game.turn import Claims, Plan, Turn
 from bot.llm.errors import ModelError
 from bot.llm.info import ServerInfo
 from bot.narrator import prompt, questions, recall
@@ -14,6 +15,8 @@ from bot.narrator.chapters import MOST_TURNS, Chapter
 from bot.narrator.lore import LoreIndex
 from bot.narrator.prompt import Past
 from bot.narrator.request import Request
+from bot.narrator.text import sentences
+from bot.table import parts
 from bot.table.allowance import MOST_RECALLED, allowance
 from bot.table.house import House
 from bot.table.recalling import Recaller
@@ -23,6 +26,16 @@ _NEARLY_FULL = 0.7
 _CHAPTERS_IN_REACH = 32
 # A shorter game has no use for vectors, and need not load their model.
 _STUDY_FROM = 4
+_LAST_WORDS_BYTES = 400
+
+
+class Part(NamedTuple):
+    """As much of a turn as one request can tell, which is nearly always the whole of it."""
+
+    request: Request
+    window: int
+    """The number of the oldest turn that it quotes."""
+    plan: Plan
 
 
 class Briefing:
@@ -58,7 +71,8 @@ class Briefing:
             house.spawn(house.meanings.study(game.id))
         lore = await self._recaller.lore()
         chapters = await house.store.memories.chapters(game.id, _CHAPTERS_IN_REACH)
-        chapters = [chapter for chapter in chapters if chapter.last <= parent.number]
+        # The host's summary also holds for a retelling of the last turn that it covers.
+        chapters = [chapter for chapter in chapters if chapter.last <= parent.number or chapter.edited]
 
         def settled(past: Past) -> Past:
             chapter = self._chapter_before(past.window, chapters)
@@ -68,7 +82,7 @@ class Briefing:
 
         [opening] = await house.store.games.turns(game.id, 0, 0)
         turns = await house.store.games.turns(game.id, parent.window, parent.number)
-        facts = await self._pinned(game, parent)
+        facts = await self._pinned(game)
         past = settled(
             Past(self._scenario, game.settings, opening, turns, parent.window, facts=facts, enforced=info.grammar)
         )
@@ -97,25 +111,40 @@ class Briefing:
         self._summarised = window, next(iter(choices), None)
         return self._summarised[1]
 
-    async def _pinned(self, game: Game, turn: Turn) -> list[str]:
+    async def _pinned(self, game: Game) -> list[str]:
         facts = await self._house.store.memories.facts(game.id)
-        return [fact.text for fact in facts if fact.pinned and fact.number <= turn.number]
+        return [fact.text for fact in facts if fact.pinned]
 
-    async def for_turn(self, game: Game, parent: Turn, plan: Plan, *, gently: bool = False) -> tuple[Request, int]:
-        """The request, and the number of the oldest turn that it quotes."""
+    async def for_turn(self, game: Game, parent: Turn, plan: Plan) -> tuple[Request, int]:
+        """The turn's first request, and the number of the oldest turn that it quotes."""
+        part = await self.for_part(game, parent, plan)
+        return part.request, part.window
+
+    async def for_part(self, game: Game, parent: Turn, plan: Plan, *, told: str = "", gently: bool = False) -> Part:
+        """For as many of the plan's acts as fit. `told` is the narration of the turn's earlier parts."""
         info = await self._house.queue.server.connect()
         past = await self._past(game, parent, info)
         # Lore that has come into force since the last fold waits at the prompt's end for the next one.
         news = [text for text in _in_force(await self._recaller.lore(), plan.state.beat, info) if text not in past.lore]
         recalled = await self._recaller.for_turn(game.id, parent, plan, past.window, news, self._recall_budget)
-        return await self.fit(past, recalled, lambda p, r: prompt.for_turn(p, plan, r, gently=gently))
+        if not told:
+            for less, kept in _with_less_memory(past, recalled):
+                if await self._fits(request := prompt.for_turn(less, plan, kept, gently=gently)):
+                    return Part(request, less.window, plan)
+        past = _cut_short(past, parent, told or parent.narration)
+        bare = replace(past, summary="", lore=())
+        for part in parts.shorter_and_shorter(plan, parent.state):
+            if await self._fits(prompt.for_turn(bare, part, (), gently=gently)):
+                break
+        request, window = await self.fit(past, recalled, lambda p, r: prompt.for_turn(p, part, r, gently=gently))
+        return Part(request, window, part)
 
     async def for_question(self, game: Game, head: Turn, question: str) -> Request:
         store, info = self._house.store, await self._house.queue.server.connect()
         first = max(0, head.number + 1 - questions.RECENT_TURNS)
         turns = await store.games.turns(game.id, first, head.number)
         chapter = await store.memories.latest_chapter(game.id)
-        summary, facts = chapter.so_far if chapter else "", await self._pinned(game, head)
+        summary, facts = chapter.so_far if chapter else "", await self._pinned(game)
         past = Past(self._scenario, game.settings, head, turns, first, summary, facts)
         budget = min(MOST_RECALLED, info.context // 8)
         recalled = await self._recaller.for_question(game.id, head, question, first, budget)
@@ -129,27 +158,51 @@ class Briefing:
         self, past: Past, recalled: Sequence[str], build: Callable[[Past, Sequence[str]], Request]
     ) -> tuple[Request, int]:
         """Give up history, then recalled text, then the summary, then pinned facts, until request and reply fit."""
+        for less, kept in _with_less_memory(past, recalled):
+            if await self._fits(request := build(less, kept)):
+                return request, less.window
+        while less.facts:
+            less = replace(less, facts=less.facts[1:])
+            if await self._fits(request := build(less, ())):
+                return request, less.window
+        raise await self._too_long(request)
+
+    async def _fits(self, request: Request) -> bool:
         server = self._house.queue.server
         context = (await server.connect()).context
-        while True:
-            request = build(past, recalled)
-            needed = await server.count(request.messages) + request.max_tokens
-            if needed <= context:
-                return request, past.window
-            if past.turns:
-                past = _fold(past)
-            elif recalled:
-                recalled = ()
-            elif past.summary or past.lore:
-                past = replace(past, summary="", lore=())
-            elif past.facts:
-                past = replace(past, facts=past.facts[1:])
-            else:
-                raise ModelError(
-                    f"This scenario needs a context of {needed:,} tokens, and the model server has {context:,}. "
-                    "The bot's owner can raise it.",
-                    passing=True,
-                )
+        return await server.count(request.messages) + request.max_tokens <= context
+
+    async def _too_long(self, request: Request) -> ModelError:
+        server = self._house.queue.server
+        context, asked = (await server.connect()).context, await server.count(request.messages)
+        standing = await server.count(request.messages[:-1])
+        return ModelError(
+            f"The model server's context of {context:,} tokens is too small. At the least, the narrator needs a "
+            f"context of {asked + request.max_tokens:,}: {standing:,} for its rules and setting, {asked - standing:,} "
+            f"for what it is asked now and {request.max_tokens:,} for its reply. The bot's owner can raise it.",
+            passing=True,
+        )
+
+
+def _with_less_memory(past: Past, recalled: Sequence[str]) -> Iterator[tuple[Past, Sequence[str]]]:
+    """From everything down to the pinned facts alone."""
+    yield past, recalled
+    while past.turns:
+        yield (past := _fold(past)), recalled
+    yield past, ()
+    yield replace(past, summary="", lore=()), ()
+
+
+def _cut_short(past: Past, parent: Turn, latest: str) -> Past:
+    """Asks for a brief reply. The story's last few sentences stand in for the opening and all the turns since."""
+    kept: list[str] = []
+    for sentence in reversed(sentences(latest)):
+        if len(" ".join([sentence, *kept]).encode()) > _LAST_WORDS_BYTES:
+            break
+        kept.insert(0, sentence)
+    narration = " ".join(kept) or latest.encode()[-_LAST_WORDS_BYTES:].decode(errors="ignore")
+    opening = past.opening.but(narration=narration, claims=Claims())
+    return replace(past, settings=past.settings.but(reply="brief"), opening=opening, turns=(), window=parent.number + 1)
 
 
 def _fold(past: Past) -> Past:

@@ -12,7 +12,8 @@ from bot.llm.queue import Job, Priority
 from bot.narrator import evidence, prompt, reply
 from bot.narrator.request import Request
 from bot.store.database import StoreError
-from bot.table.briefing import Briefing
+from bot.table import parts
+from bot.table.briefing import Briefing, Part
 from bot.table.drafts import Drafts, community
 from bot.table.house import House
 
@@ -54,22 +55,31 @@ class Storyteller:
     async def tell(self, game: Game, telling: Telling, on_change: Callable[[], None]) -> Turn:
         parent = await self._house.store.games.turn(game.id, telling.parent)
         assert parent
-        plan = telling.plan
-        request, window = await self.briefing.for_turn(game, parent, plan, gently=telling.reason == "strike")
-        draft = self._drafts.take(request, plan)
+        plan, gently = telling.plan, telling.reason == "strike"
+        part = await self.briefing.for_part(game, parent, plan, gently=gently)
+        told = latest = await self._tell_part(game, part, self._drafts.take(part.request, plan), on_change)
+        untold = plan
+        while rest := parts.rest(untold, part.plan):
+            untold = rest
+            part = await self.briefing.for_part(game, parent, untold, told=told.narration, gently=gently)
+            latest = await self._tell_part(game, part, None, on_change)
+            told = parts.joined(told, latest)
+        if not plan.ending and len(reply.offered(told.choices, plan, parent)) < reply.FEWEST_OPTIONS:
+            asked = prompt.for_options(self._scenario, part.request, latest.narration)
+            told = told._replace(choices=told.choices + await self._options(game, asked))
+        if part.request.dictated not in told.narration:
+            told = told._replace(narration=f"{told.narration}\n\n{part.request.dictated}")
+        return checked(self._scenario, told, telling, parent, part.window)
+
+    async def _tell_part(self, game: Game, part: Part, draft: Job | None, on_change: Callable[[], None]) -> reply.Reply:
         for _ in range(_ATTEMPTS):
-            job, draft = draft or submit(self._house, game, request, Priority.LIVE), None
+            job, draft = draft or submit(self._house, game, part.request, Priority.LIVE), None
             self.job = job
             job.watch(on_change)
             on_change()
-            told = reply.parse(await job.result(), self._scenario, plan, cut_off=job.cut_off)
+            told = reply.parse(await job.result(), self._scenario, part.plan, cut_off=job.cut_off)
             if told.narration:
-                if not plan.ending and len(reply.offered(told.choices, plan, parent)) < reply.FEWEST_OPTIONS:
-                    asked = prompt.for_options(self._scenario, request, told.narration)
-                    told = told._replace(choices=told.choices + await self._options(game, asked))
-                if request.dictated not in told.narration:
-                    told = told._replace(narration=f"{told.narration}\n\n{request.dictated}")
-                return checked(self._scenario, told, telling, parent, window)
+                return told
         raise ModelError("The model answered with no story.", passing=False)
 
     async def _options(self, game: Game, asked: Request) -> tuple[Choice, ...]:

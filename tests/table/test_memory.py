@@ -90,7 +90,7 @@ async def test_no_turn_waits_for_a_summary_and_a_late_one_becomes_urgent(firesid
 @pytest.mark.parametrize("move", ["undo", "retry", "strike", "correct"])
 async def test_a_scene_that_leaves_the_story_takes_its_memories_with_it(fireside, move):
     table = await close_a_chapter(fireside, SECRET)
-    if move != "correct":
+    if move == "undo":
         await remembering.remember(table, ANN, "Zanzibar is a friend")
     await table.change(lambda game: game.but(played_at=0))
     assert "Zanzibar" in (await fireside.house.store.memories.latest_chapter(table.game.id)).so_far
@@ -106,6 +106,32 @@ async def test_a_scene_that_leaves_the_story_takes_its_memories_with_it(fireside
     assert "Zanzibar" not in await shown(fireside, table, "Who gave Ann the jade whistle?")
     for _ in range(3):
         assert "Zanzibar" not in prompt_of(await fireside.play(table, "Blow the jade whistle"))
+    assert "Zanzibar" not in await shown(fireside, table, "Who gave Ann the jade whistle?")
+
+
+@pytest.mark.parametrize("move", ["retry", "strike"])
+async def test_a_fact_pinned_on_a_scene_guides_its_retelling_and_stays(fireside, move):
+    table = await fireside.start()
+    await fireside.play(table)
+    await remembering.remember(table, ANN, "The well is dry")
+    await getattr(Moves(table, ANN), move)()
+    assert "The well is dry" in prompt_of(await fireside.told(table))
+    assert "The well is dry" in prompt_of(await fireside.play(table))
+
+
+@pytest.mark.parametrize("move", ["retry", "strike", "correct"])
+async def test_the_hosts_summary_outlasts_a_new_telling_of_its_last_scene(fireside, move):
+    table = await close_a_chapter(fireside, SECRET)
+    await remembering.edit_summary(table, ANN, "The clinic is secretly a bakery.")
+    fireside.scene = QUIET
+    if move == "correct":
+        await table.correct(ANN, table.game.head, QUIET)
+    else:
+        await getattr(Moves(table, ANN), move)()
+        assert "secretly a bakery" in prompt_of(await fireside.told(table))
+    assert "secretly a bakery" in prompt_of(await fireside.play(table))
+    [chapter] = await fireside.house.store.memories.chapters(table.game.id)
+    assert (chapter.last, chapter.so_far) == (MOST_TURNS, "The clinic is secretly a bakery.")
     assert "Zanzibar" not in await shown(fireside, table, "Who gave Ann the jade whistle?")
 
 
