@@ -26,6 +26,8 @@ BURST = 5
 BURST_SECONDS = 5.2
 _BURST_IN_ALL = 45
 _PAGE = 100
+_MOST_CHAT = 500
+_MARKED = 1 << 10
 _CLOCK_ERROR = timedelta(minutes=10)
 FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
 
@@ -129,6 +131,46 @@ class Courier:
             if (read := read + 1) >= _PAGE and message.created_at < earliest:
                 return
 
+    async def own_messages(self, channel: int, after: int) -> list[discord.Message]:
+        """Those with components. The search ends at a long run of chat, or if the channel's history is withheld."""
+        found, chat = [], 0
+        with suppress(discord.Forbidden):
+            async for message in (await self._reading(channel)).history(limit=None):
+                if message.id <= after or chat >= _MOST_CHAT:
+                    break
+                chat += 1
+                if message.author == self._client.user and message.components:
+                    found.append(message)
+                    chat = 0
+        return found
+
+    async def unrecorded(self, channel: int, messages: list[discord.Message]) -> list[discord.Message]:
+        """The cards among them that no game has a record of sending."""
+        if not (cards := [message for message in messages if (_marks_on(message).attempt or 0) & _MARKED]):
+            return []
+        posts = await self._posts.in_channel(channel)
+        sent = {message for post in posts for message in post.messages}
+        sending = {_mark(post.sending) for post in posts if post.sending}
+        return [card for card in cards if card.id not in sent and _marks_on(card).attempt not in sending]
+
+    async def remove_buttons(self, message: discord.Message) -> None:
+        view = discord.ui.LayoutView.from_message(message, timeout=None)
+        rows = [item for item in view.walk_children() if isinstance(item, discord.ui.ActionRow)]
+        if not rows:
+            return
+        for box in view.children:
+            if isinstance(box, discord.ui.Container):
+                for row in rows:
+                    box.remove_item(row)
+        view.stop()
+        try:
+            channel = await self._writing(message.channel.id)
+            await channel.get_partial_message(message.id).edit(view=view, allowed_mentions=NOBODY)
+        except discord.HTTPException as error:
+            # One that can never be changed must not hold up the game.
+            if is_passing(error):
+                raise
+
     async def trim(self, post: Post, keep: int = 0) -> None:
         await self._recover(post)
         while len(post.messages) > keep:
@@ -156,7 +198,7 @@ def is_passing(error: discord.HTTPException) -> bool:
 
 def _mark(text: str) -> int:
     """Clear of the small ids that Discord hands out itself."""
-    return zlib.crc32(text.encode()) >> 1 | 1 << 10
+    return zlib.crc32(text.encode()) >> 1 | _MARKED
 
 
 def _marks_on(message: discord.Message) -> _Marks:

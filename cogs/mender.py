@@ -12,6 +12,7 @@ from bot.table import journal
 from bot.table.table import Scene, Table
 from cogs import cards
 from cogs.courier import Courier, is_passing
+from cogs.widgets import Route
 
 _ARCHIVED = 50083
 _UNEDITABLE = (10008, _ARCHIVED, 30046)
@@ -19,6 +20,12 @@ _FILTERED = (200000, 240000)
 _MOST_MISSED = 10
 _WITHHELD = "This server's message filter blocked the scene. The host can have it retold, under More."
 _STRUCK = "This scene was struck."
+
+
+def _facts_offered(message: discord.Message) -> set[str]:
+    items = discord.ui.LayoutView.from_message(message).walk_children()
+    routes = (Route.parse(item.custom_id or "") for item in items if isinstance(item, discord.ui.Button))
+    return {route.detail for route in routes if route and route.verb == "pin"}
 
 
 class Mender:
@@ -33,6 +40,7 @@ class Mender:
         self._finished: Game | None = None
         self._pinged = table.game.head
         self._filtered: int | None = None
+        self._swept = False
 
     async def mend(self, *, stalled: bool) -> None:
         """Leaves off if the game changes under it, since that calls for another pass."""
@@ -43,6 +51,9 @@ class Mender:
         if self._surveyed != (current, game.head):
             await self._survey(game, game.channel, current)
             self._surveyed = current, game.head
+        if not self._swept and not game.over:
+            await self._sweep(game.channel)
+            self._swept = True
         # Turns that never reached the channel go first, so that the story reads in order.
         for post in self._earlier(current):
             if post.sending or not post.messages:
@@ -91,6 +102,18 @@ class Mender:
             if (told := await games.turn(game.id, turn)) is None or told.parent is None:
                 return
             turn = told.parent
+
+    async def _sweep(self, channel: int) -> None:
+        """A restored backup knows nothing of what was sent after it. That keeps its words and loses its buttons."""
+        known = [message for post in self._open.values() if post.channel == channel for message in post.messages]
+        if not known or not (later := await self._courier.own_messages(channel, max(known))):
+            return
+        lost = await self._courier.unrecorded(channel, later)
+        facts = {str(fact.id) for fact in await self._table.house.store.memories.facts(self._table.game.id)}
+        for message in later:
+            if message in lost or _facts_offered(message) - facts:
+                await self._courier.remove_buttons(message)
+        self.repost |= bool(lost)
 
     async def _unsettle(self, post: Post) -> None:
         if post.settled:

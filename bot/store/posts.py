@@ -40,6 +40,10 @@ class Posts:
     async def of(self, game: int, turn: int) -> Post | None:
         return next(iter(await self._select("game = ? AND turn = ?", game, turn)), None)
 
+    async def in_channel(self, channel: int) -> list[Post]:
+        """Of every game."""
+        return await self._select("channel = ?", channel)
+
     async def save(self, game: int, *posts: Post) -> None:
         rows = ((game, p.turn, p.channel, json.dumps(p.messages), p.sending, p.settled) for p in posts)
         await self._database.write(*(("REPLACE INTO posts VALUES (?, ?, ?, ?, ?, ?)", row) for row in rows))
