@@ -6,6 +6,7 @@ from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from bot.game import hosting
 from bot.game.game import Game
 from bot.game.scenario import Lore
 from bot.game.settings import Settings
@@ -27,6 +28,7 @@ BETWEEN_VOTES = 0.01
 
 async def beside(table, what, work):
     """A vote's wait counts from when it was due, so that a stalled event loop counts too."""
+    await table.change(lambda game: hosting.restart_deadline(game, time.time() + 3600))
     task, waits, start = asyncio.ensure_future(work), [], time.perf_counter()
     worked = 0
     for place in cycle("12"):
@@ -66,6 +68,7 @@ async def main(folder):
         async with tavern_at(folder / "games.db", script.url) as tavern:
             store, table = tavern.house.store, await begin(tavern)
             await play(table)
+            await Moves(table, ANN).vote("1")
             await long_game(store, table.turn)
             await beside(table, "Nothing", asyncio.sleep(2))
             await beside(table, f"/forget-me in {TURNS:,} turns", erasing.forget(tavern, ZOE.person, lambda _: None))
