@@ -20,7 +20,7 @@ _HEADINGS = {"channels": "Games are played in", "start": "Who may start one", "j
 
 class Access(commands.Cog):
     @app_commands.command(description="Where games are played, and by whom. Admins can change it")
-    @app_commands.guild_only()
+    @app_commands.allowed_contexts(guilds=True, dms=False)
     async def access(self, interaction: Interaction) -> None:
         await _show(Visit(interaction))
 

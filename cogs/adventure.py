@@ -1,7 +1,6 @@
 """`/adventure`: starting, finding and ending games."""
 
 import asyncio
-from collections.abc import Mapping
 
 import discord
 from discord import app_commands
@@ -10,30 +9,16 @@ from discord.ext import commands
 from bot.game.errors import Refused
 from bot.game.scenario import Rating
 from bot.game.settings import Difficulty
-from bot.library.catalog import Listing
 from bot.library.generate import MAX_PREMISE
 from bot.table import saving
 from bot.table.exporting import Kind
 from bot.table.save import read_save
 from cogs import exporting, hosting, picker, starting
 from cogs.files import download
+from cogs.suggesting import meant, scenario_meant, suggest_scenarios, suggestions
 from cogs.visit import Interaction, Visit
-from cogs.widgets import options
 
 Premise = app_commands.Range[str, 1, MAX_PREMISE]
-
-
-def suggestions(labels: dict[str, str], typed: str) -> list[app_commands.Choice[str]]:
-    matching = [(value, label) for value, label in labels.items() if typed.casefold() in f"{value} {label}".casefold()]
-    return [app_commands.Choice(name=option.label, value=option.value) for option in options(dict(matching))]
-
-
-def pitches(listings: Mapping[str, Listing]) -> dict[str, str]:
-    return {name: ": ".join(filter(None, [each.title, each.description])) for name, each in listings.items()}
-
-
-async def suggest_scenarios(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    return suggestions(pitches(await interaction.client.shelf.listings(interaction.guild_id)), typed)
 
 
 async def _suggest_shelved(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
@@ -45,6 +30,7 @@ class Adventure(commands.GroupCog, group_name="adventure", group_description="St
     @app_commands.describe(
         scenario="The story to play. Leave it out to browse",
         premise="Or a one-line idea, for the narrator to write a new story from",
+        difficulty="Default: normal",
         rating="Default: the scenario's own, or teen for a premise",
         thread="Play in a new thread",
     )
@@ -63,7 +49,7 @@ class Adventure(commands.GroupCog, group_name="adventure", group_description="St
         if scenario and premise:
             raise Refused("Give either a scenario to play or a premise to write one from.")
         if scenario:
-            await starting.from_the_shelf(visit, scenario, wishes)
+            await starting.from_the_shelf(visit, await scenario_meant(interaction, scenario), wishes)
         elif premise:
             await starting.from_a_premise(visit, premise, wishes)
         else:
@@ -100,7 +86,7 @@ class Adventure(commands.GroupCog, group_name="adventure", group_description="St
             return
         if not (shelved := await starting.shelved(visit)):
             raise Refused("You have no game on the shelf here. /adventure start opens a new one.")
-        if (game := game or next(iter(shelved))) not in shelved:
+        if (game := meant(shelved, game) if game else next(iter(shelved))) not in shelved:
             raise Refused("You have no such game on the shelf.")
         await starting.resume(visit, int(game))
 
@@ -109,6 +95,6 @@ async def _load(visit: Visit, file: discord.Attachment) -> None:
     interaction, tavern = visit.interaction, visit.bot.tavern
     tavern.require_free(interaction.channel_id)
     save = await asyncio.to_thread(read_save, await download(visit, file))
-    starting.require_a_place(visit, save.settings, save.scenario)
+    await starting.require_a_place(visit, save.settings, save.scenario)
     await saving.load(tavern, save, visit.actor, guild=interaction.guild_id, channel=interaction.channel_id)
     await visit.done("Welcome back. Friends can take a seat from the card.")

@@ -10,6 +10,7 @@ import discord
 from discord import app_commands
 from discord.ext import commands
 
+from bot.game import ratings
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
 from bot.library.shelf import Shelf
@@ -20,6 +21,7 @@ from bot.table.tavern import Tavern
 from cogs import router
 from cogs.access import Access
 from cogs.adventure import Adventure
+from cogs.channels import Channels
 from cogs.circle import Guilds
 from cogs.courier import Pace
 from cogs.door import Door
@@ -71,12 +73,15 @@ class Hearthtale(commands.AutoShardedBot):
         self.catalog = catalog
         self.workshop = Workshop()
         self._open_house = open_house
+        self.channels = Channels(self)
         self.door = Door(self, guilds)
         self._writers: dict[int, Writer] = {}
         self._pace = Pace.for_a_client()
 
     async def setup_hook(self) -> None:
-        self.tavern = Tavern(await self._open_house(), lambda table: self.writer(table).refresh())
+        self.tavern = Tavern(
+            await self._open_house(), lambda table: self.writer(table).refresh(), self.channels.age_restricted
+        )
         self.shelf = Shelf(self.catalog, self.tavern.house.store.scenarios)
         await self.door.read_rules()
         for cog in (
@@ -115,8 +120,7 @@ class Hearthtale(commands.AutoShardedBot):
         # A thread takes its restriction from a parent that is unknown for a moment after connecting.
         unknown = isinstance(channel := visit.interaction.channel, discord.Thread) and channel.parent is None
         if table and table.game.settings.rating == "mature" and not (visit.age_restricted or unknown):
-            note = "This channel is no longer age-restricted, so the story is now rated teen."
-            await table.change(lambda game: game.but(settings=game.settings.but(rating="teen")).noting(note))
+            await table.change(ratings.lower)
 
     def writer(self, table: Table) -> Writer:
         writer = self._writers.get(table.game.id)

@@ -184,8 +184,8 @@ def open_vote(table: Table, scene: Scene, ballot: Ballot) -> Card:
     rest = {option.place: f"{number} · {option.text}" for number, option in numbered[_VOTE_BUTTONS:]}
     footer = [_option(game, scene, ballot, *each) for each in numbered[_VOTE_BUTTONS:]]
     footer += [f"💬 **{plain(said.hero or said.author.name)}:** “{plain(said.text)}”" for said in ballot.said]
-    if lines := list(filter(None, [*footer, small(_countdown(game, turn, ballot)), *_notes(game)])):
-        tail.append(text(*lines))
+    # Apart, so that the countdown stays with the buttons when a crowded card runs on to another message.
+    tail += [text(*lines) for lines in (footer, [small(_countdown(game, turn, ballot)), *_notes(game)]) if any(lines)]
     if rest:
         tail.append(menu("Vote for one of these…", route.to("vote"), options(rest)))
     if any(option.kind == "finale" for option in ballot.options):

@@ -1,9 +1,12 @@
 """Taking a story home."""
 
 import asyncio
+from contextlib import nullcontext
 
+from bot.game import ratings
 from bot.game.errors import Refused
 from bot.game.game import Game
+from bot.game.rights import has_rights
 from bot.game.scenario import Scenario
 from bot.store import saves
 from bot.table import exporting, saving
@@ -11,6 +14,7 @@ from bot.table.exporting import SUFFIXES, Kind
 from cogs.files import Parcel, answer_with
 from cogs.markup import plain
 from cogs.router import clicked
+from cogs.spoilers import revealing
 from cogs.visit import Visit
 from cogs.widgets import Route, button, panel, row, small, text
 
@@ -45,9 +49,15 @@ async def export(visit: Visit) -> None:
 
 async def _send(visit: Visit, game: Game, scenario: Scenario, kind: Kind) -> None:
     await visit.think()
-    save = await saving.gather(visit.bot.tavern.house.store, game, scenario, visit.actor.person.id)
-    data = await asyncio.to_thread(exporting.export, save, kind)
-    parcel = await Parcel(scenario.title, SUFFIXES[kind], data).fit(visit)
+    game = await visit.bot.tavern.with_history(game)
+    if ratings.is_mature(game.settings, scenario) and not (visit.age_restricted or has_rights(game, visit.actor)):
+        raise Refused(
+            "This story is mature and the channel is no longer age-restricted, so only its players can export it."
+        )
+    async with revealing(visit, scenario, game) if kind == "save" else nullcontext():
+        save = await saving.gather(visit.bot.tavern.house.store, game, scenario, visit.actor.person.id)
+        data = await asyncio.to_thread(exporting.export, save, kind)
+        parcel = await Parcel(scenario.title, SUFFIXES[kind], data).fit(visit)
     others = (button(_KINDS[other][0], Route("export", game.id, detail=other)) for other in _KINDS if other != kind)
     heading = text(f"### {plain(scenario.title)}", small(_KINDS[kind][1]))
     await answer_with(visit, panel(heading, parcel.item, row(*others), accent=int(scenario.accent[1:], 16)), parcel)

@@ -6,6 +6,7 @@ from discord.ext import commands
 from bot.game import voting
 from bot.game.errors import Refused
 from bot.game.game import Game
+from bot.game.ratings import MATURE_ELSEWHERE
 from bot.game.settings import MAX_NOTE, MAX_SEATS
 from bot.table.moves import Moves
 from cogs import labels, markup
@@ -13,8 +14,6 @@ from cogs.markup import plain
 from cogs.router import clicked
 from cogs.visit import Interaction, Visit
 from cogs.widgets import Item, Route, button, field, form, menu, options, panel, row, small, text
-
-MATURE_ELSEWHERE = "Mature stories can be played only in an age-restricted channel."
 
 
 class Hosting(commands.Cog):

@@ -15,6 +15,7 @@ from cogs.visit import Interaction, Visit, written_out
 from cogs.widgets import NOBODY, Item, Route, button, field, form, menu, options, panel, row, text
 
 _TABS = ("Story", "Party", "Map")
+_MAP_BLOCK = 3500
 
 
 class Journal(commands.Cog):
@@ -23,10 +24,12 @@ class Journal(commands.Cog):
         await journal(Visit(interaction))
 
     @app_commands.command(description="Ask a question about the story. It takes no turn")
+    @app_commands.describe(question="Such as: Who has the key?")
     async def ask(self, interaction: Interaction, question: app_commands.Range[str, 1, MAX_ACTION]) -> None:
         await _ask(Visit(interaction), question)
 
     @app_commands.command(description="Pin a fact that the narrator must never forget")
+    @app_commands.describe(fact="Such as: We owe the ferryman a song")
     async def remember(self, interaction: Interaction, fact: app_commands.Range[str, 1, MAX_ACTION]) -> None:
         await _remember(Visit(interaction), fact)
 
@@ -80,8 +83,8 @@ async def journal(visit: Visit) -> None:
     if tab == "Party":
         body = written_out(notebook.party(table.scenario, game, head.state))
     elif tab == "Map":
-        drawn = "\n".join(notebook.places(head.state)).replace("`", "'")
-        body = f"```\n{markup.clip(drawn, 3500)}\n```" if drawn else "The story has named no places yet."
+        drawn = markup.code_blocks([line.replace("`", "'") for line in notebook.places(head.state)], _MAP_BLOCK)
+        body, tail = "" if drawn else "The story has named no places yet.", [*map(text, drawn), *tail]
     else:
         body = written_out(await notebook.story(table.house.store, table.scenario, game, head))
         tail.append(row(button("Ask a question…", route.to("ask_form")), button("Pin a fact…", route.to("fact_form"))))

@@ -6,18 +6,21 @@ import discord
 from discord import ButtonStyle, app_commands, ui
 from discord.ext import commands
 
+from bot.game import ratings
 from bot.game.errors import Refused
 from bot.game.scenario import Rating, Scenario
 from bot.game.settings import Settings
 from bot.library.check import dump
 from bot.library.importers import ONLY_LORE, import_file
 from bot.library.shelf import MAX_UPLOADS
-from cogs import hosting, markup
-from cogs.adventure import Premise, pitches, suggest_scenarios, suggestions
+from cogs import markup
+from cogs.adventure import Premise
 from cogs.files import Parcel, answer_with, download
 from cogs.markup import plain
 from cogs.router import clicked
+from cogs.spoilers import revealing
 from cogs.starting import Wishes, from_the_shelf, open_lobby
+from cogs.suggesting import meant, pitches, scenario_meant, suggest_scenarios, suggestions
 from cogs.visit import Interaction, Visit
 from cogs.widgets import Item, Route, button, panel, row, small, text
 from cogs.workshop import deliver
@@ -62,9 +65,8 @@ class Library(commands.GroupCog, group_name="scenario", group_description="Find,
     async def create(self, interaction: Interaction, premise: Premise, rating: Rating | None = None) -> None:
         visit, table = Visit(interaction), interaction.client.tavern.at(interaction.channel_id)
         settings = table.game.settings if table else Settings()
-        settings = settings.but(rating=rating or settings.rating)
-        if settings.rating == "mature" and not visit.age_restricted:
-            raise Refused(hosting.MATURE_ELSEWHERE)
+        settings = settings.but(rating=rating or settings.rating, told_mature=False)
+        ratings.require_fit(settings, None, age_restricted=visit.age_restricted)
 
         async def offer(scenario: Scenario) -> None:
             visit.bot.workshop.drafts[draft := str(interaction.id)] = scenario
@@ -90,7 +92,9 @@ class Library(commands.GroupCog, group_name="scenario", group_description="Find,
         imported = await asyncio.to_thread(import_file, await download(visit, file), file.filename)
         notes, play = list(imported.left_out), []
         if lore_for:
-            scenario, gained = await visit.bot.shelf.add_lore(guild, lore_for, imported)
+            scenario, gained = await visit.bot.shelf.add_lore(
+                guild, await scenario_meant(interaction, lore_for), imported
+            )
             news = f"has {gained:,} new lore {'entry' if gained == 1 else 'entries'}."
             notes += [] if imported.lore_only else [ONLY_LORE]
         else:
@@ -112,20 +116,24 @@ class Library(commands.GroupCog, group_name="scenario", group_description="Find,
         await answer_with(visit, panel(*items, *play), *parcels)
 
     @app_commands.command(description="Download a scenario's file, spoilers and all")
+    @app_commands.describe(scenario="The story. While it is being played, only its host can have it")
     @app_commands.autocomplete(scenario=suggest_scenarios)
     async def export(self, interaction: Interaction, scenario: str) -> None:
         visit = Visit(interaction)
         await visit.think()
-        chosen = await visit.bot.shelf.open(interaction.guild_id, scenario)
-        parcel = await Parcel(chosen.title, ".json", (await asyncio.to_thread(dump, chosen)).encode()).fit(visit)
+        chosen = await visit.bot.shelf.open(interaction.guild_id, await scenario_meant(interaction, scenario))
+        async with revealing(visit, chosen):
+            parcel = await Parcel(chosen.title, ".json", (await asyncio.to_thread(dump, chosen)).encode()).fit(visit)
         heading = text(f"### {plain(chosen.title)}", small("The file gives the whole plot away."))
         await answer_with(visit, panel(heading, parcel.item), parcel)
 
     @app_commands.command(description="Manage Server: remove one of this server's scenarios")
+    @app_commands.describe(scenario="Its whole name or title")
     @app_commands.autocomplete(scenario=_suggest_uploads)
     async def remove(self, interaction: Interaction, scenario: str) -> None:
         visit = Visit(interaction)
-        removed = await visit.bot.shelf.remove(_managed_guild(visit), scenario)
+        guild, shelf = _managed_guild(visit), visit.bot.shelf
+        removed = await shelf.remove(guild, meant(pitches(await shelf.uploads(guild)), scenario))
         await visit.whisper(f"**{plain(removed.title)}** is removed. Games of it that have begun can go on.")
 
 

@@ -40,7 +40,7 @@ async def _offer_a_way_in(visit: Visit, table: Table, wishes: Wishes) -> None:
 
 
 async def _offer_stories(visit: Visit, wishes: Wishes) -> None:
-    starting.require_room(visit, wishes)
+    await starting.require_room(visit, wishes)
     listings = await visit.bot.shelf.listings(visit.interaction.guild_id)
     # The exercises come after the adventures.
     listings = dict(sorted(listings.items(), key=lambda item: isinstance(item[1], Scenario) and not item[1].dice))
@@ -54,6 +54,8 @@ async def _offer_stories(visit: Visit, wishes: Wishes) -> None:
     ]
     if not wishes.thread and (shelved := await starting.shelved(visit)):
         items.append(menu("Pick up a shelved game…", Route("pick_up"), options(shelved)))
+        if len(shelved) > MOST_CHOICES:
+            items.append(text(small("`/adventure resume` searches the older ones.")))
     await visit.show(panel(*items, row(button("Make one from my idea…", route._replace(verb="premise_form")))))
 
 

@@ -40,10 +40,12 @@ If chat buries the card, `/adventure show` brings it back. For quick typists: `/
 
 class Playing(commands.Cog):
     @app_commands.command(description="Put an action of your own on the ballot")
+    @app_commands.describe(action="What you try. An option's number or text is a vote for it")
     async def act(self, interaction: Interaction, action: app_commands.Range[str, 1, voting.MAX_ACTION]) -> None:
         await _write_in(Visit(interaction), action)
 
     @app_commands.command(description="Speak in character. The next scene will hear it")
+    @app_commands.describe(words="What your hero says")
     async def say(self, interaction: Interaction, words: app_commands.Range[str, 1, voting.MAX_ACTION]) -> None:
         await _say(Visit(interaction), words)
 

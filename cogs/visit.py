@@ -8,11 +8,12 @@ import discord
 from discord import ButtonStyle, ui
 
 from bot.game.errors import Refused
-from bot.game.game import Actor
+from bot.game.game import Actor, Game
 from bot.game.seating import NotSeated
 from bot.game.turn import Person
 from bot.table.moves import Moves
 from bot.table.table import Table
+from cogs.channels import is_age_restricted, moderates
 from cogs.courier import FAILURES
 from cogs.markup import plain
 from cogs.widgets import NOBODY, Item, Route, button, pages, row
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 Interaction: TypeAlias = "discord.Interaction[Hearthtale]"
-_MOST_MESSAGES = 4
 _FREE_TEXT = ("action", "words", "fact", "premise", "question")
 
 
@@ -31,9 +31,17 @@ class Visit:
         self.interaction = interaction
         self.bot: Hearthtale = interaction.client
         self.route = route or Route("")
-        permissions = interaction.permissions
-        moderator = interaction.guild_id is not None and (permissions.manage_messages or permissions.manage_guild)
+        moderator = interaction.guild_id is not None and moderates(interaction.permissions)
         self.actor = Actor(Person(id=interaction.user.id, name=interaction.user.display_name), moderator)
+
+    async def standing(self, game: Game) -> Actor:
+        """Who they are to a game that may be in another channel, where moderating this one counts for nothing."""
+        user = self.interaction.user
+        if game.channel == self.interaction.channel_id:
+            return self.actor
+        if not isinstance(user, discord.Member) or game.guild != user.guild.id or game.channel is None:
+            return Actor(self.actor.person)
+        return Actor(self.actor.person, await self.bot.channels.moderated_by(game.channel, user))
 
     @property
     def table(self) -> Table:
@@ -65,8 +73,7 @@ class Visit:
 
     @property
     def age_restricted(self) -> bool:
-        channel = self.interaction.channel
-        return isinstance(channel, discord.TextChannel | discord.Thread | discord.VoiceChannel) and channel.is_nsfw()
+        return is_age_restricted(self.interaction.channel)
 
     @property
     def choice(self) -> str:
@@ -93,7 +100,7 @@ class Visit:
         await self.interaction.response.send_modal(form)
 
     async def whisper(self, words: str, *tail: Item, heading: str = "") -> None:
-        for view in pages(heading, words, tail)[:_MOST_MESSAGES]:
+        for view in pages(heading, words, tail):
             await self.show(view)
 
     async def show(self, view: ui.LayoutView) -> None:

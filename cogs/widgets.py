@@ -16,6 +16,7 @@ from cogs import markup
 Item = ui.Item[Any]
 HEARTH = 0xC8843C
 MOST_CHOICES = 25
+LONGEST_LABEL = 100
 # Passed on every edit too, since discord.py leaves the client's default out of those.
 NOBODY = discord.AllowedMentions.none()
 
@@ -53,7 +54,7 @@ def options(
     values = {value[:100]: value for value in labels}
     return [
         discord.SelectOption(
-            label=markup.clip(labels[value], 100),
+            label=markup.clip(labels[value], LONGEST_LABEL),
             value=cut,
             description=markup.clip(notes[value], 100) if notes and notes.get(value) else None,
             default=value == chosen,
@@ -94,11 +95,16 @@ def panel(*items: Item, accent: int = HEARTH) -> ui.LayoutView:
 
 
 def pages(heading: str, body: str, tail: Sequence[Item] = (), accent: int = HEARTH) -> list[ui.LayoutView]:
-    """As many messages as it takes to lose none of the heading or body. The tail stays in one piece, at the end."""
+    """As many messages as it takes to lose no text. The tail's buttons and menus stay together, in the last."""
     messages: list[list[Item]] = [[]]
     parts = [*markup.split(heading, markup.MESSAGE_LIMIT)]
     parts += markup.split(body, max(markup.MESSAGE_LIMIT // 2, markup.MESSAGE_LIMIT - markup.length(heading)))
-    for block in [*([text(part)] for part in parts), tail]:
+    tail = list(tail)
+    while _size(tail) > markup.MESSAGE_LIMIT:
+        first = tail.pop(next(place for place, item in enumerate(tail) if not isinstance(item, ui.ActionRow)))
+        parts += [part for item in _texts([first]) for part in markup.split(item.content, markup.MESSAGE_LIMIT)]
+    blocks: list[list[Item]] = [[text(part)] for part in parts]
+    for block in [*blocks, tail]:
         if messages[-1] and _size([*messages[-1], *block]) > markup.MESSAGE_LIMIT:
             messages.append([])
         messages[-1] += block

@@ -30,3 +30,5 @@ class Settings(Frozen):
     avoid: str = Field("", max_length=MAX_NOTE)
     locked: bool = False
     seats: int = Field(8, ge=1, le=MAX_SEATS)
+    told_mature: bool | None = Field(None, exclude_if=lambda told: told is None)
+    """Whether any scene was told under that rating. None where a game or save is older than this record."""

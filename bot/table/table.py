@@ -6,11 +6,11 @@ sees is safe to show. After each change `_carry_on` starts or stops whatever wor
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from bot.game import hosting, rewinding, seating, voting
+from bot.game import hosting, ratings, rewinding, seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, Telling
 from bot.game.scenario import Scenario
@@ -32,6 +32,9 @@ RETRY_SECONDS = (5, 10, 20, 30)
 _CARD_FIRST_SECONDS = 0.05
 _LONG_BREAK_SECONDS = 2 * 86400
 
+AgeCheck = Callable[[int], Awaitable[bool | None]]
+"""Whether a channel is age-restricted, or None if that cannot be found out."""
+
 
 class Scene(NamedTuple):
     turn: Turn
@@ -40,8 +43,9 @@ class Scene(NamedTuple):
 
 
 class Table:
-    def __init__(self, house: House, game: Game, scenario: Scenario) -> None:
+    def __init__(self, house: House, game: Game, scenario: Scenario, age_check: AgeCheck | None = None) -> None:
         self.house = house
+        self._age_check = age_check
         self.game = game
         self.scenario = scenario
         self.head: Scene | None = None
@@ -108,7 +112,7 @@ class Table:
                 game = voting.close(game, self.scenario, self.turn).but(recap=None, notes=())
             if self.head and not game.over and now - game.played_at > _LONG_BREAK_SECONDS:
                 game = game.but(recap=await journal.recap(self.house.store, game, self.turn))
-            game = game.but(played_at=now)
+            game = ratings.keep_track(self.game, game).but(played_at=now)
             await self.house.store.games.save(game)
             self._made_up = lost
             self._become(game)
@@ -204,13 +208,25 @@ class Table:
                 self.announce()
             await asyncio.sleep(RETRY_SECONDS[0])
 
+    async def _may_be_mature(self) -> bool | None:
+        """Asked before every prompt, since a timer or a restart can send one without anybody's click."""
+        if self.game.settings.rating != "mature" or self._age_check is None or self.game.channel is None:
+            return True
+        return await self._age_check(self.game.channel)
+
+    async def _for_a_prompt(self) -> Game:
+        return self.game if await self._may_be_mature() else ratings.lower(self.game)
+
     async def _tell(self) -> None:
         failures = 0
         while (telling := self.game.telling) is not None:
             if telling.error:
                 await asyncio.sleep(RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)])
             try:
-                turn = self._told = self._told or await self.storyteller.tell(self.game, telling, self.announce)
+                if await self._may_be_mature() is False:
+                    await self.change(ratings.lower)
+                game = await self._for_a_prompt()
+                turn = self._told = self._told or await self.storyteller.tell(game, telling, self.announce)
                 async with self.lock:
                     await self._commit(self._after_the_vote(telling), turn)
                 return
@@ -239,7 +255,7 @@ class Table:
 
     async def _draft(self) -> None:
         await asyncio.sleep(_CARD_FIRST_SECONDS)
-        await self.storyteller.draft(self.game, self.turn)
+        await self.storyteller.draft(await self._for_a_prompt(), self.turn)
 
     async def _chronicle(self) -> None:
         store = self.house.store
@@ -247,7 +263,8 @@ class Table:
         with suppress(ModelError, StoreError):
             while True:
                 previous = await store.memories.latest_chapter(self.game.id)
-                if (written := await self._chronicler.next_chapter(self.game, self.turn, previous)) is None:
+                game = await self._for_a_prompt()
+                if (written := await self._chronicler.next_chapter(game, self.turn, previous)) is None:
                     return
                 chapter, last = written
                 async with self.lock:

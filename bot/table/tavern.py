@@ -5,32 +5,53 @@ import secrets
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
-from bot.game import hosting, seating
+from bot.game import hosting, ratings, seating
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
+from bot.game.rights import has_rights
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Person
 from bot.store.database import StoreError
 from bot.table.house import House
 from bot.table.presence import BEAT_SECONDS
-from bot.table.table import Table
+from bot.table.table import AgeCheck, Table
 
 _HEARTBEAT = "alive_at"
 _DORMANT_SECONDS = 3600
 
 
 class Tavern:
-    def __init__(self, house: House, on_change: Callable[[Table], None] = lambda table: None) -> None:
+    def __init__(
+        self, house: House, on_change: Callable[[Table], None] = lambda table: None, age_check: AgeCheck | None = None
+    ) -> None:
         self.house = house
         self.tables: dict[int, Table] = {}
         self._on_change = on_change
+        self._age_check = age_check
         self._seating = asyncio.Lock()
         self._latest_in: dict[int | None, int] = {}
 
     def at(self, channel: int | None) -> Table | None:
         table = self.tables.get(self._latest_in.get(channel, 0))
         return table if channel and table and table.game.channel == channel and not table.game.over else None
+
+    def playing(self, scenario: Scenario, guild: int | None, channel: int | None) -> list[Game]:
+        """In a guild, or else a channel. It goes by title, since added lore or heroes leave the plot as it was."""
+        return [
+            game
+            for table in self.tables.values()
+            if not (game := table.game).over
+            and (game.guild == guild if guild else game.channel == channel)
+            and table.scenario.title.casefold() == scenario.title.casefold()
+        ]
+
+    async def with_history(self, game: Game) -> Game:
+        """A game too old to say whether it was ever told as mature is judged by its channel."""
+        if game.settings.told_mature is not None or self._age_check is None:
+            return game
+        restricted = game.channel is not None and await self._age_check(game.channel) is not False
+        return ratings.marked(game, restricted or game.settings.rating == "mature")
 
     async def open(
         self,
@@ -47,13 +68,13 @@ class Tavern:
             channel=channel,
             host=host,
             seed=secrets.token_hex(16) if seed is None else seed,
-            settings=settings,
+            settings=settings.but(told_mature=False),
             played_at=self.house.now(),
         )
         async with self._seating:
             await self._clear(channel, host)
             game = await self.house.store.games.create(seating.join(game, scenario, host), scenario)
-            table = Table(self.house, game, scenario)
+            table = Table(self.house, game, scenario, self._age_check)
             self._set_up(table)
             return table
 
@@ -63,11 +84,14 @@ class Tavern:
             table = await self._fetch(game_id)
             if table is None or table.game.status == "ended" or (channel and table.game.status != "shelved"):
                 raise Refused("That game is not on the shelf.")
-            if not (table.game.hosted_by(actor) or table.game.seat_of(actor.person.id)):
-                raise Refused("Only someone who played in that game, or a moderator, can pick it up.")
+            if not has_rights(table.game, actor):
+                raise Refused("Only someone who played in that game, or a moderator of its channel, can pick it up.")
             await self._clear(channel, actor.person)
             await self._rouse(table)
-            await table.change(lambda game: hosting.unshelve(game, actor, channel, self.house.now()))
+            settings = (await self.with_history(table.game)).settings
+            await table.change(
+                lambda game: hosting.unshelve(game.but(settings=settings), actor, channel, self.house.now())
+            )
             self._set_up(table)
             return table
 
@@ -87,7 +111,7 @@ class Tavern:
         if table := self.tables.get(game_id):
             return table
         found = await self.house.store.games.load(game_id)
-        return Table(self.house, *found) if found else None
+        return Table(self.house, *found, self._age_check) if found else None
 
     async def _rouse(self, table: Table) -> None:
         if table.head is None:
@@ -140,7 +164,7 @@ class Tavern:
         alive_at = float(await store.note(_HEARTBEAT) or 0)
         self.house.presence.watch()
         for game, scenario in await store.games.unfinished():
-            table = Table(self.house, game, scenario)
+            table = Table(self.house, game, scenario, self._age_check)
             await table.wake(down_for=max(0, now - max(alive_at, game.played_at)))
             await table.make_up_time()
             self._set_up(table)

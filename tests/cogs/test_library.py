@@ -256,6 +256,7 @@ async def test_a_save_continues_in_another_channel_with_only_its_loader_seated(h
     await hall.press(hall.bob, "ping", on=await hall.more(hall.bob))
     await hall.press(hall.ann, "vote", "1")
     await hall.press(hall.bob, "vote", "1")
+    await hall.table().change(lambda game: game.but(host=game.seat_of(hall.bob.id).player))
     save = await file_in(answer(await hall.type(hall.bob, "adventure export", format="save")))
     assert "already running" in await said(hall, hall.cy, "adventure resume", file=save)
     annex = hall.guild.create_text_channel("annex")
