@@ -5,6 +5,8 @@ Pickling a model runs Python code, so other threads do get their turn while the 
 """
 
 import multiprocessing
+import os
+import threading
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from typing import TypeVar
@@ -22,10 +24,21 @@ def offload(size: int, work: Callable[[], Result]) -> Result:
     if size < LARGE_BYTES or multiprocessing.parent_process():
         return work()
     try:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent) as pool:
             return pool.submit(work).result()
     except (BrokenProcessPool, MemoryError) as error:
         raise Refused("The work on this file was stopped, probably because the machine ran out of memory.") from error
+
+
+def _end_with_parent() -> None:
+    """A pool's worker would wait for ever if the bot were killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def rough_size(scenario: Scenario) -> int:

@@ -66,9 +66,8 @@ class Document:
     def _present(self, address: Address) -> Address:
         holder: Any = self.value
         for depth, step in enumerate(address):
-            if not isinstance(holder, dict | list) or step not in (
-                holder if isinstance(holder, dict) else range(len(holder))
-            ):
+            steps = holder if isinstance(holder, dict) else range(len(holder) if isinstance(holder, list) else 0)
+            if step not in steps:
                 return address[:depth]
             holder = holder[step]
         return address

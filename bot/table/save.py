@@ -11,6 +11,7 @@ from bot.game.scenario import Frozen, Hero, Scenario
 from bot.game.settings import MAX_SEATS, Settings
 from bot.game.turn import Act, Person, Turn
 from bot.game.voting import MAX_ACTION
+from bot.library.collecting import without_full_collections
 from bot.library.faults import Fault
 from bot.library.formats import Format, recognise
 from bot.library.importers.containers import read_unpacked
@@ -93,7 +94,7 @@ def _is_save(data: bytes) -> bool:
 
 
 def read_save(data: bytes) -> Save:
-    return read_unpacked(data, _read)
+    return without_full_collections(partial(read_unpacked, data, _read))
 
 
 def _read(data: bytes) -> Save:

@@ -1,6 +1,6 @@
 """The event loop's longest stall while the largest files are read. Run: uv run python -m tests.benchmarks.large_files
 
-A stall is the wall time by which a 1 ms sleep overran, so it needs a quiet machine.
+A stall is the time by which a 1 ms sleep overran, less any in which this process was kept off the processor.
 """
 
 import asyncio
@@ -57,9 +57,9 @@ async def measure(name, read, value):
     task = asyncio.create_task(asyncio.to_thread(outcome, read, gzip.compress(text, 1)))
     stall, began = 0, time.perf_counter()
     while not task.done():
-        start = time.perf_counter()
+        start, used = time.perf_counter(), time.process_time()
         await asyncio.sleep(0.001)
-        stall = max(stall, time.perf_counter() - start - 0.001)
+        stall = max(stall, min(time.perf_counter() - start - 0.001, time.process_time() - used))
     took = time.perf_counter() - began
     print(f"A {name} ({len(text) / 1e6:.1f} MB): {task.result()} in {took:.1f} s, longest stall {stall * 1000:.0f} ms")
 

@@ -10,6 +10,7 @@ from bot.library.check import read_scenario
 from bot.library.importers import attach_lore, import_file
 from bot.table import save
 from bot.table.save import is_save, read_save, write_save
+from tests.benchmarks.large_files import story
 from tests.library.capped import linux_only, run_capped
 from tests.library.files import SCENARIO, encode
 from tests.table.tales import VERSION_1
@@ -45,17 +46,33 @@ def test_a_scenario_of_bad_keys_has_its_first_faults_listed_in_little_memory():
 
 
 def test_large_files_are_read_and_written_without_holding_this_interpreter(monkeypatch):
-    story = read_save(VERSION_1)
-    story = story.but(scenario=story.scenario.but(lore=tuple(Lore(**entry) for entry in LORE)))
+    saved = read_save(VERSION_1)
+    saved = saved.but(scenario=saved.scenario.but(lore=tuple(Lore(**entry) for entry in LORE)))
     small = read_scenario(encode(SCENARIO))
     for module, name in [(reading, "_decode"), (check.json, "loads"), (save, "anonymous")]:
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("This ran in the bot's own process."))
     scenario = read_scenario(encode(SCENARIO | {"lore": LORE}))
-    assert scenario == small.but(lore=story.scenario.lore)
+    assert scenario == small.but(lore=saved.scenario.lore)
     imported = import_file(packed(SCENARIO | {"lore": LORE}), "file")
     assert attach_lore(small, imported) == scenario
-    data = gzip.compress(write_save(story))
+    data = gzip.compress(write_save(saved))
     assert is_save(data)
-    assert read_save(data).scenario == story.scenario
+    assert read_save(data).scenario == saved.scenario
     with pytest.raises(Refused, match=r"Line 308, lore\[50\].text: is required"):
         read_scenario(encode(SCENARIO | {"lore": [*LORE, {}]}))
+
+
+@linux_only
+def test_a_long_save_is_not_walked_by_the_garbage_collector():
+    code = """
+import gc
+from bot.table.save import read_save
+gc.collect()
+gc.freeze()
+usual, before = gc.get_threshold(), gc.get_stats()[2]["collections"]
+save = read_save(data)
+print(gc.get_stats()[2]["collections"] - before)
+del save
+print(gc.get_threshold() == usual)
+"""
+    assert run_capped(code, packed(story(2000))).split() == ["0", "True"]
