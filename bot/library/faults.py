@@ -83,6 +83,8 @@ def _fault(detail: ErrorDetails) -> Fault:
         return Fault(address, f"is not a field here.{fix}")
     if kind == "literal_error":
         allowed = context["expected"].replace("'", '"')
+        if isinstance(detail["input"], str) and found in allowed:
+            return Fault(address, f"must be {allowed}, not {found} with a space or a hidden character.")
         fix = _suggest(nearest(str(detail["input"]), re.findall(r'"(\w+)"', allowed)))
         return Fault(address, f"must be {allowed}, not {found}.{fix}")
     if address == ("accent",):

@@ -44,6 +44,7 @@ def test_each_fault_has_its_line_field_and_fix() -> None:
         ({"choices": [3]}, "choices[0]: must be an object"),
         ({"dice": "maybe"}, "must be true or false"),
         ({"accent": "red"}, "must be a colour"),
+        ({"rating": "teen "}, 'not "teen" with a space or a hidden character.'),
         ({"stats": []}, 'Did you mean "meters"?'),
         ({"lore": [{"content": "x"}]}, 'Did you mean "text"?'),
         ({"choices": [{"text": "Go", "zzz": 1}]}, "use one of: text, risk, skill"),
