@@ -69,13 +69,10 @@ class Games:
     async def save(self, game: Game, *along_with: Statement) -> None:
         await self._database.write(*along_with, _update(game))
 
-    async def commit(self, game: Game, turn: Turn, *, keep_facts: bool = True) -> None:
+    async def commit(self, game: Game, turn: Turn) -> None:
         """Make a turn the head, in place of any that held its number. What people wrote about that one stays."""
-        unpin = [] if keep_facts else [_unpin(game.id, turn.number)]
         summary = await self._hosts_summary(game.id, turn)
-        await self._database.write(
-            *_rewind(game.id, turn.number), *unpin, *summary, *append(game.id, turn), _update(game)
-        )
+        await self._database.write(*_rewind(game.id, turn.number), *summary, *append(game.id, turn), _update(game))
 
     async def _hosts_summary(self, game: int, turn: Turn) -> list[Statement]:
         """Puts back an edited chapter that ends on this turn. The rest of it told of the old scene, so is made anew."""

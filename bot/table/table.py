@@ -141,7 +141,7 @@ class Table:
         async with self.lock:
             voting.open_to_votes(self.game.but(paused=False), seen)
             game, turn = rewinding.correct(self.game, actor, self.turn, narration)
-            await self.house.store.games.commit(game, turn, keep_facts=True)
+            await self.house.store.games.commit(game, turn)
             assert self.head
             self.head = self.head._replace(turn=turn)
             self._become(game)
