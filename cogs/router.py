@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable
 import discord
 
 from bot.game.errors import Refused
-from cogs.visit import Interaction, Visit
-from cogs.widgets import Route
+from cogs.context import Context, Interaction
+from cogs.ui.widgets import Route
 
-Handler = Callable[[Visit], Awaitable[None]]
+Handler = Callable[[Context], Awaitable[None]]
 _HANDLERS: dict[str, Handler] = {}
 
 
@@ -22,11 +22,11 @@ def clicked(handler: Handler) -> Handler:
 async def dispatch(interaction: Interaction) -> None:
     if interaction.type not in (discord.InteractionType.component, discord.InteractionType.modal_submit):
         return
-    visit = Visit(interaction, Route.parse(interaction.custom_id or ""))
+    context = Context(interaction, Route.parse(interaction.custom_id or ""))
     try:
-        if (handler := _HANDLERS.get(visit.route.verb)) is None:
+        if (handler := _HANDLERS.get(context.route.verb)) is None:
             raise Refused("That button no longer works. /adventure show brings up the game.")
-        await visit.bot.admit(visit)
-        await handler(visit)
+        await context.bot.admit(context)
+        await handler(context)
     except Exception as error:
-        await visit.fail(error)
+        await context.fail(error)

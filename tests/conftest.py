@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from platformdirs import user_cache_path
 
-from bot.llm.models import obtain
+from bot.llm.engine.models import obtain
 from tests import stories
 from tests.scripted_server import ScriptedServer
 

@@ -11,19 +11,19 @@ import discord
 import typer
 
 from bot.cli import config as settings
-from bot.cli import connect, serve
+from bot.cli import serve, startup
 from bot.cli.config import Config
-from bot.cli.output import printable, show
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
-from bot.llm.advice import advice
+from bot.llm.client.advice import advice
+from bot.llm.client.info import ServerInfo
+from bot.llm.client.server import ModelServer
+from bot.llm.client.templates import FALLBACK
 from bot.llm.errors import ModelError
-from bot.llm.info import ServerInfo
-from bot.llm.queue import GpuQueue, Priority
-from bot.llm.server import ModelServer
-from bot.llm.templates import FALLBACK
+from bot.llm.queue.scheduler import GpuQueue, Priority
 from bot.narrator.request import Message, Request
 from bot.store import database
+from bot.terminal.output import printable, show
 
 _COLOURS = {"ok": "green", "tip": "yellow", "FAULT": "red"}
 _LEAST_FREE_BYTES = 200e6
@@ -59,12 +59,12 @@ def examine(config: Config) -> bool:
         report(finding)
     asyncio.run(report_all(_token(config)))
     try:
-        if choice := connect.chosen(config):
-            asyncio.run(report_all(_model(connect.reach(choice, config, download=False)[0], config)))
+        if choice := startup.chosen(config):
+            asyncio.run(report_all(_model(startup.reach(choice, config, download=False)[0], config)))
         else:
-            report(Finding("FAULT", "Server", f"None answers at {settings.DEFAULT_SERVER}.", connect.without_a_model()))
+            report(Finding("FAULT", "Server", f"None answers at {settings.DEFAULT_SERVER}.", startup.without_a_model()))
     except ModelError as error:
-        fix = "Start it and let it load its model, or check HEARTHTALE_SERVER_URL." if error.passing else ""
+        fix = "Start it and let it load its model, or check HEARTHTALE_SERVER_URL." if error.transient else ""
         report(Finding("FAULT", "Server", str(error), fix))
     return all(finding.level != "FAULT" for finding in findings)
 
@@ -89,13 +89,13 @@ def _data_folder(config: Config) -> Iterator[Finding]:
         except Refused as refusal:
             yield Finding("FAULT", "Database", str(refusal))
     for name in Catalog(config.scenario_dir).broken():
-        fix = f'{connect.COMMAND} scenario check "{config.scenario_dir / name}" says what to mend.'
+        fix = f'{startup.COMMAND} scenario check "{config.scenario_dir / name}" says what to mend.'
         yield Finding("tip", "Scenario", f"{name} has a mistake, and is not offered.", fix)
 
 
 async def _token(config: Config) -> AsyncIterator[Finding]:
     if config.token is None:
-        fix = f"{serve.WHERE_TO_GET_A_TOKEN}\n  3. Run {connect.COMMAND} and paste it, or set DISCORD_TOKEN."
+        fix = f"{serve.WHERE_TO_GET_A_TOKEN}\n  3. Run {startup.COMMAND} and paste it, or set DISCORD_TOKEN."
         yield Finding("FAULT", "Token", "None is set.", fix)
         return
     async with discord.Client(intents=discord.Intents.none()) as client:

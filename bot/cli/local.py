@@ -6,15 +6,15 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TypeVar
 
-from bot.cli import connect
+from bot.cli import startup
 from bot.cli.config import Config
-from bot.cli.output import tell
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
 from bot.library.catalog import Catalog, find
 from bot.library.importers import import_file
-from bot.library.reading import read_file
-from bot.table.tavern import Tavern
+from bot.library.parsing.jsonc import read_file
+from bot.table.registry import Tables
+from bot.terminal.output import tell
 
 _Result = TypeVar("_Result")
 
@@ -28,16 +28,18 @@ def find_scenario(name: str, config: Config) -> Scenario:
     return find(name, Catalog(config.scenario_dir).scenarios())
 
 
-def in_tavern(config: Config, database: Path, work: Callable[[Tavern], Awaitable[_Result]]) -> _Result:
-    server = connect.model_server(config)
+def with_tables(config: Config, database: Path, work: Callable[[Tables], Awaitable[_Result]]) -> _Result:
+    server = startup.model_server(config)
 
     async def run() -> _Result:
         # A script is over too soon for a download.
-        house = await connect.open_house(database, server, connect.meaning_model(config, fetch=sys.stdin.isatty()))
+        services = await startup.open_services(
+            database, server, startup.embedding_model(config, fetch=sys.stdin.isatty())
+        )
         try:
-            tell(await connect.describe(server))
-            return await work(Tavern(house))
+            tell(await startup.describe(server))
+            return await work(Tables(services))
         finally:
-            await house.close()
+            await services.close()
 
     return asyncio.run(run())

@@ -14,15 +14,15 @@ from collections.abc import Iterable, Iterator
 
 import discord
 
-from bot.cli.output import PrintableLog
 from bot.llm.errors import ModelError
 from bot.store.database import StoreError
+from bot.terminal.output import PrintableLog
 
 # These put reprs of arguments and results into their own messages, after a plain beginning.
 _QUOTING = {"asyncio": r"[^(<\n]*", "py.warnings": r".*?Warning|"}
 
 
-class Discreet(PrintableLog):
+class RedactingFormatter(PrintableLog):
     def __init__(self, secrets: Iterable[str]) -> None:
         super().__init__("{asctime} {levelname} {name}: {message}", style="{")
         self._secrets = sorted(filter(None, secrets), key=len, reverse=True)
@@ -63,6 +63,6 @@ def _trace(error: BaseException, seen: set[int]) -> Iterator[str]:
 
 
 def set_up(secrets: Iterable[str]) -> None:
-    discord.utils.setup_logging(formatter=Discreet(secrets), level=logging.WARNING)
+    discord.utils.setup_logging(formatter=RedactingFormatter(secrets), level=logging.WARNING)
     logging.captureWarnings(True)
     sys.excepthook = lambda _kind, error, _frames: logging.critical("The bot has stopped", exc_info=error)

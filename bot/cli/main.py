@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from bot.cli import output
 from bot.cli import scenario as scenario_commands
 from bot.game.errors import Refused
 from bot.game.scenario import Length
-from bot.game.settings import Difficulty, Reply
+from bot.game.settings import Difficulty, NarrationLength
 from bot.llm.errors import ModelError
+from bot.terminal import output
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(scenario_commands.app, name="scenario")
@@ -38,18 +38,18 @@ def play(
     resume: Annotated[bool, typer.Option("--resume", help="Continue your last unfinished game of it.")] = False,
     difficulty: Difficulty = "normal",
     length: Annotated[Length | None, typer.Option(help="About 12, 30 or 100 turns, or no end.")] = None,
-    reply: Annotated[Reply, typer.Option(help="How long each scene is.")] = "normal",
+    reply: Annotated[NarrationLength, typer.Option(help="How long each scene is.")] = "normal",
     hero: Annotated[str | None, typer.Option(help="The name of one of the scenario's heroes.")] = None,
 ) -> None:
     """Play in the terminal. The game is saved after every turn."""
     from bot.cli import config
-    from bot.cli import play as terminal
+    from bot.terminal import session as terminal
 
     if scenario is None:
         scenario_commands.list_()
         return
-    wishes = {"difficulty": difficulty, "reply": reply} | ({"length": length} if length else {})
-    terminal.play(config.load(), scenario, wishes, hero=hero, seed=seed, resume=resume, json=json)
+    start_options = {"difficulty": difficulty, "reply": reply} | ({"length": length} if length else {})
+    terminal.play(config.load(), scenario, start_options, hero=hero, seed=seed, resume=resume, json=json)
 
 
 @app.command()
@@ -83,7 +83,7 @@ def evaluate(
     ] = None,
     turns: Annotated[int, typer.Option(min=1)] = 60,
     grammar: Annotated[bool, typer.Option(help="Without one, the parser alone carries each turn.")] = True,
-    reply: Annotated[Reply, typer.Option(help="How long each scene is.")] = "normal",
+    reply: Annotated[NarrationLength, typer.Option(help="How long each scene is.")] = "normal",
     seed: int = 1,
     scenario: Annotated[list[str] | None, typer.Option(help="Default: each one that has dice.")] = None,
     transcript: Annotated[
@@ -96,11 +96,11 @@ def evaluate(
     config = configuration.load()
     config = config.model_copy(update={"grammar": config.grammar and grammar})
     if suite == "play":
-        from bot.cli.evaluate import score_play
+        from bot.eval.play_suite import score_play
 
         report = score_play(config, scenario or (), turns, reply, seed, transcript)
     else:
-        from bot.cli.memory_suite.command import score
+        from bot.eval.memory_suite.command import score
 
         report = score(config, story or (), distance or (), transcript, narrator=suite == "memory")
     output.show("\n".join(report))

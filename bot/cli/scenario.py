@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.output import printable_json, show, tell
 from bot.game.errors import Refused
 from bot.game.scenario import Rating
+from bot.terminal.output import printable_json, show, tell
 
 app = typer.Typer(help="Check, import and write scenarios.", no_args_is_help=True)
 
@@ -17,8 +17,8 @@ app = typer.Typer(help="Check, import and write scenarios.", no_args_is_help=Tru
 @app.command()
 def check(file: Annotated[Path, typer.Argument(metavar="FILE", readable=False)]) -> None:
     """Check a scenario file, and say how to mend each fault."""
-    from bot.library.check import read_scenario
-    from bot.library.reading import read_file
+    from bot.library.parsing.jsonc import read_file
+    from bot.library.parsing.scenario_file import read_scenario
 
     with _reporting(file):
         scenario = read_scenario(read_file(file))
@@ -34,9 +34,9 @@ def import_(
     ] = None,
 ) -> None:
     """Convert a character card, lorebook, story cards or KoboldAI save to a scenario on standard output."""
-    from bot.library.check import dump, read_scenario
     from bot.library.importers import ONLY_LORE, attach_lore, import_file
-    from bot.library.reading import read_file
+    from bot.library.parsing.jsonc import read_file
+    from bot.library.parsing.scenario_file import dump, read_scenario
 
     with _reporting(file):
         imported = import_file(read_file(file), file.name)
@@ -59,14 +59,14 @@ def create(
     """Have the model write a scenario, on standard output."""
     import asyncio
 
-    from bot.cli import config, connect
+    from bot.cli import config, startup
     from bot.game.settings import Settings
-    from bot.library import generate
-    from bot.library.check import dump
-    from bot.llm.queue import GpuQueue
+    from bot.library.generator import generate
+    from bot.library.parsing.scenario_file import dump
+    from bot.llm.queue.scheduler import GpuQueue
 
     premise = generate.tidy(premise)
-    server = connect.model_server(config.load())
+    server = startup.model_server(config.load())
 
     async def progress(doing: str, done: int, parts: int) -> None:
         tell(f"{done + 1}/{parts} {doing}…")
@@ -95,7 +95,7 @@ def list_() -> None:
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of a scenario file, for an editor to check against."""
-    from bot.library.check import json_schema
+    from bot.library.parsing.scenario_file import json_schema
 
     _write(json_schema())
 

@@ -13,17 +13,17 @@ import discord
 import typer
 from filelock import FileLock, Timeout
 
-from bot.cli import connect, logs
+from bot.cli import logs, startup
 from bot.cli.config import Config
-from bot.cli.connect import COMMAND
-from bot.cli.output import tell
+from bot.cli.startup import COMMAND
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
-from bot.llm.advice import advice
-from bot.llm.server import ModelServer
-from bot.table.house import House
+from bot.llm.client.advice import advice
+from bot.llm.client.server import ModelServer
+from bot.table.services import Services
+from bot.terminal.output import tell
 from cogs.bot import Hearthtale
-from cogs.starting import PERMISSIONS
+from cogs.commands.starting import PERMISSIONS
 
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
@@ -42,7 +42,7 @@ def serve(config: Config) -> None:
         raise Refused(f"Cannot use {config.data_dir}: {error.strerror}.") from None
     with lock, suppress(KeyboardInterrupt):
         token = config.token.get_secret_value().strip() if config.token else _ask_for_a_token(config)
-        server = connect.model_server(config)
+        server = startup.model_server(config)
         logs.set_up([token, *config.secrets])
         asyncio.run(_run(config, token, server))
 
@@ -93,15 +93,15 @@ def invite_link(client: discord.Client) -> str:
 
 
 async def _run(config: Config, token: str, server: ModelServer) -> None:
-    async def open_house() -> House:
-        return await connect.open_house(config.database, server, connect.meaning_model(config, fetch=True))
+    async def open_services() -> Services:
+        return await startup.open_services(config.database, server, startup.embedding_model(config, fetch=True))
 
-    async with Hearthtale(open_house, Catalog(config.scenario_dir), config.guilds) as bot:
+    async with Hearthtale(open_services, Catalog(config.scenario_dir), config.guilds) as bot:
         await log_in(bot, token, config)
         if config.token is None:
             config.save("DISCORD_TOKEN", token)
             tell(f"The token is saved in {config.saved_file}.")
-        tell(await connect.describe(server))
+        tell(await startup.describe(server))
         for tip in advice(server.info) if server.info else ():
             tell(f"Tip: {tip}")
         tell(f"Invite the bot{'' if config.guilds else ' to a server that you are in'}: {invite_link(bot)}")

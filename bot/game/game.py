@@ -6,7 +6,7 @@ from bot.game.errors import Refused
 from bot.game.notes import Note, Part, StoredNote
 from bot.game.scenario import Frozen, Hero
 from bot.game.settings import Settings
-from bot.game.turn import Option, Person, Plan, Speech, Verdict
+from bot.game.turn import Option, Person, Plan, Speech, VoteResult
 
 LOBBY = 0
 """Stands where a turn's id would, before there is a turn."""
@@ -45,13 +45,13 @@ class Ballot(Frozen):
         return sum(vote == place for vote in self.votes.values())
 
 
-class Telling(Frozen):
+class PendingTurn(Frozen):
     """A turn that has been decided and not yet told. It survives restarts and failures."""
 
     id: int
     parent: int
     plan: Plan
-    verdict: Verdict
+    verdict: VoteResult
     absent: tuple[int, ...] = ()
     """Players who did not vote."""
     reason: Literal["vote", "retry", "strike"] = "vote"
@@ -73,7 +73,7 @@ class Game(Frozen):
     head: int = LOBBY
     last_id: int = LOBBY
     ballot: Ballot | None = None
-    telling: Telling | None = None
+    telling: PendingTurn | None = None
     strikes: int = 0
     notes: tuple[StoredNote, ...] = ()
     """Who did what to the table since the last turn."""

@@ -8,24 +8,24 @@ from bot.game.scenario import Frozen, Length, Rating
 
 Difficulty = Literal["easy", "normal", "hard"]
 Mode = Literal["vote", "everyone"]
-Pace = Literal["live", "relaxed", "hourly", "daily"]
-Reply = Literal["brief", "normal", "rich"]
+VoteDuration = Literal["live", "relaxed", "hourly", "daily"]
+NarrationLength = Literal["brief", "normal", "rich"]
 
 MAX_SEATS = 12
 MAX_NOTE = 300
 # An endless game still meets the scenario's beats, at the pace of a long one.
 TURNS: dict[Length, int] = {"short": 12, "medium": 30, "long": 100, "endless": 100}
-VOTING_SECONDS: dict[Pace, int] = {"live": 45, "relaxed": 300, "hourly": 3600, "daily": 86400}
-REPLY_WORDS: dict[Reply, int] = {"brief": 70, "normal": 130, "rich": 240}
+VOTING_SECONDS: dict[VoteDuration, int] = {"live": 45, "relaxed": 300, "hourly": 3600, "daily": 86400}
+REPLY_WORDS: dict[NarrationLength, int] = {"brief": 70, "normal": 130, "rich": 240}
 
 
 class Settings(Frozen):
     difficulty: Difficulty = "normal"
     mode: Mode = "vote"
-    pace: Pace = "live"
+    pace: VoteDuration = "live"
     length: Length = "medium"
     rating: Rating = "teen"
-    reply: Reply = "normal"
+    reply: NarrationLength = "normal"
     style: str = Field("", max_length=MAX_NOTE)
     avoid: str = Field("", max_length=MAX_NOTE)
     locked: bool = False

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bot.game.dice import Outcome, Roll
+from bot.game.rules.dice import Outcome, Roll
 from bot.game.scenario import Choice, Control, Ending, Frozen, Hero, Risk, Skill
 from bot.game.state import State
 
@@ -66,7 +66,7 @@ class Claims(Frozen):
     flags: dict[str, bool] = {}
 
 
-class Verdict(Frozen):
+class VoteResult(Frozen):
     """How a vote went."""
 
     votes: int = 1
@@ -81,7 +81,7 @@ class Turn(Frozen):
     number: int
     """Distance from the opening, which is 0."""
     plan: Plan
-    verdict: Verdict = Verdict()
+    verdict: VoteResult = VoteResult()
     narration: str
     claims: Claims = Claims()
     """Only those that the engine accepted."""

@@ -2,16 +2,17 @@
 
 from collections import Counter
 
-from bot.game import dice, rules, seating
-from bot.game.endings import ending_for
+from bot.game import seating
 from bot.game.errors import Refused
-from bot.game.game import Ballot, Game, Telling
+from bot.game.game import Ballot, Game, PendingTurn
 from bot.game.matching import terms
-from bot.game.rules import Pick
+from bot.game.rules import dice, resolution
+from bot.game.rules.endings import ending_for
+from bot.game.rules.resolution import Pick
 from bot.game.scenario import Control, Hero, Scenario
 from bot.game.settings import VOTING_SECONDS
 from bot.game.state import State
-from bot.game.turn import Option, Person, Plan, Speech, Turn, Verdict
+from bot.game.turn import Option, Person, Plan, Speech, Turn, VoteResult
 
 MAX_ACTION = 200
 _CHARACTERS_READ_A_SECOND = 15
@@ -22,7 +23,7 @@ def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballo
     if turn.plan.ending:
         return None
     party = game.party
-    state = footing(turn.state, party)
+    state = with_someone_standing(turn.state, party)
     options = [
         Option(place=str(place), text=choice.text, risk=choice.risk, skill=choice.skill)
         if scenario.dice
@@ -37,7 +38,7 @@ def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballo
     return Ballot(party=party, lead=next_lead(turn.plan, state, party), options=tuple(options), earliest=now + reading)
 
 
-def footing(state: State, party: tuple[Hero, ...]) -> State:
+def with_someone_standing(state: State, party: tuple[Hero, ...]) -> State:
     """When the last hero standing leaves the table, another staggers up: an absence never loses the game."""
     if party and not state.standing(party):
         return state.but(health=state.health | {party[0].name: _STAGGERED_HEALTH})
@@ -156,12 +157,12 @@ def plan_for(game: Game, scenario: Scenario, head: Turn, winner: Option) -> Plan
     """The turn that follows if the vote closes now with this option ahead."""
     ballot = game.ballot
     assert ballot
-    state = footing(head.state, ballot.party)
+    state = with_someone_standing(head.state, ballot.party)
     picks = [pick_for(game, state, winner)]
     if game.settings.mode == "everyone" and winner.kind not in ("control", "finale"):
         picks = _everyone(game, ballot, state) or picks
     newcomers = tuple(pick.hero for pick in picks if pick.hero and pick.hero not in ballot.party)
-    return rules.resolve(scenario, game.settings, state, picks, ballot.party + newcomers, ballot.lead, ballot.said)
+    return resolution.resolve(scenario, game.settings, state, picks, ballot.party + newcomers, ballot.lead, ballot.said)
 
 
 def _everyone(game: Game, ballot: Ballot, state: State) -> list[Pick]:
@@ -182,11 +183,11 @@ def close(game: Game, scenario: Scenario, head: Turn) -> Game:
         # A control sets aside every hero's action, so it needs a majority.
         ranked = [option for option in ranked if option.kind != "control" and ballot.count(option.place)] or ranked
     tie = not everyone and list(Counter(ballot.votes.values()).values()).count(votes) > 1
-    telling = Telling(
+    telling = PendingTurn(
         id=game.last_id + 1,
         parent=head.id,
         plan=plan_for(game, scenario, head, ranked[0]),
-        verdict=Verdict(votes=votes, voters=len(ballot.votes), tie=tie),
+        verdict=VoteResult(votes=votes, voters=len(ballot.votes), tie=tie),
         absent=tuple(seat.player.id for seat in game.active if seat.player.id not in ballot.votes),
     )
     return game.but(telling=telling, last_id=telling.id)

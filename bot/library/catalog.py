@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
-from bot.library.check import read_scenario
-from bot.library.reading import read_file
-from bot.library.wording import nearest, quote
+from bot.library.parsing.jsonc import read_file
+from bot.library.parsing.quoting import nearest, quote
+from bot.library.parsing.scenario_file import read_scenario
 from bot.narrator.text import terms, without_emoji
 from bot.store.scenarios import Upload
 

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from bot.llm.meaning import WIDTH
+from bot.llm.embeddings import WIDTH
 
 Floats = NDArray[np.float32]
 

@@ -4,9 +4,9 @@
 class ModelError(Exception):
     """The message is shown in Discord, so it never holds an address, a key or story text."""
 
-    def __init__(self, message: str, *, passing: bool = False) -> None:
+    def __init__(self, message: str, *, transient: bool = False) -> None:
         super().__init__(message)
-        self.passing = passing
+        self.transient = transient
         """Waiting may cure it."""
 
 
@@ -20,7 +20,7 @@ class NotAServerError(ModelError):
         super().__init__("What answers is not a model server. Check HEARTHTALE_SERVER_URL.")
 
 
-class RefusedError(ModelError):
+class RequestRejected(ModelError):
     """The server understood the request and will not serve it."""
 
     def __init__(self, status: int, field: str | None = None) -> None:

@@ -13,7 +13,7 @@ from bot.game.turn import Turn
 from bot.narrator import prose, recall
 from bot.narrator.prompt import Past
 from bot.narrator.request import Request
-from bot.narrator.text import inert, sentences
+from bot.narrator.text import escape, sentences
 
 FEWEST_TURNS = 4
 MOST_TURNS = 12
@@ -77,14 +77,14 @@ def request(past: Past, turns: Sequence[Turn], previous: Chapter | None) -> Requ
         parts["STORY"] = ('"The story so far", cut to the six sentences that matter most', "item{4,6}")
     parts["PEOPLE"] = ("who was met in those scenes, as Name: who they are", "item{0,3}")
     parts["THREADS"] = ("what is still unresolved", "item{0,2}")
-    question = [*map(inert, lines), *(f"[{name}] {wanted}" for name, (wanted, _) in parts.items())]
+    question = [*map(escape, lines), *(f"[{name}] {wanted}" for name, (wanted, _) in parts.items())]
     root = ' "\\n" '.join(f'"[{name}]" {shape}' for name, (_, shape) in parts.items())
     return Request(past.then("\n".join(question)), SUMMARY_TOKENS, f"root ::= {root}{_ITEM}", creative=False)
 
 
 def read(text: str, turns: Sequence[Turn], previous: Chapter | None, *, cut_off: bool = False) -> Chapter:
     """A bad summary never replaces a good one: the old stays, and the chapter is made from the turns' own words."""
-    pieces = _MARKER.split(prose.spoken(text))
+    pieces = _MARKER.split(prose.strip_reasoning(text))
     named = list(zip(map(str.upper, pieces[1::2]), pieces[2::2], strict=True))
     parts = dict(named[:-1] if cut_off else named)
     earlier = previous.so_far if previous else ""

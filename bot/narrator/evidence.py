@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from bot.game.scenario import Flag, Scenario
 from bot.game.turn import Claims, Plan, Turn
 from bot.narrator import recall
-from bot.narrator.reply import same_item
+from bot.narrator.parser import same_item
 from bot.narrator.text import is_english, is_unspaced, sentences, words
 
 _FILLER = {"the", "a", "an", "of", "in", "at", "on", "to", "s"}

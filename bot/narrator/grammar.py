@@ -7,12 +7,12 @@ a bound in characters cuts words in half, and KoboldCpp ignores a grammar with a
 from collections.abc import Iterable
 from typing import get_args
 
-from bot.game import claims
+from bot.game.rules import claims
 from bot.game.scenario import Meter, Scenario, Skill
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Plan
-from bot.narrator.reply import RISKS
-from bot.narrator.text import inert, is_english
+from bot.narrator.parser import RISKS
+from bot.narrator.text import escape, is_english
 
 # A paragraph may close on a speech or an *action* with no full stop. A model that is kept from ending there rambles.
 PROSE = r"""
@@ -41,7 +41,7 @@ def passage(fewest: int, most: int) -> str:
 
 
 def _any_of(texts: Iterable[str]) -> str:
-    return "(" + " | ".join(literal(inert(text)) for text in texts) + ")"
+    return "(" + " | ".join(literal(escape(text)) for text in texts) + ")"
 
 
 def _story(scenario: Scenario, plan: Plan, most: int, *, prompted: bool) -> str:
@@ -52,9 +52,9 @@ def _story(scenario: Scenario, plan: Plan, most: int, *, prompted: bool) -> str:
     deed = f'{_attempt(scenario, plan, half)} "\\n\\n"'
     if plan.twist:
         # Forced words are spelt in odd tokens, and prose that carries on from many of them can turn to gibberish.
-        return f"{deed} {literal(inert(plan.twist))}"
+        return f"{deed} {literal(escape(plan.twist))}"
     if plan.new_beat and (place := scenario.beats[plan.state.beat].location):
-        return f'{deed} {literal(inert(place))} " " {passage(1, most - 2)}'
+        return f'{deed} {literal(escape(place))} " " {passage(1, most - 2)}'
     return f"{deed} {passage(1, half)}"
 
 
@@ -63,7 +63,7 @@ def _attempt(scenario: Scenario, plan: Plan, most: int) -> str:
     act = next((act for act in plan.acts if act.hero), None)
     if act is None or act.hero is None:
         return passage(2, most)
-    hero = literal(inert(act.hero))
+    hero = literal(escape(act.hero))
     if not is_english(scenario.opening or scenario.system_prompt):
         return f'{hero} " "? {passage(2, most)}'
     opening = _OPENINGS.get(act.roll.outcome, "") if act.roll else ""
@@ -72,12 +72,12 @@ def _attempt(scenario: Scenario, plan: Plan, most: int) -> str:
 
 def dictated(scenario: Scenario, plan: Plan) -> str:
     """The author's words that a prompted turn must hold."""
-    return _authored_finale(scenario, plan) or inert(plan.twist or "")
+    return _authored_finale(scenario, plan) or escape(plan.twist or "")
 
 
 def _authored_finale(scenario: Scenario, plan: Plan) -> str:
     """The engine's own plain endings are instructions, and not fit to be shown."""
-    return inert(plan.ending.finale) if plan.ending and plan.ending in scenario.endings else ""
+    return escape(plan.ending.finale) if plan.ending and plan.ending in scenario.endings else ""
 
 
 def for_turn(scenario: Scenario, settings: Settings, plan: Plan, *, prompted: bool = False) -> str:
@@ -133,4 +133,4 @@ def _meter_line(meter: Meter, plan: Plan) -> str | None:
     largest = meter.step or max(1, (meter.max - meter.min) // 5)
     sizes = sorted({max(1, round(largest * tenths / 10)) for tenths in range(1, 11)})
     amounts = [f"+{size}" for size in sizes if size <= up] + [f"-{size}" for size in sizes if -size >= down]
-    return f"{literal(inert(meter.name) + ': ')} {_any_of(['+0', *amounts])}" if amounts else None
+    return f"{literal(escape(meter.name) + ': ')} {_any_of(['+0', *amounts])}" if amounts else None

@@ -41,7 +41,7 @@ _PROMPTING = re.compile(r"(?<![*_])[*_]*+(?:So,? )?What (?:do|will|would|does) [
 _STOPS = tuple(".!?…。！？\"”’'»」*")
 
 
-def spoken(text: str) -> str:
+def strip_reasoning(text: str) -> str:
     """A reply without its reasoning or its template's control tokens."""
     text = _REASONING.sub("", text.replace("\r\n", "\n"))
     text = _OWN_HEADER.sub("", _UNOPENED_REASONING.sub("", text))
@@ -50,7 +50,7 @@ def spoken(text: str) -> str:
 
 def sections(text: str) -> tuple[str, str, str]:
     """The story, the last stats block and the last actions block."""
-    text = _CUE.sub("", spoken(text))
+    text = _CUE.sub("", strip_reasoning(text))
     markers = list(_MARKER.finditer(text))
     story, blocks = text[: markers[0].start()] if markers else text, {}
     for marker, end in zip(markers, [*(m.start() for m in markers[1:]), len(text)], strict=False):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from bot.game.turn import Turn
 from bot.narrator import grammar, prose, recall
 from bot.narrator.request import Message, Request
-from bot.narrator.text import inert
+from bot.narrator.text import escape
 
 NO_ANSWER = "The story has not said."
 RECENT_TURNS = 2
@@ -31,7 +31,7 @@ def notes(summary: str, turns: Sequence[Turn], facts: Sequence[str]) -> list[str
 def request(known: Sequence[str], question: str, recalled: Sequence[str]) -> Request:
     system = "\n".join([_RULES, "", *known]).strip()
     asked = "\n".join([*recalled, "", f"{_ASKING}{question}"]).strip()
-    messages = Message("system", inert(system)), Message("user", inert(asked))
+    messages = Message("system", escape(system)), Message("user", escape(asked))
     return Request(messages, _ANSWER_TOKENS, f"root ::= {grammar.passage(1, 2)}{grammar.PROSE}", creative=False)
 
 

@@ -11,9 +11,9 @@ from itertools import pairwise
 from bot.game.turn import Turn
 from bot.narrator.text import is_unspaced, rough_tokens, sentences, words
 
-Place = int
-"""A passage's turn number times `A_TURN`, plus its place in that turn."""
-A_TURN = 1 << 10
+PassageId = int
+"""A passage's turn number times `PASSAGES_PER_TURN`, plus its place in that turn."""
+PASSAGES_PER_TURN = 1 << 10
 MOST_HOLDERS = 200
 _SHORTEST_BYTES = 30
 _LONGEST_BYTES = 240
@@ -71,7 +71,7 @@ def passages_of(turn: Turn) -> list[str]:
             passages.append(passage)
             passage = ""
         passage = f"{passage} {sentence}".strip()
-    return [*passages, passage][:A_TURN]
+    return [*passages, passage][:PASSAGES_PER_TURN]
 
 
 def within(budget: int, texts: Iterable[str]) -> list[str]:
@@ -86,9 +86,9 @@ def within(budget: int, texts: Iterable[str]) -> list[str]:
     return kept
 
 
-def by_words(holders: Sequence[Sequence[Place]], turns: range) -> dict[Place, float]:
+def by_words(holders: Sequence[Sequence[PassageId]], turns: range) -> dict[PassageId, float]:
     """The share of the terms that each passage holds, a rare term counting for more. Takes each term's holders."""
-    scores: dict[Place, float] = defaultdict(float)
+    scores: dict[PassageId, float] = defaultdict(float)
     weights = [_rarity(places, turns) for places in holders]
     whole = sum(weights)
     for places, weight in zip(holders, weights, strict=True):
@@ -97,18 +97,18 @@ def by_words(holders: Sequence[Sequence[Place]], turns: range) -> dict[Place, fl
     return scores
 
 
-def _rarity(places: Sequence[Place], turns: range) -> float:
+def _rarity(places: Sequence[PassageId], turns: range) -> float:
     """A term that has too many holders to list is judged by how quickly the newest of them came."""
-    span = turns.stop - min(places) // A_TURN if len(places) >= MOST_HOLDERS else len(turns)
+    span = turns.stop - min(places) // PASSAGES_PER_TURN if len(places) >= MOST_HOLDERS else len(turns)
     return math.log(1 + (span + 1) / (len(places) + 1))
 
 
-def best(scores: Mapping[Place, float], limit: int) -> list[Place]:
+def best(scores: Mapping[PassageId, float], limit: int) -> list[PassageId]:
     """Of two that score alike, the newer comes first."""
     return heapq.nlargest(limit, scores, key=lambda place: (scores[place], place))
 
 
-def rank(words: Mapping[Place, float], cosines: Mapping[Place, float], limit: int) -> list[Place]:
+def rank(words: Mapping[PassageId, float], cosines: Mapping[PassageId, float], limit: int) -> list[PassageId]:
     """Those that come near the best. A passage with no vector yet is taken to mean as much as its words do."""
     scores = {
         place: _WORDS_WEIGHT * words.get(place, 0) + cosines.get(place, words.get(place, 0) / 2)
@@ -118,16 +118,16 @@ def rank(words: Mapping[Place, float], cosines: Mapping[Place, float], limit: in
     return [place for place in ranked if scores[place] >= _FAINTEST * scores[ranked[0]]]
 
 
-def alike(passages: Mapping[Place, str]) -> list[list[Place]]:
+def alike(passages: Mapping[PassageId, str]) -> list[list[PassageId]]:
     """Those that say nearly the same, together, and otherwise in the same order."""
-    groups: dict[frozenset[str], list[Place]] = defaultdict(list)
+    groups: dict[frozenset[str], list[PassageId]] = defaultdict(list)
     for place, text in passages.items():
         own = frozenset(stems(text))
         groups[next((other for other in groups if len(own & other) >= _ALIKE * len(own | other)), own)].append(place)
     return list(groups.values())
 
 
-def quoted(passages: Mapping[Place, str], budget: int) -> list[str]:
+def quoted(passages: Mapping[PassageId, str], budget: int) -> list[str]:
     """The first that fit, oldest first, so that where a fact changed the newer has the last word."""
-    places = {f"(scene {place // A_TURN}) {text}": place for place, text in passages.items()}
+    places = {f"(scene {place // PASSAGES_PER_TURN}) {text}": place for place, text in passages.items()}
     return sorted(within(budget, places), key=lambda line: places.get(line, 0))

@@ -14,7 +14,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?…][\"”’'»])\s+|(?<=[。！？])(?![」』])\s*|\n+")
 
 
-def inert(text: str) -> str:
+def escape(text: str) -> str:
     """Text from a player, a scenario or the model that cannot forge a chat turn or a block."""
     return re.sub("##+", "#", text.translate(_INERT))
 
@@ -26,7 +26,7 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> tuple[str, ...]:
     """For telling names apart. Unlike `words`, it keeps emoji and the signs of numbers."""
-    return matching.terms(_unaccented(inert(text)))
+    return matching.terms(_unaccented(escape(text)))
 
 
 def without_emoji(text: str) -> str:

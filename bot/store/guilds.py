@@ -1,6 +1,6 @@
 """Each guild's rules, and when the bot was removed from it."""
 
-from bot.game.access import Rules
+from bot.game.access.guild_rules import Rules
 from bot.store.database import Database
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bot.game.turn import Turn
 from bot.narrator import recall
-from bot.narrator.recall import A_TURN, Place
+from bot.narrator.recall import PASSAGES_PER_TURN, PassageId
 from bot.store.database import Database, Statement
 
 _A_GAME = 1 << 34
@@ -24,7 +24,7 @@ class Vectors(NamedTuple):
 
 
 def _row(game: int, number: int) -> int:
-    return game * _A_GAME + number * A_TURN
+    return game * _A_GAME + number * PASSAGES_PER_TURN
 
 
 def _own(game: int, terms: Iterable[str]) -> list[str]:
@@ -66,7 +66,7 @@ class Passages:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def holding(self, game: int, terms: Sequence[str], turns: range, limit: int) -> list[list[Place]]:
+    async def holding(self, game: int, terms: Sequence[str], turns: range, limit: int) -> list[list[PassageId]]:
         """For each term, the newest passages that have it. The limit keeps a long game as quick as a short one."""
         rows = await self._database.read(
             "SELECT (SELECT json_group_array(rowid - ?) FROM (SELECT rowid FROM passages "
@@ -80,7 +80,7 @@ class Passages:
         )
         return [json.loads(places) for (places,) in rows]
 
-    async def texts(self, game: int, places: Iterable[Place]) -> dict[Place, str]:
+    async def texts(self, game: int, places: Iterable[PassageId]) -> dict[PassageId, str]:
         """Those that exist, in the order given."""
         rows = await self._database.read(
             "SELECT value, text FROM json_each(?) CROSS JOIN passages ON passages.rowid = value + ? ORDER BY key",

@@ -16,7 +16,7 @@ class Post:
     settled: bool = False
     """In its last form, with no buttons to keep up to date."""
 
-    def cast_off(self) -> "Post | None":
+    def orphaned(self) -> "Post | None":
         """Its messages under a number that no turn has, so that they are deleted like an undone turn's."""
         mark = self.messages[0] if self.messages else int(self.sending or 0)
         return Post(-mark, self.channel, self.messages, self.sending) if mark else None

@@ -30,11 +30,11 @@ class Store:
     async def open(cls, path: Path) -> Self:
         return cls(await Database.open(path))
 
-    async def note(self, name: str) -> str | None:
+    async def get_setting(self, name: str) -> str | None:
         rows = await self.database.read("SELECT value FROM notes WHERE name = ?", name)
         return str(rows[0][0]) if rows else None
 
-    async def keep_note(self, name: str, value: str) -> None:
+    async def set_setting(self, name: str, value: str) -> None:
         await self.database.write(("REPLACE INTO notes VALUES (?, ?)", (name, value)))
 
     async def close(self) -> None:

@@ -10,10 +10,10 @@ from bot.game import voting
 from bot.game.game import Game
 from bot.game.scenario import Scenario
 from bot.game.turn import Option, Plan, Turn
-from bot.llm.queue import Job, Priority
+from bot.llm.queue.scheduler import Job, Priority
+from bot.memory.context import ContextBuilder
 from bot.narrator.request import Request
-from bot.table.briefing import Briefing
-from bot.table.house import House
+from bot.table.services import Services
 
 _MOST_DRAFTS = 6
 
@@ -35,10 +35,10 @@ def community(game: Game) -> int:
 
 
 class Drafts:
-    def __init__(self, house: House, scenario: Scenario, briefing: Briefing) -> None:
-        self._queue = house.queue
+    def __init__(self, services: Services, scenario: Scenario, context_builder: ContextBuilder) -> None:
+        self._queue = services.queue
         self._scenario = scenario
-        self._briefing = briefing
+        self._context_builder = context_builder
         self._basis: object = None
         self._by_place: dict[str, _Draft] = {}
         self._warming: Job | None = None
@@ -49,7 +49,7 @@ class Drafts:
         if not self._queue.speculates:
             return
         info = self._queue.server.info or await self._queue.server.connect()
-        if (basis := (info, head.id, game.settings, self._briefing.revision)) != self._basis:
+        if (basis := (info, head.id, game.settings, self._context_builder.revision)) != self._basis:
             self.drop()
             self._basis = basis
         ranked = voting.leaders(game.ballot, head.state)
@@ -95,7 +95,7 @@ class Drafts:
             if draft.plan == plan:
                 return draft
             self._by_place.pop(option.place).cancel()
-        request, _ = await self._briefing.for_turn(game, head, plan)
+        request, _ = await self._context_builder.for_turn(game, head, plan)
         draft = self._by_place[option.place] = _Draft(plan, request)
         return draft
 

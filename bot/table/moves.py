@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.game import hosting, rewinding, seating, voting
+from bot.game import lifecycle, revision, seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.scenario import Hero
@@ -18,7 +18,7 @@ class Moves:
         self.turn = turn
         self._person = actor.person
         self._scenario = table.scenario
-        self._now = table.house.now
+        self._now = table.services.now
 
     def _open(self, game: Game) -> Game:
         voting.open_to_votes(game, self.turn)
@@ -71,17 +71,17 @@ class Moves:
         await self.table.change(lambda game: voting.say(self._open(game), self._person, text))
 
     async def try_again(self) -> None:
-        await self.table.change(lambda game: rewinding.try_again(self._current(game), self._person))
+        await self.table.change(lambda game: revision.try_again(self._current(game), self._person))
 
     async def strike(self) -> None:
-        await self.table.change(lambda game: rewinding.strike(self._current(game), self._person, self.table.turn))
+        await self.table.change(lambda game: revision.strike(self._current(game), self._person, self.table.turn))
 
     async def retry(self) -> None:
         """Tell the last turn again, whether it was told or failed."""
         if (telling := self.table.game.telling) and telling.error:
             await self.try_again()
         else:
-            await self.table.change(lambda game: rewinding.retry(self._current(game), self.actor, self.table.turn))
+            await self.table.change(lambda game: revision.retry(self._current(game), self.actor, self.table.turn))
 
     async def undo(self) -> None:
         await self.table.undo(self.actor, self.turn)
@@ -90,19 +90,19 @@ class Moves:
         await self.table.correct(self.actor, self.turn, narration)
 
     async def configure(self, **changes: Any) -> None:
-        await self.table.change(lambda game: hosting.configure(self._unfinished(game), self.actor, **changes))
+        await self.table.change(lambda game: lifecycle.configure(self._unfinished(game), self.actor, **changes))
 
     async def avoid(self, topic: str) -> None:
-        await self.table.change(lambda game: hosting.avoid(self._unfinished(game), self._person, topic))
+        await self.table.change(lambda game: lifecycle.avoid(self._unfinished(game), self._person, topic))
 
     async def pause(self, paused: bool) -> None:
-        await self.table.change(lambda game: hosting.pause(game, self.actor, paused, self._now()))
+        await self.table.change(lambda game: lifecycle.pause(game, self.actor, paused, self._now()))
 
     async def remove_player(self, player: int) -> None:
-        await self.table.change(lambda game: hosting.remove_player(self._unfinished(game), self.actor, player))
+        await self.table.change(lambda game: lifecycle.remove_player(self._unfinished(game), self.actor, player))
 
     async def remove_action(self, place: str) -> None:
-        await self.table.change(lambda game: hosting.remove_action(self._current(game), self.actor, place))
+        await self.table.change(lambda game: lifecycle.remove_action(self._current(game), self.actor, place))
 
     async def stop(self, *, shelve: bool) -> None:
-        await self.table.change(lambda game: hosting.stop(game, self.actor, self._now(), shelve=shelve))
+        await self.table.change(lambda game: lifecycle.stop(game, self.actor, self._now(), shelve=shelve))

@@ -1,10 +1,10 @@
 """Letting players see and correct what the narrator remembers."""
 
-from bot.game import hosting, seating, voting
+from bot.game import lifecycle, seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor
 from bot.llm.errors import ModelError
-from bot.llm.queue import Priority
+from bot.llm.queue.scheduler import Priority
 from bot.narrator import chapters, questions
 from bot.store.memories import Fact
 from bot.table.drafts import community
@@ -22,11 +22,11 @@ async def remember(table: Table, actor: Actor, text: str) -> Fact:
     """Pinned at once for the host, and on the host's approval for anyone else."""
     async with table.lock:
         game, text = table.game, voting.tidy(text)
-        hosting.require_playing(game)
+        lifecycle.require_playing(game)
         if not (by_host := game.hosted_by(actor)):
             seating.seat_for(game, actor.person)
         await _require_room(table, text)
-        fact = await table.house.store.memories.add_fact(
+        fact = await table.services.store.memories.add_fact(
             game.id, table.turn.number, actor.person.id, text, pinned=by_host
         )
     if by_host:
@@ -36,7 +36,7 @@ async def remember(table: Table, actor: Actor, text: str) -> Fact:
 
 async def decide(table: Table, actor: Actor, fact_id: int, *, keep: bool) -> Fact:
     """Approve a fact, or turn down or remove it."""
-    memories, game = table.house.store.memories, table.game
+    memories, game = table.services.store.memories, table.game
     async with table.lock:
         game.require_host(actor)
         if (fact := next((f for f in await memories.facts(game.id) if f.id == fact_id), None)) is None:
@@ -50,7 +50,7 @@ async def decide(table: Table, actor: Actor, fact_id: int, *, keep: bool) -> Fac
 
 
 async def edit_summary(table: Table, actor: Actor, text: str) -> None:
-    memories, text = table.house.store.memories, text.strip()
+    memories, text = table.services.store.memories, text.strip()
     async with table.lock:
         table.game.require_host(actor)
         if not 0 < len(text.encode()) <= MAX_SUMMARY:
@@ -66,8 +66,10 @@ async def ask(table: Table, question: str) -> str:
         raise Refused("The narrator is answering another question. Ask again in a moment.")
     try:
         async with table.asking:
-            request = await table.storyteller.briefing.for_question(table.game, table.turn, voting.tidy(question))
-            job = table.house.queue.submit(
+            request = await table.turn_writer.context_builder.for_question(
+                table.game, table.turn, voting.tidy(question)
+            )
+            job = table.services.queue.submit(
                 request, table=_NO_TABLE, guild=community(table.game), priority=Priority.LIVE
             )
             return questions.read(await job.result(), request)
@@ -76,11 +78,11 @@ async def ask(table: Table, question: str) -> str:
 
 
 async def _require_room(table: Table, text: str) -> None:
-    pinned = [fact.text for fact in await table.house.store.memories.facts(table.game.id) if fact.pinned]
+    pinned = [fact.text for fact in await table.services.store.memories.facts(table.game.id) if fact.pinned]
     if len(pinned) >= MAX_FACTS or len("".join([*pinned, text]).encode()) > _MAX_FACT_BYTES:
         raise Refused(f"{len(pinned)} facts are pinned, and there is room for no more. The host can remove one.")
 
 
 async def _changed(table: Table, actor: Actor, deed: str) -> None:
-    table.storyteller.briefing.forget()
+    table.turn_writer.context_builder.forget()
     await table.change(lambda game: game.noting("{} {}.", actor.person, deed))

@@ -8,8 +8,9 @@ import itertools
 import random
 from statistics import fmean
 
-from bot.game import dice, rules, seating, voting
+from bot.game import seating, voting
 from bot.game.game import Game
+from bot.game.rules import dice, resolution
 from bot.game.scenario import Choice, Hero, Scenario
 from bot.game.settings import TURNS, Settings
 from bot.game.state import first_state
@@ -99,10 +100,10 @@ def calibrate(games):
     for length, (difficulty, wanted) in itertools.product(LENGTHS, zip(DIFFICULTIES, (0.85, 0.6, 0.35), strict=True)):
         low, high = 0.6, 1.6
         for _ in range(7):
-            rules.CLOCK_SPEED[length][difficulty] = middle = round((low + high) / 2, 3)
+            resolution.CLOCK_SPEED[length][difficulty] = middle = round((low + high) / 2, 3)
             won, _, _ = sample(games, length=length, difficulty=difficulty)
             low, high = (middle, high) if won > wanted else (low, middle)
-    print(rules.CLOCK_SPEED)
+    print(resolution.CLOCK_SPEED)
 
 
 def report(games):

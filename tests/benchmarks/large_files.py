@@ -11,12 +11,12 @@ import sys
 import time
 from functools import partial
 
+from bot.export.save_format import read_save
 from bot.game.errors import Refused
 from bot.library.importers import import_file
-from bot.library.offloading import LARGE_BYTES
-from bot.table.save import read_save
+from bot.library.parsing.offloading import LARGE_BYTES
 from tests.library.files import CARD, SCENARIO
-from tests.table.tales import VERSION_1
+from tests.support.saved_games import VERSION_1
 
 SAVE = json.loads(VERSION_1)
 read_upload = partial(import_file, name="upload")

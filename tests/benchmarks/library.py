@@ -10,16 +10,16 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from bot.export import save_load
+from bot.export.render import export
+from bot.export.save_format import read_save
 from bot.game import voting
 from bot.library.catalog import Catalog
 from bot.library.importers import attach_lore, import_file
-from bot.table import saving
-from bot.table.exporting import export
-from bot.table.save import read_save
 from tests import stories
 from tests.library.files import encode
 from tests.scripted_server import ScriptedServer
-from tests.table.tales import ZOE, begin, gather, play, tavern_at
+from tests.support.saved_games import ZOE, begin, gather, play, tables_at
 
 ENTRIES = 10_000
 TURNS = 3000
@@ -38,22 +38,22 @@ def timed(what: str) -> Iterator[None]:
     print(f"{what}: {time.process_time() - start:.2f} s")
 
 
-async def lorebook(tavern, scenario) -> None:
+async def lorebook(tables, scenario) -> None:
     data = encode({"entries": {n: {"key": chance.sample(WORDS, 4), "content": prose(100)} for n in range(ENTRIES)}})
     with timed(f"Importing {ENTRIES:,} entries ({len(data) / 1e6:.1f} MB)"):
         imported = import_file(data, "lore.json")
     for name, each in {"without it": scenario, "with it": attach_lore(scenario, imported)}.items():
-        table, costs = await begin(tavern, each), []
+        table, costs = await begin(tables, each), []
         plan = voting.plan_for(table.game, each, table.turn, table.game.ballot.options[0])
         for _ in range(41):
             parent, start = table.turn.but(narration=prose(130)), time.process_time()
-            await table.storyteller.briefing.for_turn(table.game, parent, plan)
+            await table.turn_writer.context_builder.for_turn(table.game, parent, plan)
             costs.append(1000 * (time.process_time() - start))
         print(f"A turn's prompt {name}: {costs[0]:.0f} ms the first time, then {median(costs[1:]):.1f} ms")
 
 
-async def long_story(tavern, scenario) -> None:
-    table = await begin(tavern, scenario)
+async def long_story(tables, scenario) -> None:
+    table = await begin(tables, scenario)
     await play(table)
     save = await gather(table)
     route = tuple((prose(2), prose(2)) for _ in range(40))
@@ -66,16 +66,16 @@ async def long_story(tavern, scenario) -> None:
             data = export(save, kind)
         print(f"  {len(data) / 1e6:.1f} MB")
     with timed("Loading the save"):
-        await saving.load(tavern, read_save(data), ZOE)
+        await save_load.load(tables, read_save(data), ZOE)
 
 
 async def main() -> None:
     with TemporaryDirectory() as folder, ScriptedServer() as script:
         script.answer = stories.narrator()
         scenario = Catalog(Path(folder)).scenarios()["drowned-crown"]
-        async with tavern_at(Path(folder) / "library.db", script.url) as tavern:
-            await lorebook(tavern, scenario)
-            await long_story(tavern, scenario)
+        async with tables_at(Path(folder) / "library.db", script.url) as tables:
+            await lorebook(tables, scenario)
+            await long_story(tables, scenario)
 
 
 if __name__ == "__main__":

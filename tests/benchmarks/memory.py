@@ -9,37 +9,37 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from bot.cli import config, connect
-from bot.cli.memory_suite.command import NoNarrator
-from bot.cli.memory_suite.story import doing, stories
+from bot.cli import config, startup
+from bot.eval.memory_suite.command import NoNarrator
+from bot.eval.memory_suite.story import doing, stories
 from bot.game.game import Game
 from bot.game.scenario import Lore
 from bot.game.settings import Settings
 from bot.game.turn import Person
+from bot.memory.context import ContextBuilder
 from bot.store import games
-from bot.table.briefing import Briefing
 
 STORY = stories()["salt-road"]
 SCENES = 300
 WINDOW = 12
 
 
-async def game_of(house, length, vectors=()):
+async def game_of(services, length, vectors=()):
     """The same 300 scenes over and over, so that their vectors need be made only once."""
     game = Game(host=Person(id=1, name="Ann"), seed="", settings=Settings(), status="playing")
-    game, scenes = await house.store.games.create(game, STORY.scenario), STORY.turns(SCENES)
+    game, scenes = await services.store.games.create(game, STORY.scenario), STORY.turns(SCENES)
     turns = [scenes[n % SCENES].but(id=n + 1, number=n, window=max(1, n - WINDOW)) for n in range(length)]
-    await house.store.games.save(game, *(statement for turn in turns for statement in games.append(game.id, turn)))
+    await services.store.games.save(game, *(statement for turn in turns for statement in games.append(game.id, turn)))
     for turn, row in zip(turns, cycle(vectors)):
-        await house.store.passages.keep_vectors(game.id, turn, row.body)
-    if house.meanings:
-        await house.meanings.study(game.id)
+        await services.store.passages.keep_vectors(game.id, turn, row.body)
+    if services.vector_index:
+        await services.vector_index.index_turns(game.id)
     return game, turns[-1]
 
 
-async def milliseconds(house, cases):
+async def milliseconds(services, cases):
     """Each case is timed in turn for every action, so that a busy machine weighs on all alike."""
-    briefings = {name: Briefing(house, scenario) for name, (scenario, _, _) in cases.items()}
+    briefings = {name: ContextBuilder(services, scenario) for name, (scenario, _, _) in cases.items()}
     times = {name: [] for name in cases}
     for fact in STORY.facts * 2:
         for name, (_, game, head) in cases.items():
@@ -51,15 +51,15 @@ async def milliseconds(house, cases):
 
 
 async def main(folder):
-    model = connect.meaning_model(config.load(), fetch=False)
+    model = startup.embedding_model(config.load(), fetch=False)
     if model and not model.ready:
         model.fetch()
-    house = await connect.open_house(folder / "games.db", NoNarrator(4096), model)
+    services = await startup.open_services(folder / "games.db", NoNarrator(4096), model)
     before = psutil.Process().memory_info().rss
     try:
-        short = await game_of(house, 300)
+        short = await game_of(services, 300)
         print(f"Memory added by the first game: {(psutil.Process().memory_info().rss - before) >> 20} MB")
-        long = await game_of(house, 3000, await house.store.passages.vectors(short[0].id, 0))
+        long = await game_of(services, 3000, await services.store.passages.vectors(short[0].id, 0))
         words = [word for values in STORY.slots.values() for word in values]
         lore = [Lore(keys=[f"rune {n}", words[n % len(words)]], text=f"Entry {n}. " * 20) for n in range(10_000)]
         cases = {
@@ -67,10 +67,10 @@ async def main(folder):
             "Turn 3,000": (STORY.scenario, *long),
             "Turn 300 with 10,000 lore entries": (STORY.scenario.but(lore=tuple(lore)), *short),
         }
-        for name, each in (await milliseconds(house, cases)).items():
+        for name, each in (await milliseconds(services, cases)).items():
             print(f"{name}: {each:.1f} ms")
     finally:
-        await house.close()
+        await services.close()
 
 
 if __name__ == "__main__":

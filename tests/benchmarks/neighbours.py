@@ -6,20 +6,20 @@ from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.game import hosting
+from bot.game import lifecycle
 from bot.game.game import Game
 from bot.game.scenario import Lore
 from bot.game.settings import Settings
 from bot.game.turn import Speech
 from bot.library.catalog import Catalog
-from bot.library.shelf import Shelf
+from bot.library.guild_library import GuildLibrary
 from bot.store import saves
-from bot.table import erasing
+from bot.table import privacy
 from bot.table.moves import Moves
 from tests import stories
 from tests.benchmarks.library import prose
 from tests.scripted_server import ScriptedServer
-from tests.table.tales import ANN, ZOE, begin, play, tavern_at
+from tests.support.saved_games import ANN, ZOE, begin, play, tables_at
 
 TURNS = 3000
 GUILD = 5
@@ -28,7 +28,7 @@ BETWEEN_VOTES = 0.01
 
 async def beside(table, what, work):
     """A vote's wait counts from when it was due, so that a stalled event loop counts too."""
-    await table.change(lambda game: hosting.restart_deadline(game, time.time() + 3600))
+    await table.change(lambda game: lifecycle.restart_deadline(game, time.time() + 3600))
     task, waits, start = asyncio.ensure_future(work), [], time.perf_counter()
     worked = 0
     for place in cycle("12"):
@@ -65,20 +65,20 @@ async def leave(store):
 async def main(folder):
     with ScriptedServer() as script:
         script.answer = stories.narrator()
-        async with tavern_at(folder / "games.db", script.url) as tavern:
-            store, table = tavern.house.store, await begin(tavern)
+        async with tables_at(folder / "games.db", script.url) as tables:
+            store, table = tables.services.store, await begin(tables)
             await play(table)
             await Moves(table, ANN).vote("1")
             await long_game(store, table.turn)
             await beside(table, "Nothing", asyncio.sleep(2))
-            await beside(table, f"/forget-me in {TURNS:,} turns", erasing.forget(tavern, ZOE.person, lambda _: None))
+            await beside(table, f"/forget-me in {TURNS:,} turns", privacy.forget(tables, ZOE.person, lambda _: None))
             await beside(table, "Deleting that server", leave(store))
-            shelf, text = Shelf(Catalog(folder), store.scenarios), prose(140)
+            library, text = GuildLibrary(Catalog(folder), store.scenarios), prose(140)
             for entries in (10_000, 45_000):
                 big = stories.CRYPT.but(lore=tuple(Lore(keys=[f"rune {n}"], text=text) for n in range(entries)))
-                name = await beside(table, f"Uploading {entries:,} lore entries", shelf.add(GUILD, big))
-                big = await beside(table, "Reading them", shelf.open(GUILD, name))
-                await beside(table, "Opening a lobby on them", tavern.open(big, ZOE.person, Settings(), guild=GUILD))
+                name = await beside(table, f"Uploading {entries:,} lore entries", library.add(GUILD, big))
+                big = await beside(table, "Reading them", library.open(GUILD, name))
+                await beside(table, "Opening a lobby on them", tables.open(big, ZOE.person, Settings(), guild=GUILD))
                 await beside(table, "Deleting that server", leave(store))
 
 

@@ -16,15 +16,15 @@ from bot.game.game import Actor
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Person
 from bot.library.catalog import Catalog
-from bot.llm import embedded, models
-from bot.llm.queue import GpuQueue
-from bot.llm.server import ModelServer
+from bot.llm.client.server import ModelServer
+from bot.llm.engine import embedded, models
+from bot.llm.queue.scheduler import GpuQueue
 from bot.narrator.request import Message
 from bot.narrator.text import sentences
 from bot.store.store import Store
-from bot.table.house import House
 from bot.table.moves import Moves
-from bot.table.tavern import Tavern
+from bot.table.registry import Tables
+from bot.table.services import Services
 from tests import stories
 from tests.scripted_server import ScriptedServer
 
@@ -58,11 +58,11 @@ async def play(scenario, length, folder):
     with ScriptedServer("openai") as script:
         script.answer = narrator(scenario, chance, exchanges)
         server = ModelServer(script.url)
-        server._link.public = True
-        house = House(await Store.open(folder / "tokens.db"), GpuQueue(server))
+        server._http.public = True
+        services = Services(await Store.open(folder / "tokens.db"), GpuQueue(server))
         try:
             assert (await server.connect()).metered
-            table = await Tavern(house).open(scenario, PLAYERS[0].person, Settings(length=length), seed="1")
+            table = await Tables(services).open(scenario, PLAYERS[0].person, Settings(length=length), seed="1")
             for player in PLAYERS:
                 await Moves(table, player).join()
             await table.begin(PLAYERS[0])
@@ -74,7 +74,7 @@ async def play(scenario, length, folder):
                 # Summaries are written while people read.
                 await asyncio.sleep(0.05)
         finally:
-            await house.close()
+            await services.close()
     return table.turn.number, exchanges
 
 

@@ -11,7 +11,7 @@ import discord
 import pytest
 
 from bot.cli import config, main
-from bot.llm import models
+from bot.llm.engine import models
 from cogs.bot import Hearthtale
 
 TOKEN = "MTIz.a-made-up.token"

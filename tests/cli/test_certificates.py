@@ -12,8 +12,8 @@ from aiohttp import web
 from bot.cli import doctor, serve
 from bot.cli.config import Config
 from bot.game.errors import Refused
+from bot.llm.client.server import ModelServer
 from bot.llm.errors import ModelError
-from bot.llm.server import ModelServer
 from tests.faults.fake_discord import FakeDiscord
 
 pytestmark = pytest.mark.skipif(not shutil.which("openssl"), reason="It takes openssl to make a certificate.")

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.llm.queue import GpuQueue
+from bot.llm.queue.scheduler import GpuQueue
 from tests.cli.host import TOKEN
 
 

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli.scenario import app
-from bot.library.check import dump, read_scenario
+from bot.library.parsing.scenario_file import dump, read_scenario
 from tests.library.outline import filling_in
 from tests.stories import CRYPT
 

@@ -3,7 +3,7 @@ import logging
 
 import pytest
 
-from bot.cli.logs import Discreet
+from bot.cli.logs import RedactingFormatter
 from bot.game.turn import Person
 from bot.llm.errors import ModelError
 
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 @pytest.fixture
 def written(caplog):
-    return lambda: "\n".join(map(Discreet(["sesame", ""]).format, caplog.records))
+    return lambda: "\n".join(map(RedactingFormatter(["sesame", ""]).format, caplog.records))
 
 
 def test_a_traceback_keeps_its_places_and_types_and_loses_its_messages(written):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from bot.library.check import dump, read_scenario
+from bot.library.parsing.scenario_file import dump, read_scenario
 from tests.stories import CRYPT
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from bot.library.check import dump
+from bot.library.parsing.scenario_file import dump
 from tests.library.files import CARD, png
 from tests.scripted_server import Drop
 from tests.stories import CLINIC, CRYPT, reply

@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner, Result
 
 from bot.cli.scenario import app
-from bot.library.check import read_scenario
-from bot.library.reading import MAX_BYTES
+from bot.library.parsing.jsonc import MAX_BYTES
+from bot.library.parsing.scenario_file import read_scenario
 from tests.library.files import CARD, LOREBOOK, SCENARIO, card, encode
 
 

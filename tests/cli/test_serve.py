@@ -6,7 +6,7 @@ from filelock import FileLock
 
 from bot.cli import config
 from bot.game.errors import Refused
-from bot.llm import embedded
+from bot.llm.engine import embedded
 from tests.cli.host import TOKEN
 
 

@@ -3,16 +3,16 @@ import asyncio
 import pytest
 
 from bot.table import table
-from cogs import courier, writer
-from tests.cogs.guildhall import Guildhall
+from cogs.channel import sender, updater
+from tests.support.discord_fixture import DiscordFixture
 
 
 @pytest.fixture
 def unhurried(monkeypatch):
     """Takes out the waits that only a real Discord and a real server need."""
-    monkeypatch.setattr(courier, "BURST_SECONDS", 0)
-    monkeypatch.setattr(writer, "EDIT_SECONDS", 0)
-    monkeypatch.setattr(writer, "RETRY_SECONDS", (0.02,))
+    monkeypatch.setattr(sender, "BURST_SECONDS", 0)
+    monkeypatch.setattr(updater, "EDIT_SECONDS", 0)
+    monkeypatch.setattr(updater, "RETRY_SECONDS", (0.02,))
     monkeypatch.setattr(table, "RETRY_SECONDS", (0.05,))
 
 
@@ -22,7 +22,7 @@ async def hall(tmp_path, script, unhurried, no_errors_logged):
     ready, finished = asyncio.get_running_loop().create_future(), asyncio.Event()
 
     async def run():
-        async with Guildhall(tmp_path, script.url).running() as hall:
+        async with DiscordFixture(tmp_path, script.url).running() as hall:
             ready.set_result(hall)
             await finished.wait()
 

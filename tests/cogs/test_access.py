@@ -1,11 +1,11 @@
 import discord
 import pytest
 
-from bot.game.access import Limit
+from bot.game.access.guild_rules import Limit
 from bot.game.errors import Refused
-from cogs.door import LIMITS, Door
-from tests.cogs.guildhall import answer, control, words
+from cogs.checks.gate import LIMITS, InteractionChecks
 from tests.scripted_server import Status
+from tests.support.discord_fixture import answer, control, words
 
 NOT_HERE = "does not play in this server"
 
@@ -14,7 +14,7 @@ NOT_HERE = "does not play in this server"
 def owned(hall):
     """Dee runs the bot, with the limits that it has outside tests."""
     hall.bot.application.owner = discord.Object(hall.dee.id)
-    hall.bot.door = Door(hall.bot, None)
+    hall.bot.checks = InteractionChecks(hall.bot, None)
     return hall
 
 
@@ -64,13 +64,13 @@ async def test_by_default_the_bot_plays_only_where_its_owner_is(owned):
 
 async def test_the_host_can_list_the_guilds_or_serve_them_all(owned):
     guild, channel, stranger = await elsewhere(owned)
-    owned.bot.door = Door(owned.bot, frozenset([guild.id]))
+    owned.bot.checks = InteractionChecks(owned.bot, frozenset([guild.id]))
     assert NOT_HERE in await start(owned, owned.ann)
     assert "only with people from" in await start_in_private(owned.ann)
     assert "lobby is open" in await start(owned, stranger, channel)
     assert "lobby is open" in await start_in_private(stranger)
 
-    owned.bot.door = Door(owned.bot, "all")
+    owned.bot.checks = InteractionChecks(owned.bot, "all")
     assert "lobby is open" in words(
         answer(await owned.env.create_user("Nobody").slash("adventure start", scenario="crypt"))
     )
@@ -127,12 +127,12 @@ async def test_an_admin_who_has_lost_the_permission_cannot_use_an_open_panel(hal
     await hall.bot.get_guild(hall.guild.id).get_role(hall.guild.roles["Admin"].id).delete()
     refusal = await admin.select(panel, [hall.channel], custom_id=control(panel, "access", "channels"))
     assert "Manage Server" in words(answer(refusal))
-    assert hall.bot.door.rules == {}
+    assert hall.bot.checks.rules == {}
 
 
 async def test_a_flood_of_questions_is_stopped_and_stops_nobody_else(owned, script):
     await owned.start(owned.ann, owned.bob, owned.dee)
-    owned.bot.tavern.house.now = lambda: 2e9 + owned.skipped
+    owned.bot.tables.services.now = lambda: 2e9 + owned.skipped
     burst, seconds = LIMITS["reply"]
 
     async def ask(player):

@@ -4,13 +4,13 @@ import discord
 import pytest
 
 from bot.game.voting import MAX_ACTION
-from bot.library.check import dump
-from bot.table import journal
-from tests.cogs.guildhall import answer, control, words
+from bot.library.parsing.scenario_file import dump
+from bot.view import journal
 from tests.cogs.test_leaks import member_with, shelve
 from tests.cogs.test_library import said
 from tests.library.files import LOREBOOK, SCENARIO, encode
 from tests.stories import CLINIC
+from tests.support.discord_fixture import answer, control, words
 
 
 def all_of(result):
@@ -56,7 +56,7 @@ async def test_the_menu_says_when_it_cannot_hold_every_shelved_game(hall):
     game = hall.table().game.but(status="shelved")
     await shelve(hall)
     for _ in range(25):
-        await hall.bot.tavern.house.store.games.create(game, CLINIC)
+        await hall.bot.tables.services.store.games.create(game, CLINIC)
     assert "/adventure resume" in await said(hall, hall.ann, "adventure start")
 
 

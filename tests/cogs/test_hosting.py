@@ -5,9 +5,9 @@ import discord
 from bot.game.errors import Refused
 from bot.game.game import Actor
 from bot.table.moves import Moves
-from tests.cogs.guildhall import answer, buttons, words
 from tests.scripted_server import Status
 from tests.stories import reply
+from tests.support.discord_fixture import answer, buttons, words
 
 
 def story(hall):
@@ -269,7 +269,7 @@ async def test_a_mature_game_turns_teen_only_once_its_channel_is_known_not_to_be
     parent = hall.bot.get_channel(hall.channel.id)
     parent.nsfw = True
     await hall.type(hall.ann, "adventure start", scenario="crypt", rating="mature", thread=True)
-    [table], [thread] = hall.bot.tavern.tables.values(), hall.channel.threads
+    [table], [thread] = hall.bot.tables.by_id.values(), hall.channel.threads
     with monkeypatch.context() as connecting:
         connecting.setattr(discord.Thread, "parent", None)
         await hall.type(hall.ann, "help", channel=thread)

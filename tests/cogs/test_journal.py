@@ -1,6 +1,6 @@
 from bot.narrator.chapters import Chapter
 from bot.narrator.questions import NO_ANSWER
-from tests.cogs.guildhall import answer, buttons, words
+from tests.support.discord_fixture import answer, buttons, words
 
 CHAPTER = Chapter(
     first=0,
@@ -13,12 +13,14 @@ CHAPTER = Chapter(
 
 
 async def facts(hall):
-    return [(fact.text, fact.pinned) for fact in await hall.bot.tavern.house.store.memories.facts(hall.table().game.id)]
+    return [
+        (fact.text, fact.pinned) for fact in await hall.bot.tables.services.store.memories.facts(hall.table().game.id)
+    ]
 
 
 async def with_a_chapter(hall):
     await hall.start(hall.ann, hall.bob)
-    await hall.bot.tavern.house.store.memories.keep_chapter(hall.table().game.id, CHAPTER)
+    await hall.bot.tables.services.store.memories.keep_chapter(hall.table().game.id, CHAPTER)
 
 
 async def test_the_journal_shows_the_story_people_threads_and_places_but_nothing_unreached(hall):
@@ -39,7 +41,7 @@ async def test_a_players_fact_waits_for_the_host_who_can_also_remove_it(hall, sc
     await hall.press(hall.ann, "pin", on=request)
     await hall.type(hall.bob, "ask", question="What does he dread?")
     assert "Oswin fears" in str(script.requests[-1])
-    [fact] = await hall.bot.tavern.house.store.memories.facts(hall.table().game.id)
+    [fact] = await hall.bot.tables.services.store.memories.facts(hall.table().game.id)
     await hall.pick(hall.ann, "unpin", str(fact.id), on=answer(await hall.type(hall.ann, "journal")))
     assert await facts(hall) == []
 

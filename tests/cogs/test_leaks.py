@@ -7,13 +7,13 @@ import pytest
 from simcord.backend import serializers
 
 from bot.narrator.prompt import RATINGS
-from cogs.widgets import Route, button, panel, row
-from tests.cogs.guildhall import answer, control, words
+from cogs.ui.widgets import Route, button, panel, row
 from tests.cogs.test_hosting import play_to_the_end
 from tests.cogs.test_library import file_in, said
 from tests.conftest import eventually
 from tests.library.outline import filling_in
 from tests.scripted_server import Status
+from tests.support.discord_fixture import answer, control, words
 
 HIDDEN, MANAGES = discord.PermissionOverwrite(view_channel=False), discord.PermissionOverwrite(manage_messages=True)
 
@@ -115,7 +115,7 @@ async def test_a_story_once_told_as_mature_stays_in_age_restricted_channels(hall
     await shelve(hall, adults)
     if history == "stored by the first release":
         unmark = "UPDATE games SET body = json_remove(body, '$.settings.told_mature')"
-        await hall.bot.tavern.house.store.database.write((unmark, ()))
+        await hall.bot.tables.services.store.database.write((unmark, ()))
     save = await file_in(answer(await hall.type(hall.ann, "adventure export", format="save", channel=adults)))
 
     assert "age-restricted" in await said(hall, hall.ann, "adventure resume")
@@ -151,7 +151,7 @@ async def test_a_mature_story_is_not_exported_to_onlookers_once_the_restriction_
 async def test_a_finale_is_retold_for_teens_once_the_restriction_is_gone(hall, script, verb):
     restrict(hall, hall.channel)
     last = await play_to_the_end(hall, script)
-    store = hall.bot.tavern.house.store
+    store = hall.bot.tables.services.store
     game, _ = await store.games.load(Route.parse(control(last, "again")).game)
     await store.games.save(game.but(settings=game.settings.but(rating="mature")))
     restrict(hall, hall.channel, False)

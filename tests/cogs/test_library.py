@@ -5,19 +5,19 @@ import json
 import discord
 import pytest
 
-from bot.game.forgetting import NOBODY
-from bot.library import shelf
-from bot.library.check import dump, read_scenario
-from bot.library.reading import MAX_BYTES
+from bot.game.anonymise import NOBODY
+from bot.library import guild_library
+from bot.library.parsing.jsonc import MAX_BYTES
+from bot.library.parsing.scenario_file import dump, read_scenario
 from bot.store.scenarios import Scenarios
 from tests import stories
-from tests.cogs.guildhall import answer, buttons, words
 from tests.conftest import eventually
 from tests.library.files import CARD, LOREBOOK, SCENARIO, card, encode, png
 from tests.library.outline import filling_in
 from tests.scripted_server import Status
 from tests.stories import CRYPT
-from tests.table.tales import VERSION_1
+from tests.support.discord_fixture import answer, buttons, words
+from tests.support.saved_games import VERSION_1
 
 CAFE = ("cafe.json", encode(SCENARIO))
 
@@ -67,7 +67,7 @@ async def test_changes_take_manage_server(hall, admin):
     await hall.type(admin, "scenario add", file=CAFE)
     assert "Manage Server" in await said(hall, hall.ann, "scenario add", file=("x.png", png(chara=CARD)))
     assert "Manage Server" in await said(hall, hall.ann, "scenario remove", scenario="Café Noir")
-    assert list(await hall.bot.shelf.uploads(hall.guild.id)) == ["café-noir"]
+    assert list(await hall.bot.library.uploads(hall.guild.id)) == ["café-noir"]
 
 
 async def test_replacing_or_removing_is_deliberate_and_leaves_a_running_game_alone(hall, admin):
@@ -99,14 +99,14 @@ async def test_lore_is_added_to_the_guilds_own_copy_of_a_scenario(hall, admin):
     options = {"file": ("lore.json", encode(LOREBOOK)), "lore_for": "crypt"}
     assert "2 new lore entries" in await said(hall, admin, "scenario add", **options)
     assert "all of that lore already" in await said(hall, admin, "scenario add", **options)
-    assert len((await hall.bot.shelf.open(hall.guild.id, "crypt")).lore) == len(CRYPT.lore) + 2
+    assert len((await hall.bot.library.open(hall.guild.id, "crypt")).lore) == len(CRYPT.lore) + 2
     await hall.type(admin, "scenario remove", scenario="crypt")
-    assert await hall.bot.shelf.open(hall.guild.id, "crypt") == CRYPT
+    assert await hall.bot.library.open(hall.guild.id, "crypt") == CRYPT
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_UPLOADS", 1), ("MAX_UPLOADED_BYTES", 1500)])
 async def test_a_full_shelf_takes_only_replacements(hall, admin, monkeypatch, limit, value):
-    monkeypatch.setattr(shelf, limit, value)
+    monkeypatch.setattr(guild_library, limit, value)
     await hall.type(admin, "scenario add", file=CAFE)
     assert "Make room" in await said(hall, admin, "scenario add", file=("c.json", encode(CARD)))
     assert "is ready" in await said(hall, admin, "scenario add", file=CAFE, replace=True)
@@ -125,10 +125,10 @@ async def test_a_written_scenario_is_previewed_without_spoilers_then_kept_and_pl
     assert "Rain hammers the jetty" in words(preview) and "Bruna" in words(preview)
     assert not any(secret in words(preview) for secret in ("SPOILER", "Voss", "Gallery", "Lit Again"))
     assert any("Gathering the heroes" in json.dumps(request.json) for request in hall.env.http_requests)
-    assert await hall.bot.shelf.uploads(hall.guild.id) == {}
+    assert await hall.bot.library.uploads(hall.guild.id) == {}
     _, data = await file_in(preview)
     await hall.press(admin, "keep_draft", on=preview)
-    assert dump(await hall.bot.shelf.open(hall.guild.id, "The Dark Lamp")).encode() == data
+    assert dump(await hall.bot.library.open(hall.guild.id, "The Dark Lamp")).encode() == data
     await hall.press(admin, "play_draft", on=preview)
     assert hall.table().scenario == read_scenario(data)
     await hall.restart()
@@ -163,14 +163,14 @@ async def test_start_alone_leads_into_a_running_game_or_to_a_thread_beside_it(ha
 
     offer = answer(await hall.type(hall.cy, "adventure start", difficulty="hard"))
     await hall.pick(hall.cy, "story_chosen", "dead-air", on=answer(await hall.press(hall.cy, "stories", on=offer)))
-    first, second = (table.game for table in hall.bot.tavern.tables.values())
+    first, second = (table.game for table in hall.bot.tables.by_id.values())
     assert (first.status, second.settings.difficulty) == ("playing", "hard")
     assert second.channel != first.channel
 
 
 async def test_start_alone_offers_a_players_shelved_game_however_many_came_after_it(hall):
     await hall.start(hall.ann)
-    game, store = hall.table().game, hall.bot.tavern.house.store
+    game, store = hall.table().game, hall.bot.tables.services.store
     await hall.press(hall.ann, "end", "shelve", on=answer(await hall.type(hall.ann, "adventure end")))
     for _ in range(101):
         await store.games.create(game.but(host=NOBODY, seats=(), status="shelved"), stories.CLINIC)
@@ -191,7 +191,7 @@ async def test_an_upload_replaces_only_its_namesake_and_plays_at_a_press(hall, a
         added = await hall.type(
             admin, "scenario add", file=("a.json", encode(SCENARIO | {"title": title})), replace=True
         )
-    assert {each.title for each in (await hall.bot.shelf.uploads(hall.guild.id)).values()} == set(titles)
+    assert {each.title for each in (await hall.bot.library.uploads(hall.guild.id)).values()} == set(titles)
     await hall.press(admin, "play_upload", on=answer(added))
     assert hall.table().scenario.title == titles[1]
 
@@ -219,17 +219,17 @@ async def test_a_failure_hands_the_premise_back_and_frees_the_workshop(hall, scr
 
 
 async def test_a_scenario_that_outlasts_its_token_is_offered_in_the_channel(hall, author, monkeypatch):
-    release, connect = asyncio.Event(), hall.bot.tavern.house.queue.server.connect
+    release, connect = asyncio.Event(), hall.bot.tables.services.queue.server.connect
 
     async def slow():
         await hall.env.external_wait(release.wait(), reason="a busy model")
         return await connect()
 
-    monkeypatch.setattr(hall.bot.tavern.house.queue.server, "connect", slow)
+    monkeypatch.setattr(hall.bot.tables.services.queue.server, "connect", slow)
     await hall.type(hall.ann, "scenario create", premise="Boats")
     assert "Another scenario" in await said(hall, hall.bob, "scenario create", premise="Trains")
     await hall.env.advance_time(16 * 60)
-    monkeypatch.delattr(hall.bot.tavern.house.queue.server, "connect")
+    monkeypatch.delattr(hall.bot.tables.services.queue.server, "connect")
     release.set()
 
     [preview] = await eventually(hall.messages)

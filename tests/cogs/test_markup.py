@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cogs import markup
+from cogs.ui import markup
 
 
 def test_text_one_past_the_limit_is_split_at_a_paragraph_or_else_a_sentence():

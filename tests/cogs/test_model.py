@@ -1,9 +1,9 @@
 import pytest
 
-from cogs.widgets import Route
-from tests.cogs.guildhall import answer, control, walk, words
+from cogs.ui.widgets import Route
 from tests.conftest import eventually
 from tests.stories import reply
+from tests.support.discord_fixture import answer, control, walk, words
 
 
 def own(hall):
@@ -20,7 +20,7 @@ def menus(message):
 
 
 def queue(hall):
-    return hall.bot.tavern.house.queue
+    return hall.bot.tables.services.queue
 
 
 @pytest.fixture

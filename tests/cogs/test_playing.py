@@ -1,12 +1,12 @@
 import discord
 import pytest
 
-from bot.game.dice import Roll
-from cogs import courier, writer
-from tests.cogs.guildhall import answer, buttons, control, words
+from bot.game.rules.dice import Roll
+from cogs.channel import sender, updater
 from tests.conftest import eventually
 from tests.scripted_server import Drop, Status
 from tests.stories import reply
+from tests.support.discord_fixture import answer, buttons, control, words
 
 
 async def test_three_friends_play_to_an_ending_and_play_again(hall, script):
@@ -136,8 +136,8 @@ async def test_narration_streams_into_one_message_and_clicks_are_answered_meanwh
 
 async def test_edits_are_paced_and_never_hold_up_the_reader(hall, script, monkeypatch):
     await hall.start(hall.ann)
-    monkeypatch.setattr(writer, "EDIT_SECONDS", 60)
-    monkeypatch.setattr(courier, "BURST_SECONDS", 0)
+    monkeypatch.setattr(updater, "EDIT_SECONDS", 60)
+    monkeypatch.setattr(sender, "BURST_SECONDS", 0)
     script.replies.append([*(f"Word {n}, " for n in range(150)), reply("the end.")])
     before = len(hall.requests("PATCH"))
     await hall.press(hall.ann, "vote", "1")

@@ -1,15 +1,15 @@
 import discord
 import pytest
 
+from bot.export import save_load
+from bot.export.save_format import read_save, write_save
 from bot.game.game import Actor
 from bot.game.turn import Person
-from bot.table import saving
-from bot.table.erasing import GRACE_DAYS
 from bot.table.moves import Moves
-from bot.table.save import read_save, write_save
-from tests.cogs.guildhall import answer, words
+from bot.table.privacy import GRACE_DAYS
 from tests.conftest import eventually
 from tests.stories import CLINIC
+from tests.support.discord_fixture import answer, words
 
 GRACE = GRACE_DAYS * 86400
 
@@ -65,7 +65,7 @@ async def test_forget_me_leaves_nothing_of_a_person_on_the_disk_and_the_story_go
     assert "Zoraida" not in words(hall.card())
     table = hall.table()
     assert table.game.host.name == "Ann"
-    assert await table.house.store.passages.holding(table.game.id, ["gooseberry"], range(9), 9) != [[]]
+    assert await table.services.store.passages.holding(table.game.id, ["gooseberry"], range(9), 9) != [[]]
     await hall.press(hall.ann, "vote", "1")
     assert table.turn.number == 2
     assert [trace for trace in traces if trace in str(script.requests[-1]).lower().encode() + on_disk(hall)] == []
@@ -102,7 +102,7 @@ async def test_their_private_game_is_deleted_and_their_lone_table_frees_its_chan
     await hall.ann.user.slash("adventure start", scenario="clinic")
     await hall.start(hall.ann)
     await forget(hall, hall.ann)
-    assert hall.bot.tavern.tables == {}
+    assert hall.bot.tables.by_id == {}
     assert str(hall.ann.id).encode() not in on_disk(hall)
     assert CLINIC.title.lower().encode() not in on_disk(hall)
 
@@ -110,7 +110,7 @@ async def test_their_private_game_is_deleted_and_their_lone_table_frees_its_chan
 async def test_leaving_a_guild_shelves_its_games_and_deletes_its_data_after_the_grace(hall):
     await hall.bob.user.slash("adventure start", scenario="crypt")
     await hall.start(hall.ann)
-    store, game = hall.bot.tavern.house.store, hall.table().game.id
+    store, game = hall.bot.tables.services.store, hall.table().game.id
     await store.scenarios.upload(hall.guild.id, "clinic", CLINIC)
     hall.env.backend.remove_guild(hall.guild.id)
     await hall.env.settle()
@@ -130,11 +130,11 @@ async def test_a_removal_while_the_bot_was_off_is_noticed_and_coming_back_keeps_
     game, guilds = hall.table().game.id, hall.env.backend.guilds
     guild = guilds.pop(hall.guild.id)
     await hall.restart(down_for=2 * GRACE)
-    assert (await hall.bot.tavern.house.store.games.load(game))[0].status == "shelved"
+    assert (await hall.bot.tables.services.store.games.load(game))[0].status == "shelved"
 
     guilds[guild.id] = guild
     await hall.restart(down_for=2 * GRACE)
-    assert await hall.bot.tavern.house.store.guilds.known() == {guild.id: None}
+    assert await hall.bot.tables.services.store.guilds.known() == {guild.id: None}
     await hall.type(hall.ann, "adventure resume")
     await hall.press(hall.ann, "vote", "1")
     assert hall.table().turn.number == 1
@@ -155,11 +155,11 @@ async def shelve(hall, host):
 
 
 async def notes_of(hall, game):
-    return (await hall.bot.tavern.house.store.games.load(game))[0].notes
+    return (await hall.bot.tables.services.store.games.load(game))[0].notes
 
 
 async def keep_notes_as_bare_text(hall, game):
-    store = hall.bot.tavern.house.store
+    store = hall.bot.tables.services.store
     found, _ = await store.games.load(game)
     await store.games.save(found.but(notes=tuple(map(str, found.notes))))
 
@@ -196,10 +196,10 @@ async def test_a_namesake_and_a_word_that_is_their_nickname_are_left_alone(hall,
 
 
 async def load_a_copy(hall, player, channel):
-    tavern, table = hall.bot.tavern, hall.table()
-    save = read_save(write_save(await saving.gather(tavern.house.store, table.game, table.scenario, player.id)))
+    tables, table = hall.bot.tables, hall.table()
+    save = read_save(write_save(await save_load.gather(tables.services.store, table.game, table.scenario, player.id)))
     actor = Actor(Person(id=player.id, name="Loader"))
-    copy = await saving.load(tavern, save, actor, guild=hall.guild.id, channel=channel.id)
+    copy = await save_load.load(tables, save, actor, guild=hall.guild.id, channel=channel.id)
     await hall.quiet()
     return copy
 
@@ -221,14 +221,14 @@ async def test_their_words_go_from_a_save_loaded_on_the_same_bot_and_other_words
 
     assert [trace for trace in (b"marzipan", b"kumquat", b"dirigib") if trace in on_disk(hall)] == []
     assert [speech.text for speech in copy.turn.plan.said] == ["Mind the gooseberry"]
-    assert await copy.house.store.passages.holding(copy.game.id, ["gooseberry"], range(9), 9) != [[]]
+    assert await copy.services.store.passages.holding(copy.game.id, ["gooseberry"], range(9), 9) != [[]]
 
 
 async def test_a_loaded_save_is_deleted_only_when_its_host_or_a_manager_asks(hall):
     await hall.start(hall.ann)
     channel = hall.guild.create_text_channel("copy")
     copy = await load_a_copy(hall, hall.cy, channel)
-    store, game = copy.house.store, copy.game.id
+    store, game = copy.services.store, copy.game.id
     assert "no loaded saves" in words(answer(await hall.type(hall.bob, "loaded-saves")))
 
     async def delete(player):

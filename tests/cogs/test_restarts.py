@@ -5,12 +5,12 @@ import pytest
 
 from bot.store.database import Database, StoreError
 from bot.store.posts import Posts
-from bot.table import presence
-from cogs import writer
-from cogs.mender import Mender
-from tests.cogs.guildhall import answer, buttons, words
+from bot.table import downtime
+from cogs.channel import updater
+from cogs.channel.reconciler import Reconciler
 from tests.conftest import eventually
 from tests.scripted_server import Status
+from tests.support.discord_fixture import answer, buttons, words
 
 
 def times_shown(hall, phrase):
@@ -18,7 +18,7 @@ def times_shown(hall, phrase):
 
 
 def seconds_left(hall):
-    return hall.table().deadline - hall.bot.tavern.house.now()
+    return hall.table().deadline - hall.bot.tables.services.now()
 
 
 async def test_votes_buttons_and_a_half_filled_form_carry_on(hall):
@@ -58,8 +58,8 @@ async def test_a_click_just_after_the_computer_wakes_does_not_close_the_vote(hal
     await hall.start(hall.ann, hall.bob, hall.cy, pace="hourly")
     await hall.press(hall.ann, "vote", "1")
     hall.skipped += 7200
-    wall = presence.time.time
-    monkeypatch.setattr(presence, "time", type("Clock", (), {"time": lambda: wall() + 7200}))
+    wall = downtime.time.time
+    monkeypatch.setattr(downtime, "time", type("Clock", (), {"time": lambda: wall() + 7200}))
     await hall.press(hall.bob, "vote", "1")
     assert seconds_left(hall) == pytest.approx(3600, abs=60)
 
@@ -94,7 +94,7 @@ async def test_a_turn_that_waited_for_the_owner_is_tried_again(hall, script):
 async def test_turns_committed_and_never_posted_are_posted_once_and_in_order(hall, monkeypatch):
     await hall.start(hall.ann)
     with monkeypatch.context() as crashed:
-        crashed.setattr(Mender, "mend", lambda self, stalled: asyncio.sleep(0))
+        crashed.setattr(Reconciler, "mend", lambda self, stalled: asyncio.sleep(0))
         for _ in range(3):
             await hall.type(hall.ann, "act", action="1")
     assert not times_shown(hall, "Turn 1")
@@ -122,7 +122,7 @@ async def test_a_message_sent_and_never_recorded_is_found_under_a_flood_of_chat(
         crashed.setattr(Posts, "save", save_no_new_id)
         await hall.press(hall.ann, "vote", "1", wait=False)
         await eventually(lambda: hall.table().turn.number == 1 and buttons(hall.card()) and times_shown(hall, "Turn 1"))
-        await hall.bot.tavern.house.close()
+        await hall.bot.tables.services.close()
     for _ in range(110):
         await hall.bob.send(hall.channel, "Is it down?")
 
@@ -134,7 +134,7 @@ async def test_a_message_sent_and_never_recorded_is_found_under_a_flood_of_chat(
 
 @pytest.mark.parametrize("restarted", [True, False])
 async def test_a_deleted_card_comes_back_with_its_votes(hall, monkeypatch, restarted):
-    monkeypatch.setattr(writer, "LOOK_SECONDS", () if restarted else (0.05,) * 1000)
+    monkeypatch.setattr(updater, "LOOK_SECONDS", () if restarted else (0.05,) * 1000)
     await hall.start(hall.ann, hall.bob)
     await hall.press(hall.ann, "vote", "1")
     deleted = hall.card()
@@ -150,10 +150,10 @@ async def test_a_game_that_ended_unseen_gets_its_last_card_and_is_let_go(hall, m
     await hall.start(hall.ann)
     choice = answer(await hall.type(hall.ann, "adventure end"))
     with monkeypatch.context() as crashed:
-        crashed.setattr(Mender, "mend", lambda self, stalled: asyncio.sleep(0))
+        crashed.setattr(Reconciler, "mend", lambda self, stalled: asyncio.sleep(0))
         await hall.press(hall.ann, "end", "end", on=choice)
     await hall.restart()
-    await eventually(lambda: not hall.bot.tavern.tables)
+    await eventually(lambda: not hall.bot.tables.by_id)
     assert buttons(hall.card())[0].label == "Play Again"
     assert times_shown(hall, "The door grinds open") == 1
 
@@ -186,7 +186,7 @@ async def test_the_bot_starts_on_a_full_disk_and_says_why_it_cannot_take_a_vote(
 
     await hall.start(hall.ann, hall.bob)
     await hall.press(hall.ann, "vote", "1")
-    await hall.bot.tavern.house.store.keep_note("commands", "an older version's")
+    await hall.bot.tables.services.store.set_setting("commands", "an older version's")
     with monkeypatch.context() as full:
         full.setattr(Database, "write", refuse)
         await hall.restart(down_for=10)

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from bot.store import ids
-from cogs.courier import Courier
-from tests.cogs.guildhall import answer, buttons, words
+from cogs.channel.sender import MessageSender
+from tests.support.discord_fixture import answer, buttons, words
 
 
 def back_up(hall):
@@ -19,7 +19,7 @@ def back_up(hall):
 
 
 async def restore(hall):
-    await hall.bot.tavern.house.close()
+    await hall.bot.tables.services.close()
     for file in hall.folder.glob("hearthtale.db*"):
         file.unlink()
     (hall.folder / "copy").rename(hall.folder / "hearthtale.db")
@@ -34,7 +34,7 @@ def buttons_stay(monkeypatch):
     async def nothing(*_):
         return []
 
-    monkeypatch.setattr(Courier, "own_messages", nothing, raising=False)
+    monkeypatch.setattr(MessageSender, "own_messages", nothing, raising=False)
 
 
 async def test_the_live_card_moves_to_the_foot_and_is_the_only_one_with_buttons(hall):

@@ -109,13 +109,13 @@ def main(speed, discord_url):
     import yarl
 
     from bot.cli import config, serve
-    from bot.llm import link
+    from bot.llm.client import http_client
     from bot.store.database import Database
 
     discord.http.Route.BASE = f"{discord_url}/api"
     discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"{discord_url}/gateway")
     # On the fast clock, a busy machine would pass for a dead model server.
-    link._timeout = lambda seconds: httpx.Timeout(seconds and seconds * speed)
+    http_client._timeout = lambda seconds: httpx.Timeout(seconds and seconds * speed)
     lay_traps(Database)
     httpx.AsyncClient()  # Loads what httpx imports lazily.
     gc.freeze()

@@ -6,19 +6,20 @@ import discord
 import pytest
 
 from bot.game.game import Actor
-from bot.table import tavern
+from bot.table import registry
 from bot.table.moves import Moves
-from cogs import circle, courier, writer
+from cogs.channel import sender, updater
+from cogs.checks import allowlist
 from tests.cogs.conftest import hall, unhurried
-from tests.cogs.guildhall import answer, buttons, words
 from tests.conftest import eventually
+from tests.support.discord_fixture import answer, buttons, words
 
 __all__ = ["hall", "unhurried"]
 
 
 async def fill_the_disk(hall):
     """SQLite refuses any further page with SQLITE_FULL."""
-    database = hall.bot.tavern.house.store.database
+    database = hall.bot.tables.services.store.database
     await database.read("PRAGMA max_page_count = 1")
     return lambda: database.read("PRAGMA max_page_count = 1000000")
 
@@ -41,7 +42,7 @@ async def test_a_scene_that_the_disk_refuses_is_kept_and_not_paid_for_twice(hall
 
 
 async def test_a_quiet_model_server_is_explained(hall, script, monkeypatch):
-    monkeypatch.setattr(writer, "LOOK_SECONDS", (0.05,))
+    monkeypatch.setattr(updater, "LOOK_SECONDS", (0.05,))
     await hall.start(hall.ann)
     script.hold()
     await hall.press(hall.ann, "vote", "1", wait=False)
@@ -78,10 +79,10 @@ async def test_a_table_that_was_cleared_away_cannot_disturb_its_successor(hall):
     await hall.start(hall.ann)
     old = hall.table()
     await Moves(old, Actor(old.game.host)).stop(shelve=True)
-    await eventually(lambda: not hall.bot.tavern.tables)
+    await eventually(lambda: not hall.bot.tables.by_id)
     await hall.press(hall.ann, "pick_up")
     old.announce()
-    hall.bot.tavern.clear_away(old)
+    hall.bot.tables.discard(old)
     await hall.press(hall.ann, "vote", "1")
     assert "Turn 1" in words(hall.card())
 
@@ -90,17 +91,17 @@ async def test_a_deleted_channel_shelves_its_game_at_once(hall):
     await hall.start(hall.ann)
     table = hall.table()
     await hall.bot.get_channel(hall.channel.id).delete()
-    await eventually(lambda: not hall.bot.tavern.tables)
+    await eventually(lambda: not hall.bot.tables.by_id)
     assert table.game.status == "shelved"
 
 
 async def test_a_restored_permission_is_noticed_at_once(hall, monkeypatch):
-    monkeypatch.setattr(writer, "RETRY_SECONDS", (600,))
+    monkeypatch.setattr(updater, "RETRY_SECONDS", (600,))
     await hall.start(hall.ann)
     card = hall.card()
     await shut_out(hall)
     await hall.ann.slash(hall.channel, "adventure show")
-    await eventually(lambda: hall.bot.writer(hall.table()).trouble)
+    await eventually(lambda: hall.bot.updater(hall.table()).trouble)
     assert hall.card().id == card.id
     assert "will not let me post" in words(answer(await hall.ann.slash(hall.channel, "say", words="Hello?")))
 
@@ -112,7 +113,7 @@ async def test_a_restored_permission_is_noticed_at_once(hall, monkeypatch):
 
 
 async def test_a_dormant_table_lets_go_of_its_drafts(hall, script, monkeypatch):
-    monkeypatch.setattr(tavern, "BEAT_SECONDS", 0.01)
+    monkeypatch.setattr(registry, "BEAT_SECONDS", 0.01)
     hall.drafts = True
     await hall.restart()
     script.hold()
@@ -128,9 +129,9 @@ async def test_requests_from_all_tables_together_keep_under_the_global_limit(mon
     async def sleep(seconds):
         waits.append(seconds)
 
-    monkeypatch.setattr(courier, "perf_counter", lambda: 0)
-    monkeypatch.setattr(courier.asyncio, "sleep", sleep)
-    pace = courier.Pace.for_a_client()
+    monkeypatch.setattr(sender, "perf_counter", lambda: 0)
+    monkeypatch.setattr(sender.asyncio, "sleep", sleep)
+    pace = sender.RateLimiter.for_a_client()
     for _ in range(500):
         await pace.wait()
     times = [0] * (500 - len(waits)) + waits
@@ -145,9 +146,9 @@ async def test_a_slow_look_up_is_left_to_finish(hall, monkeypatch):
         await answered.wait()
         finished.set()
 
-    monkeypatch.setattr(circle, "_LOOK_UP_SECONDS", 0)
+    monkeypatch.setattr(allowlist, "_LOOK_UP_SECONDS", 0)
     monkeypatch.setattr(hall.bot.http, "get_member", get_member)
-    with pytest.raises(circle.Refused, match="slow to answer"):
-        await circle.Circle(hall.bot, None, lambda: 0).require(hall.ann.id, hall.guild.id)
+    with pytest.raises(allowlist.Refused, match="slow to answer"):
+        await allowlist.Allowlist(hall.bot, None, lambda: 0).require(hall.ann.id, hall.guild.id)
     answered.set()
     await eventually(finished.is_set, 1)

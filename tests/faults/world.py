@@ -5,7 +5,7 @@ import random
 import time
 from contextlib import asynccontextmanager, closing
 
-from bot.library.check import dump
+from bot.library.parsing.scenario_file import dump
 from tests import stories
 from tests.faults import checks
 from tests.faults.fake_discord import GUILD, FakeDiscord

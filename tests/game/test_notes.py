@@ -2,7 +2,7 @@ import json
 
 from bot.game.game import Game
 from bot.game.turn import Person
-from tests.game.rig import ANN, BOB, at_the_opening
+from tests.support.game_states import ANN, BOB, at_the_opening
 
 
 def test_a_note_reads_as_text_and_still_knows_its_people_once_stored():

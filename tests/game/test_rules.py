@@ -1,14 +1,15 @@
 import pytest
 
-from bot.game import claims, dice, voting
-from bot.game.dice import Roll
-from bot.game.endings import ending_for
-from bot.game.gauges import gauges
+from bot.game import voting
+from bot.game.rules import claims, dice
+from bot.game.rules.dice import Roll
+from bot.game.rules.endings import ending_for
 from bot.game.scenario import Ending
 from bot.game.turn import Claims
+from bot.view.meter_bars import gauges
 from tests.benchmarks import balance
-from tests.game.rig import ANN, BOB, at_the_opening, plan_with
 from tests.stories import CLINIC, CRYPT
+from tests.support.game_states import ANN, BOB, at_the_opening, plan_with
 
 
 def plan(game, head, place, scenario=CRYPT):

@@ -1,11 +1,11 @@
 import pytest
 
-from bot.game import hosting, seating, voting
+from bot.game import lifecycle, seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor
 from bot.game.scenario import CONTROLS
-from tests.game.rig import ANN, BOB, CY, DEE, HOST, at_the_opening
 from tests.stories import CRYPT
+from tests.support.game_states import ANN, BOB, CY, DEE, HOST, at_the_opening
 
 
 def test_the_deadline_starts_with_the_first_vote_and_always_leaves_time_to_read():
@@ -71,11 +71,11 @@ def test_more_players_than_ready_made_heroes_all_get_one():
 def test_a_locked_or_full_table_and_a_removed_player_are_turned_away():
     game, _ = at_the_opening(ANN, BOB)
     game = voting.write_in(game, CRYPT, BOB, "Something rude", 0)
-    removed = hosting.remove_player(game, HOST, BOB.id)
+    removed = lifecycle.remove_player(game, HOST, BOB.id)
     assert (len(removed.ballot.options), removed.ballot.votes) == (3, {})
     for closed, person in [
-        (hosting.configure(game, HOST, locked=True), CY),
-        (hosting.configure(game, HOST, seats=2), CY),
+        (lifecycle.configure(game, HOST, locked=True), CY),
+        (lifecycle.configure(game, HOST, seats=2), CY),
         (removed, BOB),
     ]:
         with pytest.raises(Refused):
@@ -84,9 +84,9 @@ def test_a_locked_or_full_table_and_a_removed_player_are_turned_away():
 
 def test_moderators_share_the_hosts_powers_and_players_do_not():
     game, _ = at_the_opening(ANN, BOB)
-    assert hosting.pause(game, Actor(DEE, moderator=True), True, 0).paused
+    assert lifecycle.pause(game, Actor(DEE, moderator=True), True, 0).paused
     with pytest.raises(Refused, match="Only the host, Ann"):
-        hosting.pause(game, Actor(BOB), True, 0)
+        lifecycle.pause(game, Actor(BOB), True, 0)
 
 
 def test_a_hurt_hero_cannot_be_traded_for_a_fresh_one_mid_story():

@@ -5,7 +5,7 @@ import pytest
 
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog, find, slug
-from bot.library.check import dump, read_scenario
+from bot.library.parsing.scenario_file import dump, read_scenario
 from tests.library.files import SCENARIO, encode
 
 BUNDLED = sorted(file.name for file in resources.files("scenarios").iterdir() if file.name.endswith(".json"))

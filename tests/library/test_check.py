@@ -1,7 +1,7 @@
 import pytest
 
 from bot.game.errors import Refused
-from bot.library.check import dump, read_scenario
+from bot.library.parsing.scenario_file import dump, read_scenario
 from tests.library.files import CARD, KOBOLD, LOREBOOK, SCENARIO, STORY_CARDS, card, encode, png
 
 ENDING = {"title": "Sold", "outcome": "win", "finale": "The café is sold."}

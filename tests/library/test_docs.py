@@ -2,8 +2,8 @@ import re
 from pathlib import Path
 
 from bot.game.scenario import Scenario
-from bot.library.check import json_schema, read_scenario
-from bot.library.reading import read_json
+from bot.library.parsing.jsonc import read_json
+from bot.library.parsing.scenario_file import json_schema, read_scenario
 from tests.library.files import encode
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from bot.game.errors import Refused
 from bot.game.settings import Settings
-from bot.library.check import dump, read_scenario
-from bot.library.generate import generate
-from bot.library.generate_outline import FORMS, assemble
-from bot.llm.queue import GpuQueue
-from bot.llm.server import ModelServer
+from bot.library.generator.generate import generate
+from bot.library.generator.outline import FORMS, assemble
+from bot.library.parsing.scenario_file import dump, read_scenario
+from bot.llm.client.server import ModelServer
+from bot.llm.queue.scheduler import GpuQueue
 from tests.library.outline import ANSWERS, filling_in
 from tests.scripted_server import Finish, ScriptedServer, Status, tokens
 

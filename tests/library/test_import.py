@@ -4,8 +4,8 @@ import pytest
 
 from bot.game.errors import Refused
 from bot.game.scenario import Lore
-from bot.library.check import read_scenario
-from bot.library.importers import Imported, attach_lore, containers, draft, import_file
+from bot.library.importers import Imported, attach_lore, builder, containers, import_file
+from bot.library.parsing.scenario_file import read_scenario
 from bot.narrator.text import rough_tokens, words
 from tests.library.files import CARD, KOBOLD, LOREBOOK, SCENARIO, STORY_CARDS, archive, card, encode, png
 
@@ -72,9 +72,9 @@ def test_an_unusable_file_is_told_why(data: bytes, message: str) -> None:
         (containers, "MAX_BYTES", CHARX, "unpacks to more than"),
         (containers, "MAX_PARTS", CHARX, "more than 1 files"),
         (containers, "MAX_PARTS", png(chara=CARD), "more than 1 chunks"),
-        (draft, "MAX_LORE", encode(LOREBOOK), "more than 1 lore entries"),
-        (draft, "MAX_KEYS", encode(LOREBOOK), "more than 1 keys"),
-        (draft, "MAX_TEXT", encode(CARD), "more than 1 characters"),
+        (builder, "MAX_LORE", encode(LOREBOOK), "more than 1 lore entries"),
+        (builder, "MAX_KEYS", encode(LOREBOOK), "more than 1 keys"),
+        (builder, "MAX_TEXT", encode(CARD), "more than 1 characters"),
     ],
     ids=["unpacked size", "files", "chunks", "entries", "keys", "text"],
 )

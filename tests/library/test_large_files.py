@@ -3,22 +3,22 @@ import json
 
 import pytest
 
+from bot.export import save_format
+from bot.export.save_format import is_save, read_save, write_save
 from bot.game.errors import Refused
 from bot.game.scenario import Lore
-from bot.library import check, reading
-from bot.library.check import read_scenario
 from bot.library.importers import attach_lore, import_file
-from bot.table import save
-from bot.table.save import is_save, read_save, write_save
+from bot.library.parsing import jsonc, scenario_file
+from bot.library.parsing.scenario_file import read_scenario
 from tests.benchmarks.large_files import story
 from tests.library.capped import linux_only, run_capped
 from tests.library.files import SCENARIO, encode
-from tests.table.tales import VERSION_1
+from tests.support.saved_games import VERSION_1
 
 REFUSE = """
 from bot.game.errors import Refused
 from bot.library.importers import import_file
-from bot.table.save import read_save
+from bot.export.save_format import read_save
 try:
     {}
 except Refused as refusal:
@@ -49,7 +49,7 @@ def test_large_files_are_read_and_written_without_holding_this_interpreter(monke
     saved = read_save(VERSION_1)
     saved = saved.but(scenario=saved.scenario.but(lore=tuple(Lore(**entry) for entry in LORE)))
     small = read_scenario(encode(SCENARIO))
-    for module, name in [(reading, "_decode"), (check.json, "loads"), (save, "anonymous")]:
+    for module, name in [(jsonc, "_decode"), (scenario_file.json, "loads"), (save_format, "anonymous")]:
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("This ran in the bot's own process."))
     scenario = read_scenario(encode(SCENARIO | {"lore": LORE}))
     assert scenario == small.but(lore=saved.scenario.lore)
@@ -66,7 +66,7 @@ def test_large_files_are_read_and_written_without_holding_this_interpreter(monke
 def test_a_long_save_is_not_walked_by_the_garbage_collector():
     code = """
 import gc
-from bot.table.save import read_save
+from bot.export.save_format import read_save
 gc.collect()
 gc.freeze()
 usual, before = gc.get_threshold(), gc.get_stats()[2]["collections"]

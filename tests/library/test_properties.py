@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.game.errors import Refused
-from bot.library.check import dump, read_scenario
 from bot.library.importers import import_file
+from bot.library.parsing.scenario_file import dump, read_scenario
 from tests.library.files import CARD, KOBOLD, LOREBOOK, SCENARIO, STORY_CARDS, archive, card, encode, png
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=300)

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.game.errors import Refused
-from bot.library import reading
-from bot.library.reading import MAX_DEPTH, read_json
+from bot.library.parsing import jsonc
+from bot.library.parsing.jsonc import MAX_DEPTH, read_json
 from tests.library.files import SCENARIO
 
 TEXT = json.dumps(SCENARIO, indent=2, ensure_ascii=False)
@@ -72,7 +72,7 @@ def test_size_and_value_limits(monkeypatch: pytest.MonkeyPatch) -> None:
     assert read_json(b"[1]", max_bytes=3) == [1]
     with pytest.raises(Refused, match="too large"):
         read_json(b"[1] ", max_bytes=3)
-    monkeypatch.setattr(reading, "MAX_VALUES", 5)
+    monkeypatch.setattr(jsonc, "MAX_VALUES", 5)
     with pytest.raises(Refused, match="more than 5 values"):
         read_json(b"[1,2,3,4,5,6,7]")
 

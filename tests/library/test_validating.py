@@ -2,7 +2,7 @@ import pytest
 from pydantic import ValidationError
 
 from bot.game.scenario import Frozen
-from bot.library.validating import MOST_FAULTS, validate
+from bot.library.parsing.validation import MOST_FAULTS, validate
 
 MANY = 20_000
 
@@ -12,7 +12,7 @@ class Room(Frozen):
     rooms: tuple["Room", ...] = ()
 
 
-class House(Frozen):
+class Services(Frozen):
     type: str = "dict"
     rooms: list[Room] = []
     by_floor: dict[int, tuple[Room, ...]] | None = None
@@ -38,9 +38,9 @@ class House(Frozen):
 )
 def test_faults_do_not_pile_up_in_any_shape_of_field(value):
     with pytest.raises(ValidationError) as plain:
-        House.model_validate(value)
+        Services.model_validate(value)
     with pytest.raises(ValidationError) as bounded:
-        validate(House, value)
+        validate(Services, value)
     assert bounded.value.error_count() <= 3 * MOST_FAULTS
     first = [[(e["type"], e["loc"][-1]) for e in c.value.errors()[:MOST_FAULTS]] for c in (plain, bounded)]
     assert first[0] == first[1]
@@ -48,4 +48,4 @@ def test_faults_do_not_pile_up_in_any_shape_of_field(value):
 
 def test_a_good_value_is_kept_whole_though_one_branch_of_a_union_fails():
     value = {"either": ["x"] * MANY, "rooms": [{"rooms": [{"size": 2}]}] * 500, "by_floor": {"1": [{}]}}
-    assert validate(House, value) == House.model_validate(value)
+    assert validate(Services, value) == Services.model_validate(value)

@@ -3,10 +3,10 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from bot.llm.queue import GpuQueue
-from bot.llm.server import ModelServer
-from tests.llm.rig import Rig, Serve
+from bot.llm.client.server import ModelServer
+from bot.llm.queue.scheduler import GpuQueue
 from tests.scripted_server import ScriptedServer
+from tests.support.queue_fixture import Rig, Serve
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 from itertools import pairwise
 from types import SimpleNamespace
 
-from bot.llm.prefixes import beginning, length, shared
-from bot.llm.queue import Priority
+from bot.llm.queue.prefixes import beginning, length, shared
+from bot.llm.queue.scheduler import Priority
 from bot.narrator.request import Message
-from tests.llm.rig import prompt, until
+from tests.support.queue_fixture import prompt, until
 
 LONG = 4000
 

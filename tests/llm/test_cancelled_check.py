@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from bot.llm.dialects.kobold import Kobold
-from bot.llm.server import ModelServer
+from bot.llm.client.dialects.kobold import Kobold
+from bot.llm.client.server import ModelServer
 
 
 async def test_a_check_cancelled_half_way_does_not_hide_a_smaller_context(script, monkeypatch):

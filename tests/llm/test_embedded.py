@@ -3,13 +3,13 @@ import sys
 
 import pytest
 
-from bot.llm.dialects.openai import wire
-from bot.llm.embedded import start_engine
+from bot.llm.client.dialects.openai import wire
+from bot.llm.client.server import ModelServer
+from bot.llm.engine.embedded import start_engine
 from bot.llm.errors import ModelError
-from bot.llm.queue import GpuQueue, Priority
-from bot.llm.server import ModelServer
+from bot.llm.queue.scheduler import GpuQueue, Priority
 from bot.narrator.request import Message, Request
-from tests.llm.rig import until
+from tests.support.queue_fixture import until
 
 QUESTION = (Message("user", "What is the capital of France?"),)
 
@@ -43,7 +43,7 @@ async def test_the_engine_is_a_private_llama_cpp(engine, queue):
 
 async def test_the_converted_model_makes_sense_and_is_counted_exactly(queue):
     assert "Paris" in await ask(queue, Request(QUESTION, 30, creative=False)).result()
-    link = queue.server._link
+    link = queue.server._http
     answer = await link.post(f"{link.api}/chat/completions", {"messages": wire(QUESTION), "max_tokens": 1}, 60)
     assert answer["usage"]["prompt_tokens"] == await queue.server.count(QUESTION)
 
@@ -86,7 +86,7 @@ def test_the_engine_is_loaded_late_says_nothing_and_lets_the_process_end(small_m
 import pathlib, sys, httpx
 import bot.llm.embedded, bot.llm.models, bot.llm.queue
 assert not {"xllamacpp", "numpy", "gguf", "huggingface_hub"} & sys.modules.keys()
-url, key = bot.llm.embedded.start_engine(pathlib.Path(sys.argv[1]), 512)
+url, key = bot.llm.engine.embedded.start_engine(pathlib.Path(sys.argv[1]), 512)
 client = httpx.Client(headers={"Authorization": f"Bearer {key}"}, trust_env=False, timeout=60)
 client.post(f"{url}/completion", json={"prompt": "Once", "n_predict": 2}).raise_for_status()
 """

@@ -1,8 +1,8 @@
 import pytest
 
+from bot.llm.client.http_client import HttpClient
+from bot.llm.client.server import ModelServer
 from bot.llm.errors import ModelError
-from bot.llm.link import Link
-from bot.llm.server import ModelServer
 from tests.scripted_server import ScriptedServer
 
 
@@ -17,7 +17,7 @@ from tests.scripted_server import ScriptedServer
     ],
 )
 def test_an_address_may_be_written_in_any_usual_way(url, api):
-    assert Link(url, None).api == api
+    assert HttpClient(url, None).api == api
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_an_address_may_be_written_in_any_usual_way(url, api):
     ],
 )
 def test_an_address_tells_how_far_stories_travel(host, loopback, public):
-    link = Link(f"http://{host}:5001", None)
+    link = HttpClient(f"http://{host}:5001", None)
     assert (link.loopback, link.public) == (loopback, public)
 
 

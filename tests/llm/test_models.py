@@ -6,9 +6,9 @@ import httpx
 import pytest
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 
-from bot.llm import models
+from bot.llm.engine import models
+from bot.llm.engine.models import OFFERS, best_offer, obtain, suited
 from bot.llm.errors import ModelError
-from bot.llm.models import OFFERS, best_offer, obtain, suited
 
 GIB = 1 << 30
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -97,7 +97,7 @@ def test_a_conversion_that_fails_leaves_no_model(hub, tmp_path, monkeypatch):
         target.write_bytes(b"GGUF")
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("bot.llm.convert.convert", fill_disk)
+    monkeypatch.setattr("bot.llm.engine.convert.convert", fill_disk)
     with pytest.raises(ModelError, match="No space left"):
         obtain(SMOL, tmp_path)
     assert list(tmp_path.rglob("*.gguf")) == []

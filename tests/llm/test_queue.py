@@ -3,12 +3,12 @@ import random
 
 import pytest
 
+from bot.llm.client.stream import StreamBuffer
 from bot.llm.errors import ModelError
-from bot.llm.pace import Pace
-from bot.llm.queue import Priority
-from bot.llm.stream import Reply
-from tests.llm.rig import KINDS, prompt, until
+from bot.llm.queue.scheduler import Priority
+from bot.llm.queue.speed_stats import SpeedStats
 from tests.scripted_server import Drop
+from tests.support.queue_fixture import KINDS, prompt, until
 
 
 async def results(*jobs):
@@ -63,9 +63,9 @@ async def test_watchers_see_text_place_and_the_end(serve):
 
 
 def test_estimates_and_speed_come_from_recent_replies():
-    pace = Pace()
+    pace = SpeedStats()
     assert (pace.wait([], 0, 1), pace.wait([3], 0, 1), pace.tokens_per_second) == (0, None, None)
-    pace.add(Reply("x" * 100, written_tokens=50, timed_characters=80, timed_seconds=2), seconds=10)
+    pace.add(StreamBuffer("x" * 100, written_tokens=50, timed_characters=80, timed_seconds=2), seconds=10)
     assert pace.tokens_per_second == 20
     assert (pace.wait([3], 2, 1), pace.wait([3, 6], 0, 2), pace.wait([3, 6], 3, 2)) == (27, 4, 17)
     assert pace.wait([60], 0, 1) > 10
@@ -177,7 +177,7 @@ async def test_with_drafting_off_prompts_are_still_read_ahead(serve):
 
 async def test_a_paid_api_is_sent_nothing_speculative(serve):
     rig = serve("openai")
-    rig.server._link.public = True
+    rig.server._http.public = True
     draft, chapter = rig.ask("draft", Priority.LIKELY, optional=True), rig.ask("chapter", Priority.IDLE, length=9000)
     await chapter.result()
     assert rig.server.info.metered and draft.error

@@ -2,11 +2,11 @@ import asyncio
 
 import pytest
 
-from bot.llm.advice import advice
+from bot.llm.client.advice import advice
+from bot.llm.client.server import ModelServer
 from bot.llm.errors import ModelError
-from bot.llm.server import ModelServer
-from tests.llm.rig import KINDS, prompt, until
 from tests.scripted_server import Drop, Finish, Status, tokens
+from tests.support.queue_fixture import KINDS, prompt, until
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
 
@@ -61,7 +61,7 @@ async def test_a_server_that_is_down_is_waited_for(serve):
     rig.script.stop()
     with pytest.raises(ModelError) as caught:
         await rig.ask().result()
-    assert caught.value.passing and "127.0.0.1" not in str(caught.value)
+    assert caught.value.transient and "127.0.0.1" not in str(caught.value)
     assert rig.server.info == known
     rig.script.start()
     assert await rig.ask().result() == "Nothing happens."
@@ -70,7 +70,7 @@ async def test_a_server_that_is_down_is_waited_for(serve):
 async def test_koboldcpp_without_a_model_is_waited_for(serve):
     with pytest.raises(ModelError, match="no model loaded") as caught:
         await serve(model="inactive").server.connect()
-    assert caught.value.passing
+    assert caught.value.transient
 
 
 @every_kind
@@ -78,7 +78,7 @@ async def test_a_password_is_sent_and_a_wrong_one_is_final(serve, kind):
     assert await serve(kind, {"api_key": "sesame"}, password="sesame").ask().result()
     with pytest.raises(ModelError, match="HEARTHTALE_API_KEY") as caught:
         await serve(kind, {"api_key": "barley"}, password="sesame").server.connect()
-    assert not caught.value.passing
+    assert not caught.value.transient
 
 
 @pytest.mark.parametrize(
@@ -165,13 +165,13 @@ async def test_a_reply_that_runs_out_of_tokens_is_marked(serve):
         (Status(200, {"page": "not a stream"}), True),
     ],
 )
-async def test_a_fault_fails_one_job_and_says_whether_to_wait(serve, fault, passing):
+async def test_a_fault_fails_one_job_and_says_whether_to_wait(serve, fault, transient):
     rig = serve()
     rig.script.replies.append(fault)
     job, following = rig.ask(), rig.ask()
     with pytest.raises(ModelError) as caught:
         await job.result()
-    assert caught.value is job.error and job.error.passing is passing
+    assert caught.value is job.error and job.error.transient is transient
     assert "door" not in str(job.error)
     assert await following.result() == "Nothing happens."
 
@@ -181,7 +181,7 @@ async def test_a_server_killed_mid_reply_fails_the_job(serve):
     job = await rig.parked()
     rig.script.stop()
     await until(lambda: job.done)
-    assert job.error.passing
+    assert job.error.transient
 
 
 @pytest.mark.parametrize(("chunks", "limit"), [(0, "prompt_seconds"), (1, "stall_seconds")])
@@ -198,7 +198,7 @@ async def test_a_stall_is_an_error_and_the_server_is_told_to_stop(serve, chunks,
 async def test_an_over_long_prompt_is_refused_and_never_cut(serve, kind):
     with pytest.raises(ModelError, match="no longer fits") as caught:
         await serve(kind, context=500).ask(length=4000).result()
-    assert not caught.value.passing
+    assert not caught.value.transient
 
 
 async def test_a_prompt_budgeted_before_the_context_shrank_can_be_budgeted_again(serve):
@@ -207,7 +207,7 @@ async def test_a_prompt_budgeted_before_the_context_shrank_can_be_budgeted_again
     rig.script.context = 500
     with pytest.raises(ModelError, match="smaller context") as caught:
         await rig.ask(length=4000).result()
-    assert caught.value.passing and rig.script.requests == []
+    assert caught.value.transient and rig.script.requests == []
 
 
 async def test_a_field_that_a_hosted_model_refuses_is_replaced(serve):

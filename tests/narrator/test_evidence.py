@@ -2,8 +2,8 @@ import pytest
 
 from bot.game.turn import Claims
 from bot.narrator import evidence
-from tests.game.rig import plan_with
 from tests.stories import CRYPT
+from tests.support.game_states import plan_with
 
 
 def stands(story, **claimed):

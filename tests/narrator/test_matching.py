@@ -6,10 +6,10 @@ from bot.game import voting
 from bot.game.errors import Refused
 from bot.game.scenario import Choice, Flag, Meter
 from bot.library.catalog import find_stem
-from bot.library.generate_outline import assemble
-from bot.narrator import reply
-from tests.game.rig import ANN, BOB, CY, at_the_opening, plan_with
+from bot.library.generator.outline import assemble
+from bot.narrator import parser
 from tests.stories import CLINIC, CRYPT
+from tests.support.game_states import ANN, BOB, CY, at_the_opening, plan_with
 
 DIFFERENT = [
     ("Pick up the telephone and speak to the operator", "Don't pick up the telephone and speak to the operator"),
@@ -47,7 +47,7 @@ def test_the_same_words_are_a_vote(listed, typed):
 
 def offered(*texts):
     choices = [Choice(text=text) for text in texts]
-    return tuple(choice.text for choice in reply.offered(choices, plan_with(None), at_the_opening(ANN)[1]))
+    return tuple(choice.text for choice in parser.offered(choices, plan_with(None), at_the_opening(ANN)[1]))
 
 
 @pytest.mark.parametrize("texts", [*DIFFERENT, (*DIFFERENT[2], DIFFERENT[2][0].replace("left", "middle"))])
@@ -61,7 +61,7 @@ def test_an_option_with_another_article_is_a_repeat():
 
 def claims(stats, **changes):
     scenario = CRYPT.but(**changes)
-    return reply.parse(f"So.\n[STATS]\n{stats}", scenario, plan_with(None, scenario)).claims
+    return parser.parse(f"So.\n[STATS]\n{stats}", scenario, plan_with(None, scenario)).claims
 
 
 def test_meters_and_flags_named_with_emoji_are_told_apart():

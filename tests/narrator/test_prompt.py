@@ -7,8 +7,8 @@ from bot.game.settings import Settings
 from bot.game.turn import Act, Option, Speech
 from bot.narrator import grammar, prompt
 from bot.narrator.prompt import Past
-from tests.game.rig import ANN, at_the_opening, plan_with
 from tests.stories import CLINIC, CRYPT
+from tests.support.game_states import ANN, at_the_opening, plan_with
 
 OPENING = at_the_opening(ANN)[1]
 

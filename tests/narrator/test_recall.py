@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.narrator import questions, recall
-from bot.narrator.recall import A_TURN
+from bot.narrator.recall import PASSAGES_PER_TURN
 from bot.narrator.text import is_english, rough_tokens
 from tests.narrator.test_chapters import turns
 
@@ -16,12 +16,16 @@ def test_a_sentence_stays_with_the_one_that_its_pronoun_points_to():
 
 
 def test_a_rare_word_counts_for_more_than_a_common_one():
-    scores = recall.by_words([[A_TURN], [n * A_TURN for n in range(2, 40)]], range(50))
-    assert recall.best(scores, 2) == [A_TURN, 39 * A_TURN]
+    scores = recall.by_words([[PASSAGES_PER_TURN], [n * PASSAGES_PER_TURN for n in range(2, 40)]], range(50))
+    assert recall.best(scores, 2) == [PASSAGES_PER_TURN, 39 * PASSAGES_PER_TURN]
 
 
 def test_the_best_passages_that_fit_are_quoted_oldest_first():
-    best_first = {9 * A_TURN: "The key is in the loft.", 2 * A_TURN: "The key is in the well.", A_TURN: "Rain. " * 40}
+    best_first = {
+        9 * PASSAGES_PER_TURN: "The key is in the loft.",
+        2 * PASSAGES_PER_TURN: "The key is in the well.",
+        PASSAGES_PER_TURN: "Rain. " * 40,
+    }
     assert recall.quoted(best_first, 40) == ["(scene 2) The key is in the well.", "(scene 9) The key is in the loft."]
 
 

@@ -2,8 +2,8 @@
 
 import json
 
-from bot.game.gauges import gauges
-from bot.table import journal
+from bot.view import journal
+from bot.view.meter_bars import gauges
 
 SETTINGS = ("difficulty", "mode", "pace", "length", "rating", "reply", "style", "avoid", "seats")
 

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import pytest
 
+from bot.export import save_load
+from bot.export.save_format import read_save
 from bot.game.game import Actor
 from bot.game.settings import Settings
 from bot.game.turn import Person
 from bot.library.catalog import Catalog
-from bot.library.check import read_scenario
-from bot.library.shelf import Shelf
-from bot.llm.queue import GpuQueue
-from bot.llm.server import ModelServer
+from bot.library.guild_library import GuildLibrary
+from bot.library.parsing.scenario_file import read_scenario
+from bot.llm.client.server import ModelServer
+from bot.llm.queue.scheduler import GpuQueue
 from bot.store.store import Store
-from bot.table import saving
-from bot.table.house import House
 from bot.table.moves import Moves
-from bot.table.save import read_save
-from bot.table.tavern import Tavern
+from bot.table.registry import Tables
+from bot.table.services import Services
 from tests.released import seen
 
 FILES = Path(__file__).parent / "0.1.0"
@@ -30,19 +30,19 @@ ANN, ZOE = Actor(Person(id=1, name="Ann")), Actor(Person(id=3, name="Zoë 🎲")
 
 
 @pytest.fixture
-async def tavern(tmp_path, script, no_errors_logged):
+async def tables(tmp_path, script, no_errors_logged):
     database = shutil.copyfile(FILES / "hearthtale.db", tmp_path / "hearthtale.db")
-    house = House(await Store.open(database), GpuQueue(ModelServer(script.url)))
-    house.queue.idle_work = False
-    await house.store.database.read("PRAGMA synchronous = OFF")
-    yield Tavern(house)
-    await house.close()
+    services = Services(await Store.open(database), GpuQueue(ModelServer(script.url)))
+    services.queue.idle_work = False
+    await services.store.database.read("PRAGMA synchronous = OFF")
+    yield Tables(services)
+    await services.close()
 
 
 async def told(table):
     await asyncio.wait_for(table.until(lambda game: game.telling is None or game.telling.error), 60)
     assert table.game.telling is None
-    return await seen.of_game(table.house.store, table.game.id)
+    return await seen.of_game(table.services.store, table.game.id)
 
 
 async def play_to_an_ending(table, story=()):
@@ -59,47 +59,47 @@ async def play_to_an_ending(table, story=()):
     assert len(now["story"]) > len(story)
 
 
-async def reopened(tavern, name):
-    await tavern.reopen()
-    return tavern.at(SEEN["games"][name]["channel"])
+async def reopened(tables, name):
+    await tables.reopen()
+    return tables.at(SEEN["games"][name]["channel"])
 
 
 @pytest.mark.parametrize("name", SEEN["games"])
-async def test_a_stored_game_shows_what_it_showed(tavern, name):
-    assert await seen.of_game(tavern.house.store, SEEN["ids"][name]) == SEEN["games"][name]
+async def test_a_stored_game_shows_what_it_showed(tables, name):
+    assert await seen.of_game(tables.services.store, SEEN["ids"][name]) == SEEN["games"][name]
 
 
 @pytest.mark.parametrize("name", ["mid-vote", "decided", "no dice"])
-async def test_a_running_game_plays_on_to_an_ending(tavern, name):
-    await play_to_an_ending(await reopened(tavern, name), SEEN["games"][name]["story"])
+async def test_a_running_game_plays_on_to_an_ending(tables, name):
+    await play_to_an_ending(await reopened(tables, name), SEEN["games"][name]["story"])
 
 
-async def test_a_lobby_begins_and_plays_to_an_ending(tavern):
-    table = await reopened(tavern, "lobby")
+async def test_a_lobby_begins_and_plays_to_an_ending(tables):
+    table = await reopened(tables, "lobby")
     await Moves(table, ANN).begin()
     await play_to_an_ending(table)
 
 
-async def test_a_shelved_game_is_picked_up_and_played_to_an_ending(tavern):
-    table = await tavern.pick_up(SEEN["ids"]["shelved"], ANN, FREE_CHANNEL)
+async def test_a_shelved_game_is_picked_up_and_played_to_an_ending(tables):
+    table = await tables.pick_up(SEEN["ids"]["shelved"], ANN, FREE_CHANNEL)
     await play_to_an_ending(table, SEEN["games"]["shelved"]["story"])
 
 
-async def test_a_finale_is_undone_and_reached_again(tavern):
+async def test_a_finale_is_undone_and_reached_again(tables):
     was = SEEN["games"]["finished"]
-    async with tavern.after_the_finale(SEEN["ids"]["finished"], was["channel"]) as table:
+    async with tables.after_the_finale(SEEN["ids"]["finished"], was["channel"]) as table:
         await Moves(table, ANN).undo()
     await play_to_an_ending(table, was["story"][:-1])
 
 
-async def test_a_decided_turn_is_told_with_the_roll_that_it_had(tavern):
-    was, now = SEEN["games"]["decided"], await told(await reopened(tavern, "decided"))
+async def test_a_decided_turn_is_told_with_the_roll_that_it_had(tables):
+    was, now = SEEN["games"]["decided"], await told(await reopened(tables, "decided"))
     assert now["story"][:-1] == was["story"]
     assert [deed[1:3] for deed in now["story"][-1]["deeds"]] == was["decided"]
 
 
-async def test_an_open_vote_closes_with_its_votes_speech_and_memory(tavern, script):
-    was, table = SEEN["games"]["mid-vote"], await reopened(tavern, "mid-vote")
+async def test_an_open_vote_closes_with_its_votes_speech_and_memory(tables, script):
+    was, table = SEEN["games"]["mid-vote"], await reopened(tables, "mid-vote")
     await Moves(table, ZOE).write_in(written := "Lash the rope to the bell and swing across")
     turn = (await told(table))["story"][-1]
     assert ([deed[1] for deed in turn["deeds"]], turn["said"]) == ([written], was["said"])
@@ -107,16 +107,16 @@ async def test_an_open_vote_closes_with_its_votes_speech_and_memory(tavern, scri
     assert [text in prompt for text, _ in was["facts"]] == [pinned for _, pinned in was["facts"]]
 
 
-async def test_every_turn_of_a_stored_game_can_be_undone(tavern):
-    story, table = SEEN["games"]["mid-vote"]["story"], await reopened(tavern, "mid-vote")
+async def test_every_turn_of_a_stored_game_can_be_undone(tables):
+    story, table = SEEN["games"]["mid-vote"]["story"], await reopened(tables, "mid-vote")
     for left in range(len(story) - 1, 0, -1):
         await Moves(table, ANN).undo()
         assert (await told(table))["story"] == story[:left]
 
 
-async def test_a_servers_upload_rules_and_cards_are_kept(tavern, tmp_path):
-    store = tavern.house.store
-    upload = await Shelf(Catalog(tmp_path), store.scenarios).open(GUILD, "the-crypt")
+async def test_a_servers_upload_rules_and_cards_are_kept(tables, tmp_path):
+    store = tables.services.store
+    upload = await GuildLibrary(Catalog(tmp_path), store.scenarios).open(GUILD, "the-crypt")
     assert seen.of_scenario(upload) == SEEN["scenarios"]["upload.json"]
     assert (await store.guilds.rules())[GUILD].start == (77,)
     assert [(post.channel, post.messages) for post in await store.posts.owed(SEEN["ids"]["mid-vote"])] == [
@@ -125,16 +125,16 @@ async def test_a_servers_upload_rules_and_cards_are_kept(tavern, tmp_path):
 
 
 @pytest.mark.parametrize("name", SEEN["saves"])
-async def test_a_save_opens_whole_and_plays_to_an_ending(tavern, name):
-    table = await saving.load(tavern, read_save((FILES / name).read_bytes()), ANN, seed="1")
-    assert await seen.of_game(tavern.house.store, table.game.id) == SEEN["saves"][name]
+async def test_a_save_opens_whole_and_plays_to_an_ending(tables, name):
+    table = await save_load.load(tables, read_save((FILES / name).read_bytes()), ANN, seed="1")
+    assert await seen.of_game(tables.services.store, table.game.id) == SEEN["saves"][name]
     await play_to_an_ending(table, SEEN["saves"][name]["story"])
 
 
 @pytest.mark.parametrize("name", SEEN["scenarios"])
-async def test_a_scenario_opens_whole_and_plays_to_an_ending(tavern, name):
+async def test_a_scenario_opens_whole_and_plays_to_an_ending(tables, name):
     scenario = read_scenario((FILES / name).read_bytes())
     assert seen.of_scenario(scenario) == SEEN["scenarios"][name]
-    table = await tavern.open(scenario, ANN.person, Settings(length="short"), seed="1")
+    table = await tables.open(scenario, ANN.person, Settings(length="short"), seed="1")
     await Moves(table, ANN).begin()
     await play_to_an_ending(table)

@@ -14,16 +14,16 @@ from bot.store import saves
 from bot.store.database import migrations
 from bot.store.scenarios import size_of
 from bot.store.store import Store
-from bot.table import erasing
-from tests.game.rig import ANN, at_the_opening
+from bot.table import privacy
 from tests.stories import CRYPT
-from tests.table.tales import ZOE, tavern_at
+from tests.support.game_states import ANN, at_the_opening
+from tests.support.saved_games import ZOE, tables_at
 
 
 @pytest.fixture
-async def tavern(tmp_path, script):
-    async with tavern_at(tmp_path / "games.db", script.url) as tavern:
-        yield tavern
+async def tables(tmp_path, script):
+    async with tables_at(tmp_path / "games.db", script.url) as tables:
+        yield tables
 
 
 async def most_steps(database, work):
@@ -54,12 +54,12 @@ async def long_game(store, length):
 
 
 @pytest.mark.parametrize("deed", ["forget", "leave"])
-async def test_erasing_a_longer_game_takes_more_steps_and_not_longer_ones(tavern, tmp_path, deed):
-    store, most = tavern.house.store, []
+async def test_erasing_a_longer_game_takes_more_steps_and_not_longer_ones(tables, tmp_path, deed):
+    store, most = tables.services.store, []
 
     async def erase():
         if deed == "forget":
-            await erasing.forget(tavern, ZOE.person, tavern.clear_away)
+            await privacy.forget(tables, ZOE.person, tables.discard)
         else:
             await store.erasure.delete_guild(5)
             await store.erasure.leave_no_trace()
@@ -71,8 +71,8 @@ async def test_erasing_a_longer_game_takes_more_steps_and_not_longer_ones(tavern
     assert most[1] < 2 * most[0]
 
 
-async def test_a_merge_of_many_steps_leaves_no_deleted_word_in_the_index(tavern, tmp_path):
-    store, insert = tavern.house.store, "INSERT INTO passages (rowid, terms, text) VALUES (?, ?, '')"
+async def test_a_merge_of_many_steps_leaves_no_deleted_word_in_the_index(tables, tmp_path):
+    store, insert = tables.services.store, "INSERT INTO passages (rowid, terms, text) VALUES (?, ?, '')"
     await store.database.write((insert, (1, "zzmarzipan")))
     for row in range(2, 40):
         await store.database.write((insert, (row, " ".join(f"w{n}x{row}" for n in range(2000)))))
@@ -85,8 +85,8 @@ def big():
     return CRYPT.but(lore=tuple(Lore(keys=[f"rune {n}"], text="é" * 1000) for n in range(1000)))
 
 
-async def test_a_big_scenario_is_stored_in_parts_and_comes_back_whole(tavern):
-    store = tavern.house.store
+async def test_a_big_scenario_is_stored_in_parts_and_comes_back_whole(tables):
+    store = tables.services.store
     await store.scenarios.upload(5, "big", big())
     upload = (await store.scenarios.uploads(5))["big"]
     [(longest,)] = await store.database.read("SELECT max(length(body)) FROM scenarios")
@@ -95,8 +95,8 @@ async def test_a_big_scenario_is_stored_in_parts_and_comes_back_whole(tavern):
     assert await store.scenarios.load(upload.digest) == big()
 
 
-async def test_a_removed_scenario_can_still_begin_a_game_and_its_lore_goes_with_the_last(tavern):
-    store = tavern.house.store
+async def test_a_removed_scenario_can_still_begin_a_game_and_its_lore_goes_with_the_last(tables):
+    store = tables.services.store
     await store.scenarios.upload(5, "big", scenario := big())
     await store.scenarios.remove(5, "big")
     game = await store.games.create(Game(host=ANN, seed="", settings=Settings()), scenario)

@@ -1,3 +1,3 @@
-from tests.table.fireside import fireside
+from tests.support.table_fixture import table_fixture
 
-__all__ = ["fireside"]
+__all__ = ["table_fixture"]

@@ -4,11 +4,11 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from bot.table.book import lay_out
-from bot.table.exporting import export
-from bot.table.save import read_save
+from bot.export.book import lay_out
+from bot.export.render import export
+from bot.export.save_format import read_save
 from tests.stories import CLINIC, CRYPT
-from tests.table.tales import VERSION_1, begin, gather, play, tavern_at
+from tests.support.saved_games import VERSION_1, begin, gather, play, tables_at
 
 SOURCE = VERSION_1.decode()
 SAVE = read_save(VERSION_1)
@@ -66,8 +66,8 @@ def test_a_story_without_a_plot_takes_the_narrators_chapters():
 
 @pytest.mark.parametrize(("scenario", "places"), [(CRYPT, ["The stair", "The vault"]), (CLINIC, [None])])
 async def test_a_story_is_a_book_from_its_opening_to_its_end(tmp_path, script, scenario, places):
-    async with tavern_at(tmp_path / "db", script.url) as tavern:
-        table = await begin(tavern, scenario, "short")
+    async with tables_at(tmp_path / "db", script.url) as tables:
+        table = await begin(tables, scenario, "short")
         assert "To be continued" in Page(await gather(table), "book").text
         while not table.game.over:
             await play(table)

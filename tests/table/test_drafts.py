@@ -9,13 +9,14 @@ from bot.game.game import Actor
 from bot.game.scenario import Choice
 from bot.game.settings import Settings
 from bot.game.turn import Person
-from bot.llm import embedded
-from bot.llm.queue import GpuQueue
-from bot.llm.server import ModelServer
+from bot.llm.client.server import ModelServer
+from bot.llm.engine import embedded
+from bot.llm.queue.scheduler import GpuQueue
 from bot.store.store import Store
-from bot.table import captions, remembering, tavern
-from bot.table.house import House
+from bot.table import registry, remembering
 from bot.table.moves import Moves
+from bot.table.services import Services
+from bot.view import captions
 from tests.conftest import eventually
 from tests.scripted_server import Drop
 from tests.stories import CLINIC, CRYPT, is_summary, reply
@@ -30,14 +31,14 @@ def asked(body):
 
 
 class Inn:
-    def __init__(self, house, script):
-        self.house, self.queue, self.script = house, house.queue, script
-        self.tavern = tavern.Tavern(house)
+    def __init__(self, services, script):
+        self.services, self.queue, self.script = services, services.queue, script
+        self.tables = registry.Tables(services)
         self._channels = itertools.count(1)
 
     async def start(self, *players, scenario=CRYPT, **settings):
         channel, host = next(self._channels), players[0]
-        table = await self.tavern.open(scenario, host.person, Settings(**settings), channel=channel, seed="7")
+        table = await self.tables.open(scenario, host.person, Settings(**settings), channel=channel, seed="7")
         for player in players[1:]:
             await Moves(table, player).join()
         await table.begin(host)
@@ -47,7 +48,7 @@ class Inn:
         """Until the tables have asked for all that they want, and the server has done it."""
 
         def resting():
-            drafting = any(table._chores.is_busy("drafts") for table in self.tavern.tables.values())
+            drafting = any(table._tasks.is_busy("drafts") for table in self.tables.by_id.values())
             return not (drafting or self.queue._attempts)
 
         await eventually(resting)
@@ -63,9 +64,9 @@ async def open_inn(tmp_path):
     async with AsyncExitStack() as stack:
 
         async def start(server, script=None):
-            house = House(await Store.open(tmp_path / "games.db"), GpuQueue(server))
-            stack.push_async_callback(house.close)
-            return Inn(house, script)
+            services = Services(await Store.open(tmp_path / "games.db"), GpuQueue(server))
+            stack.push_async_callback(services.close)
+            return Inn(services, script)
 
         yield start
 
@@ -89,8 +90,8 @@ async def test_a_finished_draft_is_the_turn_and_nothing_of_it_shows_before(inn):
     table = await inn.start(ANN, BOB)
     await inn.idle()
     assert sorted(inn.written()) == sorted([CARVINGS, WATER, ALTAR])
-    assert (table.streamed, table.storyteller.job, table.turn.number) == ("", None, 0)
-    assert await inn.house.store.passages.holding(table.game.id, ["scene"], range(9), 9) == [[]]
+    assert (table.streamed, table.turn_writer.job, table.turn.number) == ("", None, 0)
+    assert await inn.services.store.passages.holding(table.game.id, ["scene"], range(9), 9) == [[]]
     inn.script.hold(0)
     await vote(table, "2", ANN, BOB)
     assert (await told(table)).narration.startswith(f"Scene {inn.written().index(WATER) + 1}.")
@@ -220,11 +221,11 @@ async def test_nothing_is_done_ahead_when_switched_off_or_paid_for(inn, open_inn
     inn.queue.idle_work = False
     inn.script.kind = "openai"
     paid = await open_inn(ModelServer(inn.script.url), inn.script)
-    paid.queue.server._link.public = True
+    paid.queue.server._http.public = True
     for each in (inn, paid):
         await vote(await each.start(ANN, BOB), "1", ANN)
         await each.idle()
-        await each.tavern.tables.popitem()[1].change(lambda game: game.but(status="ended"))
+        await each.tables.by_id.popitem()[1].change(lambda game: game.but(status="ended"))
     assert inn.script.requests == inn.script.warmups == []
 
 
@@ -273,12 +274,12 @@ async def test_a_paused_table_stops_its_drafts(inn):
 
 
 async def test_a_dormant_table_lets_go_of_its_drafts(inn, monkeypatch):
-    monkeypatch.setattr(tavern, "BEAT_SECONDS", 0.01)
-    await inn.tavern.reopen()
+    monkeypatch.setattr(registry, "BEAT_SECONDS", 0.01)
+    await inn.tables.reopen()
     table = await inn.start(ANN)
     await inn.idle()
-    inn.house.now = lambda: time.time() + 86400
-    await eventually(lambda: table.storyteller.briefing.revision)
+    inn.services.now = lambda: time.time() + 86400
+    await eventually(lambda: table.turn_writer.context_builder.revision)
     await vote(table, "1", ANN)
     assert (await told(table)).narration.startswith("Scene 4.")
 
@@ -291,9 +292,9 @@ async def test_a_live_turn_interrupts_another_tables_draft_and_those_behind_see_
     await eventually(lambda: inn.script.parked)
     for table in tables:
         await Moves(table, ANN).write_in("Whistle")
-        await eventually(lambda table=table: table.storyteller.job)
-    await eventually(lambda: tables[0].storyteller.job.text)
-    assert [captions.waiting(table.storyteller.job) for table in tables[1:]] == [
+        await eventually(lambda table=table: table.turn_writer.job)
+    await eventually(lambda: tables[0].turn_writer.job.text)
+    assert [captions.waiting(table.turn_writer.job) for table in tables[1:]] == [
         f"Waiting for the narrator: {place} ahead of you, about 5 s." for place in (1, 2)
     ]
 
@@ -307,15 +308,15 @@ async def test_llama_cpp_writes_for_several_tables_at_once(small_model, open_inn
     drafts = set(inn.queue._attempts)
     adopted = set()
     for table in tables:
-        table.watchers.append(lambda table: adopted.add(table.storyteller.job))
+        table.watchers.append(lambda table: adopted.add(table.turn_writer.job))
     await asyncio.gather(*(vote(table, "1", ANN, BOB) for table in tables))
     assert all(await asyncio.gather(*(draft.result() for draft in drafts)))
     await eventually(lambda: drafts <= adopted)
 
 
 async def test_only_the_tables_played_last_keep_their_drafts(inn, monkeypatch):
-    monkeypatch.setattr("bot.table.house._READY_TABLES", 1)
-    monkeypatch.setattr("bot.table.house._READY_FOR_A_REQUEST", 0)
+    monkeypatch.setattr("bot.table.services._READY_TABLES", 1)
+    monkeypatch.setattr("bot.table.services._READY_FOR_A_REQUEST", 0)
     first = await inn.start(ANN)
     await inn.idle()
     second = await inn.start(BOB)
@@ -335,9 +336,9 @@ async def test_history_shortens_as_tables_crowd_the_server(inn):
         await told(table)
     quoted = []
     for other in range(100, 104):
-        table.storyteller.let_go()
-        quoted.append(len((await table.storyteller.briefing.past(table.game, table.turn)).turns))
-        inn.house.tables_beside(other)
+        table.turn_writer.let_go()
+        quoted.append(len((await table.turn_writer.context_builder.past(table.game, table.turn)).turns))
+        inn.services.tables_beside(other)
     assert 10 == quoted[0] == quoted[1] > quoted[2] > quoted[3]
 
 
@@ -346,12 +347,12 @@ async def test_a_busy_server_closes_a_chapter_before_its_turns_leave_the_cache(i
     inn.script.slots, inn.queue.idle_work = 3, False
     inn.script.answer = lambda body: reply("The phone rings again. " * 90)
     table = await inn.start(ANN, scenario=CLINIC, length="endless")
-    inn.house.tables_beside(100)
+    inn.services.tables_beside(100)
     while table.turn.window == 1:
         await Moves(table, ANN).write_in("Wait")
         await told(table)
         await asyncio.sleep(0)
-        await eventually(lambda: any(not job.done for job in inn.queue._idle) or not table._chores.is_busy("chapters"))
+        await eventually(lambda: any(not job.done for job in inn.queue._idle) or not table._tasks.is_busy("chapters"))
     [(turn, summary)] = (pair for pair in itertools.pairwise(inn.script.requests) if is_summary(pair[1]))
     assert summary["messages"][:-3] == turn["messages"][:-1]
 
@@ -360,9 +361,9 @@ async def test_long_shots_are_not_prepared_while_the_server_is_backed_up(inn):
     inn.script.hold(0)
     for _ in range(4):
         await Moves(table := await inn.start(ANN), ANN).write_in("Whistle")
-        await eventually(lambda table=table: table.storyteller.job)
+        await eventually(lambda table=table: table.turn_writer.job)
     table = await inn.start(ANN, BOB)
     await vote(table, "2", ANN)
-    await eventually(lambda: not table._chores.is_busy("drafts"))
+    await eventually(lambda: not table._tasks.is_busy("drafts"))
     [job] = (job for job in inn.queue._idle if job.table == table.game.id)
     assert WATER in job.request.messages[-1].content

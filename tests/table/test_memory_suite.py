@@ -1,8 +1,8 @@
 import pytest
 
-from bot.cli.memory_suite.story import PLANTED_BY, stories
-from bot.cli.memory_suite.suite import Suite
-from tests.table.fireside import prompt_of
+from bot.eval.memory_suite.story import PLANTED_BY, stories
+from bot.eval.memory_suite.suite import Suite
+from tests.support.table_fixture import prompt_of
 
 
 @pytest.mark.parametrize("name", stories())
@@ -18,14 +18,14 @@ def test_each_answer_is_told_once_and_no_question_gives_it_away(name):
         assert not fact.was or not fact.is_answered_by(f"{fact.was} {fact.told}")
 
 
-async def test_the_suite_scores_each_design_and_writes_its_summaries_once(fireside, script, tmp_path):
+async def test_the_suite_scores_each_design_and_writes_its_summaries_once(table_fixture, script, tmp_path):
     story = stories()["salt-road"]
     story = story.but(facts=story.facts[:2])
     script.answer = lambda body: "Quillon." if "Question: " in prompt_of(body) else "They travelled."
 
     async def run():
         script.requests.clear()
-        suite = Suite(fireside.house, tmp_path / "summaries")
+        suite = Suite(table_fixture.services, tmp_path / "summaries")
         await suite.run(story, [1], ["hearthtale", "reference", "truncation"])
         return suite, sum("Question: " not in prompt_of(body) for body in script.requests)
 

@@ -5,31 +5,33 @@ import random
 
 import pytest
 
+from bot.export import save_load
+from bot.export.render import export
+from bot.export.save_format import read_save, write_save
 from bot.game.errors import Refused
 from bot.game.scenario import Hero, Lore
-from bot.library.check import dump
 from bot.library.importers import import_file
-from bot.library.reading import MAX_BYTES
+from bot.library.parsing.jsonc import MAX_BYTES
+from bot.library.parsing.scenario_file import dump
 from bot.narrator.chapters import Chapter
-from bot.table import erasing, journal, remembering, saving
-from bot.table.exporting import export
+from bot.table import privacy, remembering
 from bot.table.moves import Moves
-from bot.table.save import read_save, write_save
-from cogs import cards
+from bot.view import journal
+from cogs.ui import cards
 from tests.stories import CRYPT, reply
-from tests.table.tales import ANN, BOB, SEED, VERSION_1, ZOE, begin, gather, play, tavern_at, told
+from tests.support.saved_games import ANN, BOB, SEED, VERSION_1, ZOE, begin, gather, play, tables_at, told
 
 
 @pytest.fixture
-async def tavern(tmp_path, script, no_errors_logged):
-    async with tavern_at(tmp_path / "here.db", script.url) as tavern:
-        yield tavern
+async def tables(tmp_path, script, no_errors_logged):
+    async with tables_at(tmp_path / "here.db", script.url) as tables:
+        yield tables
 
 
 @pytest.fixture
-async def table(tavern, script):
+async def table(tables, script):
     """A game that has a little of everything."""
-    table = await begin(tavern)
+    table = await begin(tables)
     script.replies.append(reply("You take the amber key from the eel, and the dark leans in.", "gained: amber key"))
     await Moves(table, BOB).say(f"After you, <@{ANN.person.id}>")
     await Moves(table, BOB).write_in("Tickle the eel")
@@ -41,24 +43,24 @@ async def table(tavern, script):
     await remembering.remember(table, ANN, "The eel is called Gerald")
     await remembering.remember(table, BOB, "Nobody approved this")
     chapter = Chapter(first=1, last=1, text="An eel.", so_far="They met an eel.", people=("Gerald: an eel",))
-    await tavern.house.store.memories.keep_chapter(table.game.id, chapter)
+    await tables.services.store.memories.keep_chapter(table.game.id, chapter)
     await play(table)
     return table
 
 
 async def test_another_host_continues_with_the_same_state_and_memory(table, tmp_path, script):
     data = export(await gather(table, BOB), "save")
-    async with tavern_at(tmp_path / "there.db", script.url) as there:
-        loaded = await saving.load(there, read_save(data), ZOE, guild=5, channel=6)
+    async with tables_at(tmp_path / "there.db", script.url) as there:
+        loaded = await save_load.load(there, read_save(data), ZOE, guild=5, channel=6)
 
         assert loaded.turn.state.but(luck="") == table.turn.state.but(luck="")
         assert [(seat.player, seat.hero.name) for seat in loaded.game.seats] == [(ZOE.person, "Oswin")]
         assert loaded.game.ballot.options == table.game.ballot.options
-        pasts = [await t.storyteller.briefing.past(t.game, t.turn) for t in (table, loaded)]
+        pasts = [await t.turn_writer.context_builder.past(t.game, t.turn) for t in (table, loaded)]
         before, after = (repr(past.then("")) for past in pasts)
         assert after == before.replace(f"‹@{ANN.person.id}›", "…")
         assert "Gerald" in after and "approved" not in after
-        assert await there.house.store.memories.chapters(loaded.game.id) == list((await gather(table)).chapters)
+        assert await there.services.store.memories.chapters(loaded.game.id) == list((await gather(table)).chapters)
         await remembering.ask(loaded, "Who had the amber key?")
         assert "(scene 1) You take the amber key" in script.requests[-1]["messages"][-1]["content"]
         await play(loaded)
@@ -67,47 +69,47 @@ async def test_another_host_continues_with_the_same_state_and_memory(table, tmp_
         assert loaded.turn.narration == "The water is warmer than it should be."
 
 
-async def test_a_save_holds_no_people_and_no_luck(table, tavern):
+async def test_a_save_holds_no_people_and_no_luck(table, tables):
     save = await gather(table)
     text = write_save(save).decode()
     secrets = [SEED, "Annika", "Bobbo", "1111111111", "2222222222", *(turn.state.luck for turn in save.turns)]
     assert [secret for secret in secrets if secret in text] == []
-    loads = [await saving.load(tavern, read_save(text.encode()), ZOE) for _ in range(2)]
+    loads = [await save_load.load(tables, read_save(text.encode()), ZOE) for _ in range(2)]
     assert len({table.turn.state.luck, *(loaded.turn.state.luck for loaded in loads)}) == 3
 
 
-async def test_people_and_luck_written_into_a_save_are_dropped(table, tavern):
+async def test_people_and_luck_written_into_a_save_are_dropped(table, tables):
     forged = (await gather(table)).model_dump_json().replace(f"<@{ANN.person.id}>", "")
-    loaded = await saving.load(tavern, read_save(forged.encode()), ZOE)
+    loaded = await save_load.load(tables, read_save(forged.encode()), ZOE)
     kept = (await gather(loaded)).model_dump_json() + loaded.game.model_dump_json()
     assert [s for s in ("Annika", "Bobbo", "1111111111", "2222222222", table.turn.state.luck) if s in kept] == []
 
 
-async def test_a_hero_that_a_player_made_is_there_for_the_next_to_join(table, tavern):
+async def test_a_hero_that_a_player_made_is_there_for_the_next_to_join(table, tables):
     await Moves(table, ZOE).join(own := Hero(name="Zed", role="Diver", skill="grace"))
-    loaded = await saving.load(tavern, (await gather(table, ZOE)), ANN)
+    loaded = await save_load.load(tables, (await gather(table, ZOE)), ANN)
     await Moves(loaded, BOB).join()
     assert loaded.game.party == (own, CRYPT.heroes[0])
 
 
-async def test_a_finished_story_goes_back_to_its_last_choice(tavern):
-    table = await begin(tavern, length="short")
+async def test_a_finished_story_goes_back_to_its_last_choice(tables):
+    table = await begin(tables, length="short")
     while not table.game.over:
         await play(table)
-    loaded = await saving.load(tavern, read_save(write_save(await gather(table))), ZOE)
+    loaded = await save_load.load(tables, read_save(write_save(await gather(table))), ZOE)
     assert (loaded.game.status, loaded.turn.number) == ("playing", table.turn.number - 1)
 
 
-async def test_a_load_that_is_refused_leaves_nothing_behind(tavern):
-    first = await saving.load(tavern, read_save(VERSION_1), ANN, channel=6)
+async def test_a_load_that_is_refused_leaves_nothing_behind(tables):
+    first = await save_load.load(tables, read_save(VERSION_1), ANN, channel=6)
     with pytest.raises(Refused, match="already running"):
-        await saving.load(tavern, read_save(VERSION_1), ZOE, channel=6)
-    assert await tavern.house.store.database.read("SELECT DISTINCT game FROM turns") == [(first.game.id,)]
+        await save_load.load(tables, read_save(VERSION_1), ZOE, channel=6)
+    assert await tables.services.store.database.read("SELECT DISTINCT game FROM turns") == [(first.game.id,)]
 
 
-async def test_a_version_1_save_still_opens_and_plays(tavern):
+async def test_a_version_1_save_still_opens_and_plays(tables):
     """Never regenerate this file: people have others like it."""
-    table = await saving.load(tavern, read_save(VERSION_1), ZOE)
+    table = await save_load.load(tables, read_save(VERSION_1), ZOE)
     assert (table.turn.number, table.turn.state.inventory[-1]) == (3, "amber key")
     await play(table)
     assert table.turn.number == 4
@@ -154,20 +156,20 @@ def addresses(value, address=()):
         yield from addresses(member, (*address, step))
 
 
-async def survives(tavern, save):
+async def survives(tables, save):
     """Shows and plays a loaded save in every way that reads its turns."""
-    table = await saving.load(tavern, save, ZOE)
+    table = await save_load.load(tables, save, ZOE)
     for step in (Moves(table, ZOE).retry, lambda: table.undo(ZOE), None):
         card = cards.open_vote(table, table.head, table.game.ballot) + cards.closed(table, table.head, table.turn)
         assert all(view.content_length() <= 4000 for view in card)
-        await journal.story(tavern.house.store, table.scenario, table.game, table.turn)
+        await journal.story(tables.services.store, table.scenario, table.game, table.turn)
         journal.places(table.turn.state)
         if step and table.turn.number:
             await step()
             await told(table)
     await Moves(table, ZOE).write_in("Look about")
     await told(table)
-    await journal.run_summary(tavern.house.store, table.game)
+    await journal.run_summary(tables.services.store, table.game)
     for kind in ("book", "markdown", "save"):
         assert export(await gather(table), kind)
 
@@ -175,7 +177,7 @@ async def survives(tavern, save):
 ODD_VALUES = [None, -1, 0, 7, 2**62, 99.9, "inf", True, "", " ", "?", "x" * 30_000, [], {}, ["?"], {"?": 1}]
 
 
-async def test_an_edited_save_is_refused_or_plays(tavern):
+async def test_an_edited_save_is_refused_or_plays(tables):
     chance, played = random.Random(6), 0
     places = [a for a in addresses(json.loads(VERSION_1)) if a[0] != "scenario" and a[:2] != ("turns", 0)]
     while played < 25:
@@ -183,7 +185,7 @@ async def test_an_edited_save_is_refused_or_plays(tavern):
             save = read_save(edited(chance.choice(places), chance.choice(ODD_VALUES)))
         except Refused:
             continue
-        await survives(tavern, save)
+        await survives(tables, save)
         played += 1
 
 
@@ -195,37 +197,37 @@ def heavy(number):
     return save.but(scenario=save.scenario.but(lore=lore), turns=turns)
 
 
-async def stored_bytes(tavern):
+async def stored_bytes(tables):
     pragmas = "pragma_page_count, pragma_freelist_count, pragma_page_size"
-    [(size,)] = await tavern.house.store.database.read(
+    [(size,)] = await tables.services.store.database.read(
         f"SELECT (page_count - freelist_count) * page_size FROM {pragmas}"
     )
     return size
 
 
 @pytest.mark.parametrize("guild", [5, None])
-async def test_loaded_saves_stop_at_a_limit_until_one_is_deleted(tavern, monkeypatch, guild):
-    monkeypatch.setattr(saving, "MAX_LOADED_BYTES", 2_500_000, raising=False)
-    empty = await stored_bytes(tavern)
+async def test_loaded_saves_stop_at_a_limit_until_one_is_deleted(tables, monkeypatch, guild):
+    monkeypatch.setattr(save_load, "MAX_LOADED_BYTES", 2_500_000, raising=False)
+    empty = await stored_bytes(tables)
 
     async def load(number):
-        table = await saving.load(tavern, heavy(number), ZOE, guild=guild, channel=6)
+        table = await save_load.load(tables, heavy(number), ZOE, guild=guild, channel=6)
         await Moves(table, ZOE).stop(shelve=True)
         return table.game.id
 
     first, second = await load(1), await load(2)
     with pytest.raises(Refused, match="Make room"):
         await load(3)
-    assert await stored_bytes(tavern) - empty < 2_500_000
-    await saving.load(tavern, heavy(3), ZOE, guild=guild and 7, channel=8)
+    assert await stored_bytes(tables) - empty < 2_500_000
+    await save_load.load(tables, heavy(3), ZOE, guild=guild and 7, channel=8)
 
-    await erasing.unload(tavern, first, tavern.clear_away)
+    await privacy.unload(tables, first, tables.discard)
     await load(3)
-    assert await tavern.house.store.games.load(second)
+    assert await tables.services.store.games.load(second)
 
 
-async def test_saves_loaded_at_the_same_moment_share_the_limit(tavern, monkeypatch):
-    monkeypatch.setattr(saving, "MAX_LOADED_BYTES", 1_500_000, raising=False)
-    loading = (saving.load(tavern, heavy(n), ZOE, guild=5, channel=n) for n in (1, 2, 3))
+async def test_saves_loaded_at_the_same_moment_share_the_limit(tables, monkeypatch):
+    monkeypatch.setattr(save_load, "MAX_LOADED_BYTES", 1_500_000, raising=False)
+    loading = (save_load.load(tables, heavy(n), ZOE, guild=5, channel=n) for n in (1, 2, 3))
     results = await asyncio.gather(*loading, return_exceptions=True)
     assert sorted(type(result).__name__ for result in results) == ["Refused", "Refused", "Table"]

@@ -10,14 +10,14 @@ from bot.table import remembering
 from bot.table.moves import Moves
 from tests.scripted_server import tokens
 from tests.stories import CRYPT, is_summary, reply
-from tests.table.fireside import ANN, prompt_of
+from tests.support.table_fixture import ANN, prompt_of
 
 PLAYERS = [ANN, *(Actor(Person(id=number, name=f"Player {number}")) for number in range(2, 13))]
 
 
-async def seated(fireside, scenario, players, **settings):
+async def seated(table_fixture, scenario, players, **settings):
     settings = Settings(**{"mode": "everyone", "seats": 12, "length": "short", "difficulty": "easy"} | settings)
-    table = await fireside.tavern.open(scenario, ANN.person, settings, seed="7")
+    table = await table_fixture.tables.open(scenario, ANN.person, settings, seed="7")
     for player in players[1:]:
         await Moves(table, player).join()
     await table.begin(ANN)
@@ -36,16 +36,16 @@ async def all_act(table, players):
 
 
 @pytest.mark.parametrize(("count", "context"), [(4, 2048), (6, 2048), (12, 4096), (12, 2048)])
-async def test_every_act_is_told_in_every_bundled_scenario(fireside, script, tmp_path, count, context):
+async def test_every_act_is_told_in_every_bundled_scenario(table_fixture, script, tmp_path, count, context):
     script.context, players, numbers = context, PLAYERS[:count], itertools.count()
     script.answer = lambda body: "" if is_summary(body) else reply(f"Piece {(n := next(numbers))} is told.", number=n)
     for scenario in Catalog(tmp_path).scenarios().values():
-        table = await seated(fireside, scenario, players, reply="rich")
+        table = await seated(table_fixture, scenario, players, reply="rich")
         await remembering.remember(table, ANN, "The well is dry")
         for _ in range(2):
             before, first = len(script.requests), next(numbers) + 1
             await all_act(table, players)
-            await fireside.told(table)
+            await table_fixture.told(table)
             bodies = [body for body in script.requests[before:] if not is_summary(body)]
             asked, plan = "\n".join(body["messages"][-1]["content"] for body in bodies), table.turn.plan
             assert [asked.count(f'"{act.option.text}"') for act in plan.acts] == [1] * count
@@ -56,31 +56,31 @@ async def test_every_act_is_told_in_every_bundled_scenario(fireside, script, tmp
     assert max(tokens(script.render(body)) + body["max_tokens"] for body in script.requests) <= context
 
 
-async def test_a_game_told_in_parts_reaches_its_ending_and_the_plot_moves_in_each_last_part(fireside, script):
+async def test_a_game_told_in_parts_reaches_its_ending_and_the_plot_moves_in_each_last_part(table_fixture, script):
     script.context = 2048
-    table = await seated(fireside, CRYPT, PLAYERS)
+    table = await seated(table_fixture, CRYPT, PLAYERS)
     while not table.game.over:
         before = len(script.requests)
         await all_act(table, PLAYERS)
-        await fireside.told(table)
+        await table_fixture.told(table)
         *earlier, last = (body["messages"][-1]["content"] for body in script.requests[before:] if not is_summary(body))
         plan = table.turn.plan
         assert earlier and not any("\nThen" in asked for asked in earlier)
         assert ("\nThen" in last) == bool(plan.twist or plan.new_beat or plan.ending)
 
 
-async def test_a_vote_with_twelve_long_speeches_fits(fireside, script, tmp_path):
+async def test_a_vote_with_twelve_long_speeches_fits(table_fixture, script, tmp_path):
     script.context = 2048
     for scenario in Catalog(tmp_path).scenarios().values():
-        table = await seated(fireside, scenario, PLAYERS, mode="vote")
+        table = await seated(table_fixture, scenario, PLAYERS, mode="vote")
         await all_act(table, PLAYERS)
-        request = await fireside.told(table)
+        request = await table_fixture.told(table)
         assert table.turn.plan.acts[0].option.text in prompt_of(request)
 
 
-async def test_a_context_that_holds_no_act_is_named_as_the_cause(fireside, script):
+async def test_a_context_that_holds_no_act_is_named_as_the_cause(table_fixture, script):
     script.context = 512
-    table = await seated(fireside, CRYPT, PLAYERS[:2])
+    table = await seated(table_fixture, CRYPT, PLAYERS[:2])
     await all_act(table, PLAYERS[:2])
     await table.until(lambda game: game.telling.error)
     assert table.game.telling.error.startswith("The model server's context of 512 tokens is too small.")

@@ -5,15 +5,15 @@ from functools import partial
 
 from bot.game.errors import Refused
 from bot.game.scenario import Lore, Scenario
-from bot.library.check import check, dump, read_scenario
-from bot.library.formats import Format, recognise
+from bot.library.importers.builder import ScenarioBuilder, fields
 from bot.library.importers.card import import_card
 from bot.library.importers.containers import read_unpacked
-from bot.library.importers.draft import Draft, fields
 from bot.library.importers.kobold import import_kobold
 from bot.library.importers.lorebook import import_lorebook
-from bot.library.offloading import offload, rough_size
-from bot.library.reading import Document, read_document
+from bot.library.parsing.formats import Format, recognise
+from bot.library.parsing.jsonc import Document, read_document
+from bot.library.parsing.offloading import offload, rough_size
+from bot.library.parsing.scenario_file import check, dump, read_scenario
 
 ONLY_LORE = "Only the file's lore was added, not its prompt or opening."
 _IMPORTERS = {
@@ -48,9 +48,9 @@ def _import(data: bytes, name: str) -> Imported:
         return Imported(check(Document(fields(document.value).get("scenario"), "")), (note,), lore_only=False)
     if kind is None:
         raise Refused(f"This is JSON, but not one of these: {', '.join(Format)}.")
-    draft = Draft(name)
-    scenario = _saveable(_IMPORTERS[kind](document.value, draft))
-    return Imported(scenario, draft.left_out(), draft.lore_only)
+    builder = ScenarioBuilder(name)
+    scenario = _saveable(_IMPORTERS[kind](document.value, builder))
+    return Imported(scenario, builder.left_out(), builder.lore_only)
 
 
 def attach_lore(scenario: Scenario, imported: Imported) -> Scenario:

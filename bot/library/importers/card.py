@@ -4,9 +4,9 @@ import re
 
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
-from bot.library.importers.draft import OPENING_TOKENS, Draft, fields
+from bot.library.importers.builder import OPENING_TOKENS, ScenarioBuilder, fields
 from bot.library.importers.lorebook import read_entries
-from bot.library.wording import clip
+from bot.library.parsing.quoting import clip
 
 _EXAMPLE_BREAK = re.compile("<start>", re.IGNORECASE)
 _UNUSED = {
@@ -19,34 +19,34 @@ _UNUSED = {
 }
 
 
-def import_card(value: object, draft: Draft) -> Scenario:
+def import_card(value: object, builder: ScenarioBuilder) -> Scenario:
     # V2 cards repeat their V1 fields at the top, where an old editor may have been the only one to write.
     card = {**fields(value), **{key: item for key, item in fields(fields(value).get("data")).items() if item}}
     extensions = fields(card.get("extensions"))
-    title = draft.title(draft.text(card, "name"))
-    draft.character = name = clip(draft.text(card, "nickname") or title, 80) or title
+    title = builder.title(builder.text(card, "name"))
+    builder.character = name = clip(builder.text(card, "nickname") or title, 80) or title
     sections = {
-        f"About {name}": draft.text(card, "description"),
-        "Personality": draft.text(card, "personality"),
-        "Situation": draft.text(card, "scenario"),
-        "Direction": draft.text(card, "system_prompt"),
-        "Keep in mind": draft.text(fields(extensions.get("depth_prompt")), "prompt"),
+        f"About {name}": builder.text(card, "description"),
+        "Personality": builder.text(card, "personality"),
+        "Situation": builder.text(card, "scenario"),
+        "Direction": builder.text(card, "system_prompt"),
+        "Keep in mind": builder.text(fields(extensions.get("depth_prompt")), "prompt"),
     }
-    greeting = draft.text(card, "first_mes")
+    greeting = builder.text(card, "first_mes")
     if not greeting and isinstance(others := card.get("alternate_greetings"), list) and others:
-        greeting, card["alternate_greetings"] = draft.prose(others[0], "alternate_greetings"), others[1:]
+        greeting, card["alternate_greetings"] = builder.prose(others[0], "alternate_greetings"), others[1:]
     book = card.get("character_book")
-    read_entries(book.get("entries") if isinstance(book, dict) else book, draft)
-    if examples := _EXAMPLE_BREAK.sub("", draft.text(card, "mes_example")).strip():
-        draft.shelve("Sample dialogue, for the voice only", examples)
-        draft.note("The example dialogue became lore, recalled when the story touches it")
-    if not (greeting or draft.lore or any(sections.values())):
+    read_entries(book.get("entries") if isinstance(book, dict) else book, builder)
+    if examples := _EXAMPLE_BREAK.sub("", builder.text(card, "mes_example")).strip():
+        builder.shelve("Sample dialogue, for the voice only", examples)
+        builder.note("The example dialogue became lore, recalled when the story touches it")
+    if not (greeting or builder.lore or any(sections.values())):
         raise Refused("This character card is blank: it has no description, greeting or lore.")
     for field, note in _UNUSED.items():
         if card.get(field) or extensions.get(field):
-            draft.note(note)
+            builder.note(note)
     if extensions.get("world") and not book:
-        draft.note("The card links to a lorebook that is not inside it. Import that too, and add it to this scenario")
-    opening = draft.fit("Opening scene", greeting, OPENING_TOKENS) or f"You find yourself face to face with {name}."
+        builder.note("The card links to a lorebook that is not inside it. Import that too, and add it to this scenario")
+    opening = builder.fit("Opening scene", greeting, OPENING_TOKENS) or f"You find yourself face to face with {name}."
     choices = (f"Greet {name}", f"Watch what {name} does next", "Look around", "Do something unexpected")
-    return draft.finish(title, draft.text(card, "creator_notes", "creatorcomment"), sections, opening, choices)
+    return builder.finish(title, builder.text(card, "creator_notes", "creatorcomment"), sections, opening, choices)

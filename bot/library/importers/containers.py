@@ -10,9 +10,9 @@ from collections.abc import Callable
 from functools import partial
 
 from bot.game.errors import Refused
-from bot.library.formats import GZIP, JPEG, OTHER_PICTURES, PNG, ZIP
-from bot.library.offloading import LARGE_BYTES, Result, offload
-from bot.library.reading import MAX_BYTES, check_size
+from bot.library.parsing.formats import GZIP, JPEG, OTHER_PICTURES, PNG, ZIP
+from bot.library.parsing.jsonc import MAX_BYTES, check_size
+from bot.library.parsing.offloading import LARGE_BYTES, Result, offload
 
 MAX_PARTS = 20_000
 

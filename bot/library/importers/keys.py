@@ -2,8 +2,8 @@
 
 import re
 
-from bot.library.importers.draft import Draft
-from bot.library.wording import one_line, quote
+from bot.library.importers.builder import ScenarioBuilder
+from bot.library.parsing.quoting import one_line, quote
 from bot.narrator.text import words
 
 _MOST_KEYS = 200
@@ -20,25 +20,25 @@ _TOKEN = re.compile(
 )
 
 
-def read_keys(value: object, entry: str, draft: Draft, *, patterns: bool) -> tuple[str, ...]:
+def read_keys(value: object, entry: str, builder: ScenarioBuilder, *, patterns: bool) -> tuple[str, ...]:
     """`patterns` says that a key may be a pattern even without slashes around it."""
     if isinstance(value, str):
         value = [value] if _SLASHED.fullmatch(value.strip()) else re.split("[,，、]", value)
     given = value if isinstance(value, list) else [value]
-    draft.spend(keys=len(given))
+    builder.spend(keys=len(given))
     keys: dict[str, None] = {}
     for item in given:
-        key = one_line(draft.prose(item, "keys"))
+        key = one_line(builder.prose(item, "keys"))
         spellings = [key]
         if (slashed := _SLASHED.fullmatch(key)) or (patterns and _PATTERN_SIGN.search(key)):
-            draft.spend(keys=min(len(key), _LONGEST_PATTERN))  # Spelling out costs by the character.
+            builder.spend(keys=min(len(key), _LONGEST_PATTERN))  # Spelling out costs by the character.
             spellings = spell_out(slashed[1] if slashed else key)
         usable = [spelling for spelling in spellings if len(spelling) <= _LONGEST_KEY and words(spelling)]
         if key and not usable:
-            draft.note("Keys left out, because they do not come down to plain words", f"{quote(key)} in {entry}")
+            builder.note("Keys left out, because they do not come down to plain words", f"{quote(key)} in {entry}")
         keys.update(dict.fromkeys(usable))
     if len(keys) > _MOST_KEYS:
-        draft.note(f"Entries that keep only their first {_MOST_KEYS} keys", entry)
+        builder.note(f"Entries that keep only their first {_MOST_KEYS} keys", entry)
     return tuple(keys)[:_MOST_KEYS]
 
 

@@ -20,20 +20,21 @@ import discord
 import httpx
 import psutil
 
-from bot.cli import commands
-from bot.cli.screens import RichScreen
 from bot.game.game import Actor
 from bot.game.turn import Person
+from bot.memory.vectors import VectorIndex
 from bot.narrator.chapters import Chapter
-from bot.table.meanings import Meanings
 from bot.table.moves import Moves
-from cogs import bot, courier, router, visit, writer
-from cogs.widgets import Route
+from bot.terminal import commands
+from bot.terminal.screens import RichScreen
+from cogs import bot, context, router
+from cogs.channel import sender, updater
+from cogs.ui.widgets import Route
 from tests.benchmarks.speed import crowd, ghostwriter, tour
 from tests.benchmarks.speed.crowd import SETTINGS
 from tests.benchmarks.speed.simulation import Hardware, SimulatedKobold
-from tests.cogs.guildhall import Guildhall
 from tests.conftest import eventually
+from tests.support.discord_fixture import DiscordFixture
 
 # Several replies a second, so that the bot is far busier in the background than one GPU could keep it.
 _BRISK = Hardware(reads=1e5, writes=2000, halves_at=10**9, slot_seconds=0, pauses=0.05)
@@ -75,8 +76,8 @@ class Stopwatch:
 
         yield patch.object(router, "dispatch", timed(router.dispatch, handled))
         yield patch.object(bot.Commands, "_call", timed(bot.Commands._call, handled))
-        yield patch.object(writer.Writer, "_pass", timed(writer.Writer._pass, redrawn))
-        yield patch.object(visit.Visit, "fail", refused)
+        yield patch.object(updater.ChannelUpdater, "_pass", timed(updater.ChannelUpdater._pass, redrawn))
+        yield patch.object(context.Context, "fail", refused)
 
     async def _time(self, name, action):
         self._handled.clear()
@@ -95,7 +96,7 @@ class Stopwatch:
     async def settled(self):
         def still(table):
             telling = table and table.game.telling
-            return not (table and ((telling and not telling.error) or self.hall.bot.writer(table).busy))
+            return not (table and ((telling and not telling.error) or self.hall.bot.updater(table).busy))
 
         await eventually(lambda: still(self.table), 60)
 
@@ -137,7 +138,7 @@ def _draw(table, page=None):
 async def _measure(folder, tables, rounds):
     scenarios = ghostwriter.adventures(folder)
     kobold = SimulatedKobold(_BRISK, ghostwriter.Ghostwriter(scenarios, SETTINGS.reply), slots=True)
-    watch = Stopwatch(hall := Guildhall(folder, "http://127.0.0.1", drafts=True), scenarios[0])
+    watch = Stopwatch(hall := DiscordFixture(folder, "http://127.0.0.1", drafts=True), scenarios[0])
     with ExitStack() as stack:
         for each in watch.patches():
             stack.enter_context(each)
@@ -149,8 +150,8 @@ async def _measure(folder, tables, rounds):
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
                 pool.submit(crowd.fill, folder, players, hall.guild.id, [each.id for each in channels]).result()
             await hall.restart()
-            house = hall.bot.tavern.house
-            house.meanings = Meanings(crowd.meaning_model(), house.store.passages)
+            services = hall.bot.tables.services
+            services.vector_index = VectorIndex(crowd.embedding_model(), services.store.passages)
             hall.bot.owner_id = hall.ann.id
             stewards = hall.guild.create_role("Stewards", permissions=discord.Permissions(manage_guild=True))
             hall.admin = hall.member("Eve", roles=[stewards])
@@ -190,14 +191,14 @@ async def _measure(folder, tables, rounds):
 
 async def _stir(hall):
     """A vote at every table, so that each holds its prompts and has drafts queued."""
-    for table in hall.bot.tavern.tables.values():
+    for table in hall.bot.tables.by_id.values():
         await Moves(table, Actor(table.game.host)).vote("1")
-        await eventually(lambda table=table: not table._chores.is_busy("drafts"))
+        await eventually(lambda table=table: not table._tasks.is_busy("drafts"))
 
 
 async def _visit(watch):
     await tour.play(watch)
-    memories, table = watch.table.house.store.memories, watch.table
+    memories, table = watch.table.services.store.memories, watch.table
     if await memories.latest_chapter(table.game.id) is None:
         await memories.keep_chapter(table.game.id, Chapter(first=1, last=1, text="It began.", so_far="It began."))
     await tour.look_and_edit(watch)
@@ -212,6 +213,6 @@ def _megabytes():
 def measure(tables=500, rounds=5):
     with ExitStack() as stack:
         # Discord's rate limits are waits, not work.
-        stack.enter_context(patch.object(courier, "BURST_SECONDS", 0))
-        stack.enter_context(patch.object(writer, "EDIT_SECONDS", 0))
+        stack.enter_context(patch.object(sender, "BURST_SECONDS", 0))
+        stack.enter_context(patch.object(updater, "EDIT_SECONDS", 0))
         return asyncio.run(_measure(Path(stack.enter_context(tempfile.TemporaryDirectory())), tables, rounds))

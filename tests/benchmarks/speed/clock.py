@@ -63,6 +63,6 @@ def run(work, *, simulated):
         stack.enter_context(patch.object(aiosqlite.Connection, "_execute", query))
         stack.enter_context(patch("asyncio.wrap_future", await_thread))
         stack.enter_context(patch("asyncio.futures.wrap_future", await_thread))
-        stack.enter_context(patch("bot.llm.worker.perf_counter", now))
-        stack.enter_context(patch("bot.llm.stream.perf_counter", now))
+        stack.enter_context(patch("bot.llm.queue.worker.perf_counter", now))
+        stack.enter_context(patch("bot.llm.client.stream.perf_counter", now))
         return stack.enter_context(asyncio.Runner(loop_factory=lambda: SkippingLoop(ticks))).run(work)

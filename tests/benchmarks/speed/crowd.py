@@ -11,13 +11,13 @@ from bot.game.game import Game
 from bot.game.settings import Settings
 from bot.game.state import first_state
 from bot.game.turn import Plan, Turn
-from bot.llm.meaning import WIDTH, MeaningModel
-from bot.narrator import recall, reply
+from bot.llm.embeddings import WIDTH, EmbeddingModel
+from bot.narrator import parser, recall
 from bot.narrator.chapters import Chapter
 from bot.store import games
 from bot.store.posts import Post
 from bot.store.store import Store
-from bot.table.storyteller import checked
+from bot.table.turn_writer import checked
 from tests.benchmarks.speed import ghostwriter
 
 SEEDED_TURNS = 15
@@ -27,8 +27,8 @@ _CHAPTER_TURNS = 8
 _QUOTED_TURNS = 14
 
 
-def meaning_model():
-    model = MeaningModel(user_cache_path("hearthtale") / "test-models")
+def embedding_model():
+    model = EmbeddingModel(user_cache_path("hearthtale") / "test-models")
     if not model.ready:
         model.fetch()
     assert model.ready, "Recall by meaning is on by default, so the benchmark needs its model."
@@ -58,17 +58,20 @@ def at(game, scenario, turn):
 
 def _story(game, scenario, length):
     """Its turns and chapters. The heroes play safe, so that they last."""
-    writer, text = ghostwriter.Ghostwriter([scenario], game.settings.reply), ghostwriter.material(scenario)
+    updater, text = ghostwriter.Ghostwriter([scenario], game.settings.reply), ghostwriter.material(scenario)
     turns, luck = [opening(game, scenario)], random.Random(length)
     for number in range(length):
         game = at(game, scenario, parent := turns[-1])
         safest = min(game.ballot.options, key=lambda o: (o.kind != "rescue", o.risk != "safe", luck.random()))
         telling = voting.close(voting.vote(game, game.host, safest.place, 0), scenario, parent).telling
-        told = reply.parse(writer.scene(text), scenario, telling.plan, cut_off=False)
+        told = parser.parse(updater.scene(text), scenario, telling.plan, cut_off=False)
         turns.append(checked(scenario, told, telling, parent, max(1, number + 2 - _QUOTED_TURNS)))
     chapters = [
         Chapter(
-            first=last - _CHAPTER_TURNS + 1, last=last, text=writer.passage(text, 50), so_far=writer.passage(text, 180)
+            first=last - _CHAPTER_TURNS + 1,
+            last=last,
+            text=updater.passage(text, 50),
+            so_far=updater.passage(text, 180),
         )
         for last in range(_CHAPTER_TURNS, length + 1, _CHAPTER_TURNS)
     ]

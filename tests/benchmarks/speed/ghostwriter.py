@@ -5,7 +5,7 @@ import re
 
 from bot.game.settings import REPLY_WORDS
 from bot.library.catalog import Catalog
-from bot.narrator.reply import RISKS
+from bot.narrator.parser import RISKS
 from bot.narrator.text import sentences
 
 _VERBS = ("Search", "Climb past", "Call out to", "Creep towards", "Run at", "Ask about", "Break open", "Watch")

@@ -2,23 +2,25 @@
 
 from bot.game import voting
 from bot.game.game import Actor
-from bot.llm.queue import Priority
+from bot.llm.queue.scheduler import Priority
 from bot.narrator.request import Message
 from bot.table.moves import Moves
-from bot.table.tavern import Tavern
+from bot.table.registry import Tables
 
 
 class Hearthtale:
-    def __init__(self, house):
-        self._tavern = Tavern(house)
+    def __init__(self, services):
+        self._tables = Tables(services)
 
     async def meet_the_server(self, text):
         """Learns how fast it reads, as the first turns of real play would."""
-        await self._tavern.house.queue.warm([Message("user", text)], table=0, guild=0, priority=Priority.LIVE).result()
+        await self._tables.services.queue.warm(
+            [Message("user", text)], table=0, guild=0, priority=Priority.LIVE
+        ).result()
 
     async def open(self, scenario, settings, players, seed):
-        place = len(self._tavern.tables) + 1
-        table = await self._tavern.open(scenario, players[0], settings, guild=place, channel=place, seed=seed)
+        place = len(self._tables.tables) + 1
+        table = await self._tables.open(scenario, players[0], settings, guild=place, channel=place, seed=seed)
         for player in players[1:]:
             await Moves(table, Actor(player)).join()
         await table.begin(Actor(players[0]))
@@ -29,8 +31,8 @@ class Hearthtale:
         for table in (each.table for each in tables):
             game, turn = table.game, table.turn
             plan = voting.plan_for(game, table.scenario, turn, game.ballot.options[0])
-            request, _ = await table.storyteller.briefing.for_turn(game, turn, plan)
-            queue = self._tavern.house.queue
+            request, _ = await table.turn_writer.context_builder.for_turn(game, turn, plan)
+            queue = self._tables.services.queue
             await queue.warm(request.messages, table=game.id, guild=game.guild, priority=Priority.LIVE).result()
 
 
@@ -55,7 +57,7 @@ class HearthtaleTable:
         table, jobs = self.table, []
 
         def watcher(table):
-            if (job := table.storyteller.job) and not jobs:
+            if (job := table.turn_writer.job) and not jobs:
                 jobs.append(job)
                 self.draft = "finished" if job.done else "begun" if job.optional and job.text else None
             if table.streamed:

@@ -8,10 +8,10 @@ first come, first served, and KoboldCpp's ContextShift lets the window slide che
 import asyncio
 
 from bot.game import voting
-from bot.llm.stream import Reply
-from bot.narrator import chapters, cues, grammar, prompt, prose, reply
+from bot.llm.client.stream import StreamBuffer
+from bot.narrator import chapters, grammar, parser, plan_text, prompt, prose
 from bot.narrator.request import Message, Request
-from bot.table.storyteller import checked
+from bot.table.turn_writer import checked
 from tests.benchmarks.speed import crowd
 
 WINDOW = 14
@@ -20,8 +20,8 @@ _SUMMARY_GRAMMAR = f"root ::= {grammar.passage(3, 11)}{grammar.PROSE}"
 
 
 class Reference:
-    def __init__(self, house):
-        self._house = house
+    def __init__(self, services):
+        self._services = services
         self._gpu = asyncio.Lock()
         self._tables = 0
 
@@ -36,12 +36,12 @@ class Reference:
         """Only the last prompt stays cached, and the first turn of each table is not measured."""
 
     async def _ask(self, request, changed):
-        answer = Reply()
+        answer = StreamBuffer()
         async with self._gpu:
-            await self._house.queue.server.stream(request, answer, lambda: changed(answer), asyncio.Future())
+            await self._services.queue.server.stream(request, answer, lambda: changed(answer), asyncio.Future())
 
     def spawn(self, request, changed):
-        self._house.spawn(self._ask(request, changed))
+        self._services.spawn(self._ask(request, changed))
 
 
 class ReferenceTable:
@@ -74,12 +74,12 @@ class ReferenceTable:
             if answer.complete and not finished.done():
                 finished.set_result(answer)
 
-        question = f"{cues.cue(scenario, plan)}\n{cues.situation(scenario, plan, timed=False)}"
+        question = f"{plan_text.cue(scenario, plan)}\n{plan_text.situation(scenario, plan, timed=False)}"
         rules = grammar.for_turn(scenario, settings, plan)
         self._design.spawn(Request(self._prompt(question), prompt.reply_tokens(settings), rules), changed)
         answer = await finished
         self.text = answer.text
-        told = reply.parse(answer.text, scenario, plan, cut_off=answer.finish_reason == "length")
+        told = parser.parse(answer.text, scenario, plan, cut_off=answer.finish_reason == "length")
         self._keep(checked(scenario, told, telling, parent, 1))
         # Tables do not all reach their fifth turn together.
         if (len(self.turns) + self._phase) % SUMMARY_EVERY == 0:

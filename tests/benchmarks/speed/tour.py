@@ -6,7 +6,7 @@ from simcord import actors
 from simcord.backend import serializers
 
 from bot.game import voting
-from bot.library.check import dump
+from bot.library.parsing.scenario_file import dump
 
 _WISHES = '["normal", null, false]'
 _WORDS = "Wedge the rusted door shut with the oar"
@@ -86,7 +86,7 @@ async def look_and_edit(watch):
     await watch.click(bob, "asked", form={"question": "Who keeps the key?"})
     await watch.click(bob, "fact_given", form={"fact": "The key is rusty"})
     await watch.slash(bob, "remember", fact="The key is under the mat")
-    fact = (await table.house.store.memories.facts(table.game.id))[-1]
+    fact = (await table.services.store.memories.facts(table.game.id))[-1]
     await watch.click(ann, "pin", fact.id)
     await watch.click(ann, "unpin", fact.id)
     await watch.click(ann, "summary", form={"summary": "They came, and they saw."})
@@ -130,7 +130,7 @@ async def take_home(watch, number):
     await watch.slash(hall.admin, "scenario add", file=("mine.json", dump(mine).encode()))
     await watch.slash(hall.admin, "scenario export", scenario="mine")
     await watch.slash(hall.admin, "scenario remove", scenario="mine")
-    hall.bot.workshop.drafts["mine"] = mine
+    hall.bot.generation.drafts["mine"] = mine
     await watch.click(hall.admin, "keep_draft", "mine")
     await watch.slash(hall.admin, "scenario remove", scenario="mine")
     await watch.click(hall.admin, "access")

@@ -10,9 +10,9 @@ from statistics import fmean
 
 import httpx
 
-from bot.cli.connect import open_house
+from bot.cli.startup import open_services
 from bot.game.turn import Person
-from bot.llm.server import ModelServer
+from bot.llm.client.server import ModelServer
 from tests.benchmarks.speed import clock, crowd, ghostwriter
 from tests.benchmarks.speed.clock import now
 from tests.benchmarks.speed.crowd import SEEDED_TURNS, SETTINGS
@@ -75,12 +75,12 @@ async def _measure(trial, writing, url, hardware, folder):
     answer = ghostwriter.Ghostwriter(scenarios, SETTINGS.reply)
     meter = Meter(kobold := Dubbed(answer) if url else SimulatedKobold(hardware, answer, slots=trial.slots))
     server = ModelServer(address := url or "http://simulated")
-    server._link._client = httpx.AsyncClient(transport=meter)
+    server._http._client = httpx.AsyncClient(transport=meter)
     with asyncio.get_running_loop().in_real_time():
-        house = await open_house(folder / "games.db", server, crowd.meaning_model() if url else None)
-    house.now, queue = now, house.queue
+        services = await open_services(folder / "games.db", server, crowd.embedding_model() if url else None)
+    services.now, queue = now, services.queue
     try:
-        design = {"Hearthtale": Hearthtale, "Reference": Reference}[trial.design](house)
+        design = {"Hearthtale": Hearthtale, "Reference": Reference}[trial.design](services)
         await design.meet_the_server(" ".join(map(ghostwriter.material, scenarios))[:8000])
         meter.connect_to(SimulatedKobold(_SEEDING, answer, slots=trial.slots))
         queue.idle_work = False
@@ -96,7 +96,7 @@ async def _measure(trial, writing, url, hardware, folder):
         queue.idle_work, queue.drafting = trial.idle != "off", trial.idle == "drafts"
         turns = await _play(tables, trial.tables + trial.turns, writing)
     finally:
-        await house.close()
+        await services.close()
     await meter.count_tokens(address)
     return _figures(turns, trial.tables, meter.calls)
 

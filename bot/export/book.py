@@ -1,0 +1,134 @@
+"""A story laid out for reading. It draws only on what has been told, so it cannot spoil the plot."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from bot.export.save_format import Save
+from bot.game.scenario import Hero
+from bot.game.turn import Turn
+from bot.view import captions
+from bot.view.meter_bars import Gauge, gauges
+
+
+class Deed(NamedTuple):
+    text: str
+    author: str | None
+    roll: str
+    face: int | None
+    outcome: str | None
+
+
+class Passage(NamedTuple):
+    number: int
+    said: list[tuple[str, str]]
+    deeds: list[Deed]
+    passed_over: list[str]
+    paragraphs: list[str]
+    changes: str
+
+
+class Part(NamedTuple):
+    number: int
+    place: str | None
+    goal: str | None
+    passages: list[Passage]
+
+
+class Line(NamedTuple):
+    """One meter over the whole story."""
+
+    last: Gauge
+    lowest: int
+    highest: int
+    points: list[tuple[int, float]]
+    """Turn numbers, and how full it was from 0 to 1."""
+
+
+class Book(NamedTuple):
+    title: str
+    pitch: str | None
+    accent: str
+    turns: int
+    heroes: list[Hero]
+    parts: list[Part]
+    lines: list[Line]
+    verdict: str | None
+    ending: str | None
+    open_choices: list[str]
+
+
+def lay_out(save: Save) -> Book:
+    scenario, turns, head = save.scenario, save.turns, save.turns[-1]
+    befores = [None, *turns[:-1]]
+    readings = [
+        gauges(scenario, save.settings, turn.state, before.state if before else None, turn.plan.party)
+        for before, turn in zip(befores, turns, strict=True)
+    ]
+    passages = list(map(_passage, turns, befores, readings))
+    parts = []
+    for number, (first, end) in enumerate(pairwise([*_chapter_starts(save), len(turns)]), 1):
+        turn = turns[first]
+        goal = scenario.beats[turn.state.beat].goal if scenario.beats and (turn.plan.new_beat or not first) else None
+        parts.append(Part(number, turn.state.location, goal, passages[first:end]))
+    ending = head.plan.ending
+    return Book(
+        title=scenario.title,
+        pitch=scenario.description,
+        accent=scenario.accent,
+        turns=head.number,
+        heroes=list({hero.name: hero for turn in turns for hero in turn.plan.party}.values()),
+        parts=parts,
+        lines=_lines(readings) if head.number else [],
+        verdict=("Victory" if ending.outcome == "win" else "Defeat") if ending else None,
+        ending=ending.title if ending else None,
+        open_choices=[choice.text for choice in head.choices],
+    )
+
+
+def _chapter_starts(save: Save) -> list[int]:
+    """The plot's own beats while there is a plot, and the narrator's chapters beyond it."""
+    starts = {0, *(turn.number for turn in save.turns if turn.plan.new_beat)}
+    for chapter in save.chapters:
+        follows = save.turns[chapter.last + 1 : chapter.last + 2]
+        if follows and not follows[0].plan.ending and (not save.scenario.beats or follows[0].state.progress >= 100):
+            starts.add(chapter.last + 1)
+    return sorted(starts)
+
+
+def _passage(turn: Turn, before: Turn | None, readings: Sequence[Gauge]) -> Passage:
+    chosen = {act.option.text for act in turn.plan.acts}
+    changes = [f"{gauge.name} {gauge.change:+}".replace(" -", " −") for gauge in readings if gauge.change]
+    return Passage(
+        number=turn.number,
+        said=[(speech.hero or speech.author.name, speech.text) for speech in turn.plan.said],
+        deeds=[
+            Deed(
+                text=captions.deed(act),
+                author=act.option.author.name if act.option.author else None,
+                roll=captions.roll(act),
+                face=act.roll.face if act.roll else None,
+                outcome=act.roll.outcome if act.roll else None,
+            )
+            for act in turn.plan.acts
+        ],
+        passed_over=[choice.text for choice in (before.choices if before else ()) if choice.text not in chosen],
+        paragraphs=[line.strip() for line in turn.narration.splitlines() if line.strip()],
+        changes=" · ".join(filter(None, [*changes, captions.finds(turn.claims)])),
+    )
+
+
+def _lines(readings: Sequence[Sequence[Gauge]]) -> list[Line]:
+    series: dict[tuple[bool, str], list[tuple[int, Gauge]]] = {}
+    for number, shown in enumerate(readings):
+        for gauge in shown:
+            series.setdefault((gauge.hero, gauge.name), []).append((number, gauge))
+    return [
+        Line(
+            last=seen[-1][1],
+            lowest=min(gauge.value for _, gauge in seen),
+            highest=max(gauge.value for _, gauge in seen),
+            points=[(number, gauge.fill) for number, gauge in seen],
+        )
+        for seen in series.values()
+    ]

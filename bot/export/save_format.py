@@ -1,0 +1,123 @@
+"""The save file: a story and its memory, without the people who played it or the luck that lay ahead."""
+
+import re
+from functools import partial
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from bot.export.save_validation import chapter_faults, is_text, turn_faults
+from bot.game.errors import Refused
+from bot.game.scenario import Frozen, Hero, Scenario
+from bot.game.settings import MAX_SEATS, Settings
+from bot.game.turn import Act, Person, Turn
+from bot.game.voting import MAX_ACTION
+from bot.library.importers.builder import fields
+from bot.library.importers.containers import read_unpacked
+from bot.library.parsing.field_errors import Fault
+from bot.library.parsing.formats import Format, recognise
+from bot.library.parsing.garbage_collection import without_full_collections
+from bot.library.parsing.jsonc import read_json
+from bot.library.parsing.offloading import offload, rough_size
+from bot.library.parsing.quoting import clip
+from bot.library.parsing.validation import validate
+from bot.narrator.chapters import Chapter
+from bot.table.remembering import MAX_FACTS
+
+VERSION = 1
+MAX_TURNS = 20_000
+_TURN_BYTES = 2000
+_SOMEONE = Person(id=0, name="a player")
+_MENTION = re.compile(r"[<‹](?:@[!&]?|#|a?:\w+:)\d{15,20}[>›]")
+
+
+class Pinned(Frozen):
+    number: int
+    """The turn at which it was pinned. Undoing that turn unpins it."""
+    text: str
+
+
+class Save(Frozen):
+    hearthtale_save: Literal[1]
+    scenario: Scenario
+    settings: Settings
+    heroes: tuple[Hero, ...] = Field((), max_length=MAX_SEATS)
+    """Those who were at the table. Whoever loads the save plays the first."""
+    turns: tuple[Turn, ...] = Field(min_length=1, max_length=MAX_TURNS)
+    chapters: tuple[Chapter, ...] = ()
+    facts: tuple[Pinned, ...] = ()
+
+
+def anonymous(turn: Turn, luck: str = "") -> Turn:
+    """Done on the way out and again on the way in, since a file can be edited in between."""
+    plan = turn.plan.but(
+        acts=tuple(map(_unsigned, turn.plan.acts)),
+        said=tuple(speech.but(author=_SOMEONE) for speech in turn.plan.said),
+        state=turn.plan.state.but(luck=luck),
+    )
+    return turn.but(
+        id=turn.number + 1,
+        parent=turn.number or None,
+        plan=plan,
+        state=turn.state.but(luck=luck),
+        corrected_by=turn.corrected_by and _SOMEONE,
+    )
+
+
+def _unsigned(act: Act) -> Act:
+    # A written action's place on the ballot holds its author's id.
+    place = "w" if act.option.kind == "written" else act.option.place
+    return act.but(option=act.option.but(place=place, author=act.option.author and _SOMEONE))
+
+
+def write_save(save: Save) -> bytes:
+    size = rough_size(save.scenario) + sum(_TURN_BYTES + len(turn.narration) for turn in save.turns)
+    return offload(size, partial(_write, save))
+
+
+def _write(save: Save) -> bytes:
+    text = save.but(turns=tuple(map(anonymous, save.turns))).model_dump_json()
+    data = _MENTION.sub("…", text).encode()
+    try:
+        read_save(data)
+    except Refused as refusal:
+        raise Refused(f"This story cannot be saved, because the save would not load. {refusal}") from refusal
+    return data
+
+
+def is_save(data: bytes) -> bool:
+    return read_unpacked(data, _is_save)
+
+
+def _is_save(data: bytes) -> bool:
+    return recognise(read_json(data)) is Format.SAVE
+
+
+def read_save(data: bytes) -> Save:
+    return without_full_collections(partial(read_unpacked, data, _read))
+
+
+def _read(data: bytes) -> Save:
+    value = read_json(data)
+    if (kind := recognise(value)) is not Format.SAVE:
+        raise Refused(f"This is {f'{kind}, ' if kind else ''}not a save. Saves come from /adventure export.")
+    if isinstance(version := fields(value)["hearthtale_save"], int) and version > VERSION:
+        raise Refused(f"This save is version {version}, newer than the {VERSION} known here. Update Hearthtale.")
+    try:
+        save = validate(Save, value)
+    except ValidationError as error:
+        first = error.errors(include_url=False, include_input=False)[0]
+        raise _damaged(Fault(first["loc"], clip(first["msg"], 200))) from None
+    for number, turn in enumerate(save.turns):
+        for field in turn_faults(turn, number, save.scenario, last=number == len(save.turns) - 1):
+            raise _damaged(Fault(("turns", number, field), "No game could have left it so"))
+    for place, field in chapter_faults(save.chapters, len(save.turns)):
+        raise _damaged(Fault(("chapters", place, field), "It does not fit the turns"))
+    for place, fact in enumerate(save.facts):
+        if not (place < MAX_FACTS and 0 <= fact.number < len(save.turns) and is_text(fact.text, MAX_ACTION)):
+            raise _damaged(Fault(("facts", place), "No game could have pinned it"))
+    return save
+
+
+def _damaged(fault: Fault) -> Refused:
+    return Refused(f"This save is damaged at {fault.field}: {fault.problem}.")

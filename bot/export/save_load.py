@@ -1,0 +1,109 @@
+"""A game into a save, and a save into a game."""
+
+import asyncio
+import secrets
+
+from bot.export.save_format import Pinned, Save, anonymous
+from bot.game import seating, voting
+from bot.game.errors import Refused
+from bot.game.game import LOBBY, Actor, Game
+from bot.game.rules import dice
+from bot.game.scenario import MAX_HEROES, Hero, Scenario
+from bot.game.turn import Turn
+from bot.store import saves
+from bot.store.scenarios import size_of
+from bot.store.store import Store
+from bot.table.registry import Tables
+from bot.table.table import Table
+
+MAX_LOADED_BYTES = 100_000_000
+"""For each server, and each direct message."""
+# The search index holds a turn's words again, as passages, as terms and in its own tree.
+_INDEX_COPIES = 5
+
+
+async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> Save:
+    """The story as it stands. `player`'s hero comes first, so that they get it back."""
+    if game.head == LOBBY:
+        raise Refused("The story has not begun yet.")
+    if not (turns := await saves.read_turns(store, game.id)):
+        raise Refused("That game is no longer stored.")
+    seats = sorted(game.seats, key=lambda seat: seat.player.id != player)
+    chapters, facts = await store.memories.chapters(game.id), await store.memories.facts(game.id)
+    # Not validated: a story too long to save can still be a book.
+    return Save.model_construct(
+        hearthtale_save=1,
+        scenario=scenario,
+        settings=game.settings,
+        heroes=tuple(seat.hero for seat in seats if seat.hero),
+        turns=tuple(turns),
+        chapters=tuple(chapter for chapter in chapters if chapter.last < len(turns)),
+        facts=tuple(Pinned(number=f.number, text=f.text) for f in facts if f.pinned and f.number < len(turns)),
+    )
+
+
+async def load(
+    tables: Tables,
+    save: Save,
+    actor: Actor,
+    *,
+    guild: int | None = None,
+    channel: int | None = None,
+    seed: str | None = None,
+    hero: Hero | None = None,
+) -> Table:
+    """A new game with new luck, in which only `actor` has a seat. A finished story goes back to its last choice."""
+    store, scenario = tables.services.store, scenario_with_party(save)
+    seed = secrets.token_hex(16) if seed is None else seed
+    turns, size = [], await size_of(scenario) + sum(len(each.model_dump_json().encode()) for each in save.chapters)
+    for turn in save.turns:
+        if not turn.plan.ending:
+            turns.append(anonymous(turn, dice.fork(seed, turn.number)))
+            size += _room_for(turns[-1])
+            await asyncio.sleep(0)
+    head = turns[-1]
+    game = Game(guild=guild, host=actor.person, seed=seed, settings=save.settings.but(locked=False))
+    # It stays ended, and in no channel, until all of it is there.
+    game = seating.join(game, scenario, actor.person, hero).but(status="ended")
+    async with store.loads.claiming:
+        await _require_room(store, guild or channel, size)
+        await store.scenarios.prepare(scenario)
+        game = await store.games.create(game, scenario)
+        await store.loads.add(game.id, guild or channel, scenario.title, size)
+    try:
+        await saves.write_turns(store, game.id, turns, channel)
+        for chapter in save.chapters:
+            if chapter.last <= head.number:
+                await store.memories.keep_chapter(game.id, chapter)
+        for fact in save.facts:
+            await store.memories.add_fact(game.id, min(fact.number, head.number), None, fact.text, pinned=True)
+        ballot = voting.open_ballot(game, scenario, head, tables.services.now())
+        await store.games.save(game.but(status="shelved", head=head.id, last_id=head.id, ballot=ballot))
+        return await tables.pick_up(game.id, actor, channel)
+    except BaseException:
+        await store.erasure.delete_game(game.id)
+        raise
+
+
+def _room_for(turn: Turn) -> int:
+    words = "".join([turn.narration, *(speech.text for speech in turn.plan.said)])
+    return len(turn.model_dump_json().encode()) + _INDEX_COPIES * len(words.encode())
+
+
+async def _require_room(store: Store, community: int | None, size: int) -> None:
+    """The terminal has no community, and no limit."""
+    taken = sum(each.size for each in await store.loads.of(community))
+    if community and taken + size > MAX_LOADED_BYTES:
+        advice = "Make room with /loaded-saves." if size <= MAX_LOADED_BYTES else "It can be played in the terminal."
+        raise Refused(
+            f"This save needs {size / 1e6:.1f} MB, and those loaded here have {taken / 1e6:.1f} of the "
+            f"{MAX_LOADED_BYTES / 1e6:g} MB that they may take. {advice}"
+        )
+
+
+def scenario_with_party(save: Save) -> Scenario:
+    """The scenario, with the story's own heroes first in line for whoever joins."""
+    heroes: dict[str, Hero] = {}
+    for hero in (*save.heroes, *save.scenario.heroes) if save.scenario.heroes else ():
+        heroes.setdefault(hero.name.casefold(), hero)
+    return save.scenario.but(heroes=tuple(heroes.values())[:MAX_HEROES])

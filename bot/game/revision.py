@@ -1,0 +1,76 @@
+"""Taking a turn back, or having it told another way."""
+
+from bot.game import seating, voting
+from bot.game.errors import Refused
+from bot.game.game import Actor, Game, PendingTurn
+from bot.game.lifecycle import require_playing
+from bot.game.scenario import Scenario
+from bot.game.turn import Person, Turn
+
+# A strike adds two and a turn takes one away, so the table pauses at three in a row, or at one every turn.
+_STRIKE = 2
+_STRIKES_TO_PAUSE = 6
+
+
+def reopened(game: Game, head: Turn) -> Game:
+    """A finale can be taken back like any other turn."""
+    if game.status != "ended" or not head.plan.ending:
+        require_playing(game)
+    return game.but(status="playing")
+
+
+def try_again(game: Game, person: Person) -> Game:
+    seating.seat_for(game, person)
+    if game.over or game.telling is None or game.telling.error is None:
+        raise Refused("That turn is already under way.")
+    return game.but(telling=game.telling.but(error=None))
+
+
+def back_to_the_vote(game: Game) -> Game:
+    """Give up on a turn that has not been told."""
+    ballot = game.ballot and game.ballot.but(votes={}, deadline=None)
+    return game.but(telling=None, ballot=ballot)
+
+
+def retry(game: Game, actor: Actor, head: Turn) -> Game:
+    game.require_host(actor)
+    return _retell(game, head).noting("{} asked for this scene to be told again.", actor.person)
+
+
+def strike(game: Game, person: Person, head: Turn) -> Game:
+    seating.seat_for(game, person)
+    game = _retell(game, head)
+    assert game.telling
+    game = game.but(telling=game.telling.but(reason="strike"), strikes=game.strikes + _STRIKE)
+    if game.strikes >= _STRIKES_TO_PAUSE:
+        return game.but(paused=True).noting("Several scenes were struck, so the game waits for its host.")
+    return game.noting("A player struck a scene. It is retold with the same outcome.")
+
+
+def _retell(game: Game, head: Turn) -> Game:
+    game = reopened(game, head)
+    if game.telling:
+        raise Refused("Wait for this scene to finish first.")
+    if head.parent is None:
+        raise Refused("The opening is the scenario's own, so it cannot be retold.")
+    telling = PendingTurn(id=game.last_id + 1, parent=head.parent, plan=head.plan, verdict=head.verdict, reason="retry")
+    return game.but(telling=telling, last_id=telling.id)
+
+
+def stop_the_telling(game: Game, actor: Actor, head: Turn) -> Game:
+    game = back_to_the_vote(game).noting("{} stopped that turn.", actor.person)
+    return game.but(status="ended") if head.plan.ending else game
+
+
+def undo(game: Game, scenario: Scenario, actor: Actor, parent: Turn, now: float) -> Game:
+    ballot = voting.open_ballot(game, scenario, parent, now)
+    game = game.but(head=parent.id, ballot=ballot, telling=None, notes=(), recap=None)
+    return game.noting("{} undid turn {}.", actor.person, str(parent.number + 1))
+
+
+def correct(game: Game, actor: Actor, head: Turn, narration: str) -> tuple[Game, Turn]:
+    game.require_host(actor)
+    if not (narration := narration.strip()):
+        raise Refused("The narration cannot be empty.")
+    turn = head.but(id=game.last_id + 1, narration=narration, corrected_by=actor.person)
+    return game.but(head=turn.id, last_id=turn.id, recap=None), turn

@@ -1,0 +1,231 @@
+"""One model server, of whichever kind answers at an address."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from time import perf_counter
+
+from cachetools import LRUCache
+
+from bot.llm.client import templates
+from bot.llm.client.dialects.kobold import Kobold
+from bot.llm.client.dialects.llamacpp import LlamaCpp
+from bot.llm.client.dialects.openai import OpenAi, estimate
+from bot.llm.client.dialects.vllm import Vllm
+from bot.llm.client.http_client import HttpClient, Json, understood
+from bot.llm.client.info import Overrides, ServerInfo
+from bot.llm.client.stream import StreamBuffer, read_reply
+from bot.llm.errors import ModelError, NotAServerError, PromptTooLongError, RequestRejected
+from bot.narrator.request import Message, Request
+
+__all__ = ["ModelServer", "ServerInfo"]
+
+_DIALECTS: dict[str, type[OpenAi]] = {"koboldcpp": Kobold, "llamacpp": LlamaCpp, "vllm": Vllm}
+_OUTAGE_SECONDS = 5.0
+_ABORT_EVERY_SECONDS = 0.1
+
+
+class ModelServer:
+    prompt_seconds = 900.0
+    """How long the first words may take. A CPU reads a long prompt for minutes, and sends nothing meanwhile."""
+    stall_seconds = 120.0
+    """How long a reply may pause once it has begun."""
+
+    def __init__(
+        self,
+        url: str,
+        api_key: str | None = None,
+        *,
+        model: str | None = None,
+        template: str | None = None,
+        context: int | None = None,
+        parallel: int | None = None,
+        grammar: bool = True,
+    ) -> None:
+        """Raises ModelError for an address or a template name that can never work."""
+        if template:
+            templates.named(template)
+        self.info: ServerInfo | None = None
+        self._http = HttpClient(url, api_key)
+        self._overrides = Overrides(model, template, context, parallel, grammar)
+        self.configured_model = model
+        self._chosen: str | None = None
+        self._dialect: OpenAi | None = None
+        self._fingerprint: object = None
+        self._counts: LRUCache[int, int] = LRUCache(256)
+        self._checking = asyncio.Lock()
+        self._checks = 0
+        self._failure: tuple[float, ModelError] | None = None
+
+    @property
+    def outage(self) -> ModelError | None:
+        """Why connecting failed, if it did a moment ago."""
+        return self._failure[1] if self._failure and perf_counter() - self._failure[0] < _OUTAGE_SECONDS else None
+
+    @property
+    def remote(self) -> bool:
+        """Known from the address alone, so that a lobby can say so while the server is down."""
+        return not self._http.loopback
+
+    @property
+    def kobold(self) -> Kobold | None:
+        return self._dialect if isinstance(self._dialect, Kobold) else None
+
+    async def connect(self) -> ServerInfo:
+        """What the server is now. Every call makes a cheap check that it has not been restarted as something else."""
+        return (await self._check()).info
+
+    async def count(self, messages: Sequence[Message]) -> int:
+        """Prompt tokens: exact where the server can count, otherwise an estimate that errs high."""
+        dialect = await self._known()
+        key = hash((dialect.info, *messages))
+        if (tokens := self._counts.get(key)) is None:
+            with self._watched():
+                try:
+                    tokens = await dialect.count(messages)
+                except RequestRejected:
+                    tokens = estimate(messages)
+            self._counts[key] = tokens
+        return tokens
+
+    async def models(self) -> list[str]:
+        """The names that `choose` takes. KoboldCpp and llama.cpp serve only the model they were started with."""
+        with self._watched():
+            listing = await self._listing()
+            if _dialect_for(listing) in (Kobold, LlamaCpp):
+                return [(await self.connect()).model]
+            return [model["id"] for model in listing]
+
+    def choose(self, model: str) -> None:
+        """Takes the place of the configured model, for as long as the server offers it."""
+        self._chosen = model
+        self._dialect = self._failure = None
+
+    async def stream(
+        self, request: Request, reply: StreamBuffer, changed: Callable[[], None], stop: asyncio.Future[None]
+    ) -> None:
+        """Writes into `reply` until it is complete or `stop` is set, and returns once the server is free."""
+
+        async def read(body: Json) -> None:
+            events = self._http.events(f"{self._http.api}/chat/completions", body)
+            await read_reply(
+                events, reply, changed, prompt_seconds=self.prompt_seconds, stall_seconds=self.stall_seconds
+            )
+
+        dialect = await self._known()
+        if dialect.truncates and await self.count(request.messages) + request.max_tokens > dialect.info.context:
+            raise PromptTooLongError
+        await self._send(dialect, request, read, stop, stream=True)
+
+    async def warm(self, messages: tuple[Message, ...], stop: asyncio.Future[None]) -> None:
+        """Reads a prompt into the cache. Unstreamed, because KoboldCpp takes half a second over any stream."""
+
+        async def read(body: Json) -> None:
+            await self._http.post(f"{self._http.api}/chat/completions", body, self.prompt_seconds)
+
+        # Templates refuse a conversation with no question in it, or close a last reply differently.
+        asked = messages if messages[-1].role == "user" else (*messages, Message("user", "."))
+        await self._send(await self._known(), Request(asked, 1, creative=False), read, stop, stream=False)
+
+    async def close(self) -> None:
+        await self._http.close()
+
+    async def _known(self) -> OpenAi:
+        return self._dialect or await self._check()
+
+    async def _check(self) -> OpenAi:
+        checks_before = self._checks
+        async with self._checking:
+            # A check that began after this call did is fresh enough to share.
+            if self._checks > checks_before:
+                if self._dialect:
+                    return self._dialect
+                if outage := self.outage:
+                    raise ModelError(str(outage), transient=outage.transient)
+            self._checks += 1
+            with suppress(ModelError), understood():
+                if (known := self._dialect) and await known.fingerprint() == self._fingerprint:
+                    return known
+            try:
+                with self._watched():
+                    return await self._detect()
+            except ModelError as error:
+                self._failure = perf_counter(), error
+                raise
+
+    async def _detect(self) -> OpenAi:
+        listing = await self._listing()
+        chosen, overrides = self._chosen, self._overrides
+        if any(model["id"] == chosen for model in listing):
+            overrides = replace(overrides, model=chosen)
+        dialect = _dialect_for(listing)(self._http, overrides)
+        fingerprint = await dialect.fingerprint()
+        info = await dialect.describe(listing)
+        dialect.info = replace(info, grammar=info.grammar and overrides.grammar)
+        if chosen != self._chosen:
+            return await self._detect()
+        # All at once: a check cancelled half-way must not pass the old context off as the new server's.
+        self._dialect, self.info, self._fingerprint, self._failure = dialect, dialect.info, fingerprint, None
+        return dialect
+
+    async def _listing(self) -> list[Json]:
+        try:
+            return list((await self._http.get(f"{self._http.api}/models"))["data"] or [])
+        except RequestRejected:
+            if self._overrides.model:
+                return []
+            raise NotAServerError from None
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """After a failure the server may come back as anything, so it is detected afresh."""
+        try:
+            with understood():
+                yield
+        except ModelError:
+            self._dialect = None
+            raise
+
+    async def _send(
+        self,
+        dialect: OpenAi,
+        request: Request,
+        read: Callable[[Json], Coroutine[None, None, None]],
+        stop: asyncio.Future[None],
+        *,
+        stream: bool,
+    ) -> None:
+        with self._watched():
+            while not stop.done():
+                body = dialect.body(request, stream=stream)
+                try:
+                    await _attend(dialect, body, asyncio.create_task(read(body)), stop)
+                    return
+                except RequestRejected as refusal:
+                    if not dialect.adapt(refusal):
+                        raise
+
+
+def _dialect_for(listing: list[Json]) -> type[OpenAi]:
+    # Only llama.cpp's router gives its models a status. It has no one context or template to report.
+    if not listing or "status" in listing[0]:
+        return OpenAi
+    return _DIALECTS.get(listing[0].get("owned_by", ""), OpenAi)
+
+
+async def _attend(dialect: OpenAi, body: Json, reading: asyncio.Task[None], stop: asyncio.Future[None]) -> None:
+    """Sees one request through to its end, or stops it."""
+    try:
+        await asyncio.wait([reading, stop], return_when=asyncio.FIRST_COMPLETED)
+        # An abort that overtakes its request is lost, so it is repeated until the request returns.
+        while not reading.done() and await dialect.abort(body):
+            await asyncio.wait([reading], timeout=_ABORT_EVERY_SECONDS)
+    finally:
+        reading.cancel()
+        await asyncio.wait([reading])
+        error = None if reading.cancelled() else reading.exception()
+    if error:
+        # A server that the bot has given up on may still be working.
+        await dialect.abort(body)
+        raise error

@@ -1,0 +1,217 @@
+"""Gathering what the model is told, within its context. KoboldCpp would cut the rules off without a word."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.game.game import Game
+from bot.game.scenario import Scenario
+from bot.game.turn import Claims, Plan, Turn
+from bot.llm.client.info import ServerInfo
+from bot.llm.errors import ModelError
+from bot.memory import turn_parts
+from bot.memory.budget import MOST_RECALLED, token_budget
+from bot.memory.search import StorySearch
+from bot.narrator import prompt, questions, recall
+from bot.narrator.chapters import MOST_TURNS, Chapter
+from bot.narrator.lore import LoreIndex
+from bot.narrator.prompt import Past
+from bot.narrator.request import Request
+from bot.narrator.text import sentences
+from bot.table.services import Services
+
+_TURN_TOKENS = 450
+_NEARLY_FULL = 0.7
+_CHAPTERS_IN_REACH = 32
+# A shorter game has no use for vectors, and need not load their model.
+_STUDY_FROM = 4
+_LAST_WORDS_BYTES = 400
+
+
+class Part(NamedTuple):
+    """As much of a turn as one request can tell, which is nearly always the whole of it."""
+
+    request: Request
+    window: int
+    """The number of the oldest turn that it quotes."""
+    plan: Plan
+
+
+class ContextBuilder:
+    def __init__(self, services: Services, scenario: Scenario) -> None:
+        self._services = services
+        self._scenario = scenario
+        self._story_search = StorySearch(services, scenario)
+        self._kept: tuple[object, Past] | None = None
+        self._recall_budget = 0
+        self._summarised: tuple[int, Chapter | None] | None = None
+        """A window, and the chapter whose summary stands before it."""
+        self.revision = 0
+        """Changes whenever prompts built earlier for the same turn may be out of date."""
+        self.safe_from = 0
+        """Turns before this one are about to be folded away."""
+        self.folds_next = False
+        """One more turn, if a little longer than usual, will fold a history that the server has cached."""
+
+    def forget(self) -> None:
+        self.revision += 1
+        self._kept = self._summarised = None
+
+    async def past(self, game: Game, parent: Turn) -> Past:
+        """The same for every option on a ballot, so that drafts and the live turn share the server's cache."""
+        return await self._past(game, parent, await self._services.queue.server.connect())
+
+    async def _past(self, game: Game, parent: Turn, info: ServerInfo) -> Past:
+        services, server = self._services, self._services.queue.server
+        key = (parent.id, game.settings, info.context, self.revision)
+        if self._kept and self._kept[0] == key:
+            return self._kept[1]
+        if services.vector_index and parent.number >= _STUDY_FROM:
+            services.spawn(services.vector_index.index_turns(game.id))
+        lore = await self._story_search.lore()
+        chapters = await services.store.memories.chapters(game.id, _CHAPTERS_IN_REACH)
+        # The host's summary also holds for a retelling of the last turn that it covers.
+        chapters = [chapter for chapter in chapters if chapter.last <= parent.number or chapter.edited]
+
+        def settled(past: Past) -> Past:
+            chapter = self._chapter_before(past.window, chapters)
+            summary = recall.shortened(chapter.so_far, info.context // 2) if chapter else ""
+            beat = (past.turns[0] if past.turns else parent).state.beat
+            return replace(past, summary=summary, lore=_in_force(lore, beat, info))
+
+        [opening] = await services.store.games.turns(game.id, 0, 0)
+        turns = await services.store.games.turns(game.id, parent.window, parent.number)
+        facts = await self._pinned(game)
+        past = settled(
+            Past(self._scenario, game.settings, opening, turns, parent.window, facts=facts, enforced=info.grammar)
+        )
+        allowed = token_budget(services, game.id, info)
+        most = info.context - prompt.reply_tokens(game.settings) - _TURN_TOKENS - allowed.recall
+        while True:
+            fixed = await server.count(replace(past, turns=()).then(""))
+            room = max(0, min(most - fixed, allowed.history))
+            if (used := await server.count(past.then("")) - fixed) <= room:
+                break
+            past = settled(_fold(past))
+        self.safe_from = _fold(past).window if used > _NEARLY_FULL * room else past.window
+        self.folds_next = allowed.cached and used * (1 + 1.3 / max(1, len(past.turns))) > room
+        self._kept, self._recall_budget = (key, past), allowed.recall
+        return past
+
+    def _chapter_before(self, window: int, chapters: Sequence[Chapter]) -> Chapter | None:
+        """Chosen at a fold and kept until the next, unless it has been undone or has fallen far behind."""
+        if self._summarised and self._summarised[0] == window:
+            chapter = self._summarised[1]
+            if (chapter is None or chapter in chapters) and window - (chapter.last if chapter else 0) <= MOST_TURNS:
+                return chapter
+        covering = [chapter for chapter in chapters if chapter.last >= window - 1]
+        edited = [chapter for chapter in covering if chapter.edited]
+        choices = edited[-1:] or ((covering or chapters[-1:]) if window > 1 else [])
+        self._summarised = window, next(iter(choices), None)
+        return self._summarised[1]
+
+    async def _pinned(self, game: Game) -> list[str]:
+        facts = await self._services.store.memories.facts(game.id)
+        return [fact.text for fact in facts if fact.pinned]
+
+    async def for_turn(self, game: Game, parent: Turn, plan: Plan) -> tuple[Request, int]:
+        """The turn's first request, and the number of the oldest turn that it quotes."""
+        part = await self.for_part(game, parent, plan)
+        return part.request, part.window
+
+    async def for_part(self, game: Game, parent: Turn, plan: Plan, *, told: str = "", gently: bool = False) -> Part:
+        """For as many of the plan's acts as fit. `told` is the narration of the turn's earlier parts."""
+        info = await self._services.queue.server.connect()
+        past = await self._past(game, parent, info)
+        # Lore that has come into force since the last fold waits at the prompt's end for the next one.
+        news = [
+            text for text in _in_force(await self._story_search.lore(), plan.state.beat, info) if text not in past.lore
+        ]
+        recalled = await self._story_search.for_turn(game.id, parent, plan, past.window, news, self._recall_budget)
+        if not told:
+            for less, kept in _with_less_memory(past, recalled):
+                if await self._fits(request := prompt.for_turn(less, plan, kept, gently=gently)):
+                    return Part(request, less.window, plan)
+        past = _cut_short(past, parent, told or parent.narration)
+        bare = replace(past, summary="", lore=())
+        for part in turn_parts.shorter_and_shorter(plan, parent.state):
+            if await self._fits(prompt.for_turn(bare, part, (), gently=gently)):
+                break
+        request, window = await self.fit(past, recalled, lambda p, r: prompt.for_turn(p, part, r, gently=gently))
+        return Part(request, window, part)
+
+    async def for_question(self, game: Game, head: Turn, question: str) -> Request:
+        store, info = self._services.store, await self._services.queue.server.connect()
+        first = max(0, head.number + 1 - questions.RECENT_TURNS)
+        turns = await store.games.turns(game.id, first, head.number)
+        chapter = await store.memories.latest_chapter(game.id)
+        summary, facts = chapter.so_far if chapter else "", await self._pinned(game)
+        past = Past(self._scenario, game.settings, head, turns, first, summary, facts)
+        budget = min(MOST_RECALLED, info.context // 8)
+        recalled = await self._story_search.for_question(game.id, head, question, first, budget)
+
+        def build(past: Past, recalled: Sequence[str]) -> Request:
+            return questions.request(questions.notes(past.summary, past.turns, past.facts), question, recalled)
+
+        return (await self.fit(past, recalled, build))[0]
+
+    async def fit(
+        self, past: Past, recalled: Sequence[str], build: Callable[[Past, Sequence[str]], Request]
+    ) -> tuple[Request, int]:
+        """Give up history, then recalled text, then the summary, then pinned facts, until request and reply fit."""
+        for less, kept in _with_less_memory(past, recalled):
+            if await self._fits(request := build(less, kept)):
+                return request, less.window
+        while less.facts:
+            less = replace(less, facts=less.facts[1:])
+            if await self._fits(request := build(less, ())):
+                return request, less.window
+        raise await self._too_long(request)
+
+    async def _fits(self, request: Request) -> bool:
+        server = self._services.queue.server
+        context = (await server.connect()).context
+        return await server.count(request.messages) + request.max_tokens <= context
+
+    async def _too_long(self, request: Request) -> ModelError:
+        server = self._services.queue.server
+        context, asked = (await server.connect()).context, await server.count(request.messages)
+        standing = await server.count(request.messages[:-1])
+        return ModelError(
+            f"The model server's context of {context:,} tokens is too small. At the least, the narrator needs a "
+            f"context of {asked + request.max_tokens:,}: {standing:,} for its rules and setting, {asked - standing:,} "
+            f"for what it is asked now and {request.max_tokens:,} for its reply. The bot's owner can raise it.",
+            transient=True,
+        )
+
+
+def _with_less_memory(past: Past, recalled: Sequence[str]) -> Iterator[tuple[Past, Sequence[str]]]:
+    """From everything down to the pinned facts alone."""
+    yield past, recalled
+    while past.turns:
+        yield (past := _fold(past)), recalled
+    yield past, ()
+    yield replace(past, summary="", lore=()), ()
+
+
+def _cut_short(past: Past, parent: Turn, latest: str) -> Past:
+    """Asks for a brief reply. The story's last few sentences stand in for the opening and all the turns since."""
+    kept: list[str] = []
+    for sentence in reversed(sentences(latest)):
+        if len(" ".join([sentence, *kept]).encode()) > _LAST_WORDS_BYTES:
+            break
+        kept.insert(0, sentence)
+    narration = " ".join(kept) or latest.encode()[-_LAST_WORDS_BYTES:].decode(errors="ignore")
+    opening = past.opening.but(narration=narration, claims=Claims())
+    return replace(past, settings=past.settings.but(reply="brief"), opening=opening, turns=(), window=parent.number + 1)
+
+
+def _fold(past: Past) -> Past:
+    """Old turns leave a block at a time, since the server must read again all that follows them."""
+    leaving = math.ceil(len(past.turns) * 0.6)
+    return replace(past, turns=past.turns[leaving:], window=past.window + leaving)
+
+
+def _in_force(lore: LoreIndex, beat: int, info: ServerInfo) -> list[str]:
+    return recall.within(info.context // 8, (entry.text for entry in lore.always(beat)))

@@ -1,0 +1,99 @@
+"""Finding the older passages and the lore that bear on a turn or a question."""
+
+import asyncio
+from collections.abc import Sequence
+from itertools import islice
+from weakref import WeakValueDictionary
+
+from bot.game.scenario import Scenario
+from bot.game.turn import Plan, Turn
+from bot.narrator import plan_text, recall
+from bot.narrator.lore import LoreIndex
+from bot.narrator.recall import PASSAGES_PER_TURN, PassageId
+from bot.narrator.text import is_english, rough_tokens
+from bot.table.services import Services
+
+_CANDIDATES = 40
+_PASSAGES = 30
+_MOST_TERMS = 100
+_LEADS = 4
+_NEWS = 2
+_LIKELIEST = 7
+_OF_THE_SCENE = 2
+_LORE = 4
+
+# By the scenario's identity, since hashing one reads all of its lore. An entry lasts while some table holds it.
+_indexes: WeakValueDictionary[int, asyncio.Task[LoreIndex]] = WeakValueDictionary()
+
+
+class StorySearch:
+    def __init__(self, services: Services, scenario: Scenario) -> None:
+        self._services = services
+        self._scenario = scenario
+        self._index: asyncio.Task[LoreIndex] | None = None
+
+    async def lore(self) -> LoreIndex:
+        """Built once for all the tables that play a scenario, and not on the event loop."""
+        key = id(self._scenario)
+        if (index := _indexes.get(key)) is None or index.cancelled():
+            index = _indexes[key] = asyncio.create_task(asyncio.to_thread(LoreIndex, self._scenario.lore))
+        self._index = index
+        return await asyncio.shield(index)
+
+    async def for_turn(
+        self, game: int, parent: Turn, plan: Plan, window: int, news: Sequence[str], budget: int
+    ) -> list[str]:
+        """Lore first, then passages. The action has first call on the room for passages, and the scene the next."""
+        place, turns = plan.state.location or "", range(1, window)
+        texts = [plan_text.cue(self._scenario, plan), place, parent.narration]
+        touched = [*news, *await self._touched(texts, plan.state.beat)]
+        deeds = " ".join([*(act.option.text for act in plan.acts), *(line.text for line in plan.said)])
+        action = await self._search(game, deeds, turns, by_meaning=is_english(parent.narration))
+        scene = await self._matching(game, f"{plan.twist or ''} {place} {parent.narration}", turns, by_meaning=False)
+        lore = recall.within(budget // 2 if action or scene else budget, touched)
+        # What every option on the ballot shares comes first, so that the server reads it once for all their drafts.
+        shared = await self._touched(texts[1:], plan.state.beat)
+        lore = [*(text for text in shared if text in lore), *(text for text in lore if text not in shared)]
+        passages = dict([*islice(action.items(), _LIKELIEST), *islice(scene.items(), _OF_THE_SCENE), *action.items()])
+        return [*lore, *recall.quoted(passages, _left(budget, lore))]
+
+    async def for_question(self, game: int, head: Turn, question: str, before: int, budget: int) -> list[str]:
+        """The likeliest come last, where a small model looks. There is no lore: players learn only what is told."""
+        found = [*(await self._search(game, question, range(before), by_meaning=is_english(head.narration))).items()]
+        likeliest = recall.quoted(dict(found[:_LIKELIEST]), budget)
+        return [*recall.quoted(dict(found[_LIKELIEST:]), _left(budget, likeliest)), *likeliest]
+
+    async def _touched(self, texts: Sequence[str], beat: int) -> list[str]:
+        """In a thread, since a scene can name every entry of a lorebook, each by hundreds of keys."""
+        if not self._scenario.lore:
+            return []
+        return [entry.text for entry in await asyncio.to_thread((await self.lore()).touched_by, texts, beat, _LORE)]
+
+    async def _search(self, game: int, text: str, turns: range, *, by_meaning: bool) -> dict[PassageId, str]:
+        """Best first. The very best brings the words that follow it, and what was later said on its subject."""
+        if not (found := await self._matching(game, text, turns, by_meaning=by_meaning)):
+            return {}
+        groups = recall.alike(found)
+        leads = [group[0] for group in groups]
+        best = leads[0]
+        since = await self._matching(
+            game, found[best], range(best // PASSAGES_PER_TURN + 1, turns.stop), by_meaning=False
+        )
+        retold, *news = recall.alike({best: found[best]} | since)
+        sequels = [max(*groups[0], *retold), best + 1, *(group[0] for group in news[:_NEWS])]
+        return await self._services.store.passages.texts(game, [*leads[:_LEADS], *sequels, *leads[_LEADS:]])
+
+    async def _matching(self, game: int, text: str, turns: range, *, by_meaning: bool) -> dict[PassageId, str]:
+        terms = list(dict.fromkeys(recall.terms(text)))[:_MOST_TERMS]
+        if not (terms and turns):
+            return {}
+        passages, vector_index = self._services.store.passages, self._services.vector_index
+        scores = recall.by_words(await passages.holding(game, terms, turns, recall.MOST_HOLDERS), turns)
+        words = {place: scores[place] for place in recall.best(scores, _CANDIDATES)}
+        cosines = await vector_index.near(game, text, turns, words, _CANDIDATES) if vector_index and by_meaning else {}
+        ranked = recall.rank(words | {place: scores[place] for place in cosines}, cosines, _PASSAGES)
+        return await passages.texts(game, ranked)
+
+
+def _left(budget: int, texts: Sequence[str]) -> int:
+    return max(0, budget - sum(map(rough_tokens, texts)))

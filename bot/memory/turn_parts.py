@@ -1,0 +1,57 @@
+"""Dividing a turn that is too long for the model's context, and joining what is told of it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+from bot.game.state import State
+from bot.game.turn import Claims, Plan, Speech
+from bot.narrator.parser import ParsedReply
+
+
+def shorter_and_shorter(plan: Plan, before: State) -> Iterator[Plan]:
+    """The whole turn, then its first half, its first third and so on, and last one act with less and less speech."""
+    part, acts = plan, len(plan.acts)
+    yield part
+    for size in dict.fromkeys(math.ceil(acts / shares) for shares in range(2, acts + 1)):
+        # The plot moves on only in the last part.
+        yield (
+            part := plan.but(
+                acts=plan.acts[:size],
+                said=tuple(speech for speech in plan.said if _beside(speech, plan) < size),
+                state=plan.state.but(beat=before.beat, location=before.location),
+                new_beat=False,
+                twist=None,
+                ending=None,
+            )
+        )
+    while part.said:
+        yield (part := part.but(said=part.said[:-1]))
+
+
+def _beside(speech: Speech, plan: Plan) -> int:
+    """The act that a speech is told with: its speaker's, if they have one."""
+    for place, act in enumerate(plan.acts):
+        if act.hero == speech.hero if speech.hero else act.option.author == speech.author:
+            return place
+    return plan.said.index(speech) % len(plan.acts)
+
+
+def rest(plan: Plan, told: Plan) -> Plan | None:
+    size = len(told.acts)
+    if size == len(plan.acts):
+        return None
+    return plan.but(acts=plan.acts[size:], said=tuple(speech for speech in plan.said if _beside(speech, plan) >= size))
+
+
+def joined(first: ParsedReply, then: ParsedReply) -> ParsedReply:
+    meters = Counter(first.claims.meters)
+    meters.update(then.claims.meters)
+    claims = Claims(
+        meters=dict(meters),
+        location=then.claims.location or first.claims.location,
+        gained=first.claims.gained + then.claims.gained,
+        lost=first.claims.lost + then.claims.lost,
+        flags=first.claims.flags | then.claims.flags,
+    )
+    return ParsedReply(f"{first.narration}\n\n{then.narration}", claims, then.choices)

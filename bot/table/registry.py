@@ -1,0 +1,191 @@
+"""All the open tables."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+from bot.game import lifecycle, seating
+from bot.game.access import ratings
+from bot.game.access.rights import has_rights
+from bot.game.errors import Refused
+from bot.game.game import Actor, Game
+from bot.game.scenario import Scenario
+from bot.game.settings import Settings
+from bot.game.turn import Person
+from bot.store.database import StoreError
+from bot.table.downtime import BEAT_SECONDS
+from bot.table.services import Services
+from bot.table.table import AgeCheck, Table
+
+_HEARTBEAT = "alive_at"
+_DORMANT_SECONDS = 3600
+
+
+class Tables:
+    def __init__(
+        self,
+        services: Services,
+        on_change: Callable[[Table], None] = lambda table: None,
+        age_check: AgeCheck | None = None,
+    ) -> None:
+        self.services = services
+        self.by_id: dict[int, Table] = {}
+        self._on_change = on_change
+        self._age_check = age_check
+        self._seating = asyncio.Lock()
+        self._latest_in: dict[int | None, int] = {}
+
+    def at(self, channel: int | None) -> Table | None:
+        table = self.by_id.get(self._latest_in.get(channel, 0))
+        return table if channel and table and table.game.channel == channel and not table.game.over else None
+
+    def playing(self, scenario: Scenario, guild: int | None, channel: int | None) -> list[Game]:
+        """In a guild, or else a channel. It goes by title, since added lore or heroes leave the plot as it was."""
+        return [
+            game
+            for table in self.by_id.values()
+            if not (game := table.game).over
+            and (game.guild == guild if guild else game.channel == channel)
+            and table.scenario.title.casefold() == scenario.title.casefold()
+        ]
+
+    async def with_history(self, game: Game) -> Game:
+        """A game too old to say whether it was ever told as mature is judged by its channel."""
+        if game.settings.told_mature is not None or self._age_check is None:
+            return game
+        restricted = game.channel is not None and await self._age_check(game.channel) is not False
+        return ratings.marked(game, restricted or game.settings.rating == "mature")
+
+    async def open(
+        self,
+        scenario: Scenario,
+        host: Person,
+        settings: Settings,
+        *,
+        guild: int | None = None,
+        channel: int | None = None,
+        seed: str | None = None,
+    ) -> Table:
+        game = Game(
+            guild=guild,
+            channel=channel,
+            host=host,
+            seed=secrets.token_hex(16) if seed is None else seed,
+            settings=settings.but(told_mature=False),
+            played_at=self.services.now(),
+        )
+        async with self._seating:
+            await self._clear(channel, host)
+            game = await self.services.store.games.create(seating.join(game, scenario, host), scenario)
+            table = Table(self.services, game, scenario, self._age_check)
+            self._set_up(table)
+            return table
+
+    async def pick_up(self, game_id: int, actor: Actor, channel: int | None = None) -> Table:
+        """Continue a shelved game. Whoever does so must have played in it, and becomes its host."""
+        async with self._seating:
+            table = await self._fetch(game_id)
+            if table is None or table.game.status == "ended" or (channel and table.game.status != "shelved"):
+                raise Refused("That game is not on the shelf.")
+            if not has_rights(table.game, actor):
+                raise Refused("Only someone who played in that game, or a moderator of its channel, can pick it up.")
+            await self._clear(channel, actor.person)
+            await self._rouse(table)
+            settings = (await self.with_history(table.game)).settings
+            await table.change(
+                lambda game: lifecycle.unshelve(game.but(settings=settings), actor, channel, self.services.now())
+            )
+            self._set_up(table)
+            return table
+
+    @asynccontextmanager
+    async def after_the_finale(self, game_id: int, channel: int | None) -> AsyncIterator[Table]:
+        """A finished game's table, for a move that may bring it back to its channel."""
+        async with self._seating:
+            table = await self._fetch(game_id)
+            if table is None or table.game.status != "ended" or table.game.channel != channel or self.at(channel):
+                raise Refused("That game is over.")
+            await self._rouse(table)
+            yield table
+            self._set_up(table)
+
+    async def _fetch(self, game_id: int) -> Table | None:
+        """Nobody watches one from the database yet, or it would be shown once more in the channel that it has left."""
+        if table := self.by_id.get(game_id):
+            return table
+        found = await self.services.store.games.load(game_id)
+        return Table(self.services, *found, self._age_check) if found else None
+
+    async def _rouse(self, table: Table) -> None:
+        if table.head is None:
+            await table.load()
+
+    @asynccontextmanager
+    async def holding(self, game_id: int) -> AsyncIterator[Table | None]:
+        """A game's table, if it has one. If not, nobody can pick the game up meanwhile."""
+        async with self._seating:
+            yield self.by_id.get(game_id)
+
+    def occupant(self, channel: int | None) -> Table | None:
+        """The game that keeps another from starting. An abandoned one does not."""
+        table = self.at(channel)
+        return table if table and not lifecycle.is_abandoned(table.game, self.services.now()) else None
+
+    def require_free(self, channel: int | None) -> None:
+        if self.occupant(channel):
+            raise Refused("A game is already running here. End it first, or start yours in a thread.")
+
+    async def _clear(self, channel: int | None, person: Person) -> None:
+        if (table := self.at(channel)) is None:
+            return
+        self.require_free(channel)
+        await table.change(lambda game: lifecycle.stop(game, Actor(person), self.services.now(), shelve=True))
+
+    def _set_up(self, table: Table) -> None:
+        self.by_id[table.game.id] = table
+        if self._changed not in table.watchers:
+            table.watchers.append(self._changed)
+        self._changed(table)
+
+    def _changed(self, table: Table) -> None:
+        if not table.game.over:
+            self._latest_in[table.game.channel] = table.game.id
+        self._on_change(table)
+
+    def discard(self, table: Table) -> None:
+        """Once a finished game has been shown, only the database needs it."""
+        game = table.game
+        if game.over and self.by_id.get(game.id) is table:
+            del self.by_id[game.id]
+            table.watchers.remove(self._changed)
+            if self._latest_in.get(game.channel) == game.id:
+                del self._latest_in[game.channel]
+
+    async def reopen(self) -> None:
+        """Carry on after a restart, giving each vote back the time that the bot was down."""
+        store, now = self.services.store, self.services.now()
+        alive_at = float(await store.get_setting(_HEARTBEAT) or 0)
+        self.services.downtime.watch()
+        for game, scenario in await store.games.unfinished():
+            table = Table(self.services, game, scenario, self._age_check)
+            await table.load(down_for=max(0, now - max(alive_at, game.played_at)))
+            await table.extend_deadline()
+            self._set_up(table)
+        self.services.spawn(self._beat())
+
+    async def _beat(self) -> None:
+        services = self.services
+        while True:
+            await asyncio.sleep(BEAT_SECONDS)
+            services.downtime.lost()
+            if not services.downtime.connected:
+                continue
+            for table in list(self.by_id.values()):
+                await table.extend_deadline()
+                if services.now() - table.game.played_at > _DORMANT_SECONDS:
+                    table.release_caches()
+            # An idle bot leaves the disk alone.
+            if any(table.deadline for table in self.by_id.values()):
+                with suppress(StoreError):
+                    await services.store.set_setting(_HEARTBEAT, str(services.now()))

@@ -1,0 +1,71 @@
+"""What all tables share."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.llm.queue.scheduler import GpuQueue
+from bot.memory.vectors import VectorIndex
+from bot.store.store import Store
+from bot.table.downtime import Downtime
+
+log = logging.getLogger(__name__)
+_RECENT_SECONDS = 900
+_READY_TABLES = 16
+_READY_FOR_A_REQUEST = 8
+
+
+@dataclass
+class Services:
+    store: Store
+    queue: GpuQueue
+    now: Callable[[], float] = time.time
+    downtime: Downtime = field(default_factory=Downtime)
+    vector_index: VectorIndex | None = None
+    """Without it, recall goes by words alone."""
+    closing: bool = False
+    _tasks: set[asyncio.Task[None]] = field(default_factory=set)
+    _last_told: dict[int, float] = field(default_factory=dict)
+    _ready: dict[int, Callable[[], None]] = field(default_factory=dict)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+        if self.closing:
+            task.cancel()
+        return task
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("A background task failed", exc_info=error)
+
+    def tables_beside(self, game: int) -> int:
+        """How many others have been using the server lately."""
+        now = self.now()
+        self._last_told = {other: at for other, at in self._last_told.items() if now - at < _RECENT_SECONDS}
+        self._last_told[game] = now
+        return len(self._last_told) - 1
+
+    def keep_ready(self, game: int, let_go: Callable[[], None]) -> None:
+        """Only the tables that were played last hold prompts and drafts. The server could not get to more."""
+        self._ready.pop(game, None)
+        self._ready[game] = let_go
+        info = self.queue.server.info
+        if len(self._ready) > _READY_TABLES + _READY_FOR_A_REQUEST * (info.parallel if info else 1):
+            self._ready.pop(next(iter(self._ready)))()
+
+    async def close(self) -> None:
+        """Clicks can still arrive meanwhile. What they save is kept, and the work it calls for waits for a restart."""
+        self.closing = True
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks)
+        await self.queue.close()
+        await self.queue.server.close()
+        await self.store.close()

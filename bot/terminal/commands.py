@@ -1,0 +1,111 @@
+"""The slash commands of terminal play."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from bot.game.errors import Refused
+from bot.library.catalog import slug
+from bot.table import remembering
+from bot.table.moves import Moves
+from bot.terminal.files import export
+from bot.terminal.screens import Page
+from bot.view import journal
+
+
+class Command(NamedTuple):
+    usage: str
+    help: str
+    run: Callable[[Moves, str], Awaitable[Page | None]]
+
+
+async def _hint(moves: Moves, _: str) -> Page:
+    table = moves.table
+    return {"Hint": journal.hint(table.scenario, table.game, table.turn, moves.actor.person.id)}
+
+
+async def _journal(moves: Moves, _: str) -> Page:
+    table, state = moves.table, moves.table.turn.state
+    story = await journal.story(table.services.store, table.scenario, table.game, table.turn)
+    places = {"Places": journal.places(state)} if state.location else {}
+    return story | journal.party(table.scenario, table.game, state) | places
+
+
+async def _ask(moves: Moves, question: str) -> Page:
+    return {"Answer": [await remembering.ask(moves.table, question)]}
+
+
+async def _say(moves: Moves, text: str) -> Page:
+    await moves.say(text)
+    return {"Said": ["The next scene will hear it."]}
+
+
+async def _remember(moves: Moves, text: str) -> Page:
+    return {"Pinned": [(await remembering.remember(moves.table, moves.actor, text)).text]}
+
+
+async def _forget(moves: Moves, text: str) -> Page:
+    facts = await moves.table.services.store.memories.facts(moves.table.game.id)
+    matching = [fact for fact in facts if text and text.casefold() in fact.text.casefold()]
+    if len(matching) != 1:
+        raise Refused(f"{len(matching)} pinned facts have those words. /journal lists them.")
+    return {"Removed": [(await remembering.decide(moves.table, moves.actor, matching[0].id, keep=False)).text]}
+
+
+async def _summary(moves: Moves, text: str) -> Page:
+    await remembering.edit_summary(moves.table, moves.actor, text)
+    return {"The story so far": [text]}
+
+
+_SETTINGS = {"difficulty", "length", "rating", "reply", "style", "avoid"}
+
+
+async def _settings(moves: Moves, text: str) -> Page:
+    name, _, value = text.partition(" ")
+    if name and name not in _SETTINGS:
+        raise Refused(f"The settings are: {', '.join(sorted(_SETTINGS))}.")
+    try:
+        await moves.configure(**({name: value.strip()} if name else {}))
+    except ValidationError as error:
+        raise Refused(f"{name}: {error.errors()[0]['msg']}.") from None
+    return {"Settings": [f"{k} {v}" for k, v in moves.table.game.settings.model_dump(include=_SETTINGS).items()]}
+
+
+async def _help(moves: Moves, _: str) -> Page:
+    controls = [f"/{slug(control.label)}" for control in moves.table.scenario.controls]
+    listed = [f"{f'/{name} {command.usage}':<23}{command.help}" for name, command in COMMANDS.items()]
+    return {"Commands": [*listed, f"{'/quit':<23}Save and leave"], "Steer the narrator": ["  ".join(controls)]}
+
+
+COMMANDS = {
+    "say": Command("WORDS", "Speak in character", _say),
+    "hint": Command("", "A nudge", _hint),
+    "journal": Command("", "The story so far, your hero and the map", _journal),
+    "ask": Command("QUESTION", "Ask about the story; takes no turn", _ask),
+    "remember": Command("FACT", "Pin a fact", _remember),
+    "forget": Command("WORDS", "Remove the pinned fact with these words", _forget),
+    "summary": Command("TEXT", "Replace the story so far", _summary),
+    "undo": Command("", "Take back the last turn", lambda moves, _: moves.undo()),
+    "retry": Command("", "Tell the last turn again; the roll stays", lambda moves, _: moves.retry()),
+    "strike": Command("", "Have the last scene retold more gently", lambda moves, _: moves.strike()),
+    "correct": Command("TEXT", "Replace the last narration", Moves.correct),
+    "settings": Command("[NAME VALUE]", "Show or change a setting", _settings),
+    "export": Command("FILE", "Write a book (.html, .md) or a save (.save, .json)", export),
+    "end": Command("", "Give up this game for good", lambda moves, _: moves.stop(shelve=False)),
+    "help": Command("", "This list", _help),
+}
+
+
+async def obey(moves: Moves, line: str) -> Page | None:
+    if not line.startswith("/"):
+        await moves.write_in(line)
+        return None
+    name, _, rest = line[1:].partition(" ")
+    if command := COMMANDS.get(name.lower()):
+        return await command.run(moves, rest.strip())
+    for index, control in enumerate(moves.table.scenario.controls):
+        if slug(control.label) == slug(line):
+            await moves.direct(index)
+            return None
+    raise Refused(f"There is no /{name} command. /help lists them.")

@@ -1,0 +1,47 @@
+"""Books and saves as files on this machine."""
+
+import asyncio
+from pathlib import Path
+
+from bot.export import render, save_load
+from bot.export.save_format import Save, is_save, read_save, write_save
+from bot.game.errors import Refused
+from bot.library.parsing.jsonc import read_file
+from bot.table.moves import Moves
+from bot.terminal.screens import Page
+
+_KINDS = {suffix: kind for kind, suffix in render.SUFFIXES.items()}
+_READABLE_SAVE = ".json"
+
+
+async def export(moves: Moves, name: str) -> Page:
+    table, path = moves.table, Path(name.strip("\"'"))
+    if (suffix := path.suffix.lower()) not in (*_KINDS, _READABLE_SAVE):
+        raise Refused("End the file's name in .html or .md for a book, or in .save or .json for a save.")
+    save = await save_load.gather(table.services.store, table.game, table.scenario, moves.actor.person.id)
+
+    def write() -> None:
+        _write_new(path, render.export(save, _KINDS[suffix]) if suffix in _KINDS else write_save(save))
+
+    await asyncio.to_thread(write)
+    return {"Exported": [str(path)]}
+
+
+def _write_new(path: Path, data: bytes) -> None:
+    try:
+        with path.expanduser().open("xb") as file:
+            file.write(data)
+    except FileExistsError:
+        raise Refused(f"{path} already exists. Choose another name.") from None
+    except (OSError, RuntimeError, ValueError) as error:
+        raise Refused(f"Cannot write {path}: {getattr(error, 'strerror', error)}.") from None
+
+
+def find_save(name: str) -> Save | None:
+    """None for anything else, such as a scenario's name or file."""
+    if not (path := Path(name)).is_file() and path.suffix.lower() != render.SUFFIXES["save"]:
+        return None
+    try:
+        return read_save(data) if is_save(data := read_file(path)) else None
+    except Refused as refusal:
+        raise Refused(f"{name}: {refusal}") from None

@@ -1,0 +1,133 @@
+"""What players may look up, as plain text. It draws only on what has been told, so it cannot spoil the plot."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from bot.game import voting
+from bot.game.game import Game
+from bot.game.rules import dice, resolution
+from bot.game.scenario import Scenario
+from bot.game.state import State
+from bot.game.turn import Turn
+from bot.narrator.text import sentences
+from bot.store.store import Store
+
+Page = dict[str, list[str]]
+"""Lines under headings."""
+_RECENT_TURNS = 3
+_RECENT_CHAPTERS = 4
+
+
+def goal(scenario: Scenario, game: Game, state: State) -> str | None:
+    outgrown = game.settings.length == "endless" and state.progress >= 100
+    return scenario.beats[state.beat].goal if scenario.beats and not outgrown else None
+
+
+async def recap(store: Store, game: Game, head: Turn) -> str:
+    chapter = await store.memories.latest_chapter(game.id)
+    [opening] = await store.games.turns(game.id, 0, 0)
+    first = max(chapter.last + 1 if chapter else 1, head.number - _RECENT_TURNS)
+    lately = " ".join(
+        " ".join(sentences(t.narration)[:2]) for t in await store.games.turns(game.id, first, head.number)
+    )
+    return f"{chapter.so_far if chapter else opening.narration}\n\n{lately}".strip()
+
+
+def party(scenario: Scenario, game: Game, state: State) -> Page:
+    page: Page = {}
+    for seat in game.seats:
+        if hero := seat.hero:
+            lines = [f"Played by {seat.player.name}{', sitting out' if seat.benched else ''}", hero.about or ""]
+            if scenario.dice:
+                lines.append(f"Health {state.health_of(hero.name) or '0, down'} · good at {hero.skill}")
+            if belongings := state.belongings_of(hero):
+                lines.append(f"Carries {', '.join(belongings)}")
+            page[f"{hero.name}, {hero.role}"] = [line for line in lines if line]
+    page = page or {"At the table": [", ".join(seat.player.name for seat in game.seats)]}
+    return page | ({"In the pack": [", ".join(state.inventory)]} if state.inventory else {})
+
+
+def places(state: State) -> list[str]:
+    """A map, drawn as a tree from where the story began."""
+    paths: dict[str, list[str]] = defaultdict(list)
+    for here, there in state.routes:
+        paths[here].append(there)
+        paths[there].append(here)
+    seen: set[str] = set()
+
+    def draw(place: str, branch: str, indent: str) -> Iterator[str]:
+        yield f"{branch}{place}{' ◀ here' if place == state.location else ''}"
+        onward = [other for other in paths[place] if other not in seen]
+        seen.update(onward)
+        for other in onward:
+            # A road with no forks stays in one column, which a phone has room for.
+            if len(onward) == 1:
+                yield from draw(other, f"{indent}↓ ", indent)
+            elif other == onward[-1]:
+                yield from draw(other, f"{indent}└ ", f"{indent}  ")
+            else:
+                yield from draw(other, f"{indent}├ ", f"{indent}│ ")
+
+    lines: list[str] = []
+    for start in list(paths) or filter(None, [state.location]):
+        if start not in seen:
+            seen.add(start)
+            lines += draw(start, "", "")
+    return lines
+
+
+async def story(store: Store, scenario: Scenario, game: Game, head: Turn) -> Page:
+    chapters = await store.memories.chapters(game.id, _RECENT_CHAPTERS)
+    aim = goal(scenario, game, head.state)
+    page = {
+        "The story so far": [await recap(store, game, head)],
+        "Pinned facts": [fact.text for fact in await store.memories.facts(game.id) if fact.pinned],
+        "Open threads": [*filter(None, [aim]), *(chapters[-1].threads if chapters else ())],
+        "People": list(chapters[-1].people if chapters else ()),
+        "Lately": [f"Turns {chapter.first}–{chapter.last}: {chapter.text}" for chapter in chapters],
+    }
+    return {heading: lines for heading, lines in page.items() if lines}
+
+
+def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
+    ballot, state = voting.open_to_votes(game.but(paused=False)), head.state
+    lines = [f"Your aim: {aim}"] if (aim := goal(scenario, game, state)) else []
+    own = player if game.settings.mode == "everyone" else None
+    if picks := [voting.pick_for(game, state, option, own) for option in ballot.options if option.risk]:
+        if suited := [pick for pick in picks if pick.hero and pick.option.skill == pick.hero.skill]:
+            best = max(suited, key=lambda pick: dice.odds(*resolution.attempt(pick, state, game.settings.difficulty)))
+            assert best.hero
+            lines.append(f"{best.hero.name} is good at {best.hero.skill}, which helps with: {best.option.text}")
+        if any(0 < state.health_of(hero.name) <= dice.WOUNDED for hero in ballot.party):
+            lines.append("Wounded heroes roll worse. A safe action that goes well lets the party recover a little.")
+        elif game.settings.length != "endless":
+            behind = f"The {scenario.clock} is ahead of you. Bold actions catch up fastest, if they work."
+            ahead = f"You are keeping up with the {scenario.clock}. Safe actions protect a lead."
+            lines.append(behind if state.clock > state.progress else ahead)
+    lines += [f"{meter.name.capitalize()}: {meter.meaning}" for meter in scenario.meters if meter.meaning]
+    return lines or ["Anything goes: write an action of your own."]
+
+
+async def run_summary(store: Store, game: Game) -> list[str]:
+    turns = await store.games.acts(game.id)
+    acts = [act for turn in turns for act in turn]
+    counts = Counter(act.roll.outcome for act in acts if act.roll)
+    tallies = {
+        "turns": len(turns),
+        "triumphs": counts["triumph"],
+        "failures": counts["failure"],
+        "of your own ideas": sum(act.option.kind == "written" for act in acts),
+    }
+    lines = [
+        " · ".join(
+            f"{n} {what.removesuffix('s') if n == 1 and ' ' not in what else what}" for what, n in tallies.items() if n
+        )
+    ]
+    rolled = [(act.roll, act) for act in acts if act.roll]
+    if best := max(
+        (r for r in rolled if r[0].outcome != "failure"), key=lambda r: (r[0].target, r[0].face), default=None
+    ):
+        lines.append(f"Finest moment: {best[1].option.text}{f' ({best[1].hero})' if best[1].hero else ''}")
+    if worst := max((act for act in acts if act.harm), key=lambda act: act.harm, default=None):
+        lines.append(f"Hardest knock: {worst.option.text} ({worst.hero}, −{worst.harm})")
+    return lines

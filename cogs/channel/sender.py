@@ -1,0 +1,206 @@
+"""Getting a post's messages into a channel: at a pace Discord allows, and never twice.
+
+A message carries two marks as component ids, which players cannot see: the attempt that sent it, and a checksum of what
+it shows. So the channel itself can say whether a send arrived and whether an edit is needed.
+"""
+
+import asyncio
+import json
+import secrets
+import zlib
+from collections import deque
+from contextlib import suppress
+from datetime import timedelta
+from time import perf_counter
+from typing import NamedTuple
+
+import aiohttp
+import discord
+
+from bot.store.posts import Post, Posts
+from cogs.ui.cards import Card
+from cogs.ui.widgets import NO_MENTIONS
+
+# Discord allows about five edits in five seconds in a channel, and fifty requests a second in all.
+BURST = 5
+BURST_SECONDS = 5.2
+_BURST_IN_ALL = 45
+_PAGE = 100
+_MOST_CHAT = 500
+_MARKED = 1 << 10
+_CLOCK_ERROR = timedelta(minutes=10)
+FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
+
+
+class RateLimiter:
+    def __init__(self, requests: int, seconds: float) -> None:
+        self._seconds = seconds
+        self._turns: deque[float] = deque(maxlen=requests)
+
+    @classmethod
+    def for_a_client(cls) -> "RateLimiter":
+        return cls(_BURST_IN_ALL, BURST_SECONDS / 5)
+
+    @property
+    def quiet_for(self) -> float:
+        return perf_counter() - self._turns[-1] if self._turns else float("inf")
+
+    async def wait(self) -> None:
+        now = perf_counter()
+        turn = max(now, self._turns[0] + self._seconds) if len(self._turns) == self._turns.maxlen else now
+        self._turns.append(turn)
+        if turn > now:
+            await asyncio.sleep(turn - now)
+
+
+class _Marks(NamedTuple):
+    attempt: int | None = None
+    content: int | None = None
+
+
+class MessageSender:
+    def __init__(self, client: discord.Client, shared: RateLimiter, posts: Posts, game: int) -> None:
+        self.pace = RateLimiter(BURST, BURST_SECONDS)
+        self._client = client
+        self._shared = shared
+        self._posts = posts
+        self._game = game
+        self._showing: dict[int, _Marks] = {}
+
+    def doubt(self) -> None:
+        """Have the next `show` look at the channel instead of trusting memory."""
+        self._showing.clear()
+
+    async def _reading(self, channel: int) -> discord.PartialMessageable:
+        """Waits its turn. Partial, because archived threads are not in the client's cache."""
+        await self._shared.wait()
+        return self._client.get_partial_messageable(channel)
+
+    async def _writing(self, channel: int) -> discord.PartialMessageable:
+        await self.pace.wait()
+        return await self._reading(channel)
+
+    async def show(self, post: Post, card: Card) -> None:
+        await self._recover(post)
+        for part, view in enumerate(card):
+            [box] = view.children
+            assert isinstance(box, discord.ui.Container)
+            box.id = box.children[0].id = None
+            content = box.children[0].id = _mark(json.dumps(box.to_component_dict()))
+            if part == len(post.messages):
+                await self._send(post, view)
+            message = post.messages[part]
+            marks = self._showing.get(message) or await self._look(post.channel, message)
+            if marks.content != content:
+                # An edit that fails may still have been made.
+                box.id, self._showing[message] = marks.attempt, _Marks(marks.attempt)
+                channel = await self._writing(post.channel)
+                await channel.get_partial_message(message).edit(view=view, allowed_mentions=NO_MENTIONS)
+            self._showing[message] = _Marks(marks.attempt, content)
+        await self.trim(post, len(card))
+
+    async def _look(self, channel: int, message: int) -> _Marks:
+        """Editing blindly after a restart would reopen every archived thread, and bump every old card."""
+        with suppress(discord.Forbidden):
+            return _marks_on(await (await self._reading(channel)).fetch_message(message))
+        return _Marks()
+
+    async def _send(self, post: Post, view: discord.ui.LayoutView) -> None:
+        nonce = post.sending or str(discord.utils.time_snowflake(discord.utils.utcnow()) + secrets.randbits(22))
+        post.sending, view.children[0].id = nonce, _mark(nonce)
+        await self._posts.save(self._game, post)
+        channel = await self._writing(post.channel)
+        await self._record(post, await channel.send(view=view, nonce=nonce, allowed_mentions=NO_MENTIONS))
+
+    async def _record(self, post: Post, message: discord.Message) -> None:
+        # A repeated nonce is answered with the first message, whatever that showed.
+        self._showing[message.id] = _marks_on(message)
+        post.messages, post.sending = [*post.messages, message.id], None
+        await self._posts.save(self._game, post)
+
+    async def _recover(self, post: Post) -> None:
+        """Find a message that went out just before a crash. Discord forgets a nonce within minutes."""
+        if (nonce := post.sending) is None:
+            return
+        # The nonce dates the attempt. The host's clock may be fast, hence the margin and one whole page in any case.
+        read, earliest = 0, discord.utils.snowflake_time(int(nonce)) - _CLOCK_ERROR
+        async for message in (await self._reading(post.channel)).history(limit=None):
+            if message.author == self._client.user and _marks_on(message).attempt == _mark(nonce):
+                await self._record(post, message)
+                return
+            if (read := read + 1) >= _PAGE and message.created_at < earliest:
+                return
+
+    async def own_messages(self, channel: int, after: int) -> list[discord.Message]:
+        """Those with components. The search ends at a long run of chat, or if the channel's history is withheld."""
+        found, chat = [], 0
+        with suppress(discord.Forbidden):
+            async for message in (await self._reading(channel)).history(limit=None):
+                if message.id <= after or chat >= _MOST_CHAT:
+                    break
+                chat += 1
+                if message.author == self._client.user and message.components:
+                    found.append(message)
+                    chat = 0
+        return found
+
+    async def unrecorded(self, channel: int, messages: list[discord.Message]) -> list[discord.Message]:
+        """The cards among them that no game has a record of sending."""
+        if not (cards := [message for message in messages if (_marks_on(message).attempt or 0) & _MARKED]):
+            return []
+        posts = await self._posts.in_channel(channel)
+        sent = {message for post in posts for message in post.messages}
+        sending = {_mark(post.sending) for post in posts if post.sending}
+        return [card for card in cards if card.id not in sent and _marks_on(card).attempt not in sending]
+
+    async def remove_buttons(self, message: discord.Message) -> None:
+        view = discord.ui.LayoutView.from_message(message, timeout=None)
+        rows = [item for item in view.walk_children() if isinstance(item, discord.ui.ActionRow)]
+        if not rows:
+            return
+        for box in view.children:
+            if isinstance(box, discord.ui.Container):
+                for row in rows:
+                    box.remove_item(row)
+        view.stop()
+        try:
+            channel = await self._writing(message.channel.id)
+            await channel.get_partial_message(message.id).edit(view=view, allowed_mentions=NO_MENTIONS)
+        except discord.HTTPException as error:
+            # One that can never be changed must not hold up the game.
+            if is_transient(error):
+                raise
+
+    async def trim(self, post: Post, keep: int = 0) -> None:
+        await self._recover(post)
+        while len(post.messages) > keep:
+            with suppress(discord.NotFound):
+                await (await self._writing(post.channel)).get_partial_message(post.messages[-1]).delete()
+            self._showing.pop(post.messages.pop(), None)
+            await self._posts.save(self._game, post)
+
+    async def settle(self, post: Post) -> None:
+        post.settled, post.sending = True, None
+        await self._posts.save(self._game, post)
+        for message in post.messages:
+            self._showing.pop(message, None)
+
+    async def remark(self, channel: int, words: str, pinging: list[int] | None = None) -> None:
+        """A plain message that is not kept track of, so it needs no disk and is not tried twice."""
+        mentions = discord.AllowedMentions(everyone=False, roles=False, users=list(map(discord.Object, pinging or ())))
+        with suppress(*FAILURES):
+            await (await self._writing(channel)).send(words, allowed_mentions=mentions)
+
+
+def is_transient(error: discord.HTTPException) -> bool:
+    return error.status >= 500 or (error.status == 429 and error.code != 30046)
+
+
+def _mark(text: str) -> int:
+    """Clear of the small ids that Discord hands out itself."""
+    return zlib.crc32(text.encode()) >> 1 | _MARKED
+
+
+def _marks_on(message: discord.Message) -> _Marks:
+    box = message.components[0] if message.components else None
+    return _Marks(box.id, getattr(box.children[0], "id", None)) if isinstance(box, discord.Container) else _Marks()

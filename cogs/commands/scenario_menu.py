@@ -1,0 +1,89 @@
+"""What a bare `/adventure start` offers: the game already here, or the stories and the player's shelved games."""
+
+import json
+
+import discord
+from discord import ButtonStyle
+
+from bot.game.scenario import Scenario
+from bot.library.generator.generate import MAX_PREMISE
+from bot.table.table import Table
+from cogs.commands import starting
+from cogs.commands.starting import StartOptions
+from cogs.context import Context
+from cogs.router import clicked
+from cogs.ui.markup import plain
+from cogs.ui.widgets import MOST_CHOICES, Route, button, field, form, menu, options, panel, row, small, text
+
+
+def _start_options(context: Context) -> StartOptions:
+    return StartOptions(*json.loads(context.route.detail))
+
+
+async def offer(context: Context, start_options: StartOptions) -> None:
+    if not start_options.thread and (table := context.bot.tables.occupant(context.interaction.channel_id)):
+        await _offer_a_way_in(context, table, start_options)
+    else:
+        await _offer_stories(context, start_options)
+
+
+async def _offer_a_way_in(context: Context, table: Table, start_options: StartOptions) -> None:
+    game, route = table.game, context.here
+    this = (
+        [] if game.seat_of(context.actor.person.id) else [button("Take a seat", route.to("join"), ButtonStyle.primary)]
+    )
+    this.append(button("Show the game", route.to("show")))
+    another = [button("End this game…", route.to("end"))] if game.hosted_by(context.actor) else []
+    if isinstance(context.interaction.channel, discord.TextChannel):
+        in_a_thread = Route("stories", detail=json.dumps(start_options._replace(thread=True)))
+        another.append(button("Start another in a thread", in_a_thread))
+    news = f"**{plain(table.scenario.title)}** is already running here, with {plain(game.host.name)} as its host."
+    await context.reply_privately(news, *(row(*buttons) for buttons in (this, another) if buttons))
+
+
+async def _offer_stories(context: Context, start_options: StartOptions) -> None:
+    await starting.require_room(context, start_options)
+    listings = await context.bot.library.listings(context.interaction.guild_id)
+    # The exercises come after the adventures.
+    listings = dict(sorted(listings.items(), key=lambda item: isinstance(item[1], Scenario) and not item[1].dice))
+    titles = {name: each.title for name, each in listings.items()}
+    pitches = {name: each.description or "" for name, each in listings.items()}
+    route = Route("story_chosen", detail=json.dumps(start_options))
+    unlisted = len(listings) > MOST_CHOICES
+    items = [
+        text("**What shall we play?**", small("Type a name after the command for the rest." if unlisted else None)),
+        menu("Choose a story…", route, options(titles, notes=pitches)),
+    ]
+    if not start_options.thread and (shelved := await starting.shelved(context)):
+        items.append(menu("Pick up a shelved game…", Route("pick_up"), options(shelved)))
+        if len(shelved) > MOST_CHOICES:
+            items.append(text(small("`/adventure resume` searches the older ones.")))
+    await context.show(panel(*items, row(button("Make one from my idea…", route._replace(verb="premise_form")))))
+
+
+@clicked
+async def show(context: Context) -> None:
+    await context.table.change(lambda game: game)
+    context.bot.updater(context.table).refresh(repost=True)
+    await context.acknowledge("Here it comes.")
+
+
+@clicked
+async def stories(context: Context) -> None:
+    await _offer_stories(context, _start_options(context))
+
+
+@clicked
+async def story_chosen(context: Context) -> None:
+    await starting.from_the_library(context, context.choice, _start_options(context))
+
+
+@clicked
+async def premise_form(context: Context) -> None:
+    idea = field("premise", "What is it about?", MAX_PREMISE, hint="A heist on a train that never stops")
+    await context.open_form(form("A new story", context.route._replace(verb="premise_given"), idea))
+
+
+@clicked
+async def premise_given(context: Context) -> None:
+    await starting.from_a_premise(context, context.answers["premise"], _start_options(context))

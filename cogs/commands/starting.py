@@ -1,0 +1,190 @@
+"""Getting a game into a channel: a new lobby, or one from the shelf."""
+
+import asyncio
+from contextlib import suppress
+from itertools import compress
+from typing import NamedTuple
+
+import discord
+
+from bot.game.access import ratings
+from bot.game.access.rights import has_rights
+from bot.game.errors import Refused
+from bot.game.game import Actor, Game
+from bot.game.scenario import Rating, Scenario
+from bot.game.settings import Difficulty, Settings
+from bot.library.parsing.scenario_file import dump
+from cogs.checks.channel_rights import moderates
+from cogs.commands import spoilers
+from cogs.context import Context
+from cogs.router import clicked
+from cogs.ui.attachments import OutgoingFile, answer_with
+from cogs.ui.markup import plain
+from cogs.ui.widgets import panel, small, text
+
+PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    create_public_threads=True,
+    embed_links=True,
+    attach_files=True,
+    read_message_history=True,
+)
+
+
+class StartOptions(NamedTuple):
+    """What was asked for with the command. It rides in the ids of the menu and form that follow."""
+
+    difficulty: Difficulty = "normal"
+    rating: Rating | None = None
+    thread: bool = False
+
+
+def _for_a_new_story(start_options: StartOptions) -> Settings:
+    return Settings(difficulty=start_options.difficulty, rating=start_options.rating or "teen")
+
+
+async def require_room(context: Context, start_options: StartOptions) -> None:
+    """Whatever would stop the game is found out before anyone browses or waits."""
+    await require_a_place(context, _for_a_new_story(start_options), None, thread=start_options.thread)
+    if not start_options.thread:
+        context.bot.tables.require_free(context.interaction.channel_id)
+
+
+async def from_the_library(context: Context, name: str, start_options: StartOptions) -> None:
+    chosen = await context.bot.library.open(context.interaction.guild_id, name)
+    settings = Settings(
+        difficulty=start_options.difficulty, length=chosen.length, rating=start_options.rating or chosen.rating
+    )
+    await open_lobby(context, chosen, settings, thread=start_options.thread)
+
+
+async def from_a_premise(context: Context, premise: str, start_options: StartOptions) -> None:
+    settings, thread = _for_a_new_story(start_options), start_options.thread
+    await require_room(context, start_options)
+
+    async def play(scenario: Scenario) -> None:
+        attachment = OutgoingFile(scenario.title, ".json", dump(scenario).encode())
+        try:
+            game = await _open(context, scenario, settings, thread=thread)
+            where = f"is waiting in <#{game.channel}>."
+            await spoilers.tell(context, game)
+        except Refused as refusal:
+            where = f"is written. {plain(str(refusal))}"
+        news = text(f"**{plain(scenario.title)}** {where}", small("`/scenario add` keeps the file. It has spoilers."))
+        # Once the token is gone, the lobby is answer enough.
+        with suppress(discord.HTTPException):
+            await answer_with(context, panel(news, attachment.item), attachment)
+
+    await context.bot.generation.write(context, premise, settings, play)
+
+
+async def require_a_place(
+    context: Context, settings: Settings, scenario: Scenario | None, *, thread: bool = False
+) -> None:
+    interaction = context.interaction
+    context.bot.checks.require(context, "start")
+    ratings.require_fit(settings, scenario, age_restricted=context.age_restricted)
+    if thread and not isinstance(interaction.channel, discord.TextChannel):
+        raise Refused("A thread can be opened only from a server's text channel.")
+    if interaction.guild_id is None:
+        return
+    in_thread = thread or isinstance(interaction.channel, discord.Thread)
+    needed = ["view_channel", "read_message_history", "send_messages_in_threads" if in_thread else "send_messages"]
+    needed += ["create_public_threads"] if thread else []
+    needed += ["connect"] if isinstance(interaction.channel, discord.VoiceChannel | discord.StageChannel) else []
+    if missing := [name for name in needed if not getattr(interaction.app_permissions, name)]:
+        names = ", ".join(name.replace("_", " ").title() for name in missing)
+        raise Refused(f"I lack these permissions here: {names}. A server admin can grant them.")
+    if isinstance(interaction.channel, discord.Thread) and not interaction.app_permissions.manage_threads:
+        assert context.bot.user
+        await _require_entry(interaction.channel, context.bot.user)
+
+
+async def _require_entry(thread: discord.Thread, me: discord.ClientUser) -> None:
+    """Commands reach the bot even from threads that it cannot post in."""
+    if thread.locked:
+        raise Refused("This thread is locked, so I cannot post in it.")
+    if thread.is_private():
+        try:
+            await thread.fetch_member(me.id)
+        except (discord.NotFound, discord.Forbidden):
+            raise Refused("I am not in this private thread. Mention me here to add me, and try again.") from None
+
+
+async def _open(context: Context, scenario: Scenario, settings: Settings, *, thread: bool) -> Game:
+    interaction, channel = context.interaction, context.interaction.channel_id
+    await require_a_place(context, settings, scenario, thread=thread)
+    if thread:
+        assert isinstance(interaction.channel, discord.TextChannel)
+        if not interaction.response.is_done():
+            await context.defer()
+        channel = (
+            await interaction.channel.create_thread(name=scenario.title, type=discord.ChannelType.public_thread)
+        ).id
+    table = await context.bot.tables.open(
+        scenario, context.actor.person, settings, guild=interaction.guild_id, channel=channel
+    )
+    return table.game
+
+
+async def open_lobby(context: Context, scenario: Scenario, settings: Settings, *, thread: bool = False) -> None:
+    game = await _open(context, scenario, settings, thread=thread)
+    if thread:
+        await context.reply_privately(f"{plain(scenario.title)} is waiting in <#{game.channel}>.")
+    else:
+        await context.acknowledge("The lobby is open. Press Begin when your friends have joined.")
+
+
+async def shelved(context: Context) -> dict[str, str]:
+    """The games that this person could pick up here, newest first, by id."""
+    interaction, person, games = context.interaction, context.actor.person, context.bot.tables.services.store.games
+    place = interaction.guild_id, interaction.channel_id
+    found = await games.shelved(*place, person.id)
+    if context.actor.moderator or _moderates_anywhere(interaction.user):
+        found += await games.shelved(*place, None)
+    found.sort(key=lambda each: -each[0].id)
+    allowed = await asyncio.gather(*(_has_rights(context, game) for game, _ in found))
+    return {
+        str(game.id): f"{title}, with {', '.join(seat.player.name for seat in game.seats) or game.host.name}"
+        for game, title in compress(found, allowed)
+    }
+
+
+def _moderates_anywhere(user: discord.User | discord.Member) -> bool:
+    return isinstance(user, discord.Member) and any(
+        moderates(each.permissions_for(user)) for each in user.guild.channels
+    )
+
+
+async def _has_rights(context: Context, game: Game) -> bool:
+    """A seat is tried first, since it takes no request to Discord."""
+    return has_rights(game, Actor(context.actor.person)) or has_rights(game, await context.standing(game))
+
+
+async def _stored(context: Context, game_id: int) -> tuple[Game, Scenario]:
+    found = await context.bot.tables.services.store.games.load(game_id)
+    if found is None or found[0].guild != context.interaction.guild_id:
+        raise Refused("That game is no longer stored.")
+    if found[0].channel != context.interaction.channel_id and not await _has_rights(context, found[0]):
+        raise Refused("That game is in another channel now. Only its players and that channel's moderators can use it.")
+    return found
+
+
+@clicked
+async def again(context: Context) -> None:
+    game, scenario = await _stored(context, context.route.game)
+    await open_lobby(context, scenario, game.settings.but(locked=False, told_mature=False))
+
+
+@clicked
+async def pick_up(context: Context) -> None:
+    await resume(context, context.route.game or int(context.choice))
+
+
+async def resume(context: Context, game_id: int) -> None:
+    tables, (game, scenario) = context.bot.tables, await _stored(context, game_id)
+    await require_a_place(context, (await tables.with_history(game)).settings, scenario)
+    await tables.pick_up(game_id, await context.standing(game), context.interaction.channel_id)
+    await context.acknowledge("Welcome back.")

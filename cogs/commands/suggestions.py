@@ -1,0 +1,49 @@
+"""Suggestions for a command's options, and what a chosen one stands for."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from discord import app_commands
+
+from bot.library.catalog import Listing
+from cogs.context import Interaction
+from cogs.ui import markup
+from cogs.ui.widgets import LONGEST_LABEL, options
+
+
+def _shown(labels: Mapping[str, str]) -> dict[str, str]:
+    """No two are alike, since Discord sometimes sends a label in place of its value."""
+    shown = {value: markup.clip(" ".join(label.split()), LONGEST_LABEL) for value, label in labels.items()}
+    uses = Counter(shown.values())
+    return {
+        value: markup.clip(f"{value} · {label}", LONGEST_LABEL) if uses[label] > 1 else label
+        for value, label in shown.items()
+    }
+
+
+def suggestions(labels: Mapping[str, str], typed: str) -> list[app_commands.Choice[str]]:
+    matching = {
+        value: label
+        for value, label in _shown(labels).items()
+        if typed == label or typed.casefold() in f"{value} {labels[value]}".casefold()
+    }
+    return [app_commands.Choice(name=option.label, value=option.value) for option in options(matching)]
+
+
+def meant(labels: Mapping[str, str], given: str) -> str:
+    """The value that a label stands for. Anything else is left as it came."""
+    if given in labels:
+        return given
+    return next((value for value, label in _shown(labels).items() if label == given), given)
+
+
+def pitches(listings: Mapping[str, Listing]) -> dict[str, str]:
+    return {name: ": ".join(filter(None, [each.title, each.description])) for name, each in listings.items()}
+
+
+async def suggest_scenarios(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    return suggestions(pitches(await interaction.client.library.listings(interaction.guild_id)), typed)
+
+
+async def scenario_meant(interaction: Interaction, given: str) -> str:
+    return meant(pitches(await interaction.client.library.listings(interaction.guild_id)), given)

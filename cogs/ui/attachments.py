@@ -1,0 +1,60 @@
+"""Files to and from Discord, within its limits."""
+
+import asyncio
+import gzip
+import io
+
+import discord
+from discord import ui
+
+from bot.game.errors import Refused
+from bot.library.catalog import slug
+from bot.library.parsing.jsonc import check_size
+from bot.narrator.text import words
+from cogs.context import Context
+from cogs.ui.widgets import NO_MENTIONS
+
+
+async def download(context: Context, file: discord.Attachment) -> bytes:
+    """Acknowledges the command, since what follows can be slow."""
+    check_size(file.size)
+    await context.defer()
+    try:
+        return await file.read()
+    except discord.HTTPException as error:
+        raise Refused("Discord would not give me that file. Attach it again.") from error
+
+
+class OutgoingFile:
+    def __init__(self, title: str, suffix: str, data: bytes) -> None:
+        # A component finds its file by name, and Discord rewrites any name that is not plain ASCII.
+        plain = " ".join(word for word in words(title.replace("'", "").replace("’", "")) if word.isascii())
+        self.name = slug(plain or "hearthtale") + suffix
+        self.data = data
+
+    async def fit(self, context: Context) -> "OutgoingFile":
+        """Compresses it, if that is what it takes."""
+        limit = context.interaction.filesize_limit
+        if len(self.data) > limit:
+            self.name, self.data = f"{self.name}.gz", await asyncio.to_thread(gzip.compress, self.data, 6)
+        if len(self.data) > limit:
+            raise Refused(
+                f"That file is {len(self.data) / 1e6:.1f} MB even when compressed, and Discord takes "
+                f"{limit / 1e6:.1f} MB here."
+            )
+        return self
+
+    @property
+    def item(self) -> ui.File[ui.LayoutView]:
+        return ui.File(f"attachment://{self.name}")
+
+    @property
+    def file(self) -> discord.File:
+        return discord.File(io.BytesIO(self.data), self.name)
+
+
+async def answer_with(context: Context, view: ui.LayoutView, *attachments: OutgoingFile) -> None:
+    """Fills in the answer that `context.defer` promised. It can be done again, for as long as the token lasts."""
+    await context.interaction.edit_original_response(
+        view=view, attachments=[attachment.file for attachment in attachments], allowed_mentions=NO_MENTIONS
+    )

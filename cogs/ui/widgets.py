@@ -1,0 +1,129 @@
+"""Components that carry their whole meaning in their id.
+
+No view or form is kept in memory: each is stopped before it is sent, and `router.py` answers from the id alone.
+So every button and half-filled form outlives a restart.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import discord
+from discord import ButtonStyle, ui
+
+from cogs.ui import markup
+
+Item = ui.Item[Any]
+HEARTH = 0xC8843C
+MOST_CHOICES = 25
+LONGEST_LABEL = 100
+# Passed on every edit too, since discord.py leaves the client's default out of those.
+NO_MENTIONS = discord.AllowedMentions.none()
+
+
+class Route(NamedTuple):
+    verb: str
+    game: int = 0
+    turn: int = 0
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.verb}:{self.game}:{self.turn}:{self.detail}"
+
+    @classmethod
+    def parse(cls, custom_id: str) -> Self | None:
+        found = re.fullmatch(r"([a-z_]+):(\d{1,15}):(\d{1,15}):(.*)", custom_id)
+        return cls(found[1], int(found[2]), int(found[3]), found[4]) if found else None
+
+    def to(self, verb: str, detail: object = "") -> "Route":
+        return self._replace(verb=verb, detail=str(detail))
+
+
+def button(label: str, route: Route, style: ButtonStyle = ButtonStyle.secondary) -> ui.Button[Any]:
+    return ui.Button(label=markup.clip(label, 80), custom_id=str(route), style=style)
+
+
+def row(*items: Item) -> Item:
+    return ui.ActionRow(*items)
+
+
+def options(
+    labels: Mapping[str, str], chosen: str | None = None, notes: Mapping[str, str] | None = None
+) -> list[discord.SelectOption]:
+    # A value is cut to Discord's limit, and a scenario is found by the beginning of its name.
+    values = {value[:100]: value for value in labels}
+    return [
+        discord.SelectOption(
+            label=markup.clip(labels[value], LONGEST_LABEL),
+            value=cut,
+            description=markup.clip(notes[value], 100) if notes and notes.get(value) else None,
+            default=value == chosen,
+        )
+        for cut, value in list(values.items())[:MOST_CHOICES]
+    ]
+
+
+def menu(placeholder: str, route: Route, choices: list[discord.SelectOption]) -> Item:
+    return row(ui.Select(placeholder=placeholder, custom_id=str(route), options=choices))
+
+
+def text(*lines: str | None) -> ui.TextDisplay[Any]:
+    return ui.TextDisplay("\n".join(line for line in lines if line))
+
+
+def small(line: str | None) -> str | None:
+    return f"-# {line}" if line else None
+
+
+def _texts(items: Iterable[Item]) -> list[ui.TextDisplay[Any]]:
+    return [item for item in items if isinstance(item, ui.TextDisplay)]
+
+
+def _size(items: Iterable[Item]) -> int:
+    return sum(markup.length(item.content) for item in _texts(items))
+
+
+def panel(*items: Item, accent: int = HEARTH) -> ui.LayoutView:
+    """One message. Labels and lists that would overflow it are shortened, the longest first."""
+    while (excess := _size(items) - markup.MESSAGE_LIMIT) > 0:
+        longest = max(_texts(items), key=lambda item: markup.length(item.content))
+        size = markup.length(longest.content)
+        longest.content = markup.clip(longest.content, max(size - excess, size * 3 // 4))
+    view = ui.LayoutView(timeout=None).add_item(ui.Container(*items, accent_colour=accent))
+    view.stop()
+    return view
+
+
+def pages(heading: str, body: str, tail: Sequence[Item] = (), accent: int = HEARTH) -> list[ui.LayoutView]:
+    """As many messages as it takes to lose no text. The tail's buttons and menus stay together, in the last."""
+    messages: list[list[Item]] = [[]]
+    parts = [*markup.split(heading, markup.MESSAGE_LIMIT)]
+    parts += markup.split(body, max(markup.MESSAGE_LIMIT // 2, markup.MESSAGE_LIMIT - markup.length(heading)))
+    tail = list(tail)
+    while _size(tail) > markup.MESSAGE_LIMIT:
+        first = tail.pop(next(place for place, item in enumerate(tail) if not isinstance(item, ui.ActionRow)))
+        parts += [part for item in _texts([first]) for part in markup.split(item.content, markup.MESSAGE_LIMIT)]
+    blocks: list[list[Item]] = [[text(part)] for part in parts]
+    for block in [*blocks, tail]:
+        if messages[-1] and _size([*messages[-1], *block]) > markup.MESSAGE_LIMIT:
+            messages.append([])
+        messages[-1] += block
+    return [panel(*items, accent=accent) for items in messages]
+
+
+def field(
+    name: str, label: str, limit: int, *, value: str = "", hint: str | None = None, required: bool = True
+) -> Item:
+    style = discord.TextStyle.paragraph if limit > 100 else discord.TextStyle.short
+    box: ui.TextInput[Any] = ui.TextInput(
+        custom_id=name, style=style, max_length=limit, default=value or None, placeholder=hint, required=required
+    )
+    return ui.Label(text=label, component=box)
+
+
+def form(title: str, route: Route, *fields: Item) -> ui.Modal:
+    modal = ui.Modal(title=title, custom_id=str(route))
+    for each in fields:
+        modal.add_item(each)
+    modal.stop()
+    return modal

@@ -1,0 +1,32 @@
+from bot.game import seating, voting
+from bot.game.game import Actor, Game
+from bot.game.rules.dice import Roll
+from bot.game.settings import Settings
+from bot.game.state import first_state
+from bot.game.turn import Act, Option, Person, Plan, Turn
+from tests.stories import CRYPT
+
+ANN, BOB, CY, DEE = (Person(id=n, name=name) for n, name in enumerate(("Ann", "Bob", "Cy", "Dee"), 1))
+HOST = Actor(ANN)
+_FACES = {"triumph": 20, "success": 14, "cost": 8, "failure": 2}
+
+
+def at_the_opening(*players, scenario=CRYPT, seed="1", state=None, **settings):
+    """A game with its first vote open, and its head."""
+    game = Game(host=players[0], seed=seed, settings=Settings(**{"length": "short"} | settings))
+    for player in players:
+        game = seating.join(game, scenario, player)
+    start = first_state(scenario, seed).but(**state or {})
+    head = Turn(
+        id=1, parent=None, number=0, plan=Plan(state=start), narration="So.", choices=scenario.choices, state=start
+    )
+    game = game.but(status="playing", head=1, last_id=1)
+    return game.but(ballot=voting.open_ballot(game, scenario, head, 0)), head
+
+
+def plan_with(outcome, scenario=CRYPT, **changes):
+    option = Option(place="1", text="Wade in", risk="risky")
+    roll = outcome and Roll(face=_FACES[outcome], bonus=0, target=8)
+    party = scenario.heroes[:2]
+    act = Act(option=option, hero=party[0].name if party else None, roll=roll)
+    return Plan(acts=[act], party=party, state=first_state(scenario, "1")).but(**changes)
