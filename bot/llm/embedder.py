@@ -16,8 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from bot.llm.embeddings import WIDTH
-
+WIDTH = 384
 Floats = NDArray[np.float32]
 
 _WORDS = "embeddings.word_embeddings.weight"

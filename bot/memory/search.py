@@ -7,11 +7,12 @@ from weakref import WeakValueDictionary
 
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan, Turn
+from bot.memory.vectors import VectorIndex
 from bot.narrator import plan_text, recall
 from bot.narrator.lore import LoreIndex
 from bot.narrator.recall import PASSAGES_PER_TURN, PassageId
 from bot.narrator.text import is_english, rough_tokens
-from bot.table.services import Services
+from bot.store.passages import Passages
 
 _CANDIDATES = 40
 _PASSAGES = 30
@@ -27,8 +28,9 @@ _indexes: WeakValueDictionary[int, asyncio.Task[LoreIndex]] = WeakValueDictionar
 
 
 class StorySearch:
-    def __init__(self, services: Services, scenario: Scenario) -> None:
-        self._services = services
+    def __init__(self, passages: Passages, vector_index: VectorIndex | None, scenario: Scenario) -> None:
+        self._passages = passages
+        self._vector_index = vector_index
         self._scenario = scenario
         self._index: asyncio.Task[LoreIndex] | None = None
 
@@ -81,13 +83,13 @@ class StorySearch:
         )
         retold, *news = recall.alike({best: found[best]} | since)
         sequels = [max(*groups[0], *retold), best + 1, *(group[0] for group in news[:_NEWS])]
-        return await self._services.store.passages.texts(game, [*leads[:_LEADS], *sequels, *leads[_LEADS:]])
+        return await self._passages.texts(game, [*leads[:_LEADS], *sequels, *leads[_LEADS:]])
 
     async def _matching(self, game: int, text: str, turns: range, *, by_meaning: bool) -> dict[PassageId, str]:
         terms = list(dict.fromkeys(recall.terms(text)))[:_MOST_TERMS]
         if not (terms and turns):
             return {}
-        passages, vector_index = self._services.store.passages, self._services.vector_index
+        passages, vector_index = self._passages, self._vector_index
         scores = recall.by_words(await passages.holding(game, terms, turns, recall.MOST_HOLDERS), turns)
         words = {place: scores[place] for place in recall.best(scores, _CANDIDATES)}
         cosines = await vector_index.near(game, text, turns, words, _CANDIDATES) if vector_index and by_meaning else {}
