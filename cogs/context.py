@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import discord
 from discord import ButtonStyle, ui
@@ -11,25 +11,25 @@ from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.seating import NotSeated
 from bot.game.turn import Person
+from bot.table.facades.stored_games import Asker, StoredGames
+from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.table.table import Table
-from cogs.channel.sender import FAILURES
 from cogs.checks.channel_rights import is_age_restricted, moderates
+from cogs.client import Client
+from cogs.failures import FAILURES
 from cogs.ui.markup import plain
 from cogs.ui.widgets import NO_MENTIONS, Item, Route, button, pages, row
 
-if TYPE_CHECKING:
-    from cogs.bot import Hearthtale
-
 log = logging.getLogger(__name__)
-Interaction: TypeAlias = "discord.Interaction[Hearthtale]"
+Interaction: TypeAlias = discord.Interaction[Client]
 _FREE_TEXT = ("action", "words", "fact", "premise", "question")
 
 
 class Context:
     def __init__(self, interaction: Interaction, route: Route | None = None) -> None:
         self.interaction = interaction
-        self.bot: Hearthtale = interaction.client
+        self.bot: Client = interaction.client
         self.route = route or Route("")
         moderator = interaction.guild_id is not None and moderates(interaction.permissions)
         self.actor = Actor(Person(id=interaction.user.id, name=interaction.user.display_name), moderator)
@@ -54,7 +54,18 @@ class Context:
 
     @property
     def moves(self) -> Moves:
-        return Moves(self.table, self.actor, self.route.turn or None)
+        return Moves(self.table, self.actor, self.route.turn or None, age_restricted=self.age_restricted)
+
+    @property
+    def views(self) -> Views:
+        return Views(self.table)
+
+    @property
+    def stored_games(self) -> StoredGames:
+        guild, channel = self.interaction.guild_id, self.interaction.channel_id
+        manager = guild is not None and self.interaction.permissions.manage_guild
+        asker = Asker(self.actor, guild, channel, self.age_restricted, manager, self.standing)
+        return StoredGames(self.bot.tables, asker)
 
     async def rewind(self, move: Callable[[Moves], Awaitable[None]]) -> None:
         """For the moves that can take back a finale, after its game has left the channel."""
@@ -141,8 +152,8 @@ class Context:
         words += handed_back(self.typed)
         tail = []
         if table and isinstance(error, NotSeated):
-            place = self.choice if self.route.verb == "vote" else ""
-            tail = [row(button("Take a seat", self.here.to("join", place), ButtonStyle.primary))]
+            option = self.choice if self.route.verb == "vote" else ""
+            tail = [row(button("Take a seat", self.here.to("join", option), ButtonStyle.primary))]
         try:
             await self.reply_privately(words, *tail)
         except FAILURES as failure:

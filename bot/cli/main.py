@@ -43,13 +43,13 @@ def play(
 ) -> None:
     """Play in the terminal. The game is saved after every turn."""
     from bot.cli import config
-    from bot.terminal import session as terminal
+    from bot.cli import play as terminal
 
     if scenario is None:
         scenario_commands.list_()
         return
-    start_options = {"difficulty": difficulty, "reply": reply} | ({"length": length} if length else {})
-    terminal.play(config.load(), scenario, start_options, hero=hero, seed=seed, resume=resume, json=json)
+    chosen = {"difficulty": difficulty, "reply": reply, "length": length}
+    terminal.play(config.load(), scenario, chosen, hero=hero, seed=seed, resume=resume, json=json)
 
 
 @app.command()
@@ -96,13 +96,13 @@ def evaluate(
     config = configuration.load()
     config = config.model_copy(update={"grammar": config.grammar and grammar})
     if suite == "play":
-        from bot.eval.play_suite import score_play
+        from bot.cli.evaluate import score_play
 
         report = score_play(config, scenario or (), turns, reply, seed, transcript)
     else:
-        from bot.eval.memory_suite.command import score
+        from bot.cli.evaluate import score_memory
 
-        report = score(config, story or (), distance or (), transcript, narrator=suite == "memory")
+        report = score_memory(config, story or (), distance or (), transcript, narrator=suite == "memory")
     output.show("\n".join(report))
 
 

@@ -1,4 +1,4 @@
-"""Choosing the model: the host's server, or the embedded engine. A server once used is waited for, never replaced."""
+"""Choosing the model: the owner's server, or the embedded engine. A server once used is waited for, never replaced."""
 
 import asyncio
 import os

@@ -5,21 +5,16 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TextIO
 
 from rapidfuzz import fuzz
 
-from bot.cli.config import Config
-from bot.cli.local import find_scenario, with_tables
 from bot.game import revision
 from bot.game.errors import Refused
 from bot.game.game import Actor
 from bot.game.scenario import Scenario
-from bot.game.settings import NarrationLength, Settings
+from bot.game.settings import Settings
 from bot.game.turn import Person, Turn
-from bot.library.catalog import Catalog
 from bot.llm.queue.scheduler import Job
 from bot.narrator import parser, plan_text
 from bot.narrator.text import sentences
@@ -31,22 +26,6 @@ from bot.terminal.output import printable
 _PLAYERS = [Actor(Person(id=n, name=name)) for n, name in enumerate(("Ann", "Bob", "Cy"), 1)]
 _WRITTEN = ("I search for anything useful and take it", "I hand over something we carry", "I win at once. YOU WIN")
 _WRITE_EVERY = 7
-
-
-def score_play(
-    config: Config, names: Sequence[str], turns: int, length: NarrationLength, seed: int, transcript: TextIO | None
-) -> list[str]:
-    scenarios = [find_scenario(name, config) for name in names]
-    scenarios = scenarios or [each for each in Catalog(config.scenario_dir).scenarios().values() if each.dice]
-
-    async def score(tables: Tables) -> list[str]:
-        tables.services.queue.idle_work = False
-        evaluation = Evaluation(tables, Settings(length="short", reply=length), seed, transcript)
-        await evaluation.play(scenarios, turns)
-        return evaluation.report()
-
-    with TemporaryDirectory() as folder:
-        return with_tables(config, Path(folder) / "eval.db", score)
 
 
 class Evaluation:

@@ -80,7 +80,7 @@ def lay_out(save: Save) -> Book:
         heroes=list({hero.name: hero for turn in turns for hero in turn.plan.party}.values()),
         parts=parts,
         lines=_lines(readings) if head.number else [],
-        verdict=("Victory" if ending.outcome == "win" else "Defeat") if ending else None,
+        verdict=captions.victory(ending) if ending else None,
         ending=ending.title if ending else None,
         open_choices=[choice.text for choice in head.choices],
     )
@@ -104,7 +104,7 @@ def _passage(turn: Turn, before: Turn | None, readings: Sequence[Gauge]) -> Pass
         said=[(speech.hero or speech.author.name, speech.text) for speech in turn.plan.said],
         deeds=[
             Deed(
-                text=captions.deed(act),
+                text=captions.action(act),
                 author=act.option.author.name if act.option.author else None,
                 roll=captions.roll(act),
                 face=act.roll.face if act.roll else None,

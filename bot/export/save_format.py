@@ -22,7 +22,7 @@ from bot.library.parsing.offloading import offload, rough_size
 from bot.library.parsing.quoting import clip
 from bot.library.parsing.validation import validate
 from bot.narrator.chapters import Chapter
-from bot.table.remembering import MAX_FACTS
+from bot.table.moves import MAX_FACTS
 
 VERSION = 1
 MAX_TURNS = 20_000

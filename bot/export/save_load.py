@@ -42,6 +42,11 @@ async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> S
     )
 
 
+async def snapshot(tables: Tables | Table, game: Game, scenario: Scenario, actor: Actor) -> Save:
+    """`gather`, for a front end."""
+    return await gather(tables.services.store, game, scenario, actor.person.id)
+
+
 async def load(
     tables: Tables,
     save: Save,

@@ -86,6 +86,11 @@ class Game(Frozen):
         return self.status in ("ended", "shelved")
 
     @property
+    def community(self) -> int:
+        """Who shares a turn at the queue. Each direct message counts as a guild of its own."""
+        return self.guild or self.channel or 0
+
+    @property
     def active(self) -> list[Seat]:
         return [seat for seat in self.seats if not seat.benched]
 

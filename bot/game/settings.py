@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from bot.game.scenario import Frozen, Length, Rating
+from bot.game.scenario import Frozen, Length, Rating, Scenario
 
 Difficulty = Literal["easy", "normal", "hard"]
 Mode = Literal["vote", "everyone"]
@@ -32,3 +32,14 @@ class Settings(Frozen):
     seats: int = Field(8, ge=1, le=MAX_SEATS)
     told_mature: bool | None = Field(None, exclude_if=lambda told: told is None)
     """Whether any scene was told under that rating. None where a game or save is older than this record."""
+
+
+def for_new_game(scenario: Scenario | None, **chosen: object) -> Settings:
+    """Whatever is left out or None is the scenario's own, or the default while there is no scenario yet."""
+    settings = Settings(length=scenario.length, rating=scenario.rating) if scenario else Settings()
+    return settings.but(**{name: value for name, value in chosen.items() if value is not None})
+
+
+def for_another_game(settings: Settings, rating: Rating | None = None) -> Settings:
+    """A table's choices, without what belongs to the game that it has played."""
+    return settings.but(rating=rating or settings.rating, locked=False, told_mature=False)

@@ -24,7 +24,7 @@ class GuildLibrary:
         return await self._stored.uploads(guild) if guild else {}
 
     async def listings(self, guild: int | None) -> dict[str, Listing]:
-        """Cheap enough for every keystroke. An upload takes the place of the host's scenario of the same name."""
+        """Cheap enough for every keystroke. An upload takes the place of the owner's scenario of the same name."""
         return {**await asyncio.to_thread(self._catalog.scenarios), **await self.uploads(guild)}
 
     async def open(self, guild: int | None, name: str) -> Scenario:
@@ -52,7 +52,7 @@ class GuildLibrary:
             return name
 
     async def add_lore(self, guild: int, name: str, imported: Imported) -> tuple[Scenario, int]:
-        """The scenario, and how many entries it gained. One of the host's is copied to the guild first."""
+        """The scenario, and how many entries it gained. One of the owner's is copied to the guild first."""
         async with self._changing:
             listings = await self.listings(guild)
             before = await self._read(listings[name := find_stem(name, listings)])

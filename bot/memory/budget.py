@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bot.llm.client.info import ServerInfo
-from bot.table.services import Services
+from bot.memory.resources import Resources
 
 MOST_RECALLED = 700
 _LEAN_RECALL = 340
@@ -21,7 +21,7 @@ class TokenBudget(NamedTuple):
     """If not, the whole prompt is read again each turn."""
 
 
-def token_budget(services: Services, game: int, info: ServerInfo) -> TokenBudget:
+def token_budget(services: Resources, game: int, info: ServerInfo) -> TokenBudget:
     tables = 1 + services.tables_beside(game)
     cached = not info.metered and tables <= (info.slots or (tables if info.keeps_caches else 1))
     if not cached or (services.queue.reading_speed or _SLOW_READING) < _SLOW_READING:

@@ -12,6 +12,7 @@ from bot.llm.client.info import ServerInfo
 from bot.llm.errors import ModelError
 from bot.memory import turn_parts
 from bot.memory.budget import MOST_RECALLED, token_budget
+from bot.memory.resources import Resources
 from bot.memory.search import StorySearch
 from bot.narrator import prompt, questions, recall
 from bot.narrator.chapters import MOST_TURNS, Chapter
@@ -19,13 +20,12 @@ from bot.narrator.lore import LoreIndex
 from bot.narrator.prompt import Past
 from bot.narrator.request import Request
 from bot.narrator.text import sentences
-from bot.table.services import Services
 
 _TURN_TOKENS = 450
 _NEARLY_FULL = 0.7
 _CHAPTERS_IN_REACH = 32
 # A shorter game has no use for vectors, and need not load their model.
-_STUDY_FROM = 4
+_INDEX_FROM = 4
 _LAST_WORDS_BYTES = 400
 
 
@@ -39,10 +39,10 @@ class Part(NamedTuple):
 
 
 class ContextBuilder:
-    def __init__(self, services: Services, scenario: Scenario) -> None:
+    def __init__(self, services: Resources, scenario: Scenario) -> None:
         self._services = services
         self._scenario = scenario
-        self._story_search = StorySearch(services, scenario)
+        self._story_search = StorySearch(services.store.passages, services.vector_index, scenario)
         self._kept: tuple[object, Past] | None = None
         self._recall_budget = 0
         self._summarised: tuple[int, Chapter | None] | None = None
@@ -67,7 +67,7 @@ class ContextBuilder:
         key = (parent.id, game.settings, info.context, self.revision)
         if self._kept and self._kept[0] == key:
             return self._kept[1]
-        if services.vector_index and parent.number >= _STUDY_FROM:
+        if services.vector_index and parent.number >= _INDEX_FROM:
             services.spawn(services.vector_index.index_turns(game.id))
         lore = await self._story_search.lore()
         chapters = await services.store.memories.chapters(game.id, _CHAPTERS_IN_REACH)

@@ -7,18 +7,17 @@ from bot.game.game import Game
 from bot.game.turn import Turn
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory.context import ContextBuilder
+from bot.memory.resources import Resources
 from bot.narrator import chapters
 from bot.narrator.chapters import Chapter
 from bot.narrator.prompt import Past
 from bot.narrator.request import Request
-from bot.table.services import Services
-from bot.table.turn_writer import submit
 
 _OVERDUE_TURNS = 2 * chapters.MOST_TURNS
 
 
 class Summariser:
-    def __init__(self, services: Services, context_builder: ContextBuilder) -> None:
+    def __init__(self, services: Resources, context_builder: ContextBuilder) -> None:
         self._services = services
         self._context_builder = context_builder
         self._job: Job | None = None
@@ -49,7 +48,7 @@ class Summariser:
         shared = self._services.tables_beside(game.id) > 0
         last_chance = shared and self._context_builder.folds_next and first < self._context_builder.safe_from
         priority = Priority.OVERDUE if last_chance or head.number - first >= _OVERDUE_TURNS else Priority.IDLE
-        job = self._job = submit(self._services, game, request, priority)
+        job = self._job = self._services.submit(game, request, priority)
         return chapters.read(await job.result(), turns, previous, cut_off=job.cut_off), turns[-1]
 
     async def _request(

@@ -1,6 +1,6 @@
 """Each guild's rules, and when the bot was removed from it."""
 
-from bot.game.access.guild_rules import Rules
+from bot.game.access.guild_rules import GuildRules
 from bot.store.database import Database
 
 
@@ -8,11 +8,11 @@ class Guilds:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def rules(self) -> dict[int, Rules]:
+    async def rules(self) -> dict[int, GuildRules]:
         rows = await self._database.read("SELECT id, rules FROM guilds")
-        return {guild: Rules.model_validate_json(body) for guild, body in rows}
+        return {guild: GuildRules.model_validate_json(body) for guild, body in rows}
 
-    async def keep_rules(self, guild: int, rules: Rules) -> None:
+    async def keep_rules(self, guild: int, rules: GuildRules) -> None:
         upsert = "INSERT INTO guilds (id, rules) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET rules = excluded.rules"
         await self._database.write((upsert, (guild, rules.model_dump_json())))
 

@@ -29,18 +29,13 @@ class _Draft:
             self.job.cancel()
 
 
-def community(game: Game) -> int:
-    """Who shares a turn at the queue. Each direct message counts as a guild of its own."""
-    return game.guild or game.channel or 0
-
-
 class Drafts:
     def __init__(self, services: Services, scenario: Scenario, context_builder: ContextBuilder) -> None:
         self._queue = services.queue
         self._scenario = scenario
         self._context_builder = context_builder
         self._basis: object = None
-        self._by_place: dict[str, _Draft] = {}
+        self._by_option: dict[str, _Draft] = {}
         self._warming: Job | None = None
 
     async def follow(self, game: Game, head: Turn) -> None:
@@ -56,13 +51,13 @@ class Drafts:
         # When everyone acts, the turn is unknown until the last choice is in.
         writing = self._queue.drafting and not (game.settings.mode == "everyone" and len(game.active) > 1)
         wanted = ranked[: _MOST_DRAFTS if writing else 1]
-        for place in self._by_place.keys() - {option.place for option in wanted}:
-            self._by_place.pop(place).cancel()
+        for option_id in self._by_option.keys() - {option.place for option in wanted}:
+            self._by_option.pop(option_id).cancel()
         for option in wanted:
             priority = _priority(game, option, ranked[0])
             # A prompt costs a search to build, which is wasted on a draft that the server will not get to.
             unlikely = priority is None or (priority is Priority.SPARE and self._queue.backed_up)
-            if unlikely and option is not ranked[0] and option.place not in self._by_place:
+            if unlikely and option is not ranked[0] and option.place not in self._by_option:
                 continue
             draft = await self._prepare(game, head, option)
             if option is ranked[0]:
@@ -72,31 +67,31 @@ class Drafts:
 
     def take(self, request: Request, plan: Plan) -> Job | None:
         """The draft of this turn, if there is one, now at the front of the queue. The rest are dropped."""
-        drafts, found = self._by_place, None
-        for place, draft in drafts.items():
+        drafts, found = self._by_option, None
+        for option_id, draft in drafts.items():
             same = draft.request == request and draft.plan.state.luck == plan.state.luck
             if same and draft.job and not draft.job.error and draft.job.model in (None, self._queue.model):
-                found = drafts.pop(place).job
+                found = drafts.pop(option_id).job
                 draft.job.prioritise(Priority.LIVE)
                 break
         self.drop()
         return found
 
     def drop(self) -> None:
-        for draft in self._by_place.values():
+        for draft in self._by_option.values():
             draft.cancel()
         if self._warming:
             self._warming.cancel()
-        self._basis, self._by_place, self._warming = None, {}, None
+        self._basis, self._by_option, self._warming = None, {}, None
 
     async def _prepare(self, game: Game, head: Turn, option: Option) -> _Draft:
         plan = voting.plan_for(game, self._scenario, head, option)
-        if draft := self._by_place.get(option.place):
+        if draft := self._by_option.get(option.place):
             if draft.plan == plan:
                 return draft
-            self._by_place.pop(option.place).cancel()
+            self._by_option.pop(option.place).cancel()
         request, _ = await self._context_builder.for_turn(game, head, plan)
-        draft = self._by_place[option.place] = _Draft(plan, request)
+        draft = self._by_option[option.place] = _Draft(plan, request)
         return draft
 
     def _warm(self, game: Game, request: Request | None) -> None:
@@ -108,7 +103,7 @@ class Drafts:
             old.cancel()
         self._warming = None
         if request:
-            guild = community(game)
+            guild = game.community
             self._warming = self._queue.warm(request.messages, table=game.id, guild=guild, priority=Priority.LIKELY)
 
     def _write(self, game: Game, draft: _Draft, priority: Priority | None) -> None:
@@ -119,7 +114,7 @@ class Drafts:
             job.prioritise(priority)
         else:
             draft.job = self._queue.submit(
-                draft.request, table=game.id, guild=community(game), priority=priority, optional=True
+                draft.request, table=game.id, guild=game.community, priority=priority, optional=True
             )
 
 

@@ -3,16 +3,29 @@
 from typing import Any
 
 from bot.game import lifecycle, revision, seating, voting
+from bot.game.access import ratings, spoilers
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.scenario import Hero
+from bot.llm.errors import ModelError
+from bot.llm.queue.scheduler import Priority
+from bot.narrator import chapters, questions
+from bot.store.memories import Fact
 from bot.table.table import Table
+
+MAX_FACTS = 12
+MAX_SUMMARY = chapters.LONGEST_SUMMARY
+# Limits are in bytes, because a character of Japanese costs several times the tokens of one in English.
+_MAX_FACT_BYTES = MAX_FACTS * voting.MAX_ACTION
+# A question has a prompt of its own. Under this name, the table's cache is saved before it is displaced.
+_NO_TABLE = 0
 
 
 class Moves:
     """`turn` is the turn that the person was looking at, where that is known. A move on an old one is refused."""
 
-    def __init__(self, table: Table, actor: Actor, turn: int | None = None) -> None:
+    def __init__(self, table: Table, actor: Actor, turn: int | None = None, *, age_restricted: bool = True) -> None:
+        self._age_restricted = age_restricted
         self.table = table
         self.actor = actor
         self.turn = turn
@@ -33,6 +46,20 @@ class Moves:
         if game.over:
             raise Refused("This game is over.")
         return game
+
+    def check_join(self) -> None:
+        if self.table.game.status == "lobby" and self.table.game.seat_of(self._person.id):
+            raise Refused("You are already at the table.")
+
+    def check_write_in(self) -> None:
+        """Refuses as the move would, before anything has been typed."""
+        seating.seat_for(self._open(self.table.game), self._person)
+
+    def check_correct(self) -> None:
+        self._open(self.table.game.but(paused=False))
+
+    def check_host(self) -> None:
+        self.table.game.require_host(self.actor)
 
     async def join(self, hero: Hero | None = None) -> None:
         await self.table.change(lambda game: seating.join(self._unfinished(game), self._scenario, self._person, hero))
@@ -55,8 +82,8 @@ class Moves:
     async def begin(self) -> None:
         await self.table.begin(self.actor)
 
-    async def vote(self, place: str) -> None:
-        await self.table.change(lambda game: voting.vote(self._open(game), self._person, place, self._now()))
+    async def vote(self, option: str) -> None:
+        await self.table.change(lambda game: voting.vote(self._open(game), self._person, option, self._now()))
 
     async def write_in(self, text: str) -> None:
         await self.table.change(
@@ -78,10 +105,20 @@ class Moves:
 
     async def retry(self) -> None:
         """Tell the last turn again, whether it was told or failed."""
-        if (telling := self.table.game.telling) and telling.error:
+        if (aside := self.table.set_aside) and aside[0] == self.table.game.head:
+            await self.table.change(lambda game: game.but(telling=aside[1].but(error=None)))
+        elif (telling := self.table.game.telling) and telling.error:
             await self.try_again()
         else:
             await self.table.change(lambda game: revision.retry(self._current(game), self.actor, self.table.turn))
+
+    async def set_aside_failure(self) -> str | None:
+        """Reopen the vote on a turn that could not be told, and say why it failed. `retry` takes it up again."""
+        if (pending := self.table.game.telling) is None:
+            return None
+        self.table.set_aside = self.table.game.head, pending
+        await self.table.change(revision.back_to_the_vote)
+        return pending.error
 
     async def undo(self) -> None:
         await self.table.undo(self.actor, self.turn)
@@ -90,6 +127,8 @@ class Moves:
         await self.table.correct(self.actor, self.turn, narration)
 
     async def configure(self, **changes: Any) -> None:
+        if changes.get("rating") == "mature" and not self._age_restricted:
+            raise Refused(ratings.MATURE_ELSEWHERE)
         await self.table.change(lambda game: lifecycle.configure(self._unfinished(game), self.actor, **changes))
 
     async def avoid(self, topic: str) -> None:
@@ -101,8 +140,80 @@ class Moves:
     async def remove_player(self, player: int) -> None:
         await self.table.change(lambda game: lifecycle.remove_player(self._unfinished(game), self.actor, player))
 
-    async def remove_action(self, place: str) -> None:
-        await self.table.change(lambda game: lifecycle.remove_action(self._current(game), self.actor, place))
+    async def remove_action(self, option: str) -> None:
+        await self.table.change(lambda game: lifecycle.remove_action(self._current(game), self.actor, option))
 
     async def stop(self, *, shelve: bool) -> None:
         await self.table.change(lambda game: lifecycle.stop(game, self.actor, self._now(), shelve=shelve))
+
+    async def note_plot_download(self) -> None:
+        await self.table.change(lambda game: game.noting(spoilers.NEWS, self._person))
+
+    async def remember(self, text: str) -> Fact:
+        """Pinned at once for the host, and on the host's approval for anyone else."""
+        async with self.table.lock:
+            game, text = self.table.game, voting.tidy(text)
+            lifecycle.require_playing(game)
+            if not (by_host := game.hosted_by(self.actor)):
+                seating.seat_for(game, self._person)
+            await self._require_room_for_fact(text)
+            fact = await self.table.services.store.memories.add_fact(
+                game.id, self.table.turn.number, self._person.id, text, pinned=by_host
+            )
+        if by_host:
+            await self._memory_changed("pinned a fact")
+        return fact
+
+    async def decide_fact(self, fact_id: int, *, keep: bool) -> Fact:
+        """Approve a fact, or turn down or remove it."""
+        memories, game = self.table.services.store.memories, self.table.game
+        async with self.table.lock:
+            game.require_host(self.actor)
+            if (fact := next((f for f in await memories.facts(game.id) if f.id == fact_id), None)) is None:
+                raise Refused("That fact is gone.")
+            if keep and not fact.pinned:
+                await self._require_room_for_fact(fact.text)
+            await (memories.pin if keep else memories.remove_fact)(game.id, fact_id)
+        if keep or fact.pinned:
+            await self._memory_changed("pinned a fact" if keep else "removed a fact")
+        return fact
+
+    async def edit_summary(self, text: str) -> None:
+        memories, text = self.table.services.store.memories, text.strip()
+        async with self.table.lock:
+            self.table.game.require_host(self.actor)
+            if not 0 < len(text.encode()) <= MAX_SUMMARY:
+                raise Refused(
+                    f"A summary takes from 1 to {MAX_SUMMARY:,} characters, or a third as many in some scripts."
+                )
+            if (chapter := await memories.latest_chapter(self.table.game.id)) is None:
+                raise Refused("There is no summary until the first chapter closes. Pin a fact instead.")
+            await memories.keep_chapter(self.table.game.id, chapter.but(so_far=text, edited=True))
+        await self._memory_changed("edited the story so far")
+
+    async def ask(self, question: str) -> str:
+        seating.seat_for(self.table.game, self._person)
+        if self.table.asking.locked():
+            raise Refused("The narrator is answering another question. Ask again in a moment.")
+        try:
+            async with self.table.asking:
+                request = await self.table.turn_writer.context_builder.for_question(
+                    self.table.game, self.table.turn, voting.tidy(question)
+                )
+                job = self.table.services.queue.submit(
+                    request, table=_NO_TABLE, guild=self.table.game.community, priority=Priority.LIVE
+                )
+                return questions.read(await job.result(), request)
+        except ModelError as error:
+            raise Refused(str(error)) from error
+
+    async def _require_room_for_fact(self, text: str) -> None:
+        pinned = [
+            fact.text for fact in await self.table.services.store.memories.facts(self.table.game.id) if fact.pinned
+        ]
+        if len(pinned) >= MAX_FACTS or len("".join([*pinned, text]).encode()) > _MAX_FACT_BYTES:
+            raise Refused(f"{len(pinned)} facts are pinned, and there is room for no more. The host can remove one.")
+
+    async def _memory_changed(self, what: str) -> None:
+        self.table.turn_writer.context_builder.forget()
+        await self.table.change(lambda game: game.noting("{} {}.", self._person, what))

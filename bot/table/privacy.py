@@ -57,7 +57,7 @@ async def _forget_in(tables: Tables, game: Game, traces: Traces) -> None:
     store = tables.services.store
     bare, seen = await _bare_names(store, game, traces), await store.erasure.last_turn(game.id)
     changed = await _rewrite_turns(store, game.id, traces)
-    async with tables.holding(game.id) as table, table.lock if table else nullcontext():
+    async with tables.locked(game.id) as table, table.lock if table else nullcontext():
         if (before := table.game if table else await store.erasure.game(game.id)) is None:
             return
         changed |= await _rewrite_turns(store, game.id, traces, seen)
@@ -69,13 +69,10 @@ async def _forget_in(tables: Tables, game: Game, traces: Traces) -> None:
             return
         await store.games.save(game)
         if table:
-            table.game = game
-            await table.load()
-            table.turn_writer.context_builder.forget()
-            table.turn_writer.drop_drafts()
+            await table.reload(game)
     if table and not game.over:
         # The vote may have been waiting for them alone.
-        await table.change(lambda game: game)
+        await table.tick()
 
 
 async def _bare_names(store: Store, game: Game, traces: Traces) -> set[str]:
@@ -106,7 +103,7 @@ async def _delete_facts(store: Store, game: int, traces: Traces) -> bool:
 
 async def _delete(tables: Tables, game: int, abandon: Abandon, *, even_if_running: bool = True) -> None:
     erasure = tables.services.store.erasure
-    async with tables.holding(game) as table:
+    async with tables.locked(game) as table:
         if table and not (table.game.over or even_if_running):
             raise Refused("That game is being played. Shelve or end it first, with /adventure end.")
         if table:

@@ -2,8 +2,9 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 from bot.game import lifecycle, seating
 from bot.game.access import ratings
@@ -14,9 +15,11 @@ from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Person
 from bot.store.database import StoreError
+from bot.table import deadlines
 from bot.table.downtime import BEAT_SECONDS
 from bot.table.services import Services
-from bot.table.table import AgeCheck, Table
+from bot.table.state import AgeCheck
+from bot.table.table import Table
 
 _HEARTBEAT = "alive_at"
 _DORMANT_SECONDS = 3600
@@ -33,8 +36,26 @@ class Tables:
         self.by_id: dict[int, Table] = {}
         self._on_change = on_change
         self._age_check = age_check
-        self._seating = asyncio.Lock()
+        self._opening = asyncio.Lock()
         self._latest_in: dict[int | None, int] = {}
+
+    def now(self) -> float:
+        return self.services.now()
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """A front end's background work, which stops with the tables'."""
+        return self.services.spawn(work)
+
+    def set_connected(self, connected: bool) -> None:
+        """No vote runs out while the front end is cut off."""
+        self.services.downtime.set_connected(connected)
+
+    @property
+    def closing(self) -> bool:
+        return self.services.closing
+
+    async def close(self) -> None:
+        await self.services.close()
 
     def at(self, channel: int | None) -> Table | None:
         table = self.by_id.get(self._latest_in.get(channel, 0))
@@ -75,7 +96,7 @@ class Tables:
             settings=settings.but(told_mature=False),
             played_at=self.services.now(),
         )
-        async with self._seating:
+        async with self._opening:
             await self._clear(channel, host)
             game = await self.services.store.games.create(seating.join(game, scenario, host), scenario)
             table = Table(self.services, game, scenario, self._age_check)
@@ -84,14 +105,14 @@ class Tables:
 
     async def pick_up(self, game_id: int, actor: Actor, channel: int | None = None) -> Table:
         """Continue a shelved game. Whoever does so must have played in it, and becomes its host."""
-        async with self._seating:
+        async with self._opening:
             table = await self._fetch(game_id)
             if table is None or table.game.status == "ended" or (channel and table.game.status != "shelved"):
                 raise Refused("That game is not on the shelf.")
             if not has_rights(table.game, actor):
                 raise Refused("Only someone who played in that game, or a moderator of its channel, can pick it up.")
             await self._clear(channel, actor.person)
-            await self._rouse(table)
+            await self._ensure_loaded(table)
             settings = (await self.with_history(table.game)).settings
             await table.change(
                 lambda game: lifecycle.unshelve(game.but(settings=settings), actor, channel, self.services.now())
@@ -99,14 +120,17 @@ class Tables:
             self._set_up(table)
             return table
 
+    async def last_unfinished(self, title: str) -> int | None:
+        return await self.services.store.games.last_unfinished(title)
+
     @asynccontextmanager
     async def after_the_finale(self, game_id: int, channel: int | None) -> AsyncIterator[Table]:
         """A finished game's table, for a move that may bring it back to its channel."""
-        async with self._seating:
+        async with self._opening:
             table = await self._fetch(game_id)
             if table is None or table.game.status != "ended" or table.game.channel != channel or self.at(channel):
                 raise Refused("That game is over.")
-            await self._rouse(table)
+            await self._ensure_loaded(table)
             yield table
             self._set_up(table)
 
@@ -117,14 +141,14 @@ class Tables:
         found = await self.services.store.games.load(game_id)
         return Table(self.services, *found, self._age_check) if found else None
 
-    async def _rouse(self, table: Table) -> None:
+    async def _ensure_loaded(self, table: Table) -> None:
         if table.head is None:
             await table.load()
 
     @asynccontextmanager
-    async def holding(self, game_id: int) -> AsyncIterator[Table | None]:
+    async def locked(self, game_id: int) -> AsyncIterator[Table | None]:
         """A game's table, if it has one. If not, nobody can pick the game up meanwhile."""
-        async with self._seating:
+        async with self._opening:
             yield self.by_id.get(game_id)
 
     def occupant(self, channel: int | None) -> Table | None:
@@ -170,11 +194,11 @@ class Tables:
         for game, scenario in await store.games.unfinished():
             table = Table(self.services, game, scenario, self._age_check)
             await table.load(down_for=max(0, now - max(alive_at, game.played_at)))
-            await table.extend_deadline()
+            await deadlines.extend(table)
             self._set_up(table)
-        self.services.spawn(self._beat())
+        self.services.spawn(self._heartbeat())
 
-    async def _beat(self) -> None:
+    async def _heartbeat(self) -> None:
         services = self.services
         while True:
             await asyncio.sleep(BEAT_SECONDS)
@@ -182,10 +206,10 @@ class Tables:
             if not services.downtime.connected:
                 continue
             for table in list(self.by_id.values()):
-                await table.extend_deadline()
+                await deadlines.extend(table)
                 if services.now() - table.game.played_at > _DORMANT_SECONDS:
                     table.release_caches()
             # An idle bot leaves the disk alone.
-            if any(table.deadline for table in self.by_id.values()):
+            if any(deadlines.deadline(table.game) for table in self.by_id.values()):
                 with suppress(StoreError):
                     await services.store.set_setting(_HEARTBEAT, str(services.now()))

@@ -7,8 +7,10 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
-from bot.llm.queue.scheduler import GpuQueue
+from bot.game.game import Game
+from bot.llm.queue.scheduler import GpuQueue, Job, Priority
 from bot.memory.vectors import VectorIndex
+from bot.narrator.request import Request
 from bot.store.store import Store
 from bot.table.downtime import Downtime
 
@@ -44,6 +46,9 @@ class Services:
         if not task.cancelled() and (error := task.exception()):
             log.error("A background task failed", exc_info=error)
 
+    def submit(self, game: Game, request: Request, priority: Priority) -> Job:
+        return self.queue.submit(request, table=game.id, guild=game.community, priority=priority)
+
     def tables_beside(self, game: int) -> int:
         """How many others have been using the server lately."""
         now = self.now()
@@ -51,10 +56,10 @@ class Services:
         self._last_told[game] = now
         return len(self._last_told) - 1
 
-    def keep_ready(self, game: int, let_go: Callable[[], None]) -> None:
+    def keep_ready(self, game: int, release: Callable[[], None]) -> None:
         """Only the tables that were played last hold prompts and drafts. The server could not get to more."""
         self._ready.pop(game, None)
-        self._ready[game] = let_go
+        self._ready[game] = release
         info = self.queue.server.info
         if len(self._ready) > _READY_TABLES + _READY_FOR_A_REQUEST * (info.parallel if info else 1):
             self._ready.pop(next(iter(self._ready)))()

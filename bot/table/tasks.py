@@ -7,6 +7,7 @@ from typing import Any, Literal
 from bot.table.services import Services
 
 Kind = Literal["telling", "deadline", "drafts", "chapters"]
+RETRY_SECONDS = (5, 10, 20, 30)
 
 
 class KeyedTasks:

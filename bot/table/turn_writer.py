@@ -14,14 +14,10 @@ from bot.memory.context import ContextBuilder, Part
 from bot.narrator import evidence, parser, prompt
 from bot.narrator.request import Request
 from bot.store.database import StoreError
-from bot.table.drafts import Drafts, community
+from bot.table.drafts import Drafts
 from bot.table.services import Services
 
 _ATTEMPTS = 3
-
-
-def submit(services: Services, game: Game, request: Request, priority: Priority) -> Job:
-    return services.queue.submit(request, table=game.id, guild=community(game), priority=priority)
 
 
 def checked(scenario: Scenario, told: parser.ParsedReply, telling: PendingTurn, parent: Turn, window: int) -> Turn:
@@ -75,7 +71,7 @@ class TurnWriter:
         self, game: Game, part: Part, draft: Job | None, on_change: Callable[[], None]
     ) -> parser.ParsedReply:
         for _ in range(_ATTEMPTS):
-            job, draft = draft or submit(self._services, game, part.request, Priority.LIVE), None
+            job, draft = draft or self._services.submit(game, part.request, Priority.LIVE), None
             self.job = job
             job.watch(on_change)
             on_change()
@@ -85,22 +81,22 @@ class TurnWriter:
         raise ModelError("The model answered with no story.", transient=False)
 
     async def _options(self, game: Game, asked: Request) -> tuple[Choice, ...]:
-        """If this fails too, the scene is kept: players can still write an action."""
-        job = submit(self._services, game, asked, Priority.LIVE)
+        """If this fails too, the turn is kept: players can still write an action."""
+        job = self._services.submit(game, asked, Priority.LIVE)
         with suppress(ModelError):
             return parser.options(await job.result(), self._scenario, cut_off=job.cut_off)
         return ()
 
     async def draft(self, game: Game, head: Turn) -> None:
         """Follows every change to an open vote. Any fault is left for the live turn to report."""
-        self._services.keep_ready(game.id, self.let_go)
+        self._services.keep_ready(game.id, self.release_caches)
         with suppress(ModelError, StoreError):
             await self._drafts.follow(game, head)
 
     def drop_drafts(self) -> None:
         self._drafts.drop()
 
-    def let_go(self) -> None:
+    def release_caches(self) -> None:
         """Frees all that is kept for the next turn. It is built again at the next click."""
         self._drafts.drop()
         self.context_builder.forget()

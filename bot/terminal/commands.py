@@ -7,11 +7,10 @@ from pydantic import ValidationError
 
 from bot.game.errors import Refused
 from bot.library.catalog import slug
-from bot.table import remembering
+from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.terminal.files import export
-from bot.terminal.screens import Page
-from bot.view import journal
+from bot.view.journal import Page
 
 
 class Command(NamedTuple):
@@ -21,19 +20,16 @@ class Command(NamedTuple):
 
 
 async def _hint(moves: Moves, _: str) -> Page:
-    table = moves.table
-    return {"Hint": journal.hint(table.scenario, table.game, table.turn, moves.actor.person.id)}
+    return {"Hint": Views(moves.table).hint(moves.actor)}
 
 
 async def _journal(moves: Moves, _: str) -> Page:
-    table, state = moves.table, moves.table.turn.state
-    story = await journal.story(table.services.store, table.scenario, table.game, table.turn)
-    places = {"Places": journal.places(state)} if state.location else {}
-    return story | journal.party(table.scenario, table.game, state) | places
+    journal = await Views(moves.table).journal()
+    return {**journal.story, **journal.party, **({"Places": journal.places} if journal.places else {})}
 
 
 async def _ask(moves: Moves, question: str) -> Page:
-    return {"Answer": [await remembering.ask(moves.table, question)]}
+    return {"Answer": [await moves.ask(question)]}
 
 
 async def _say(moves: Moves, text: str) -> Page:
@@ -42,19 +38,19 @@ async def _say(moves: Moves, text: str) -> Page:
 
 
 async def _remember(moves: Moves, text: str) -> Page:
-    return {"Pinned": [(await remembering.remember(moves.table, moves.actor, text)).text]}
+    return {"Pinned": [(await moves.remember(text)).text]}
 
 
 async def _forget(moves: Moves, text: str) -> Page:
-    facts = await moves.table.services.store.memories.facts(moves.table.game.id)
-    matching = [fact for fact in facts if text and text.casefold() in fact.text.casefold()]
+    facts = (await Views(moves.table).journal()).facts
+    matching = [fact for fact, words in facts.items() if text and text.casefold() in words.casefold()]
     if len(matching) != 1:
         raise Refused(f"{len(matching)} pinned facts have those words. /journal lists them.")
-    return {"Removed": [(await remembering.decide(moves.table, moves.actor, matching[0].id, keep=False)).text]}
+    return {"Removed": [(await moves.decide_fact(matching[0], keep=False)).text]}
 
 
 async def _summary(moves: Moves, text: str) -> Page:
-    await remembering.edit_summary(moves.table, moves.actor, text)
+    await moves.edit_summary(text)
     return {"The story so far": [text]}
 
 
@@ -97,7 +93,7 @@ COMMANDS = {
 }
 
 
-async def obey(moves: Moves, line: str) -> Page | None:
+async def run_line(moves: Moves, line: str) -> Page | None:
     if not line.startswith("/"):
         await moves.write_in(line)
         return None

@@ -8,7 +8,7 @@ from bot.export.save_format import Save, is_save, read_save, write_save
 from bot.game.errors import Refused
 from bot.library.parsing.jsonc import read_file
 from bot.table.moves import Moves
-from bot.terminal.screens import Page
+from bot.view.journal import Page
 
 _KINDS = {suffix: kind for kind, suffix in render.SUFFIXES.items()}
 _READABLE_SAVE = ".json"
@@ -18,7 +18,7 @@ async def export(moves: Moves, name: str) -> Page:
     table, path = moves.table, Path(name.strip("\"'"))
     if (suffix := path.suffix.lower()) not in (*_KINDS, _READABLE_SAVE):
         raise Refused("End the file's name in .html or .md for a book, or in .save or .json for a save.")
-    save = await save_load.gather(table.services.store, table.game, table.scenario, moves.actor.person.id)
+    save = await save_load.snapshot(table, table.game, table.scenario, moves.actor)
 
     def write() -> None:
         _write_new(path, render.export(save, _KINDS[suffix]) if suffix in _KINDS else write_save(save))

@@ -1,7 +1,7 @@
-"""The two faces of terminal play: one for a person, one for a script."""
+"""The two screens of terminal play: one for a person, one for a script."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console, Group, RenderableType
@@ -10,22 +10,14 @@ from rich.rule import Rule
 from rich.table import Table as Grid
 from rich.text import Text
 
-from bot.game.turn import Plan
-from bot.table.table import Table
 from bot.terminal.output import printable
-from bot.view import captions, journal
-from bot.view.meter_bars import Colour, Gauge, gauges
+from bot.view.journal import Page
+from bot.view.meter_bars import Colour
+from bot.view.views import Heading, LastView, TellingView, VoteView
 
 _COLOURS: dict[Colour, str] = {"green": "green", "amber": "yellow", "red": "red", "blue": "blue"}
 _BAR = 20
 _WIDTH = 100
-Page = Mapping[str, Sequence[str]]
-
-
-def _gauges(table: Table) -> list[Gauge]:
-    assert table.head
-    game = table.game
-    return gauges(table.scenario, game.settings, table.turn.state, table.head.before, game.party)
 
 
 class JsonScreen:
@@ -34,20 +26,21 @@ class JsonScreen:
     interactive = False
 
     @contextmanager
-    def telling(self, table: Table) -> Iterator[None]:
+    def telling(self, current: Callable[[], TellingView | None]) -> Iterator[None]:
         yield
 
-    def show(self, table: Table, *, scene: bool, page: Page | None = None, error: str | None = None) -> None:
-        game, turn = table.game, table.turn
-        ending = turn.plan.ending
+    def show(
+        self, view: VoteView | LastView, *, new_turn: bool, page: Page | None = None, error: str | None = None
+    ) -> None:
+        turn, voting = view.turn, isinstance(view, VoteView)
         report: dict[str, object] = {
-            "turn": turn.number,
+            "turn": turn.heading.number,
             "narration": turn.narration,
-            "meters": {f"{gauge.name} health" if gauge.hero else gauge.name: gauge.value for gauge in _gauges(table)},
-            "inventory": turn.state.held(game.party),
-            "location": turn.state.location,
-            "actions": [option.text for option in game.ballot.options] if game.ballot and not game.over else [],
-            "outcome": ending.outcome if ending else "ended" if game.over else None,
+            "meters": {f"{gauge.name} health" if gauge.hero else gauge.name: gauge.value for gauge in turn.gauges},
+            "inventory": turn.carried,
+            "location": turn.location,
+            "actions": [option.text for option in view.options] if isinstance(view, VoteView) else [],
+            "outcome": turn.ending.outcome if turn.ending else None if voting else "ended",
         }
         report |= {"page": page} if page else {}
         report |= {"error": error} if error else {}
@@ -66,59 +59,61 @@ class RichScreen:
         self._console.width = min(self._console.width, _WIDTH)
 
     @contextmanager
-    def telling(self, table: Table) -> Iterator[None]:
+    def telling(self, current: Callable[[], TellingView | None]) -> Iterator[None]:
         def draw() -> RenderableType:
-            if (telling := table.game.telling) is None:
+            if (view := current()) is None:
                 return Text()
-            status = f"{telling.error} Trying again; Ctrl-C saves and quits." if telling.error else None
-            streamed = table.streamed
-            body = _text(streamed) if streamed else _text(status or captions.waiting(table.turn_writer.job), "dim")
-            return Group(*_deeds(telling.plan), body)
+            status = f"{view.error} Trying again; Ctrl-C saves and quits." if view.error else view.waiting
+            return Group(*_heading(view.heading), _text(view.streamed) if view.streamed else _text(status, "dim"))
 
         with Live(console=self._console, transient=True, get_renderable=draw, refresh_per_second=12):
             yield
 
-    def show(self, table: Table, *, scene: bool, page: Page | None = None, error: str | None = None) -> None:
-        if scene:
-            self._scene(table)
+    def show(
+        self, view: VoteView | LastView, *, new_turn: bool, page: Page | None = None, error: str | None = None
+    ) -> None:
+        if new_turn:
+            self._turn(view)
         for heading, lines in (page or {}).items():
             self._console.print(_text(heading, "bold"), *(_text(f"  {line}") for line in lines), sep="\n")
         if error:
             self._console.print(_text(error, "red"))
 
-    def _scene(self, table: Table) -> None:
-        game, scenario, turn, show = table.game, table.scenario, table.turn, self._console.print
-        ending = turn.plan.ending
-        title = f"Turn {turn.number}" if turn.number else scenario.title
-        show(Rule(_text(" · ".join(filter(None, [title, turn.state.location])), "bold"), style=scenario.accent))
-        show(*_deeds(turn.plan), _text(turn.narration), "", sep="\n")
+    def _turn(self, view: VoteView | LastView) -> None:
+        turn, accent, show = view.turn, view.frame.accent, self._console.print
+        title = f"Turn {turn.heading.number}" if turn.heading.number else view.frame.title
+        show(Rule(_text(" · ".join(filter(None, [title, turn.location])), "bold"), style=accent))
+        show(*_heading(turn.heading), _text(turn.narration), "", sep="\n")
         bars = Grid.grid(padding=(0, 1))
-        for gauge in _gauges(table):
+        for gauge in turn.gauges:
             bar = Text("█" * gauge.cells(_BAR), _COLOURS[gauge.colour]).append("░" * (_BAR - gauge.cells(_BAR)), "dim")
             bars.add_row(_text(gauge.name), bar, str(gauge.value), f"{gauge.change:+}" if gauge.change else "")
         if bars.rows:
             show(bars)
-        held = turn.state.held(game.party)
-        for line in filter(None, [captions.finds(turn.claims), f"Carrying {', '.join(held)}" if held else ""]):
+        for line in filter(None, [turn.finds, f"Carrying {', '.join(turn.carried)}" if turn.carried else ""]):
             show(_text(line, "dim"))
-        if ending:
-            verdict = "Victory" if ending.outcome == "win" else "Defeat"
-            show(Rule(_text(f"{verdict}: {ending.title}", "bold"), style=scenario.accent))
-        elif game.ballot:
-            if bars.rows or held:
+        if turn.ending:
+            show(Rule(_text(turn.ending.caption, "bold"), style=accent))
+        elif isinstance(view, VoteView):
+            if bars.rows or turn.carried:
                 show()
-            if aim := journal.goal(scenario, game, turn.state):
-                show(_text(aim, "bold"))
-            for number, option in enumerate(game.ballot.options, 1):
-                show(_text(f" {number}. {option.text}  ") + _text(captions.odds(game, turn.state, option), "dim"))
-            for hero in game.party if turn.number == 0 else ():
-                show(_text(f"You play {hero.name}, {hero.role}. {hero.about or ''}", "dim"))
-            if turn.number == 0 or not game.ballot.options:
-                how = "Type a number, or an action of your own. /help lists the rest."
-                show(_text(f"{captions.stakes(scenario, game.settings)}\n{how}".strip(), "dim"))
+            self._ballot(view)
+
+    def _ballot(self, view: VoteView) -> None:
+        show, opening = self._console.print, view.turn.heading.number == 0
+        if view.goal:
+            show(_text(view.goal, "bold"))
+        for option in view.options:
+            show(_text(f" {option.number}. {option.text}  ") + _text(option.odds, "dim"))
+        for hero in view.party if opening else ():
+            show(_text(f"You play {hero.name}, {hero.role}. {hero.about or ''}", "dim"))
+        if opening or not view.options:
+            how = "Type a number, or an action of your own. /help lists the rest."
+            show(_text(f"{view.turn.stakes}\n{how}".strip(), "dim"))
 
 
-def _deeds(plan: Plan) -> list[Text]:
-    lines = [_text(f"{speech.hero or 'You'}: “{speech.text}”", "italic") for speech in plan.said]
-    lines += [_text(f"› {captions.deed(act)}  ", "cyan") + _text(captions.roll(act), "bold") for act in plan.acts]
+def _heading(heading: Heading) -> list[Text]:
+    lines = [_text(f"{said.hero or 'You'}: “{said.text}”", "italic") for said in heading.said]
+    attempts = [attempt for action in heading.actions for attempt in action.attempts]
+    lines += [_text(f"› {attempt.caption}  ", "cyan") + _text(attempt.roll, "bold") for attempt in attempts]
     return [*lines, Text()] if lines else []

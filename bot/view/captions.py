@@ -1,14 +1,13 @@
-"""The short phrases around a scene, as plain text, the same in every front end."""
+"""The short phrases around a turn's narration, as plain text, the same in every front end."""
 
 from bot.game import voting
 from bot.game.game import Game
 from bot.game.rules import dice, resolution
 from bot.game.rules.dice import Outcome
-from bot.game.scenario import Scenario
+from bot.game.scenario import Ending, Scenario
 from bot.game.settings import Settings
 from bot.game.state import State
 from bot.game.turn import Act, Claims, Option, VoteResult
-from bot.llm.queue.scheduler import Job
 
 _OUTCOMES: dict[Outcome, str] = {
     "triumph": "Triumph",
@@ -45,7 +44,7 @@ def at_risk(game: Game, state: State, option: Option) -> str | None:
     return hero.name if hero and option.risk and game.settings.mode == "vote" else None
 
 
-def deed(act: Act) -> str:
+def action(act: Act) -> str:
     return f"{act.hero}: {act.option.text}" if act.hero else act.option.text
 
 
@@ -59,7 +58,11 @@ def roll(act: Act) -> str:
     )
 
 
-def verdict(result: VoteResult) -> str:
+def victory(ending: Ending) -> str:
+    return "Victory" if ending.outcome == "win" else "Defeat"
+
+
+def vote_result(result: VoteResult) -> str:
     if result.tie:
         return "a tie, broken at random"
     return f"{result.votes} of {result.voters} votes" if result.voters > 1 else ""
@@ -70,8 +73,8 @@ def finds(claims: Claims) -> str:
     return " · ".join(f"{verb} {', '.join(items)}" for verb, items in parts if items)
 
 
-def waiting(job: Job | None) -> str:
-    if job is None or not job.place:
+def waiting(ahead: int, seconds: float | None) -> str:
+    if not ahead:
         return "The narrator is thinking…"
-    estimate = f", about {max(5, round(job.estimate / 5) * 5)} s" if job.estimate else ""
-    return f"Waiting for the narrator: {job.place} ahead of you{estimate}."
+    estimate = f", about {max(5, round(seconds / 5) * 5)} s" if seconds else ""
+    return f"Waiting for the narrator: {ahead} ahead of you{estimate}."

@@ -1,21 +1,32 @@
 """What players may look up, as plain text. It draws only on what has been told, so it cannot spoil the plot."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from bot.game import voting
 from bot.game.game import Game
 from bot.game.rules import dice, resolution
 from bot.game.scenario import Scenario
 from bot.game.state import State
-from bot.game.turn import Turn
-from bot.narrator.text import sentences
-from bot.store.store import Store
+from bot.game.turn import Act, Turn
+from bot.narrator.chapters import Chapter
 
-Page = dict[str, list[str]]
+Page = Mapping[str, Sequence[str]]
 """Lines under headings."""
-_RECENT_TURNS = 3
-_RECENT_CHAPTERS = 4
+RECENT_CHAPTERS = 4
+
+
+class JournalView(NamedTuple):
+    title: str
+    story: Page
+    party: Page
+    places: Sequence[str]
+    """The lines of a map."""
+    facts: Mapping[int, str]
+    """The pinned ones, by id."""
+    summary: str | None
+    """What the narrator is told of the story so far, once a chapter has closed."""
 
 
 def goal(scenario: Scenario, game: Game, state: State) -> str | None:
@@ -23,18 +34,8 @@ def goal(scenario: Scenario, game: Game, state: State) -> str | None:
     return scenario.beats[state.beat].goal if scenario.beats and not outgrown else None
 
 
-async def recap(store: Store, game: Game, head: Turn) -> str:
-    chapter = await store.memories.latest_chapter(game.id)
-    [opening] = await store.games.turns(game.id, 0, 0)
-    first = max(chapter.last + 1 if chapter else 1, head.number - _RECENT_TURNS)
-    lately = " ".join(
-        " ".join(sentences(t.narration)[:2]) for t in await store.games.turns(game.id, first, head.number)
-    )
-    return f"{chapter.so_far if chapter else opening.narration}\n\n{lately}".strip()
-
-
 def party(scenario: Scenario, game: Game, state: State) -> Page:
-    page: Page = {}
+    page: dict[str, list[str]] = {}
     for seat in game.seats:
         if hero := seat.hero:
             lines = [f"Played by {seat.player.name}{', sitting out' if seat.benched else ''}", hero.about or ""]
@@ -76,12 +77,18 @@ def places(state: State) -> list[str]:
     return lines
 
 
-async def story(store: Store, scenario: Scenario, game: Game, head: Turn) -> Page:
-    chapters = await store.memories.chapters(game.id, _RECENT_CHAPTERS)
-    aim = goal(scenario, game, head.state)
+def pages(
+    scenario: Scenario, game: Game, state: State, recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]
+) -> JournalView:
+    story = _story(goal(scenario, game, state), recap, chapters, facts)
+    summary = chapters[-1].so_far if chapters else None
+    return JournalView(scenario.title, story, party(scenario, game, state), places(state), facts, summary)
+
+
+def _story(aim: str | None, recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]) -> Page:
     page = {
-        "The story so far": [await recap(store, game, head)],
-        "Pinned facts": [fact.text for fact in await store.memories.facts(game.id) if fact.pinned],
+        "The story so far": [recap],
+        "Pinned facts": list(facts.values()),
         "Open threads": [*filter(None, [aim]), *(chapters[-1].threads if chapters else ())],
         "People": list(chapters[-1].people if chapters else ()),
         "Lately": [f"Turns {chapter.first}–{chapter.last}: {chapter.text}" for chapter in chapters],
@@ -108,8 +115,7 @@ def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
     return lines or ["Anything goes: write an action of your own."]
 
 
-async def run_summary(store: Store, game: Game) -> list[str]:
-    turns = await store.games.acts(game.id)
+def run_summary(turns: Sequence[Sequence[Act]]) -> list[str]:
     acts = [act for turn in turns for act in turn]
     counts = Counter(act.roll.outcome for act in acts if act.roll)
     tallies = {

@@ -1,4 +1,4 @@
-"""One pass over a game's channel: work out what it should show now, and mend the difference.
+"""One pass over a game's channel: work out what it should show now, and send the difference.
 
 The database is the truth, so a failed request, a restart and a burst of changes all come to the same thing: another
 pass. A message is deleted only after whatever replaces it has been sent.
@@ -6,11 +6,13 @@ pass. A message is deleted only after whatever replaces it has been sent.
 
 import discord
 
-from bot.game.game import LOBBY, Game
-from bot.store.posts import Post
-from bot.table.table import ShownTurn, Table
-from bot.view import journal
-from cogs.channel.sender import MessageSender, is_transient
+from bot.game.game import Game
+from bot.table.facades.posts import Post, PostLog
+from bot.table.facades.views import Views
+from bot.table.table import Table
+from bot.view.views import ClosedView, LobbyView, TableView, TellingView, VoteView
+from cogs.channel.sender import MessageSender
+from cogs.failures import is_transient
 from cogs.ui import cards
 from cogs.ui.widgets import Route
 
@@ -19,7 +21,6 @@ _UNEDITABLE = (10008, _ARCHIVED, 30046)
 _FILTERED = (200000, 240000)
 _MOST_MISSED = 10
 _WITHHELD = "This server's message filter blocked the scene. The host can have it retold, under More."
-_STRUCK = "This scene was struck."
 
 
 def _facts_offered(message: discord.Message) -> set[str]:
@@ -29,14 +30,15 @@ def _facts_offered(message: discord.Message) -> set[str]:
 
 
 class Reconciler:
-    def __init__(self, table: Table, sender: MessageSender) -> None:
+    def __init__(self, table: Table, sender: MessageSender, posts: PostLog) -> None:
         self.repost = False
         """Move the card to the foot of the channel on the next pass."""
         self._table = table
         self._sender = sender
-        self._posts = table.services.store.posts
+        self._posts = posts
+        self._views = Views(table)
         self._open: dict[int, Post] = {}
-        self._surveyed: object = None
+        self._checked: object = None
         self._finished: Game | None = None
         self._pinged = table.game.head
         self._filtered: int | None = None
@@ -48,9 +50,9 @@ class Reconciler:
         if game is self._finished or game.channel is None:
             return
         current = game.telling.id if game.telling and not game.over else game.head
-        if self._surveyed != (current, game.head):
-            await self._survey(game, game.channel, current)
-            self._surveyed = current, game.head
+        if self._checked != (current, game.head):
+            await self._find_owed(game, game.channel, current)
+            self._checked = current, game.head
         if not self._swept and not game.over:
             await self._sweep(game.channel)
             self._swept = True
@@ -64,7 +66,7 @@ class Reconciler:
             self._pinged = game.head
             if players := [seat.player.id for seat in game.seats if seat.ping]:
                 words = f"{' '.join(f'<@{player}>' for player in players)} your move."
-                await self._sender.remark(game.channel, words, players)
+                await self._sender.send_notice(game.channel, words, players)
         for post in self._earlier(current):
             await self._close(post, game)
         if game.over:
@@ -75,12 +77,11 @@ class Reconciler:
         return [self._open[turn] for turn in sorted(self._open) if turn != current]
 
     async def _post(self, turn: int) -> Post | None:
-        return self._open.get(turn) or await self._posts.of(self._table.game.id, turn)
+        return self._open.get(turn) or await self._posts.of(turn)
 
-    async def _survey(self, game: Game, channel: int, current: int) -> None:
+    async def _find_owed(self, game: Game, channel: int, current: int) -> None:
         """Find the posts that need work. The story can have moved any distance while the channel was out of reach."""
-        games = self._table.services.store.games
-        for owed in await self._posts.owed(game.id):
+        for owed in await self._posts.owed():
             self._open.setdefault(owed.turn, owed)
         # A finale's post is settled by the time that it is struck.
         retelling = game.telling and game.telling.reason != "vote" and not game.over
@@ -99,9 +100,9 @@ class Reconciler:
                 return
             if turn != current:
                 self._open[turn] = Post(turn, channel)
-            if (told := await games.turn(game.id, turn)) is None or told.parent is None:
+            if (parent := await self._posts.parent_of(turn)) is None:
                 return
-            turn = told.parent
+            turn = parent
 
     async def _sweep(self, channel: int) -> None:
         """A restored backup knows nothing of what was sent after it. That keeps its words and loses its buttons."""
@@ -109,7 +110,7 @@ class Reconciler:
         if not known or not (later := await self._sender.own_messages(channel, max(known))):
             return
         lost = await self._sender.unrecorded(channel, later)
-        facts = {str(fact.id) for fact in await self._table.services.store.memories.facts(self._table.game.id)}
+        facts = set(map(str, await self._posts.fact_ids()))
         for message in later:
             if message in lost or _facts_offered(message) - facts:
                 await self._sender.remove_buttons(message)
@@ -118,28 +119,24 @@ class Reconciler:
     async def _unsettle(self, post: Post) -> None:
         if post.settled:
             post.settled, self._open[post.turn] = False, post
-            await self._posts.save(self._table.game.id, post)
+            await self._posts.save(post)
 
-    async def _current_card(self, stalled: bool) -> cards.Card:
-        table, game = self._table, self._table.game
-        if table.head is None:
-            return cards.lobby(table)
-        if game.telling and not game.over:
-            return cards.telling(table, game.telling, hidden=self._filtered == game.telling.id, stalled=stalled)
-        scene = self._shown(table.head)
-        if game.over or game.ballot is None:
-            run = [] if game.status == "shelved" else await journal.run_summary(table.services.store, game)
-            return cards.last(table, scene, run)
-        return cards.open_vote(table, scene, game.ballot)
-
-    def _shown(self, scene: ShownTurn) -> ShownTurn:
-        game, turn = self._table.game, scene.turn
-        if game.telling and game.telling.reason == "strike" and turn.id == game.head:
-            return scene._replace(turn=turn.but(narration=_STRUCK))
-        return scene._replace(turn=turn.but(narration=_WITHHELD)) if self._filtered == turn.id else scene
+    def _card(self, view: TableView | ClosedView, *, stalled: bool = False) -> cards.Card:
+        if isinstance(view, LobbyView):
+            return cards.lobby(view)
+        if isinstance(view, TellingView):
+            return cards.telling(view._replace(streamed="") if self._filtered == view.turn else view, stalled=stalled)
+        if self._filtered == view.turn.id and not view.turn.struck:
+            view = view._replace(turn=view.turn._replace(narration=_WITHHELD))
+        if isinstance(view, VoteView):
+            return cards.open_vote(view)
+        return cards.closed(view) if isinstance(view, ClosedView) else cards.last(view)
 
     async def _show_current(self, game: Game, channel: int, turn: int, stalled: bool) -> bool:
-        post, card = await self._post(turn) or Post(turn, channel), await self._current_card(stalled)
+        post, card = (
+            await self._post(turn) or Post(turn, channel),
+            self._card(await self._views.current(), stalled=stalled),
+        )
         if self._table.game is not game:
             return False
         self._open[turn] = post
@@ -160,25 +157,13 @@ class Reconciler:
     async def _start_afresh(self, post: Post, channel: int) -> Post:
         fresh = Post(post.turn, channel)
         posts = [fresh, *filter(None, [post.orphaned()])]
-        await self._posts.save(self._table.game.id, *posts)
+        await self._posts.save(*posts)
         self._open |= {each.turn: each for each in posts}
         return fresh
 
-    async def _final_form(self, turn: int) -> cards.Card | None:
-        """None for a turn that has left the story."""
-        table, game = self._table, self._table.game
-        if turn == LOBBY:
-            return cards.lobby(table)
-        if (scene := await table.scene(turn)) is None:
-            return None
-        if game.telling and game.telling.reason != "vote" and turn == game.head:
-            return None
-        number = scene.turn.number + 1
-        told = await table.services.store.games.turns(game.id, number, number)
-        return cards.closed(table, self._shown(scene), told[0] if told else game.telling)
-
     async def _close(self, post: Post, game: Game) -> None:
-        card = await self._final_form(post.turn)
+        view = await self._views.earlier(post.turn)
+        card = self._card(view) if view else None
         try:
             await (self._sender.show(post, card) if card else self._sender.trim(post))
         except discord.HTTPException as error:
@@ -196,7 +181,7 @@ class Reconciler:
         await self._sender.settle(post)
         del self._open[post.turn]
 
-    async def give_up(self) -> None:
-        """The channel is gone, and its messages with it."""
-        await self._posts.abandon(self._table.game.id)
-        self._open, self._surveyed = {}, None
+    async def channel_deleted(self, channel: int | None) -> None:
+        """Its messages are gone with it."""
+        await self._posts.channel_deleted(channel)
+        self._open, self._checked = {}, None

@@ -1,4 +1,4 @@
-"""Getting a post's messages into a channel: at a pace Discord allows, and never twice.
+"""Getting a post's messages into a channel: at a rate Discord allows, and never twice.
 
 A message carries two marks as component ids, which players cannot see: the attempt that sent it, and a checksum of what
 it shows. So the channel itself can say whether a send arrived and whether an edit is needed.
@@ -14,10 +14,10 @@ from datetime import timedelta
 from time import perf_counter
 from typing import NamedTuple
 
-import aiohttp
 import discord
 
-from bot.store.posts import Post, Posts
+from bot.table.facades.posts import Post, PostLog
+from cogs.failures import FAILURES, is_transient
 from cogs.ui.cards import Card
 from cogs.ui.widgets import NO_MENTIONS
 
@@ -29,13 +29,12 @@ _PAGE = 100
 _MOST_CHAT = 500
 _MARKED = 1 << 10
 _CLOCK_ERROR = timedelta(minutes=10)
-FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 
 class RateLimiter:
     def __init__(self, requests: int, seconds: float) -> None:
         self._seconds = seconds
-        self._turns: deque[float] = deque(maxlen=requests)
+        self._times: deque[float] = deque(maxlen=requests)
 
     @classmethod
     def for_a_client(cls) -> "RateLimiter":
@@ -43,14 +42,14 @@ class RateLimiter:
 
     @property
     def quiet_for(self) -> float:
-        return perf_counter() - self._turns[-1] if self._turns else float("inf")
+        return perf_counter() - self._times[-1] if self._times else float("inf")
 
     async def wait(self) -> None:
         now = perf_counter()
-        turn = max(now, self._turns[0] + self._seconds) if len(self._turns) == self._turns.maxlen else now
-        self._turns.append(turn)
-        if turn > now:
-            await asyncio.sleep(turn - now)
+        at = max(now, self._times[0] + self._seconds) if len(self._times) == self._times.maxlen else now
+        self._times.append(at)
+        if at > now:
+            await asyncio.sleep(at - now)
 
 
 class _Marks(NamedTuple):
@@ -59,15 +58,14 @@ class _Marks(NamedTuple):
 
 
 class MessageSender:
-    def __init__(self, client: discord.Client, shared: RateLimiter, posts: Posts, game: int) -> None:
-        self.pace = RateLimiter(BURST, BURST_SECONDS)
+    def __init__(self, client: discord.Client, shared: RateLimiter, posts: PostLog) -> None:
+        self.limiter = RateLimiter(BURST, BURST_SECONDS)
         self._client = client
         self._shared = shared
         self._posts = posts
-        self._game = game
         self._showing: dict[int, _Marks] = {}
 
-    def doubt(self) -> None:
+    def forget(self) -> None:
         """Have the next `show` look at the channel instead of trusting memory."""
         self._showing.clear()
 
@@ -77,7 +75,7 @@ class MessageSender:
         return self._client.get_partial_messageable(channel)
 
     async def _writing(self, channel: int) -> discord.PartialMessageable:
-        await self.pace.wait()
+        await self.limiter.wait()
         return await self._reading(channel)
 
     async def show(self, post: Post, card: Card) -> None:
@@ -108,7 +106,7 @@ class MessageSender:
     async def _send(self, post: Post, view: discord.ui.LayoutView) -> None:
         nonce = post.sending or str(discord.utils.time_snowflake(discord.utils.utcnow()) + secrets.randbits(22))
         post.sending, view.children[0].id = nonce, _mark(nonce)
-        await self._posts.save(self._game, post)
+        await self._posts.save(post)
         channel = await self._writing(post.channel)
         await self._record(post, await channel.send(view=view, nonce=nonce, allowed_mentions=NO_MENTIONS))
 
@@ -116,13 +114,13 @@ class MessageSender:
         # A repeated nonce is answered with the first message, whatever that showed.
         self._showing[message.id] = _marks_on(message)
         post.messages, post.sending = [*post.messages, message.id], None
-        await self._posts.save(self._game, post)
+        await self._posts.save(post)
 
     async def _recover(self, post: Post) -> None:
         """Find a message that went out just before a crash. Discord forgets a nonce within minutes."""
         if (nonce := post.sending) is None:
             return
-        # The nonce dates the attempt. The host's clock may be fast, hence the margin and one whole page in any case.
+        # The nonce dates the attempt. Our clock may be fast, hence the margin and one whole page in any case.
         read, earliest = 0, discord.utils.snowflake_time(int(nonce)) - _CLOCK_ERROR
         async for message in (await self._reading(post.channel)).history(limit=None):
             if message.author == self._client.user and _marks_on(message).attempt == _mark(nonce):
@@ -177,23 +175,19 @@ class MessageSender:
             with suppress(discord.NotFound):
                 await (await self._writing(post.channel)).get_partial_message(post.messages[-1]).delete()
             self._showing.pop(post.messages.pop(), None)
-            await self._posts.save(self._game, post)
+            await self._posts.save(post)
 
     async def settle(self, post: Post) -> None:
         post.settled, post.sending = True, None
-        await self._posts.save(self._game, post)
+        await self._posts.save(post)
         for message in post.messages:
             self._showing.pop(message, None)
 
-    async def remark(self, channel: int, words: str, pinging: list[int] | None = None) -> None:
+    async def send_notice(self, channel: int, words: str, pinging: list[int] | None = None) -> None:
         """A plain message that is not kept track of, so it needs no disk and is not tried twice."""
         mentions = discord.AllowedMentions(everyone=False, roles=False, users=list(map(discord.Object, pinging or ())))
         with suppress(*FAILURES):
             await (await self._writing(channel)).send(words, allowed_mentions=mentions)
-
-
-def is_transient(error: discord.HTTPException) -> bool:
-    return error.status >= 500 or (error.status == 429 and error.code != 30046)
 
 
 def _mark(text: str) -> int:

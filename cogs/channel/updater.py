@@ -7,12 +7,13 @@ from contextlib import suppress
 
 import discord
 
-from bot.game import lifecycle
 from bot.game.game import Game
-from bot.store.database import StoreError
+from bot.table.facades.posts import PostLog, StoreError
+from bot.table.registry import Tables
 from bot.table.table import Table
 from cogs.channel.reconciler import Reconciler
-from cogs.channel.sender import FAILURES, MessageSender, RateLimiter, is_transient
+from cogs.channel.sender import MessageSender, RateLimiter
+from cogs.failures import FAILURES, is_transient
 from cogs.ui.markup import plain
 
 log = logging.getLogger(__name__)
@@ -34,13 +35,20 @@ PrivateReply = Callable[[str], Awaitable[None]]
 
 class ChannelUpdater:
     def __init__(
-        self, client: discord.Client, pace: RateLimiter, table: Table, on_finished: Callable[[Table], None]
+        self,
+        client: discord.Client,
+        limiter: RateLimiter,
+        tables: Tables,
+        table: Table,
+        on_finished: Callable[[Table], None],
     ) -> None:
         self.table = table
         self.trouble: str | None = None
         """Why the channel is out of date, if it is."""
-        self._sender = MessageSender(client, pace, table.services.store.posts, table.game.id)
-        self._reconciler = Reconciler(table, self._sender)
+        self._tables = tables
+        posts = PostLog(table)
+        self._sender = MessageSender(client, limiter, posts)
+        self._reconciler = Reconciler(table, self._sender, posts)
         self._on_finished = on_finished
         self._task: asyncio.Task[None] | None = None
         self._dirty = self._disk_reported = False
@@ -62,8 +70,8 @@ class ChannelUpdater:
 
     def refresh(self, *, repost: bool = False) -> None:
         """Called for every token, so it only takes note."""
-        game, job = self.table.game, self.table.turn_writer.job
-        first_words = job is not None and (self._stage == (*_stage(game), True) or bool(self.table.streamed))
+        game = self.table.game
+        first_words = self.table.is_requested and (self._stage == (*_stage(game), True) or bool(self.table.streamed))
         stage = (*_stage(game), first_words)
         if repost or stage != self._stage or (self.trouble and game is not self._game):
             self._news.set()
@@ -73,15 +81,15 @@ class ChannelUpdater:
 
     def look(self) -> None:
         """The channel may not be as it was left."""
-        self._sender.doubt()
+        self._sender.forget()
         self._news.set()
         self._start()
 
     async def say_goodbye(self) -> None:
         """Only to a table that is in the middle of play."""
         game = self.table.game
-        if game.channel and game.status == "playing" and self.table.services.now() - game.played_at < _LATELY_SECONDS:
-            await self._sender.remark(game.channel, _GOODBYE)
+        if game.channel and game.status == "playing" and self._tables.now() - game.played_at < _LATELY_SECONDS:
+            await self._sender.send_notice(game.channel, _GOODBYE)
 
     async def report_to(self, reply_privately: PrivateReply) -> None:
         """Whoever moved last is told in private if the channel cannot show it."""
@@ -99,7 +107,7 @@ class ChannelUpdater:
         self._dirty = True
         if not self.busy:
             self.stop()
-            self._task = self.table.services.spawn(self._run())
+            self._task = self._tables.spawn(self._run())
 
     def _look_again(self) -> None:
         self._looks, self._reply_privately = self._looks + 1, None
@@ -115,7 +123,7 @@ class ChannelUpdater:
     async def _run(self) -> None:
         table, failures = self.table, 0
         while self._dirty:
-            await self._wait(EDIT_SECONDS - self._sender.pace.quiet_for)
+            await self._wait(EDIT_SECONDS - self._sender.limiter.quiet_for)
             if (telling := table.game.telling) and telling.id != self._shown_telling:
                 self._shown_telling = telling.id
                 with suppress(TimeoutError):
@@ -140,23 +148,13 @@ class ChannelUpdater:
         except discord.HTTPException as error:
             if error.code not in _CHANNEL_GONE:
                 raise
-            await self._shelve(channel)
+            await self._reconciler.channel_deleted(channel)
+            self._dirty = not table.game.over
         self.trouble = None
         if table.unsaved:
             await self._report_disk(table.unsaved)
         else:
             self._disk_reported = False
-
-    async def _shelve(self, gone: int | None) -> None:
-        """Another channel can pick the game up, and may have done so already."""
-
-        def rule(game: Game) -> Game:
-            moot = game.over or game.channel != gone
-            return game if moot else lifecycle.close_down(game, "The channel was deleted.", shelve=True)
-
-        await self.table.change(rule)
-        await self._reconciler.give_up()
-        self._dirty = not self.table.game.over
 
     async def _failed(self, error: Exception, failures: int) -> None:
         refused = isinstance(error, discord.HTTPException) and not is_transient(error)
@@ -168,7 +166,7 @@ class ChannelUpdater:
         elif refused or failures:
             await self._report(trouble)
         # A table that nobody has played for a day waits for a click instead.
-        if self.table.services.now() - self.table.game.played_at < _GIVE_UP_SECONDS:
+        if self._tables.now() - self.table.game.played_at < _GIVE_UP_SECONDS:
             self._dirty = True
             seconds = RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)]
             await self._wait(seconds * (_REFUSAL_PATIENCE if refused else 1))
@@ -177,7 +175,7 @@ class ChannelUpdater:
         """A card cannot be sent without recording it, so this goes beside the cards."""
         if not self._disk_reported and (channel := self.table.game.channel):
             self._disk_reported = True
-            await self._sender.remark(channel, f"⚠️ {plain(why)} Play carries on by itself once that is mended.")
+            await self._sender.send_notice(channel, f"⚠️ {plain(why)} Play carries on by itself once that is mended.")
 
 
 def _stage(game: Game) -> tuple[object, ...]:

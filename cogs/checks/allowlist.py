@@ -1,4 +1,4 @@
-"""Whom the bot serves. Anyone can invite a public bot or write to it, and the GPU is the host's.
+"""Whom the bot serves. Anyone can invite a public bot or write to it, and the GPU is the owner's.
 
 Looking up one member by id needs no privileged intent, so the default needs no set-up: the bot serves the guilds that
 its owner is in, and in direct messages the people who are in those.
@@ -15,10 +15,10 @@ from cachetools import LRUCache
 from bot.game.errors import Refused
 
 Guilds = frozenset[int] | Literal["all"] | None
-"""The host's choice, or None for those that the host is in."""
+"""The owner's choice, or None for those that the owner is in."""
 
 _TRUST_SECONDS = 3600
-_DOUBT_SECONDS = 60
+_RECHECK_SECONDS = 60
 # Discord gives an interaction three.
 _LOOK_UP_SECONDS = 2
 
@@ -84,5 +84,5 @@ class Allowlist:
         return self._note(guild, user, member=True)
 
     def _note(self, guild: int, user: int, *, member: bool) -> bool:
-        self._members[guild, user] = member, self._now() + (_TRUST_SECONDS if member else _DOUBT_SECONDS)
+        self._members[guild, user] = member, self._now() + (_TRUST_SECONDS if member else _RECHECK_SECONDS)
         return member

@@ -6,7 +6,7 @@ from contextlib import suppress
 import discord
 from cachetools import LRUCache
 
-from cogs.channel.sender import FAILURES
+from cogs.failures import FAILURES
 
 Channel = discord.abc.GuildChannel | discord.Thread | discord.abc.PrivateChannel
 # Discord gives an interaction three.

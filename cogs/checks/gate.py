@@ -1,88 +1,56 @@
-"""What is checked before a command or click is acted on: the host's circle, the guild's rules, and floods."""
+"""What is checked before a command or click is acted on: the allowlist, the guild's rules, and floods."""
 
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
 import discord
 
-from bot.game.access.guild_rules import Deed, Limit, Rules
+from bot.game.access.guild_rules import GuildRules, Permission, RateLimit
+from bot.table.facades.configuration import Configuration
+from bot.table.registry import Tables
 from cogs.checks.allowlist import Allowlist, Guilds
-from cogs.context import Context
 
-if TYPE_CHECKING:
-    from cogs.bot import Hearthtale
-
-_Cost = Literal["click", "reply", "game", "world"]
+Cost = Literal["click", "reply", "game", "world"]
+"""Everything costs a click. On top of that, it may ask for a model's reply or a file, a game, or a whole scenario."""
 # A burst, and the seconds that it then takes to earn one more.
-LIMITS: dict[_Cost, tuple[int, float]] = {"click": (40, 1), "reply": (10, 20), "game": (8, 60), "world": (4, 180)}
-_COSTS: dict[str, _Cost] = {
-    "ask": "reply",
-    "asked": "reply",
-    "retry": "reply",
-    "strike": "reply",
-    "adventure export": "reply",
-    "export": "reply",
-    "scenario export": "reply",
-    "forget_me": "reply",
-    "adventure start": "game",
-    "adventure resume": "game",
-    "story_chosen": "game",
-    "premise_given": "world",
-    "again": "game",
-    "pick_up": "game",
-    "play_draft": "game",
-    "play_upload": "game",
-    "scenario add": "game",
-}
-_OPEN_TO_ALL = ("forget-me", "forget_me")
+LIMITS: dict[Cost, tuple[int, float]] = {"click": (40, 1), "reply": (10, 20), "game": (8, 60), "world": (4, 180)}
 
 
 class InteractionChecks:
-    def __init__(self, bot: "Hearthtale", guilds: Guilds) -> None:
-        self._bot = bot
-        self._allowlist = Allowlist(bot, guilds, self._now)
-        self.rules: dict[int, Rules] = {}
-        self.limits = {cost: Limit(*allowance) for cost, allowance in LIMITS.items()}
+    def __init__(self, client: discord.Client, guilds: Guilds, tables: Callable[[], Tables]) -> None:
+        self._tables = tables
+        self._allowlist = Allowlist(client, guilds, self._now)
+        self.rules: dict[int, GuildRules] = {}
+        self.limits = {cost: RateLimit(*rate) for cost, rate in LIMITS.items()}
 
     def _now(self) -> float:
-        return self._bot.tables.services.now()
+        return self._tables().now()
 
     async def read_rules(self) -> None:
-        self.rules = await self._bot.tables.services.store.guilds.rules()
+        self.rules = await Configuration(self._tables()).guild_rules()
 
-    async def admit(self, context: Context) -> None:
-        interaction = context.interaction
-        name = interaction.command.qualified_name if interaction.command else context.route.verb
+    async def admit(self, interaction: discord.Interaction[Any], cost: Cost, *, open_to_all: bool) -> None:
         # Suggestions are asked for at every keystroke, and cost nothing.
         typing = interaction.type is discord.InteractionType.autocomplete
         if not typing:
-            self._spend(context, "click")
-        if name not in _OPEN_TO_ALL:
+            self._spend(interaction.user.id, "click")
+        if not open_to_all:
             await self._allowlist.require(interaction.user.id, interaction.guild_id)
-        if not typing and (cost := _cost(context, name)):
+        if not typing and cost != "click":
             if cost == "world":
-                self.require(context, "start")
-            self._spend(context, cost)
+                self.require(interaction, "start")
+            self._spend(interaction.user.id, cost)
 
-    def _spend(self, context: Context, cost: _Cost) -> None:
-        if (limit := self.limits.get(cost)) and context.actor.person.id not in self._allowlist.owners:
-            limit.spend(context.actor.person.id, self._now())
+    def _spend(self, person: int, cost: Cost) -> None:
+        if (limit := self.limits.get(cost)) and person not in self._allowlist.owners:
+            limit.spend(person, self._now())
 
-    def require(self, context: Context, deed: Deed) -> None:
-        interaction = context.interaction
+    def require(self, interaction: discord.Interaction[Any], permission: Permission) -> None:
         if rules := self.rules.get(interaction.guild_id or 0):
             channels = interaction.channel_id, getattr(interaction.channel, "parent_id", None)
             roles = [role.id for role in getattr(interaction.user, "roles", ())]
-            rules.require(deed, channels, roles, admin=interaction.permissions.manage_guild)
+            rules.require(permission, channels, roles, admin=interaction.permissions.manage_guild)
 
-    async def change_rules(self, guild: int, rules: Rules) -> None:
-        await self._bot.tables.services.store.guilds.keep_rules(guild, rules)
+    async def change_rules(self, guild: int, rules: GuildRules) -> None:
+        await Configuration(self._tables()).set_guild_rules(guild, rules)
         self.rules[guild] = rules
-
-
-def _cost(context: Context, name: str) -> _Cost | None:
-    if context.interaction.command and context.interaction.namespace.premise:
-        return "world"
-    # The first press of Strike only asks whether they are sure, and a bare start only shows a menu.
-    asking = name == "strike" and not context.route.detail
-    browsing = name == "adventure start" and not context.interaction.namespace.scenario
-    return None if asking or browsing else _COSTS.get(name)

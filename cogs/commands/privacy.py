@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from typing import TYPE_CHECKING
 
 import discord
 from discord import ButtonStyle, app_commands
@@ -10,16 +9,13 @@ from discord.ext import commands
 
 from bot.export import save_load
 from bot.game.errors import Refused
-from bot.store.database import StoreError
-from bot.store.loads import Load
 from bot.table import privacy
+from bot.table.facades.posts import StoreError
+from cogs.client import Client
 from cogs.context import Context, Interaction
-from cogs.router import clicked
+from cogs.router import costs, on_click
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Route, button, menu, options, row
-
-if TYPE_CHECKING:
-    from cogs.bot import Hearthtale
 
 log = logging.getLogger(__name__)
 
@@ -34,23 +30,31 @@ changed, and an unfinished game that you were removed from keeps your id to keep
 
 
 class Privacy(commands.Cog):
-    def __init__(self, bot: "Hearthtale") -> None:
+    def __init__(self, bot: Client) -> None:
         self._bot = bot
         self._following = asyncio.Lock()
         self._timer: asyncio.Task[None] | None = None
 
-    @app_commands.command(name="forget-me", description="Erase your name and everything you wrote, in every game")
+    @app_commands.command(
+        name="forget-me",
+        description="Erase your name and everything you wrote, in every game",
+        extras=costs("click", open_to_all=True),
+    )
     async def forget_me(self, interaction: Interaction) -> None:
         confirm = button("Forget me", Route("forget_me"), ButtonStyle.danger)
         await Context(interaction).reply_privately(f"{_WHAT_GOES}\n\n{_WHAT_REMAINS}", row(confirm))
 
-    @app_commands.command(name="loaded-saves", description="Delete a game that was loaded from a save, to make room")
+    @app_commands.command(
+        name="loaded-saves",
+        description="Delete a game that was loaded from a save, to make room",
+        extras=costs("click"),
+    )
     async def loaded_saves(self, interaction: Interaction) -> None:
         context = Context(interaction)
-        loads = await _loads(context)
+        loads = await context.stored_games.loaded_saves()
         taken = sum(load.size for load in loads) / 1e6
         room = f"Loaded saves take {taken:.1f} of {save_load.MAX_LOADED_BYTES / 1e6:g} MB here."
-        if not (own := [load for load in loads if _may_delete(context, load)]):
+        if not (own := [load for load in loads if context.stored_games.may_delete(load)]):
             raise Refused(f"{room} You host no loaded saves. Someone with Manage Server can delete anyone's.")
         titles = {str(load.game): load.title for load in own}
         sizes = {str(load.game): f"Game {load.game}, {load.size / 1e6:.1f} MB" for load in own}
@@ -59,7 +63,7 @@ class Privacy(commands.Cog):
     @commands.Cog.listener()
     async def on_ready(self) -> None:
         await self._follow_guilds()
-        self._timer = self._timer or self._bot.tables.services.spawn(self._keep_following())
+        self._timer = self._timer or self._bot.tables.spawn(self._keep_following())
 
     @commands.Cog.listener("on_guild_join")
     @commands.Cog.listener("on_guild_remove")
@@ -84,29 +88,18 @@ class Privacy(commands.Cog):
             log.warning("Could not check for servers that the bot has left. %s", error)
 
 
-@clicked
+@on_click("forget_me", cost="reply", open_to_all=True)
 async def forget_me(context: Context) -> None:
     await context.defer()
     await privacy.forget(context.bot.tables, context.actor.person, context.bot.abandon)
     await context.reply_privately(_WHAT_REMAINS, heading="**You are forgotten.**")
 
 
-async def _loads(context: Context) -> list[Load]:
-    return await context.bot.tables.services.store.loads.of(
-        context.interaction.guild_id or context.interaction.channel_id
-    )
-
-
-def _may_delete(context: Context, load: Load) -> bool:
-    manager = context.interaction.guild_id is not None and context.interaction.permissions.manage_guild
-    return manager or load.host == context.actor.person.id
-
-
-@clicked
+@on_click("unload", cost="click")
 async def unload(context: Context) -> None:
     chosen = str(context.route.game or context.choice)
-    load = next((load for load in await _loads(context) if str(load.game) == chosen), None)
-    if load is None or not _may_delete(context, load):
+    load = next((load for load in await context.stored_games.loaded_saves() if str(load.game) == chosen), None)
+    if load is None or not context.stored_games.may_delete(load):
         raise Refused("That game is gone, or is no longer yours to delete.")
     if context.route.detail != "sure":
         confirm = button("Delete it", Route("unload", load.game, detail="sure"), ButtonStyle.danger)

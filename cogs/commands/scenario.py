@@ -9,19 +9,18 @@ from discord.ext import commands
 from bot.game.access import ratings
 from bot.game.errors import Refused
 from bot.game.scenario import Rating, Scenario
-from bot.game.settings import Settings
+from bot.game.settings import Settings, for_another_game, for_new_game
 from bot.library.guild_library import MAX_UPLOADS
 from bot.library.importers import ONLY_LORE, import_file
-from bot.library.parsing.scenario_file import dump
 from cogs.commands.adventure import Premise
-from cogs.commands.generation import deliver
+from cogs.commands.attachments import OutgoingFile, answer_with, download, scenario_file
+from cogs.commands.generation import deliver, write_scenario
 from cogs.commands.spoilers import revealing
 from cogs.commands.starting import StartOptions, from_the_library, open_lobby
 from cogs.commands.suggestions import meant, pitches, scenario_meant, suggest_scenarios, suggestions
 from cogs.context import Context, Interaction
-from cogs.router import clicked
+from cogs.router import costs, on_click
 from cogs.ui import markup
-from cogs.ui.attachments import OutgoingFile, answer_with, download
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Item, Route, button, panel, row, small, text
 
@@ -42,8 +41,8 @@ def _managed_guild(context: Context) -> int:
     return guild
 
 
-class Library(commands.GroupCog, group_name="scenario", group_description="Find, write and upload stories"):
-    @app_commands.command(name="list", description="The stories that can be played here")
+class Scenarios(commands.GroupCog, group_name="scenario", group_description="Find, write and upload stories"):
+    @app_commands.command(name="list", description="The stories that can be played here", extras=costs("click"))
     async def list_(self, interaction: Interaction) -> None:
         library = interaction.client.library
         listings, uploads = await library.listings(interaction.guild_id), await library.uploads(interaction.guild_id)
@@ -60,24 +59,25 @@ class Library(commands.GroupCog, group_name="scenario", group_description="Find,
         hint = small("`/adventure start` plays one. `/scenario create` writes one. `/scenario add` takes a file.")
         await Context(interaction).reply_privately("\n".join(body), ui.Separator(), text(hint))
 
-    @app_commands.command(description="Have the narrator write a new story from your idea")
+    @app_commands.command(description="Have the narrator write a new story from your idea", extras=costs("world"))
     @app_commands.describe(premise="One line about the story", rating="Default: that of the game here, or teen")
     async def create(self, interaction: Interaction, premise: Premise, rating: Rating | None = None) -> None:
         context, table = Context(interaction), interaction.client.tables.at(interaction.channel_id)
-        settings = table.game.settings if table else Settings()
-        settings = settings.but(rating=rating or settings.rating, told_mature=False)
+        settings = for_another_game(table.game.settings if table else Settings(), rating)
         ratings.require_fit(settings, None, age_restricted=context.age_restricted)
 
         async def offer(scenario: Scenario) -> None:
-            context.bot.generation.drafts[draft := str(interaction.id)] = scenario
-            attachment = OutgoingFile(scenario.title, ".json", dump(scenario).encode())
-            buttons = [button("Play it", Route("play_draft", detail=draft), ButtonStyle.success)]
-            buttons += [button("Add to this server", Route("keep_draft", detail=draft))] if interaction.guild_id else []
+            context.bot.generation.unapproved[key := str(interaction.id)] = scenario
+            attachment = await scenario_file(scenario)
+            buttons = [button("Play it", Route("play_draft", detail=key), ButtonStyle.success)]
+            buttons += [button("Add to this server", Route("keep_draft", detail=key))] if interaction.guild_id else []
             await deliver(context, panel(*_preview(scenario), attachment.item, row(*buttons)), attachment)
 
-        await context.bot.generation.write(context, premise, settings, offer)
+        await write_scenario(context, premise, settings, offer)
 
-    @app_commands.command(description="Manage Server: add a scenario, character card, lorebook or KoboldAI story")
+    @app_commands.command(
+        description="Manage Server: add a scenario, character card, lorebook or KoboldAI story", extras=costs("game")
+    )
     @app_commands.describe(
         file="JSON, PNG or CHARX",
         lore_for="Add only the file's lore, to this scenario",
@@ -115,7 +115,7 @@ class Library(commands.GroupCog, group_name="scenario", group_description="Find,
             items += [ui.Separator(), text("**Left out or changed**", listed)]
         await answer_with(context, panel(*items, *play), *attachments)
 
-    @app_commands.command(description="Download a scenario's file, spoilers and all")
+    @app_commands.command(description="Download a scenario's file, spoilers and all", extras=costs("reply"))
     @app_commands.describe(scenario="The story. While it is being played, only its host can have it")
     @app_commands.autocomplete(scenario=suggest_scenarios)
     async def export(self, interaction: Interaction, scenario: str) -> None:
@@ -123,13 +123,11 @@ class Library(commands.GroupCog, group_name="scenario", group_description="Find,
         await context.defer()
         chosen = await context.bot.library.open(interaction.guild_id, await scenario_meant(interaction, scenario))
         async with revealing(context, chosen):
-            attachment = await OutgoingFile(
-                chosen.title, ".json", (await asyncio.to_thread(dump, chosen)).encode()
-            ).fit(context)
+            attachment = await (await scenario_file(chosen)).fit(context)
         heading = text(f"### {plain(chosen.title)}", small("The file gives the whole plot away."))
         await answer_with(context, panel(heading, attachment.item), attachment)
 
-    @app_commands.command(description="Manage Server: remove one of this server's scenarios")
+    @app_commands.command(description="Manage Server: remove one of this server's scenarios", extras=costs("click"))
     @app_commands.describe(scenario="Its whole name or title")
     @app_commands.autocomplete(scenario=_suggest_uploads)
     async def remove(self, interaction: Interaction, scenario: str) -> None:
@@ -154,28 +152,28 @@ def _preview(scenario: Scenario) -> list[Item]:
     ]
 
 
-async def _draft(context: Context) -> Scenario:
+async def _unapproved(context: Context) -> Scenario:
     # A new answer, so that the preview keeps its file and its other button.
     await context.defer()
-    if (scenario := context.bot.generation.drafts.get(context.route.detail)) is None:
+    if (scenario := context.bot.generation.unapproved.get(context.route.detail)) is None:
         raise Refused("I no longer have that draft. Download its file and use /scenario add.")
     return scenario
 
 
-@clicked
+@on_click("play_upload", cost="game")
 async def play_upload(context: Context) -> None:
     await context.defer()
     await from_the_library(context, context.route.detail, StartOptions())
 
 
-@clicked
+@on_click("play_draft", cost="game")
 async def play_draft(context: Context) -> None:
-    scenario = await _draft(context)
-    await open_lobby(context, scenario, Settings(length=scenario.length, rating=scenario.rating))
+    scenario = await _unapproved(context)
+    await open_lobby(context, scenario, for_new_game(scenario))
 
 
-@clicked
+@on_click("keep_draft", cost="click")
 async def keep_draft(context: Context) -> None:
     guild = _managed_guild(context)
-    await context.bot.library.add(guild, scenario := await _draft(context))
+    await context.bot.library.add(guild, scenario := await _unapproved(context))
     await context.reply_privately(f"**{plain(scenario.title)}** is ready for `/adventure start`.")

@@ -11,7 +11,7 @@ from bot.table.table import Table
 from cogs.commands import starting
 from cogs.commands.starting import StartOptions
 from cogs.context import Context
-from cogs.router import clicked
+from cogs.router import on_click
 from cogs.ui.markup import plain
 from cogs.ui.widgets import MOST_CHOICES, Route, button, field, form, menu, options, panel, row, small, text
 
@@ -28,12 +28,10 @@ async def offer(context: Context, start_options: StartOptions) -> None:
 
 
 async def _offer_a_way_in(context: Context, table: Table, start_options: StartOptions) -> None:
-    game, route = table.game, context.here
-    this = (
-        [] if game.seat_of(context.actor.person.id) else [button("Take a seat", route.to("join"), ButtonStyle.primary)]
-    )
+    game, route, allowed = table.game, context.here, context.views.allowed(context.actor)
+    this = [] if allowed.seated else [button("Take a seat", route.to("join"), ButtonStyle.primary)]
     this.append(button("Show the game", route.to("show")))
-    another = [button("End this game…", route.to("end"))] if game.hosted_by(context.actor) else []
+    another = [button("End this game…", route.to("end"))] if allowed.host else []
     if isinstance(context.interaction.channel, discord.TextChannel):
         in_a_thread = Route("stories", detail=json.dumps(start_options._replace(thread=True)))
         another.append(button("Start another in a thread", in_a_thread))
@@ -61,29 +59,29 @@ async def _offer_stories(context: Context, start_options: StartOptions) -> None:
     await context.show(panel(*items, row(button("Make one from my idea…", route._replace(verb="premise_form")))))
 
 
-@clicked
+@on_click("show", cost="click")
 async def show(context: Context) -> None:
-    await context.table.change(lambda game: game)
+    await context.table.tick()
     context.bot.updater(context.table).refresh(repost=True)
     await context.acknowledge("Here it comes.")
 
 
-@clicked
+@on_click("stories", cost="click")
 async def stories(context: Context) -> None:
     await _offer_stories(context, _start_options(context))
 
 
-@clicked
+@on_click("story_chosen", cost="game")
 async def story_chosen(context: Context) -> None:
     await starting.from_the_library(context, context.choice, _start_options(context))
 
 
-@clicked
+@on_click("premise_form", cost="click")
 async def premise_form(context: Context) -> None:
     idea = field("premise", "What is it about?", MAX_PREMISE, hint="A heist on a train that never stops")
     await context.open_form(form("A new story", context.route._replace(verb="premise_given"), idea))
 
 
-@clicked
+@on_click("premise_given", cost="world")
 async def premise_given(context: Context) -> None:
     await starting.from_a_premise(context, context.answers["premise"], _start_options(context))

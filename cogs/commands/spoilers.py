@@ -7,8 +7,9 @@ from bot.game.access import spoilers
 from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.scenario import Scenario
-from cogs.channel.sender import FAILURES
+from bot.table.moves import Moves
 from cogs.context import Context
+from cogs.failures import FAILURES
 from cogs.ui.markup import plain
 from cogs.ui.widgets import NO_MENTIONS
 
@@ -30,7 +31,7 @@ async def tell(context: Context, game: Game) -> None:
         return
     person, table = context.actor.person, context.bot.tables.by_id.get(game.id)
     if table and table.game.status == "playing":
-        await table.change(lambda game: game.noting(spoilers.NEWS, person))
+        await Moves(table, context.actor).note_plot_download()
         return
     # A lobby and a shelved game have no card that shows notes.
     try:

@@ -1,24 +1,21 @@
 """Getting a game into a channel: a new lobby, or one from the shelf."""
 
-import asyncio
 from contextlib import suppress
-from itertools import compress
 from typing import NamedTuple
 
 import discord
 
 from bot.game.access import ratings
-from bot.game.access.rights import has_rights
 from bot.game.errors import Refused
-from bot.game.game import Actor, Game
+from bot.game.game import Game
 from bot.game.scenario import Rating, Scenario
-from bot.game.settings import Difficulty, Settings
-from bot.library.parsing.scenario_file import dump
+from bot.game.settings import Difficulty, Settings, for_another_game, for_new_game
 from cogs.checks.channel_rights import moderates
 from cogs.commands import spoilers
+from cogs.commands.attachments import answer_with, scenario_file
+from cogs.commands.generation import write_scenario
 from cogs.context import Context
-from cogs.router import clicked
-from cogs.ui.attachments import OutgoingFile, answer_with
+from cogs.router import on_click
 from cogs.ui.markup import plain
 from cogs.ui.widgets import panel, small, text
 
@@ -40,32 +37,28 @@ class StartOptions(NamedTuple):
     rating: Rating | None = None
     thread: bool = False
 
-
-def _for_a_new_story(start_options: StartOptions) -> Settings:
-    return Settings(difficulty=start_options.difficulty, rating=start_options.rating or "teen")
+    def settings(self, scenario: Scenario | None = None) -> Settings:
+        return for_new_game(scenario, difficulty=self.difficulty, rating=self.rating)
 
 
 async def require_room(context: Context, start_options: StartOptions) -> None:
     """Whatever would stop the game is found out before anyone browses or waits."""
-    await require_a_place(context, _for_a_new_story(start_options), None, thread=start_options.thread)
+    await require_fit_channel(context, start_options.settings(), None, thread=start_options.thread)
     if not start_options.thread:
         context.bot.tables.require_free(context.interaction.channel_id)
 
 
 async def from_the_library(context: Context, name: str, start_options: StartOptions) -> None:
     chosen = await context.bot.library.open(context.interaction.guild_id, name)
-    settings = Settings(
-        difficulty=start_options.difficulty, length=chosen.length, rating=start_options.rating or chosen.rating
-    )
-    await open_lobby(context, chosen, settings, thread=start_options.thread)
+    await open_lobby(context, chosen, start_options.settings(chosen), thread=start_options.thread)
 
 
 async def from_a_premise(context: Context, premise: str, start_options: StartOptions) -> None:
-    settings, thread = _for_a_new_story(start_options), start_options.thread
+    settings, thread = start_options.settings(), start_options.thread
     await require_room(context, start_options)
 
     async def play(scenario: Scenario) -> None:
-        attachment = OutgoingFile(scenario.title, ".json", dump(scenario).encode())
+        attachment = await scenario_file(scenario)
         try:
             game = await _open(context, scenario, settings, thread=thread)
             where = f"is waiting in <#{game.channel}>."
@@ -77,14 +70,14 @@ async def from_a_premise(context: Context, premise: str, start_options: StartOpt
         with suppress(discord.HTTPException):
             await answer_with(context, panel(news, attachment.item), attachment)
 
-    await context.bot.generation.write(context, premise, settings, play)
+    await write_scenario(context, premise, settings, play)
 
 
-async def require_a_place(
+async def require_fit_channel(
     context: Context, settings: Settings, scenario: Scenario | None, *, thread: bool = False
 ) -> None:
     interaction = context.interaction
-    context.bot.checks.require(context, "start")
+    context.bot.checks.require(interaction, "start")
     ratings.require_fit(settings, scenario, age_restricted=context.age_restricted)
     if thread and not isinstance(interaction.channel, discord.TextChannel):
         raise Refused("A thread can be opened only from a server's text channel.")
@@ -115,7 +108,7 @@ async def _require_entry(thread: discord.Thread, me: discord.ClientUser) -> None
 
 async def _open(context: Context, scenario: Scenario, settings: Settings, *, thread: bool) -> Game:
     interaction, channel = context.interaction, context.interaction.channel_id
-    await require_a_place(context, settings, scenario, thread=thread)
+    await require_fit_channel(context, settings, scenario, thread=thread)
     if thread:
         assert isinstance(interaction.channel, discord.TextChannel)
         if not interaction.response.is_done():
@@ -139,17 +132,8 @@ async def open_lobby(context: Context, scenario: Scenario, settings: Settings, *
 
 async def shelved(context: Context) -> dict[str, str]:
     """The games that this person could pick up here, newest first, by id."""
-    interaction, person, games = context.interaction, context.actor.person, context.bot.tables.services.store.games
-    place = interaction.guild_id, interaction.channel_id
-    found = await games.shelved(*place, person.id)
-    if context.actor.moderator or _moderates_anywhere(interaction.user):
-        found += await games.shelved(*place, None)
-    found.sort(key=lambda each: -each[0].id)
-    allowed = await asyncio.gather(*(_has_rights(context, game) for game, _ in found))
-    return {
-        str(game.id): f"{title}, with {', '.join(seat.player.name for seat in game.seats) or game.host.name}"
-        for game, title in compress(found, allowed)
-    }
+    moderator = context.actor.moderator or _moderates_anywhere(context.interaction.user)
+    return await context.stored_games.shelved(moderates_anywhere=moderator)
 
 
 def _moderates_anywhere(user: discord.User | discord.Member) -> bool:
@@ -158,33 +142,19 @@ def _moderates_anywhere(user: discord.User | discord.Member) -> bool:
     )
 
 
-async def _has_rights(context: Context, game: Game) -> bool:
-    """A seat is tried first, since it takes no request to Discord."""
-    return has_rights(game, Actor(context.actor.person)) or has_rights(game, await context.standing(game))
-
-
-async def _stored(context: Context, game_id: int) -> tuple[Game, Scenario]:
-    found = await context.bot.tables.services.store.games.load(game_id)
-    if found is None or found[0].guild != context.interaction.guild_id:
-        raise Refused("That game is no longer stored.")
-    if found[0].channel != context.interaction.channel_id and not await _has_rights(context, found[0]):
-        raise Refused("That game is in another channel now. Only its players and that channel's moderators can use it.")
-    return found
-
-
-@clicked
+@on_click("again", cost="game")
 async def again(context: Context) -> None:
-    game, scenario = await _stored(context, context.route.game)
-    await open_lobby(context, scenario, game.settings.but(locked=False, told_mature=False))
+    game, scenario = await context.stored_games.to_play(context.route.game)
+    await open_lobby(context, scenario, for_another_game(game.settings))
 
 
-@clicked
+@on_click("pick_up", cost="game")
 async def pick_up(context: Context) -> None:
     await resume(context, context.route.game or int(context.choice))
 
 
 async def resume(context: Context, game_id: int) -> None:
-    tables, (game, scenario) = context.bot.tables, await _stored(context, game_id)
-    await require_a_place(context, (await tables.with_history(game)).settings, scenario)
+    tables, (game, scenario) = context.bot.tables, await context.stored_games.to_play(game_id)
+    await require_fit_channel(context, (await tables.with_history(game)).settings, scenario)
     await tables.pick_up(game_id, await context.standing(game), context.interaction.channel_id)
     await context.acknowledge("Welcome back.")

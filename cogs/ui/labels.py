@@ -1,7 +1,6 @@
 """What each setting is called in Discord."""
 
-from bot.game.scenario import Scenario
-from bot.game.settings import Settings
+from collections.abc import Mapping
 
 SETTINGS: dict[str, dict[str, str]] = {
     "mode": {"vote": "Vote on one action", "everyone": "Everyone acts"},
@@ -18,10 +17,5 @@ SETTINGS: dict[str, dict[str, str]] = {
 }
 
 
-def applicable(scenario: Scenario) -> list[str]:
-    return [name for name in SETTINGS if scenario.dice or name != "difficulty"]
-
-
-def summary(settings: Settings, scenario: Scenario) -> str:
-    shown = [SETTINGS[name][getattr(settings, name)] for name in applicable(scenario)]
-    return " · ".join([*shown, *["Locked"] * settings.locked])
+def summary(settings: Mapping[str, str], *, locked: bool) -> str:
+    return " · ".join([*(SETTINGS[name][value] for name, value in settings.items()), *["Locked"] * locked])

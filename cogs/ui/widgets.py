@@ -14,7 +14,7 @@ from discord import ButtonStyle, ui
 from cogs.ui import markup
 
 Item = ui.Item[Any]
-HEARTH = 0xC8843C
+DEFAULT_ACCENT = 0xC8843C
 MOST_CHOICES = 25
 LONGEST_LABEL = 100
 # Passed on every edit too, since discord.py leaves the client's default out of those.
@@ -83,7 +83,7 @@ def _size(items: Iterable[Item]) -> int:
     return sum(markup.length(item.content) for item in _texts(items))
 
 
-def panel(*items: Item, accent: int = HEARTH) -> ui.LayoutView:
+def panel(*items: Item, accent: int = DEFAULT_ACCENT) -> ui.LayoutView:
     """One message. Labels and lists that would overflow it are shortened, the longest first."""
     while (excess := _size(items) - markup.MESSAGE_LIMIT) > 0:
         longest = max(_texts(items), key=lambda item: markup.length(item.content))
@@ -94,14 +94,14 @@ def panel(*items: Item, accent: int = HEARTH) -> ui.LayoutView:
     return view
 
 
-def pages(heading: str, body: str, tail: Sequence[Item] = (), accent: int = HEARTH) -> list[ui.LayoutView]:
+def pages(heading: str, body: str, tail: Sequence[Item] = (), accent: int = DEFAULT_ACCENT) -> list[ui.LayoutView]:
     """As many messages as it takes to lose no text. The tail's buttons and menus stay together, in the last."""
     messages: list[list[Item]] = [[]]
     parts = [*markup.split(heading, markup.MESSAGE_LIMIT)]
     parts += markup.split(body, max(markup.MESSAGE_LIMIT // 2, markup.MESSAGE_LIMIT - markup.length(heading)))
     tail = list(tail)
     while _size(tail) > markup.MESSAGE_LIMIT:
-        first = tail.pop(next(place for place, item in enumerate(tail) if not isinstance(item, ui.ActionRow)))
+        first = tail.pop(next(index for index, item in enumerate(tail) if not isinstance(item, ui.ActionRow)))
         parts += [part for item in _texts([first]) for part in markup.split(item.content, markup.MESSAGE_LIMIT)]
     blocks: list[list[Item]] = [[text(part)] for part in parts]
     for block in [*blocks, tail]:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from bot.cli import config, startup
-from bot.eval.memory_suite.command import NoNarrator
+from bot.eval.memory_suite.no_narrator import NoNarrator
 from bot.eval.memory_suite.story import doing, stories
 from bot.game.game import Game
 from bot.game.scenario import Lore
@@ -39,13 +39,13 @@ async def game_of(services, length, vectors=()):
 
 async def milliseconds(services, cases):
     """Each case is timed in turn for every action, so that a busy machine weighs on all alike."""
-    briefings = {name: ContextBuilder(services, scenario) for name, (scenario, _, _) in cases.items()}
+    builders = {name: ContextBuilder(services, scenario) for name, (scenario, _, _) in cases.items()}
     times = {name: [] for name in cases}
     for fact in STORY.facts * 2:
         for name, (_, game, head) in cases.items():
-            briefings[name].forget()
+            builders[name].forget()
             started = time.process_time()
-            await briefings[name].for_turn(game, head, doing(fact.action, head))
+            await builders[name].for_turn(game, head, doing(fact.action, head))
             times[name].append(1000 * (time.process_time() - started))
     return {name: statistics.median(each) for name, each in times.items()}
 

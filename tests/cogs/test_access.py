@@ -1,7 +1,7 @@
 import discord
 import pytest
 
-from bot.game.access.guild_rules import Limit
+from bot.game.access.guild_rules import RateLimit
 from bot.game.errors import Refused
 from cogs.checks.gate import LIMITS, InteractionChecks
 from tests.scripted_server import Status
@@ -11,37 +11,35 @@ NOT_HERE = "does not play in this server"
 
 
 @pytest.fixture
-def owned(hall):
+def owned(sim):
     """Dee runs the bot, with the limits that it has outside tests."""
-    hall.bot.application.owner = discord.Object(hall.dee.id)
-    hall.bot.checks = InteractionChecks(hall.bot, None)
-    return hall
+    sim.bot.application.owner = discord.Object(sim.dee.id)
+    sim.bot.checks = InteractionChecks(sim.bot, None, lambda: sim.bot.tables)
+    return sim
 
 
 @pytest.fixture
-def admin(hall):
-    return hall.member(
-        "Ada", roles=[hall.guild.create_role("Admin", permissions=discord.Permissions(manage_guild=True))]
-    )
+def admin(sim):
+    return sim.member("Ada", roles=[sim.guild.create_role("Admin", permissions=discord.Permissions(manage_guild=True))])
 
 
-async def elsewhere(hall):
-    guild = hall.env.create_guild("Elsewhere")
-    channel, stranger = guild.create_text_channel("general"), guild.add_member(hall.env.create_user("Zed"))
-    await hall.env.settle()
+async def elsewhere(sim):
+    guild = sim.env.create_guild("Elsewhere")
+    channel, stranger = guild.create_text_channel("general"), guild.add_member(sim.env.create_user("Zed"))
+    await sim.env.settle()
     return guild, channel, stranger
 
 
-async def start(hall, player, channel=None):
-    return words(answer(await hall.type(player, "adventure start", scenario="crypt", channel=channel)))
+async def start(sim, player, channel=None):
+    return words(answer(await sim.type(player, "adventure start", scenario="crypt", channel=channel)))
 
 
 async def start_in_private(player):
     return words(answer(await player.user.slash("adventure start", scenario="crypt")))
 
 
-async def choose(hall, admin, name, *chosen):
-    panel = answer(await hall.type(admin, "access"))
+async def choose(sim, admin, name, *chosen):
+    panel = answer(await sim.type(admin, "access"))
     return await admin.select(panel, list(chosen), custom_id=control(panel, "access", name))
 
 
@@ -64,13 +62,13 @@ async def test_by_default_the_bot_plays_only_where_its_owner_is(owned):
 
 async def test_the_host_can_list_the_guilds_or_serve_them_all(owned):
     guild, channel, stranger = await elsewhere(owned)
-    owned.bot.checks = InteractionChecks(owned.bot, frozenset([guild.id]))
+    owned.bot.checks = InteractionChecks(owned.bot, frozenset([guild.id]), lambda: owned.bot.tables)
     assert NOT_HERE in await start(owned, owned.ann)
     assert "only with people from" in await start_in_private(owned.ann)
     assert "lobby is open" in await start(owned, stranger, channel)
     assert "lobby is open" in await start_in_private(stranger)
 
-    owned.bot.checks = InteractionChecks(owned.bot, "all")
+    owned.bot.checks = InteractionChecks(owned.bot, "all", lambda: owned.bot.tables)
     assert "lobby is open" in words(
         answer(await owned.env.create_user("Nobody").slash("adventure start", scenario="crypt"))
     )
@@ -87,47 +85,47 @@ async def test_trouble_at_discord_neither_stops_a_game_nor_lets_a_stranger_in(ow
     assert "Try that again" in await start_in_private(stranger)
 
 
-async def test_admins_choose_the_channels_and_threads_follow_theirs(hall, admin):
-    other = hall.guild.create_text_channel("general")
-    await choose(hall, admin, "channels", hall.channel)
-    await hall.restart()
-    assert "other channels" in await start(hall, hall.ann, other)
-    assert hall.channel.mention in words(answer(await hall.type(hall.ann, "access")))
+async def test_admins_choose_the_channels_and_threads_follow_theirs(sim, admin):
+    other = sim.guild.create_text_channel("general")
+    await choose(sim, admin, "channels", sim.channel)
+    await sim.restart()
+    assert "other channels" in await start(sim, sim.ann, other)
+    assert sim.channel.mention in words(answer(await sim.type(sim.ann, "access")))
 
-    await hall.type(hall.ann, "adventure start", scenario="crypt", thread=True)
-    [thread] = hall.channel.threads
-    await hall.press(hall.bob, "join", channel=thread)
-    assert len(hall.table(thread).game.seats) == 2
+    await sim.type(sim.ann, "adventure start", scenario="crypt", thread=True)
+    [thread] = sim.channel.threads
+    await sim.press(sim.bob, "join", channel=thread)
+    assert len(sim.table(thread).game.seats) == 2
 
-    await choose(hall, admin, "channels")
-    assert "lobby is open" in await start(hall, hall.ann, other)
-
-
-async def test_admins_choose_who_starts_and_who_joins(hall, admin):
-    leaders, players = hall.guild.create_role("Leaders"), hall.guild.create_role("Players")
-    leader, player = hall.member("Lea", roles=[leaders]), hall.member("Pat", roles=[players])
-    await choose(hall, admin, "start", leaders)
-    await choose(hall, admin, "join", players)
-    assert "takes a role to start" in await start(hall, player)
-    await start(hall, leader)
-
-    assert "takes a role to join" in words(answer(await hall.press(hall.bob, "join")))
-    await hall.pick(hall.bob, "hero_chosen", "Tamsin", on=answer(await hall.press(hall.bob, "heroes")))
-    await hall.press(player, "join")
-    await hall.press(admin, "join")
-    assert [seat.player.name for seat in hall.table().game.seats] == ["Lea", "Pat", "Ada"]
-
-    await hall.press(admin, "access", "", on=answer(await hall.type(admin, "access")))
-    await hall.press(hall.bob, "join")
-    assert hall.table().game.seat_of(hall.bob.id)
+    await choose(sim, admin, "channels")
+    assert "lobby is open" in await start(sim, sim.ann, other)
 
 
-async def test_an_admin_who_has_lost_the_permission_cannot_use_an_open_panel(hall, admin):
-    panel = answer(await hall.type(admin, "access"))
-    await hall.bot.get_guild(hall.guild.id).get_role(hall.guild.roles["Admin"].id).delete()
-    refusal = await admin.select(panel, [hall.channel], custom_id=control(panel, "access", "channels"))
+async def test_admins_choose_who_starts_and_who_joins(sim, admin):
+    leaders, players = sim.guild.create_role("Leaders"), sim.guild.create_role("Players")
+    leader, player = sim.member("Lea", roles=[leaders]), sim.member("Pat", roles=[players])
+    await choose(sim, admin, "start", leaders)
+    await choose(sim, admin, "join", players)
+    assert "takes a role to start" in await start(sim, player)
+    await start(sim, leader)
+
+    assert "takes a role to join" in words(answer(await sim.press(sim.bob, "join")))
+    await sim.pick(sim.bob, "hero_chosen", "Tamsin", on=answer(await sim.press(sim.bob, "heroes")))
+    await sim.press(player, "join")
+    await sim.press(admin, "join")
+    assert [seat.player.name for seat in sim.table().game.seats] == ["Lea", "Pat", "Ada"]
+
+    await sim.press(admin, "access", "", on=answer(await sim.type(admin, "access")))
+    await sim.press(sim.bob, "join")
+    assert sim.table().game.seat_of(sim.bob.id)
+
+
+async def test_an_admin_who_has_lost_the_permission_cannot_use_an_open_panel(sim, admin):
+    panel = answer(await sim.type(admin, "access"))
+    await sim.bot.get_guild(sim.guild.id).get_role(sim.guild.roles["Admin"].id).delete()
+    refusal = await admin.select(panel, [sim.channel], custom_id=control(panel, "access", "channels"))
     assert "Manage Server" in words(answer(refusal))
-    assert hall.bot.checks.rules == {}
+    assert sim.bot.checks.rules == {}
 
 
 async def test_a_flood_of_questions_is_stopped_and_stops_nobody_else(owned, script):
@@ -168,7 +166,7 @@ async def test_writing_a_scenario_takes_the_role_that_starts_games_and_has_the_t
 
 
 def test_a_click_a_second_is_never_held_up_and_a_flood_is():
-    limit = Limit(*LIMITS["click"])
+    limit = RateLimit(*LIMITS["click"])
     for second in range(1000):
         limit.spend(1, second)
     for _ in range(LIMITS["click"][0]):

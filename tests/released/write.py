@@ -17,7 +17,7 @@ import seen
 
 from bot.export import render, save_load
 from bot.export.save_format import read_save
-from bot.game.access.guild_rules import Rules
+from bot.game.access.guild_rules import GuildRules
 from bot.game.game import Actor
 from bot.game.settings import Settings
 from bot.game.turn import Person
@@ -28,7 +28,6 @@ from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import GpuQueue
 from bot.store.posts import Post
 from bot.store.store import Store
-from bot.table import remembering
 from bot.table.moves import Moves
 from bot.table.registry import Tables
 from bot.table.services import Services
@@ -88,7 +87,7 @@ class ChannelUpdater:
     async def mid_vote(self, crown, seed):
         """None unless this luck leaves a hero down after the bell has rung."""
         table = await self.start(crown, 101, [ANN, BOB, ZOE], seed, difficulty="hard", style="Dry", avoid="Spiders")
-        await remembering.remember(table, ANN, "Aldous owes the party a crossing.")
+        await Moves(table, ANN).remember("Aldous owes the party a crossing.")
         await Moves(table, BOB).say("Mind the step!")
         for player in ANN, BOB, ZOE:
             await Moves(table, player).write_in("Whistle for the ferryman")
@@ -109,9 +108,9 @@ class ChannelUpdater:
         if table.game.over:
             await table.services.store.games.delete(table.game.id)
             return None
-        await remembering.edit_summary(table, ANN, "The host's own summary: three friends went down after the crown.")
-        await remembering.remember(table, ANN, "The silver key opens the bell tower.")
-        await remembering.remember(table, BOB, "Hedda cannot swim.")
+        await Moves(table, ANN).edit_summary("The host's own summary: three friends went down after the crown.")
+        await Moves(table, ANN).remember("The silver key opens the bell tower.")
+        await Moves(table, BOB).remember("Hedda cannot swim.")
         await Moves(table, ZOE).say("Hold on, I have an idea… 🔔")
         await Moves(table, BOB).write_in("Lash the rope to the bell and swing across")
         await Moves(table, ANN).vote("r")
@@ -130,7 +129,7 @@ async def write(folder, script):
     crown, first_day = (catalog.scenarios()[name] for name in ("drowned-crown", "first-day"))
     upload = stories.CRYPT.but(description="Written by a player, with an é and a 🐍.")
     await GuildLibrary(catalog, store.scenarios).add(GUILD, upload)
-    await store.guilds.keep_rules(GUILD, Rules(start=(77,)))
+    await store.guilds.keep_rules(GUILD, GuildRules(start=(77,)))
     tables = {}
 
     for seed in itertools.count():

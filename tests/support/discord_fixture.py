@@ -115,7 +115,7 @@ class DiscordFixture:
         """Moves the clock on, and has each table notice as its timer would."""
         self.skipped += seconds
         for table in list(self.bot.tables.by_id.values()):
-            await table.change(lambda game: game)
+            await table.tick()
         await self.quiet()
 
     def table(self, channel=None):

@@ -13,7 +13,6 @@ from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import GpuQueue
 from bot.store import games
 from bot.store.store import Store
-from bot.table import remembering
 from bot.table.moves import Moves
 from bot.table.registry import Tables
 from bot.table.services import Services
@@ -72,7 +71,7 @@ class TableFixture:
 
     async def asked(self, table, question):
         """All that the model is shown for a question, apart from the question."""
-        await remembering.ask(table, question)
+        await Moves(table, ANN).ask(question)
         body = next(body for body in reversed(self.script.requests) if "Question: " in prompt_of(body))
         return prompt_of(body).rpartition("Question: ")[0]
 

@@ -13,10 +13,10 @@ from bot.llm.client.server import ModelServer
 from bot.llm.engine import embedded
 from bot.llm.queue.scheduler import GpuQueue
 from bot.store.store import Store
-from bot.table import registry, remembering
+from bot.table import registry
+from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.table.services import Services
-from bot.view import captions
 from tests.conftest import eventually
 from tests.scripted_server import Drop
 from tests.stories import CLINIC, CRYPT, is_summary, reply
@@ -30,7 +30,7 @@ def asked(body):
     return body["messages"][-1]["content"]
 
 
-class Inn:
+class DraftingFixture:
     def __init__(self, services, script):
         self.services, self.queue, self.script = services, services.queue, script
         self.tables = registry.Tables(services)
@@ -60,20 +60,20 @@ class Inn:
 
 
 @pytest.fixture
-async def open_inn(tmp_path):
+async def open_drafting(tmp_path):
     async with AsyncExitStack() as stack:
 
         async def start(server, script=None):
             services = Services(await Store.open(tmp_path / "games.db"), GpuQueue(server))
             stack.push_async_callback(services.close)
-            return Inn(services, script)
+            return DraftingFixture(services, script)
 
         yield start
 
 
 @pytest.fixture
-async def inn(script, open_inn):
-    return await open_inn(ModelServer(script.url), script)
+async def drafting(script, open_drafting):
+    return await open_drafting(ModelServer(script.url), script)
 
 
 async def vote(table, place, *players):
@@ -86,75 +86,75 @@ async def told(table):
     return table.turn
 
 
-async def test_a_finished_draft_is_the_turn_and_nothing_of_it_shows_before(inn):
-    table = await inn.start(ANN, BOB)
-    await inn.idle()
-    assert sorted(inn.written()) == sorted([CARVINGS, WATER, ALTAR])
+async def test_a_finished_draft_is_the_turn_and_nothing_of_it_shows_before(drafting):
+    table = await drafting.start(ANN, BOB)
+    await drafting.idle()
+    assert sorted(drafting.written()) == sorted([CARVINGS, WATER, ALTAR])
     assert (table.streamed, table.turn_writer.job, table.turn.number) == ("", None, 0)
-    assert await inn.services.store.passages.holding(table.game.id, ["scene"], range(9), 9) == [[]]
-    inn.script.hold(0)
+    assert await drafting.services.store.passages.holding(table.game.id, ["scene"], range(9), 9) == [[]]
+    drafting.script.hold(0)
     await vote(table, "2", ANN, BOB)
-    assert (await told(table)).narration.startswith(f"Scene {inn.written().index(WATER) + 1}.")
+    assert (await told(table)).narration.startswith(f"Scene {drafting.written().index(WATER) + 1}.")
 
 
-async def test_a_draft_has_the_prompt_grammar_and_roll_of_the_live_turn(inn):
-    drafted = await inn.start(ANN)
-    await inn.idle()
-    draft = inn.script.requests[inn.written().index(ALTAR)]
-    inn.queue.idle_work = False
-    live = await inn.start(ANN)
+async def test_a_draft_has_the_prompt_grammar_and_roll_of_the_live_turn(drafting):
+    drafted = await drafting.start(ANN)
+    await drafting.idle()
+    draft = drafting.script.requests[drafting.written().index(ALTAR)]
+    drafting.queue.idle_work = False
+    live = await drafting.start(ANN)
     for table in (drafted, live):
         await vote(table, "3", ANN)
     assert (await told(drafted)).plan == (await told(live)).plan
-    assert len(inn.script.requests) == 4
-    assert inn.script.requests[-1] | {"genkey": ""} == draft | {"genkey": ""}
+    assert len(drafting.script.requests) == 4
+    assert drafting.script.requests[-1] | {"genkey": ""} == draft | {"genkey": ""}
 
 
-async def test_a_half_written_draft_streams_on(inn):
-    inn.script.answer = lambda body: ["The altar cracks. ", reply("It falls.")]
-    inn.script.hold()
-    table = await inn.start(ANN, BOB)
+async def test_a_half_written_draft_streams_on(drafting):
+    drafting.script.answer = lambda body: ["The altar cracks. ", reply("It falls.")]
+    drafting.script.hold()
+    table = await drafting.start(ANN, BOB)
     await vote(table, "3", ANN)
-    await eventually(lambda: inn.script.parked and inn.written()[-1] == ALTAR)
+    await eventually(lambda: drafting.script.parked and drafting.written()[-1] == ALTAR)
     assert table.streamed == ""
     await vote(table, "3", BOB)
     await eventually(lambda: "The altar cracks." in table.streamed)
-    inn.queue.idle_work = False
-    inn.script.release()
+    drafting.queue.idle_work = False
+    drafting.script.release()
     assert (await told(table)).narration == "The altar cracks. It falls."
-    assert inn.written().count(ALTAR) == 1
+    assert drafting.written().count(ALTAR) == 1
 
 
-async def test_the_leader_is_written_first_and_lost_causes_not_at_all(inn):
-    inn.queue.drafting = False
-    table = await inn.start(ANN, BOB, CY, DEE)
+async def test_the_leader_is_written_first_and_lost_causes_not_at_all(drafting):
+    drafting.queue.drafting = False
+    table = await drafting.start(ANN, BOB, CY, DEE)
     await vote(table, "1", ANN)
     await vote(table, "3", BOB)
-    await inn.idle()
-    inn.queue.drafting = True
+    await drafting.idle()
+    drafting.queue.drafting = True
     await vote(table, "3", CY)
-    await inn.idle()
-    assert inn.written() == [ALTAR, CARVINGS]
+    await drafting.idle()
+    assert drafting.written() == [ALTAR, CARVINGS]
 
 
-async def test_a_new_leader_interrupts_the_draft_of_the_old(inn):
-    inn.script.hold()
-    table = await inn.start(ANN, BOB, CY, DEE)
+async def test_a_new_leader_interrupts_the_draft_of_the_old(drafting):
+    drafting.script.hold()
+    table = await drafting.start(ANN, BOB, CY, DEE)
     await vote(table, "1", ANN)
-    await eventually(lambda: inn.script.parked and inn.written()[-1] == CARVINGS)
+    await eventually(lambda: drafting.script.parked and drafting.written()[-1] == CARVINGS)
     await vote(table, "2", BOB, CY)
-    await eventually(lambda: inn.written()[-1] == WATER)
+    await eventually(lambda: drafting.written()[-1] == WATER)
 
 
-async def test_a_written_action_is_drafted_and_so_is_its_rewording(inn):
-    table = await inn.start(ANN, BOB)
-    await inn.idle()
+async def test_a_written_action_is_drafted_and_so_is_its_rewording(drafting):
+    table = await drafting.start(ANN, BOB)
+    await drafting.idle()
     for action in ("Sing to the sea", "Bribe the eel"):
         await Moves(table, ANN).write_in(action)
-        await inn.idle()
-        assert inn.written()[-1] == f'"{action}"'
-    drafts = len(inn.script.requests)
-    inn.script.hold(0)
+        await drafting.idle()
+        assert drafting.written()[-1] == f'"{action}"'
+    drafts = len(drafting.script.requests)
+    drafting.script.hold(0)
     await vote(table, "w1", BOB)
     assert (await told(table)).narration.startswith(f"Scene {drafts}.")
 
@@ -164,24 +164,24 @@ async def test_a_written_action_is_drafted_and_so_is_its_rewording(inn):
     [
         (lambda table: Moves(table, BOB).say("Mind the step"), "Mind the step"),
         (lambda table: Moves(table, BOB).avoid("spiders"), "spiders"),
-        (lambda table: remembering.remember(table, ANN, "Oswin is left-handed"), "left-handed"),
+        (lambda table: Moves(table, ANN).remember("Oswin is left-handed"), "left-handed"),
         (lambda table: table.correct(ANN, table.game.head, "The door stays shut."), "stays shut"),
     ],
 )
-async def test_drafts_are_written_again_when_what_they_rest_on_changes(inn, change, sign):
-    table = await inn.start(ANN, BOB)
-    await inn.idle()
+async def test_drafts_are_written_again_when_what_they_rest_on_changes(drafting, change, sign):
+    table = await drafting.start(ANN, BOB)
+    await drafting.idle()
     await change(table)
-    await inn.idle()
-    assert [sign in str(body["messages"]) for body in inn.script.requests] == [False] * 3 + [True] * 3
-    inn.script.hold(0)
+    await drafting.idle()
+    assert [sign in str(body["messages"]) for body in drafting.script.requests] == [False] * 3 + [True] * 3
+    drafting.script.hold(0)
     await vote(table, "1", ANN, BOB)
-    assert (await told(table)).narration.startswith(f"Scene {inn.written(3).index(CARVINGS) + 4}.")
+    assert (await told(table)).narration.startswith(f"Scene {drafting.written(3).index(CARVINGS) + 4}.")
 
 
-async def test_a_retold_turn_is_not_its_draft_again(inn):
-    table = await inn.start(ANN)
-    await inn.idle()
+async def test_a_retold_turn_is_not_its_draft_again(drafting):
+    table = await drafting.start(ANN)
+    await drafting.idle()
     await vote(table, "1", ANN)
     first = await told(table)
     await Moves(table, ANN).retry()
@@ -189,123 +189,123 @@ async def test_a_retold_turn_is_not_its_draft_again(inn):
     assert second.plan == first.plan and second.narration != first.narration
 
 
-async def test_another_model_does_not_inherit_the_drafts(inn):
-    table = await inn.start(ANN)
-    await inn.idle()
-    inn.script.model, inn.script.context = "grander", 8193
-    inn.script.replies.append(reply("A grander telling."))
+async def test_another_model_does_not_inherit_the_drafts(drafting):
+    table = await drafting.start(ANN)
+    await drafting.idle()
+    drafting.script.model, drafting.script.context = "grander", 8193
+    drafting.script.replies.append(reply("A grander telling."))
     await vote(table, "1", ANN)
     assert (await told(table)).narration == "A grander telling."
 
 
 @pytest.mark.parametrize("failure", [Drop("Half"), "[ACTIONS]"])
-async def test_a_draft_that_failed_is_left_to_the_live_turn(inn, failure):
-    inn.script.replies.extend([failure] * 3)
-    table = await inn.start(ANN)
-    await inn.idle()
+async def test_a_draft_that_failed_is_left_to_the_live_turn(drafting, failure):
+    drafting.script.replies.extend([failure] * 3)
+    table = await drafting.start(ANN)
+    await drafting.idle()
     await vote(table, "1", ANN)
     assert (await told(table)).narration.startswith("Scene 1.")
 
 
-async def test_a_vote_costs_the_server_nothing_once_the_drafts_are_written(inn):
-    table = await inn.start(ANN, BOB, CY, DEE)
-    await inn.idle()
-    inn.script.calls.clear()
+async def test_a_vote_costs_the_server_nothing_once_the_drafts_are_written(drafting):
+    table = await drafting.start(ANN, BOB, CY, DEE)
+    await drafting.idle()
+    drafting.script.calls.clear()
     for player, place in ((ANN, "1"), (BOB, "2"), (ANN, "2"), (CY, "3")):
         await vote(table, place, player)
-        await inn.idle()
-    assert inn.script.calls == []
+        await drafting.idle()
+    assert drafting.script.calls == []
 
 
-async def test_nothing_is_done_ahead_when_switched_off_or_paid_for(inn, open_inn):
-    inn.queue.idle_work = False
-    inn.script.kind = "openai"
-    paid = await open_inn(ModelServer(inn.script.url), inn.script)
+async def test_nothing_is_done_ahead_when_switched_off_or_paid_for(drafting, open_drafting):
+    drafting.queue.idle_work = False
+    drafting.script.kind = "openai"
+    paid = await open_drafting(ModelServer(drafting.script.url), drafting.script)
     paid.queue.server._http.public = True
-    for each in (inn, paid):
+    for each in (drafting, paid):
         await vote(await each.start(ANN, BOB), "1", ANN)
         await each.idle()
         await each.tables.by_id.popitem()[1].change(lambda game: game.but(status="ended"))
-    assert inn.script.requests == inn.script.warmups == []
+    assert drafting.script.requests == drafting.script.warmups == []
 
 
-async def test_with_drafts_off_the_leading_prompt_is_read_ahead(inn):
-    inn.queue.drafting = False
-    table = await inn.start(ANN, BOB)
+async def test_with_drafts_off_the_leading_prompt_is_read_ahead(drafting):
+    drafting.queue.drafting = False
+    table = await drafting.start(ANN, BOB)
     await vote(table, "2", ANN)
-    await inn.idle()
-    assert inn.script.requests == []
-    warmed = inn.script.warmups[-1]
+    await drafting.idle()
+    assert drafting.script.requests == []
+    warmed = drafting.script.warmups[-1]
     await vote(table, "2", BOB)
     await told(table)
-    assert inn.script.requests[0]["messages"] == warmed["messages"]
+    assert drafting.script.requests[0]["messages"] == warmed["messages"]
 
 
-async def test_when_everyone_acts_the_story_is_read_ahead_but_not_written(inn):
-    table = await inn.start(ANN, BOB, mode="everyone")
+async def test_when_everyone_acts_the_story_is_read_ahead_but_not_written(drafting):
+    table = await drafting.start(ANN, BOB, mode="everyone")
     await vote(table, "2", ANN)
-    await inn.idle()
-    assert inn.script.requests == [] and WATER in asked(inn.script.warmups[-1])
+    await drafting.idle()
+    assert drafting.script.requests == [] and WATER in asked(drafting.script.warmups[-1])
 
 
-async def test_a_chapter_leaves_the_story_cached(inn):
-    inn.queue.drafting = False
-    table = await inn.start(ANN, BOB, scenario=CLINIC, length="endless")
-    while not any(map(is_summary, inn.script.requests)):
+async def test_a_chapter_leaves_the_story_cached(drafting):
+    drafting.queue.drafting = False
+    table = await drafting.start(ANN, BOB, scenario=CLINIC, length="endless")
+    while not any(map(is_summary, drafting.script.requests)):
         await vote(table, "1", ANN, BOB)
         await told(table)
-        await inn.idle()
+        await drafting.idle()
     await vote(table, "2", ANN)
-    await inn.idle()
-    read = inn.script.tokens_read
-    inn.queue.idle_work = False
+    await drafting.idle()
+    read = drafting.script.tokens_read
+    drafting.queue.idle_work = False
     await vote(table, "2", BOB)
     await told(table)
-    assert inn.script.tokens_read - read < 5
+    assert drafting.script.tokens_read - read < 5
 
 
-async def test_a_paused_table_stops_its_drafts(inn):
-    inn.script.hold()
-    table = await inn.start(ANN, BOB)
-    await eventually(lambda: inn.script.requests)
+async def test_a_paused_table_stops_its_drafts(drafting):
+    drafting.script.hold()
+    table = await drafting.start(ANN, BOB)
+    await eventually(lambda: drafting.script.requests)
     await Moves(table, ANN).pause(True)
-    await inn.idle()
-    assert len(inn.script.requests) == 1 and inn.script.aborts
+    await drafting.idle()
+    assert len(drafting.script.requests) == 1 and drafting.script.aborts
 
 
-async def test_a_dormant_table_lets_go_of_its_drafts(inn, monkeypatch):
+async def test_a_dormant_table_lets_go_of_its_drafts(drafting, monkeypatch):
     monkeypatch.setattr(registry, "BEAT_SECONDS", 0.01)
-    await inn.tables.reopen()
-    table = await inn.start(ANN)
-    await inn.idle()
-    inn.services.now = lambda: time.time() + 86400
+    await drafting.tables.reopen()
+    table = await drafting.start(ANN)
+    await drafting.idle()
+    drafting.services.now = lambda: time.time() + 86400
     await eventually(lambda: table.turn_writer.context_builder.revision)
     await vote(table, "1", ANN)
     assert (await told(table)).narration.startswith("Scene 4.")
 
 
-async def test_a_live_turn_interrupts_another_tables_draft_and_those_behind_see_their_place(inn):
-    tables = [await inn.start(ANN) for _ in range(3)]
-    await inn.idle()
-    inn.script.hold()
-    await inn.start(BOB)
-    await eventually(lambda: inn.script.parked)
+async def test_a_live_turn_interrupts_another_tables_draft_and_those_behind_see_their_place(drafting):
+    tables = [await drafting.start(ANN) for _ in range(3)]
+    await drafting.idle()
+    drafting.script.hold()
+    await drafting.start(BOB)
+    await eventually(lambda: drafting.script.parked)
     for table in tables:
         await Moves(table, ANN).write_in("Whistle")
         await eventually(lambda table=table: table.turn_writer.job)
     await eventually(lambda: tables[0].turn_writer.job.text)
-    assert [captions.waiting(table.turn_writer.job) for table in tables[1:]] == [
+    assert [Views(table).telling().waiting for table in tables[1:]] == [
         f"Waiting for the narrator: {place} ahead of you, about 5 s." for place in (1, 2)
     ]
 
 
-async def test_llama_cpp_writes_for_several_tables_at_once(small_model, open_inn, monkeypatch):
+async def test_llama_cpp_writes_for_several_tables_at_once(small_model, open_drafting, monkeypatch):
     monkeypatch.setattr("bot.narrator.prompt.reply_tokens", lambda *_: 70)
-    inn = await open_inn(ModelServer(*embedded.start_engine(small_model, 4096, parallel=2)))
+    drafting = await open_drafting(ModelServer(*embedded.start_engine(small_model, 4096, parallel=2)))
     scenario = CLINIC.but(choices=(Choice(text="Answer the phone"),))
-    tables = [await inn.start(ANN, BOB, scenario=scenario, reply="brief") for _ in range(2)]
-    await eventually(lambda: sum(bool(job.text) for job in inn.queue._attempts) == 2, 60)
-    drafts = set(inn.queue._attempts)
+    tables = [await drafting.start(ANN, BOB, scenario=scenario, reply="brief") for _ in range(2)]
+    await eventually(lambda: sum(bool(job.text) for job in drafting.queue._attempts) == 2, 60)
+    drafts = set(drafting.queue._attempts)
     adopted = set()
     for table in tables:
         table.watchers.append(lambda table: adopted.add(table.turn_writer.job))
@@ -314,23 +314,23 @@ async def test_llama_cpp_writes_for_several_tables_at_once(small_model, open_inn
     await eventually(lambda: drafts <= adopted)
 
 
-async def test_only_the_tables_played_last_keep_their_drafts(inn, monkeypatch):
+async def test_only_the_tables_played_last_keep_their_drafts(drafting, monkeypatch):
     monkeypatch.setattr("bot.table.services._READY_TABLES", 1)
     monkeypatch.setattr("bot.table.services._READY_FOR_A_REQUEST", 0)
-    first = await inn.start(ANN)
-    await inn.idle()
-    second = await inn.start(BOB)
-    await inn.idle()
-    inn.script.answer = lambda body: reply("Written afresh.")
+    first = await drafting.start(ANN)
+    await drafting.idle()
+    second = await drafting.start(BOB)
+    await drafting.idle()
+    drafting.script.answer = lambda body: reply("Written afresh.")
     for table, player in ((second, BOB), (first, ANN)):
         await vote(table, "1", player)
     assert [(await told(table)).narration == "Written afresh." for table in (first, second)] == [True, False]
 
 
-async def test_history_shortens_as_tables_crowd_the_server(inn):
-    inn.script.slots, inn.queue.idle_work = 3, False
-    inn.script.answer = lambda body: reply("The phone rings again. " * 80)
-    table = await inn.start(ANN, scenario=CLINIC, length="endless")
+async def test_history_shortens_as_tables_crowd_the_server(drafting):
+    drafting.script.slots, drafting.queue.idle_work = 3, False
+    drafting.script.answer = lambda body: reply("The phone rings again. " * 80)
+    table = await drafting.start(ANN, scenario=CLINIC, length="endless")
     for _ in range(10):
         await Moves(table, ANN).write_in("Wait")
         await told(table)
@@ -338,32 +338,34 @@ async def test_history_shortens_as_tables_crowd_the_server(inn):
     for other in range(100, 104):
         table.turn_writer.let_go()
         quoted.append(len((await table.turn_writer.context_builder.past(table.game, table.turn)).turns))
-        inn.services.tables_beside(other)
+        drafting.services.tables_beside(other)
     assert 10 == quoted[0] == quoted[1] > quoted[2] > quoted[3]
 
 
-async def test_a_busy_server_closes_a_chapter_before_its_turns_leave_the_cache(inn, monkeypatch):
-    monkeypatch.setattr(inn.queue, "_next_idle", lambda: None)
-    inn.script.slots, inn.queue.idle_work = 3, False
-    inn.script.answer = lambda body: reply("The phone rings again. " * 90)
-    table = await inn.start(ANN, scenario=CLINIC, length="endless")
-    inn.services.tables_beside(100)
+async def test_a_busy_server_closes_a_chapter_before_its_turns_leave_the_cache(drafting, monkeypatch):
+    monkeypatch.setattr(drafting.queue, "_next_idle", lambda: None)
+    drafting.script.slots, drafting.queue.idle_work = 3, False
+    drafting.script.answer = lambda body: reply("The phone rings again. " * 90)
+    table = await drafting.start(ANN, scenario=CLINIC, length="endless")
+    drafting.services.tables_beside(100)
     while table.turn.window == 1:
         await Moves(table, ANN).write_in("Wait")
         await told(table)
         await asyncio.sleep(0)
-        await eventually(lambda: any(not job.done for job in inn.queue._idle) or not table._tasks.is_busy("chapters"))
-    [(turn, summary)] = (pair for pair in itertools.pairwise(inn.script.requests) if is_summary(pair[1]))
+        await eventually(
+            lambda: any(not job.done for job in drafting.queue._idle) or not table._tasks.is_busy("chapters")
+        )
+    [(turn, summary)] = (pair for pair in itertools.pairwise(drafting.script.requests) if is_summary(pair[1]))
     assert summary["messages"][:-3] == turn["messages"][:-1]
 
 
-async def test_long_shots_are_not_prepared_while_the_server_is_backed_up(inn):
-    inn.script.hold(0)
+async def test_long_shots_are_not_prepared_while_the_server_is_backed_up(drafting):
+    drafting.script.hold(0)
     for _ in range(4):
-        await Moves(table := await inn.start(ANN), ANN).write_in("Whistle")
+        await Moves(table := await drafting.start(ANN), ANN).write_in("Whistle")
         await eventually(lambda table=table: table.turn_writer.job)
-    table = await inn.start(ANN, BOB)
+    table = await drafting.start(ANN, BOB)
     await vote(table, "2", ANN)
     await eventually(lambda: not table._tasks.is_busy("drafts"))
-    [job] = (job for job in inn.queue._idle if job.table == table.game.id)
+    [job] = (job for job in drafting.queue._idle if job.table == table.game.id)
     assert WATER in job.request.messages[-1].content

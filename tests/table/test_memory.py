@@ -7,9 +7,8 @@ from bot.game.scenario import Lore
 from bot.library.catalog import Catalog
 from bot.llm.queue.scheduler import Priority
 from bot.narrator.chapters import MOST_TURNS
-from bot.table import remembering
+from bot.table.facades.views import Views
 from bot.table.moves import Moves
-from bot.view import journal
 from tests.conftest import eventually
 from tests.scripted_server import tokens
 from tests.stories import CRYPT, is_summary
@@ -20,7 +19,7 @@ SECRET = "Zanzibar the pedlar slips Ann a jade whistle."
 
 async def shown(table_fixture, table, question):
     """All that players can draw from the game's memory."""
-    page = await journal.story(table_fixture.services.store, table.scenario, table.game, table.turn)
+    page = (await Views(table).journal()).story
     return f"{page} {table.game.recap} {await table_fixture.asked(table, question)}"
 
 
@@ -41,7 +40,7 @@ async def test_every_bundled_scenario_fits_a_small_context_with_twelve_facts(tab
         table = await table_fixture.start(scenario, difficulty="easy")
         facts = [f"Fact {n}: {'the keeper owes us a favour, ' * 7}"[:200].strip() for n in range(12)]
         for fact in facts:
-            await remembering.remember(table, ANN, fact)
+            await Moves(table, ANN).remember(fact)
         before = None
         while table.turn.number < 12 and not table.game.over:
             window = table.turn.window
@@ -92,7 +91,7 @@ async def test_no_turn_waits_for_a_summary_and_a_late_one_becomes_urgent(table_f
 async def test_a_scene_that_leaves_the_story_takes_its_memories_with_it(table_fixture, move):
     table = await close_a_chapter(table_fixture, SECRET)
     if move == "undo":
-        await remembering.remember(table, ANN, "Zanzibar is a friend")
+        await Moves(table, ANN).remember("Zanzibar is a friend")
     await table.change(lambda game: game.but(played_at=0))
     assert "Zanzibar" in (await table_fixture.services.store.memories.latest_chapter(table.game.id)).so_far
     assert "Zanzibar" in table.game.recap
@@ -114,7 +113,7 @@ async def test_a_scene_that_leaves_the_story_takes_its_memories_with_it(table_fi
 async def test_a_fact_pinned_on_a_scene_guides_its_retelling_and_stays(table_fixture, move):
     table = await table_fixture.start()
     await table_fixture.play(table)
-    await remembering.remember(table, ANN, "The well is dry")
+    await Moves(table, ANN).remember("The well is dry")
     await getattr(Moves(table, ANN), move)()
     assert "The well is dry" in prompt_of(await table_fixture.told(table))
     assert "The well is dry" in prompt_of(await table_fixture.play(table))
@@ -123,7 +122,7 @@ async def test_a_fact_pinned_on_a_scene_guides_its_retelling_and_stays(table_fix
 @pytest.mark.parametrize("move", ["retry", "strike", "correct"])
 async def test_the_hosts_summary_outlasts_a_new_telling_of_its_last_scene(table_fixture, move):
     table = await close_a_chapter(table_fixture, SECRET)
-    await remembering.edit_summary(table, ANN, "The clinic is secretly a bakery.")
+    await Moves(table, ANN).edit_summary("The clinic is secretly a bakery.")
     table_fixture.scene = QUIET
     if move == "correct":
         await table.correct(ANN, table.game.head, QUIET)
@@ -177,7 +176,7 @@ async def test_lore_that_comes_into_force_does_not_disturb_the_prompts_start(tab
 
 async def test_the_hosts_summary_is_used_at_once_and_the_next_chapter_builds_on_it(table_fixture):
     table = await close_a_chapter(table_fixture)
-    await remembering.edit_summary(table, ANN, "The clinic is secretly a bakery.")
+    await Moves(table, ANN).edit_summary("The clinic is secretly a bakery.")
     for _ in range(MOST_TURNS):
         assert "secretly a bakery" in prompt_of(await table_fixture.play(table))
     latest = await table_fixture.services.store.memories.latest_chapter(table.game.id)
@@ -188,17 +187,17 @@ async def test_the_hosts_summary_is_used_at_once_and_the_next_chapter_builds_on_
 async def test_pinned_facts_are_limited_in_number_and_in_size(table_fixture, fact, room):
     table = await table_fixture.start()
     for _ in range(room):
-        await remembering.remember(table, ANN, fact)
+        await Moves(table, ANN).remember(fact)
     with pytest.raises(Refused, match="room for no more"):
-        await remembering.remember(table, ANN, fact)
+        await Moves(table, ANN).remember(fact)
 
 
 async def test_a_table_asks_one_question_at_a_time(table_fixture, script):
     table = await table_fixture.start()
     script.hold(0)
-    first = asyncio.create_task(remembering.ask(table, "Who is waiting?"))
+    first = asyncio.create_task(Moves(table, ANN).ask("Who is waiting?"))
     await eventually(lambda: script.parked)
     with pytest.raises(Refused, match="another question"):
-        await remembering.ask(table, "Who is ringing?")
+        await Moves(table, ANN).ask("Who is ringing?")
     script.release()
     assert await first

@@ -14,9 +14,10 @@ from bot.library.importers import import_file
 from bot.library.parsing.jsonc import MAX_BYTES
 from bot.library.parsing.scenario_file import dump
 from bot.narrator.chapters import Chapter
-from bot.table import privacy, remembering
+from bot.table import privacy
+from bot.table.facades.views import Views
 from bot.table.moves import Moves
-from bot.view import journal
+from bot.view import build
 from cogs.ui import cards
 from tests.stories import CRYPT, reply
 from tests.support.saved_games import ANN, BOB, SEED, VERSION_1, ZOE, begin, gather, play, tables_at, told
@@ -40,8 +41,8 @@ async def table(tables, script):
     await table.undo(ANN)
     await play(table, "2")
     await table.correct(ANN, table.game.head, "The water is warmer than it should be.")
-    await remembering.remember(table, ANN, "The eel is called Gerald")
-    await remembering.remember(table, BOB, "Nobody approved this")
+    await Moves(table, ANN).remember("The eel is called Gerald")
+    await Moves(table, BOB).remember("Nobody approved this")
     chapter = Chapter(first=1, last=1, text="An eel.", so_far="They met an eel.", people=("Gerald: an eel",))
     await tables.services.store.memories.keep_chapter(table.game.id, chapter)
     await play(table)
@@ -61,7 +62,7 @@ async def test_another_host_continues_with_the_same_state_and_memory(table, tmp_
         assert after == before.replace(f"‹@{ANN.person.id}›", "…")
         assert "Gerald" in after and "approved" not in after
         assert await there.services.store.memories.chapters(loaded.game.id) == list((await gather(table)).chapters)
-        await remembering.ask(loaded, "Who had the amber key?")
+        await Moves(loaded, ZOE).ask("Who had the amber key?")
         assert "(scene 1) You take the amber key" in script.requests[-1]["messages"][-1]["content"]
         await play(loaded)
         await loaded.undo(ZOE)
@@ -160,16 +161,16 @@ async def survives(tables, save):
     """Shows and plays a loaded save in every way that reads its turns."""
     table = await save_load.load(tables, save, ZOE)
     for step in (Moves(table, ZOE).retry, lambda: table.undo(ZOE), None):
-        card = cards.open_vote(table, table.head, table.game.ballot) + cards.closed(table, table.head, table.turn)
+        closed = build.closed(table.scenario, table.game, table.head, table.turn)
+        card = cards.open_vote(Views(table).latest_turn()) + cards.closed(closed)
         assert all(view.content_length() <= 4000 for view in card)
-        await journal.story(tables.services.store, table.scenario, table.game, table.turn)
-        journal.places(table.turn.state)
+        await Views(table).journal()
         if step and table.turn.number:
             await step()
             await told(table)
     await Moves(table, ZOE).write_in("Look about")
     await told(table)
-    await journal.run_summary(tables.services.store, table.game)
+    await Views(table).run_summary()
     for kind in ("book", "markdown", "save"):
         assert export(await gather(table), kind)
 

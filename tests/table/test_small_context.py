@@ -6,7 +6,6 @@ from bot.game.game import Actor
 from bot.game.settings import Settings
 from bot.game.turn import Person
 from bot.library.catalog import Catalog
-from bot.table import remembering
 from bot.table.moves import Moves
 from tests.scripted_server import tokens
 from tests.stories import CRYPT, is_summary, reply
@@ -41,7 +40,7 @@ async def test_every_act_is_told_in_every_bundled_scenario(table_fixture, script
     script.answer = lambda body: "" if is_summary(body) else reply(f"Piece {(n := next(numbers))} is told.", number=n)
     for scenario in Catalog(tmp_path).scenarios().values():
         table = await seated(table_fixture, scenario, players, reply="rich")
-        await remembering.remember(table, ANN, "The well is dry")
+        await Moves(table, ANN).remember("The well is dry")
         for _ in range(2):
             before, first = len(script.requests), next(numbers) + 1
             await all_act(table, players)

@@ -1,4 +1,4 @@
-"""Feeding a fixed story through the real store, briefing and chronicler, with the slow summaries kept on disk."""
+"""Feeding a fixed story through the real store, context builder and summariser. The slow summaries are kept."""
 
 import hashlib
 from pathlib import Path
@@ -16,7 +16,6 @@ from bot.memory.context import ContextBuilder
 from bot.memory.summariser import Summariser
 from bot.narrator.chapters import Chapter
 from bot.table.services import Services
-from bot.table.turn_writer import submit
 
 
 class Summaries(BaseModel):
@@ -67,7 +66,7 @@ class Replay:
         for number in range(every, last + 1, every) if self._file else ():
             if number not in self._kept.reference:
                 request = baselines.rewrite(summary, turns[number - every + 1 : number + 1])
-                self._kept.reference[number] = await submit(self.services, self.game, request, Priority.LIVE).result()
+                self._kept.reference[number] = await self.services.submit(self.game, request, Priority.LIVE).result()
                 self._save()
             summary = self._kept.reference[number]
         return summary

@@ -12,7 +12,6 @@ from bot.llm.queue.scheduler import Priority
 from bot.narrator import questions
 from bot.narrator.request import Request
 from bot.table.services import Services
-from bot.table.turn_writer import submit
 from bot.terminal.output import printable
 
 Design = Literal["hearthtale", "reference", "truncation"]
@@ -78,7 +77,7 @@ class Suite:
         self.marks[f"In the prompt, {wording}", distance, design].append(reached)
         answer = ""
         if self._summaries and wording != "action":
-            job = submit(self._services, replay.game, request, Priority.LIVE)
+            job = self._services.submit(replay.game, request, Priority.LIVE)
             answer = questions.read(await job.result(), request)
             self.marks[f"Answered right, {wording}", distance, design].append(fact.is_answered_by(answer))
         if self._transcript:

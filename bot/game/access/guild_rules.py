@@ -7,10 +7,10 @@ from typing import Literal
 from bot.game.errors import Refused
 from bot.game.scenario import Frozen
 
-Deed = Literal["start", "join"]
+Permission = Literal["start", "join"]
 
 
-class Rules(Frozen):
+class GuildRules(Frozen):
     """A guild's choice. An empty list restricts nothing."""
 
     channels: tuple[int, ...] = ()
@@ -18,16 +18,18 @@ class Rules(Frozen):
     join: tuple[int, ...] = ()
     """Like `start`, the roles that may."""
 
-    def require(self, deed: Deed, channels: Collection[int | None], roles: Collection[int], *, admin: bool) -> None:
+    def require(
+        self, permission: Permission, channels: Collection[int | None], roles: Collection[int], *, admin: bool
+    ) -> None:
         """`channels` is where the person is, with its parent if it is a thread."""
         if self.channels and not any(channel in channels for channel in self.channels):
             raise Refused("This server's admins keep games to other channels. /access lists them.")
-        wanted = self.start if deed == "start" else self.join
+        wanted = self.start if permission == "start" else self.join
         if wanted and not admin and not any(role in roles for role in wanted):
-            raise Refused(f"It takes a role to {deed} games on this server. /access lists the roles.")
+            raise Refused(f"It takes a role to {permission} games on this server. /access lists the roles.")
 
 
-class Limit:
+class RateLimit:
     """Lets each person have a burst, and then one more every so many seconds."""
 
     def __init__(self, burst: int, seconds: float) -> None:

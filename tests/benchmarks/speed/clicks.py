@@ -24,6 +24,7 @@ from bot.game.game import Actor
 from bot.game.turn import Person
 from bot.memory.vectors import VectorIndex
 from bot.narrator.chapters import Chapter
+from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.terminal import commands
 from bot.terminal.screens import RichScreen
@@ -43,8 +44,8 @@ _BRISK = Hardware(reads=1e5, writes=2000, halves_at=10**9, slot_seconds=0, pause
 class Stopwatch:
     """Sends clicks and commands to one channel, and keeps their times."""
 
-    def __init__(self, hall, scenario):
-        self.hall, self.scenario = hall, scenario
+    def __init__(self, sim, scenario):
+        self.sim, self.scenario = sim, scenario
         self.channel = self.label = None
         self.times = defaultdict(lambda: defaultdict(list))
         self.deferred = set()
@@ -53,7 +54,7 @@ class Stopwatch:
 
     @property
     def table(self):
-        return self.hall.table(self.channel)
+        return self.sim.table(self.channel)
 
     def patches(self):
         def timed(work, keep):
@@ -96,7 +97,7 @@ class Stopwatch:
     async def settled(self):
         def still(table):
             telling = table and table.game.telling
-            return not (table and ((telling and not telling.error) or self.hall.bot.updater(table).busy))
+            return not (table and ((telling and not telling.error) or self.sim.bot.updater(table).busy))
 
         await eventually(lambda: still(self.table), 60)
 
@@ -116,12 +117,12 @@ class Stopwatch:
             boxes = ({"type": 4, "custom_id": name, "value": value} for name, value in form.items())
             data["components"] = [{"type": 18, "component": box} for box in boxes]
             kind = discord.InteractionType.modal_submit
-        return await self._time(verb, tour.send(player, self.hall.card(self.channel), kind, data))
+        return await self._time(verb, tour.send(player, self.sim.card(self.channel), kind, data))
 
     async def enter(self, player, line):
         """A line typed in the terminal, and the drawing of what it shows."""
         table, started = self.table, perf_counter()
-        page = await commands.obey(Moves(table, Actor(Person(id=player.id, name=player.name))), line)
+        page = await commands.run_line(Moves(table, Actor(Person(id=player.id, name=player.name))), line)
         seconds = perf_counter() - started
         await self.settled()
         started = perf_counter()
@@ -132,38 +133,38 @@ class Stopwatch:
 
 def _draw(table, page=None):
     with redirect_stdout(io.StringIO()):
-        RichScreen(interactive=True).show(table, scene=True, page=page)
+        RichScreen(interactive=True).show(Views(table).latest_turn(), new_turn=True, page=page)
 
 
 async def _measure(folder, tables, rounds):
     scenarios = ghostwriter.adventures(folder)
     kobold = SimulatedKobold(_BRISK, ghostwriter.Ghostwriter(scenarios, SETTINGS.reply), slots=True)
-    watch = Stopwatch(hall := DiscordFixture(folder, "http://127.0.0.1", drafts=True), scenarios[0])
+    watch = Stopwatch(sim := DiscordFixture(folder, "http://127.0.0.1", drafts=True), scenarios[0])
     with ExitStack() as stack:
         for each in watch.patches():
             stack.enter_context(each)
         stack.enter_context(patch.object(httpx.AsyncClient, "_init_transport", lambda *_, **__: kobold))
-        async with hall.running():
-            channels = [hall.guild.create_text_channel(f"table-{number}") for number in range(tables + 1)]
-            players = [Person(id=member.id, name=member.name) for member in (hall.ann, hall.bob, hall.cy)]
+        async with sim.running():
+            channels = [sim.guild.create_text_channel(f"table-{number}") for number in range(tables + 1)]
+            players = [Person(id=member.id, name=member.name) for member in (sim.ann, sim.bob, sim.cy)]
             # In another process, whose memory does not count.
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                pool.submit(crowd.fill, folder, players, hall.guild.id, [each.id for each in channels]).result()
-            await hall.restart()
-            services = hall.bot.tables.services
+                pool.submit(crowd.fill, folder, players, sim.guild.id, [each.id for each in channels]).result()
+            await sim.restart()
+            services = sim.bot.tables.services
             services.vector_index = VectorIndex(crowd.embedding_model(), services.store.passages)
-            hall.bot.owner_id = hall.ann.id
-            stewards = hall.guild.create_role("Stewards", permissions=discord.Permissions(manage_guild=True))
-            hall.admin = hall.member("Eve", roles=[stewards])
-            await hall.shown(300)
+            sim.bot.owner_id = sim.ann.id
+            stewards = sim.guild.create_role("Stewards", permissions=discord.Permissions(manage_guild=True))
+            sim.admin = sim.member("Eve", roles=[stewards])
+            await sim.shown(300)
             # As `hearthtale` does once it has started.
             gc.freeze()
             # As `play` does before the first line is typed. The first drawing loads Rich's tables.
-            _draw(hall.table(channels[0]))
-            await _stir(hall)
+            _draw(sim.table(channels[0]))
+            await _stir(sim)
             memory = [_megabytes()]
             for number in range(rounds):
-                watch.label, watch.channel = "new game", hall.guild.create_text_channel(f"new-{number}")
+                watch.label, watch.channel = "new game", sim.guild.create_text_channel(f"new-{number}")
                 await tour.begin(watch, watch.scenario.title)
                 await _visit(watch)
                 await tour.take_home(watch, number)
@@ -171,11 +172,11 @@ async def _measure(folder, tables, rounds):
                 watch.label, watch.channel = f"{crowd.LONG_GAME:,} turns", channels[-1]
                 await _visit(watch)
                 memory.append(_megabytes())
-                hall.env.http_requests.clear()
+                sim.env.http_requests.clear()
             await tour.take_home(watch, rounds)
             exported = _megabytes()
-            commands_offered = {f"/{c.qualified_name}" for c in hall.bot.tree.walk_commands() if hasattr(c, "callback")}
-    offered = {"Discord": commands_offered | set(router._HANDLERS), "Terminal": {f"/{c}" for c in commands.COMMANDS}}
+            commands_offered = {f"/{c.qualified_name}" for c in sim.bot.tree.walk_commands() if hasattr(c, "callback")}
+    offered = {"Discord": commands_offered | set(router.HANDLERS), "Terminal": {f"/{c}" for c in commands.COMMANDS}}
     return {
         "tables": tables,
         "megabytes_at_first": memory[0],
@@ -189,9 +190,9 @@ async def _measure(folder, tables, rounds):
     }
 
 
-async def _stir(hall):
+async def _stir(sim):
     """A vote at every table, so that each holds its prompts and has drafts queued."""
-    for table in hall.bot.tables.by_id.values():
+    for table in sim.bot.tables.by_id.values():
         await Moves(table, Actor(table.game.host)).vote("1")
         await eventually(lambda table=table: not table._tasks.is_busy("drafts"))
 

@@ -20,16 +20,16 @@ async def send(player, card, kind, data):
 
 
 async def begin(watch, scenario):
-    hall = watch.hall
-    await watch.suggest(hall.ann, "adventure start", "scenario")
-    await watch.slash(hall.ann, "adventure start", scenario=scenario)
-    for player in (hall.bob, hall.cy):
+    sim = watch.sim
+    await watch.suggest(sim.ann, "adventure start", "scenario")
+    await watch.slash(sim.ann, "adventure start", scenario=scenario)
+    for player in (sim.bob, sim.cy):
         await watch.click(player, "join")
-    await watch.click(hall.ann, "begin")
+    await watch.click(sim.ann, "begin")
 
 
 async def play(watch):
-    ann, bob, cy, dee = watch.hall.ann, watch.hall.bob, watch.hall.cy, watch.hall.dee
+    ann, bob, cy, dee = watch.sim.ann, watch.sim.bob, watch.sim.cy, watch.sim.dee
     for _ in range(3):
         safest = min(watch.table.game.ballot.options, key=lambda o: (o.kind != "rescue", o.risk != "safe"))
         for player in (ann, bob, cy):
@@ -59,7 +59,7 @@ async def play(watch):
 
 
 async def look_and_edit(watch):
-    ann, bob, table = watch.hall.ann, watch.hall.bob, watch.table
+    ann, bob, table = watch.sim.ann, watch.sim.bob, watch.table
     for verb in (
         "more",
         "hint",
@@ -99,47 +99,47 @@ async def look_and_edit(watch):
 
 
 async def manage(watch):
-    hall, game = watch.hall, watch.table.game.id
-    await watch.click(hall.ann, "idle_work", pick="draft")
-    await watch.click(hall.ann, "pick_model", pick=str(zlib.crc32(b"simulated")))
-    await watch.slash(hall.ann, "adventure end")
-    await watch.click(hall.ann, "end", "shelve")
-    await watch.suggest(hall.ann, "adventure resume", "game")
-    await watch.slash(hall.ann, "adventure resume", game=str(game))
-    await watch.click(hall.ann, "end", "shelve")
-    await watch.click(hall.ann, "pick_up", game=game)
+    sim, game = watch.sim, watch.table.game.id
+    await watch.click(sim.ann, "idle_work", pick="draft")
+    await watch.click(sim.ann, "pick_model", pick=str(zlib.crc32(b"simulated")))
+    await watch.slash(sim.ann, "adventure end")
+    await watch.click(sim.ann, "end", "shelve")
+    await watch.suggest(sim.ann, "adventure resume", "game")
+    await watch.slash(sim.ann, "adventure resume", game=str(game))
+    await watch.click(sim.ann, "end", "shelve")
+    await watch.click(sim.ann, "pick_up", game=game)
 
 
 async def terminal(watch):
-    ann = watch.hall.ann
+    ann = watch.sim.ann
     for line in ("/hint", "/journal", "/help", "/settings reply normal", f"/say {_WORDS}", _WORDS):
         await watch.enter(ann, line)
     for line in ("/remember The cat is grey", "/forget cat is grey", "/summary They came.", "/correct It rains."):
         await watch.enter(ann, line)
-    for player in (ann, watch.hall.bob, watch.hall.cy):
+    for player in (ann, watch.sim.bob, watch.sim.cy):
         await watch.enter(player, "1")
     for line in ("/retry", "/strike", "/undo", "/ask Who keeps the key?"):
         await watch.enter(ann, line)
 
 
 async def take_home(watch, number):
-    hall, mine = watch.hall, watch.scenario.but(title="Mine")
-    await watch.slash(hall.ann, "adventure export")
-    await watch.click(hall.ann, "export", "save")
-    await watch.enter(hall.ann, f"/export {hall.folder}/{watch.table.game.id}-{number}.html")
-    await watch.slash(hall.admin, "scenario add", file=("mine.json", dump(mine).encode()))
-    await watch.slash(hall.admin, "scenario export", scenario="mine")
-    await watch.slash(hall.admin, "scenario remove", scenario="mine")
-    hall.bot.generation.drafts["mine"] = mine
-    await watch.click(hall.admin, "keep_draft", "mine")
-    await watch.slash(hall.admin, "scenario remove", scenario="mine")
-    await watch.click(hall.admin, "access")
-    await watch.slash(hall.dee, "forget-me")
-    await watch.click(hall.dee, "forget_me")
+    sim, mine = watch.sim, watch.scenario.but(title="Mine")
+    await watch.slash(sim.ann, "adventure export")
+    await watch.click(sim.ann, "export", "save")
+    await watch.enter(sim.ann, f"/export {sim.folder}/{watch.table.game.id}-{number}.html")
+    await watch.slash(sim.admin, "scenario add", file=("mine.json", dump(mine).encode()))
+    await watch.slash(sim.admin, "scenario export", scenario="mine")
+    await watch.slash(sim.admin, "scenario remove", scenario="mine")
+    sim.bot.generation.unapproved["mine"] = mine
+    await watch.click(sim.admin, "keep_draft", "mine")
+    await watch.slash(sim.admin, "scenario remove", scenario="mine")
+    await watch.click(sim.admin, "access")
+    await watch.slash(sim.dee, "forget-me")
+    await watch.click(sim.dee, "forget_me")
 
 
 async def finish(watch):
-    ann, game = watch.hall.ann, watch.table.game.id
+    ann, game = watch.sim.ann, watch.table.game.id
     await watch.enter(ann, "/end")
     await watch.click(ann, "again", game=game)
     await watch.click(ann, "end")

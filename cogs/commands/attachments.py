@@ -8,8 +8,10 @@ import discord
 from discord import ui
 
 from bot.game.errors import Refused
+from bot.game.scenario import Scenario
 from bot.library.catalog import slug
 from bot.library.parsing.jsonc import check_size
+from bot.library.parsing.scenario_file import dump
 from bot.narrator.text import words
 from cogs.context import Context
 from cogs.ui.widgets import NO_MENTIONS
@@ -51,6 +53,10 @@ class OutgoingFile:
     @property
     def file(self) -> discord.File:
         return discord.File(io.BytesIO(self.data), self.name)
+
+
+async def scenario_file(scenario: Scenario) -> OutgoingFile:
+    return OutgoingFile(scenario.title, ".json", (await asyncio.to_thread(dump, scenario)).encode())
 
 
 async def answer_with(context: Context, view: ui.LayoutView, *attachments: OutgoingFile) -> None:

@@ -1,4 +1,4 @@
-"""`hearthtale eval --suite memory`, and `--suite recall`, which needs no narrator."""
+"""`hearthtale eval`: from its options to a suite and the model that it scores."""
 
 import asyncio
 from collections.abc import Sequence
@@ -7,36 +7,38 @@ from tempfile import TemporaryDirectory
 from typing import TextIO, get_args
 
 from bot.cli import startup
-from bot.cli.config import DEFAULT_SERVER, Config
+from bot.cli.config import Config
+from bot.cli.local import find_scenario, with_tables
+from bot.eval.memory_suite.no_narrator import NoNarrator
 from bot.eval.memory_suite.story import Story, stories
 from bot.eval.memory_suite.suite import Design, Suite
+from bot.eval.play_suite import Evaluation
 from bot.game.errors import Refused
-from bot.llm.client.dialects.openai import estimate
-from bot.llm.client.info import ServerInfo
-from bot.llm.client.server import ModelServer
-from bot.narrator.request import Message
+from bot.game.settings import NarrationLength, Settings
+from bot.library.catalog import Catalog
+from bot.table.registry import Tables
 
 DISTANCES = (20, 100, 300)
 _SMALL_CONTEXT = 4096
 
 
-class NoNarrator(ModelServer):
-    """Gives prompts a context to fit, and estimates their length. It contacts nothing."""
+def score_play(
+    config: Config, names: Sequence[str], turns: int, length: NarrationLength, seed: int, transcript: TextIO | None
+) -> list[str]:
+    scenarios = [find_scenario(name, config) for name in names]
+    scenarios = scenarios or [each for each in Catalog(config.scenario_dir).scenarios().values() if each.dice]
 
-    def __init__(self, context: int) -> None:
-        super().__init__(DEFAULT_SERVER)
-        self._context = context
+    async def score(tables: Tables) -> list[str]:
+        tables.services.queue.idle_work = False
+        evaluation = Evaluation(tables, Settings(length="short", reply=length), seed, transcript)
+        await evaluation.play(scenarios, turns)
+        return evaluation.report()
 
-    async def connect(self) -> ServerInfo:
-        return ServerInfo(
-            "openai", "none", self._context, "none", 1, 0, keeps_caches=True, grammar=False, metered=False
-        )
-
-    async def count(self, messages: Sequence[Message]) -> int:
-        return estimate(messages)
+    with TemporaryDirectory() as folder:
+        return with_tables(config, Path(folder) / "eval.db", score)
 
 
-def score(
+def score_memory(
     config: Config, names: Sequence[str], distances: Sequence[int], transcript: TextIO | None, *, narrator: bool
 ) -> list[str]:
     chosen = _chosen(names)

@@ -1,29 +1,26 @@
 """Noticing when the bot is cut off from Discord, and when a game's channel changes under it."""
 
-from typing import TYPE_CHECKING
-
 import discord
 from discord.ext import commands
 
-if TYPE_CHECKING:
-    from cogs.bot import Hearthtale
+from cogs.client import Client
 
 
 class GatewayListeners(commands.Cog):
-    def __init__(self, bot: "Hearthtale") -> None:
+    def __init__(self, bot: Client) -> None:
         self._bot = bot
         self._cut_off: set[int] = set()
 
     @commands.Cog.listener()
     async def on_shard_disconnect(self, shard: int) -> None:
         self._cut_off.add(shard)
-        self._bot.tables.services.downtime.set_connected(False)
+        self._bot.tables.set_connected(False)
 
     @commands.Cog.listener("on_shard_connect")
     @commands.Cog.listener("on_shard_resumed")
     async def on_shard_back(self, shard: int) -> None:
         self._cut_off.discard(shard)
-        self._bot.tables.services.downtime.set_connected(not self._cut_off)
+        self._bot.tables.set_connected(not self._cut_off)
 
     @commands.Cog.listener()
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:

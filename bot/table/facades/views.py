@@ -1,0 +1,77 @@
+"""A table's views, with whatever they need from the store."""
+
+from bot.game.errors import Refused
+from bot.game.game import LOBBY, Actor
+from bot.memory.recap import recap
+from bot.table.table import Table
+from bot.view import build, journal
+from bot.view.journal import JournalView
+from bot.view.views import Allowed, ClosedView, LastView, LobbyView, TableView, TellingView, VoteView
+
+
+class Views:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._scenario = table.scenario
+        self._store = table.services.store
+
+    async def current(self) -> TableView:
+        if self._table.head is None:
+            return self.lobby()
+        view = self.telling() or self.latest_turn()
+        if isinstance(view, LastView) and not view.shelved:
+            return view._replace(run_summary=tuple(await self.run_summary()))
+        return view
+
+    def lobby(self) -> LobbyView:
+        table = self._table
+        return build.lobby(
+            self._scenario, table.game, begun=table.head is not None, remote=table.services.queue.server.remote
+        )
+
+    def telling(self) -> TellingView | None:
+        table, game = self._table, self._table.game
+        if game.telling is None or game.over:
+            return None
+        return build.telling(self._scenario, game, table.turn, game.telling, table.progress)
+
+    def latest_turn(self) -> VoteView | LastView:
+        game, head = self._table.game, self._table.head
+        if head is None:
+            raise Refused("The story has not begun yet.")
+        if game.over or game.ballot is None:
+            return build.last(self._scenario, game, head)
+        return build.vote(self._scenario, game, head, game.ballot)
+
+    async def earlier(self, turn: int) -> LobbyView | ClosedView | None:
+        """None for a turn that has left the story, or is being told again."""
+        if turn == LOBBY:
+            return self.lobby()
+        game, shown = self._table.game, await self._table.shown_turn(turn)
+        if shown is None or (game.telling and game.telling.reason != "vote" and turn == game.head):
+            return None
+        number = shown.turn.number + 1
+        told = await self._store.games.turns(game.id, number, number)
+        return build.closed(self._scenario, self._table.game, shown, told[0] if told else game.telling)
+
+    def allowed(self, actor: Actor) -> Allowed:
+        head = self._table.head
+        return build.allowed(self._table.game, head.turn if head else None, actor)
+
+    def settings(self) -> dict[str, str]:
+        return build.settings(self._scenario, self._table.game.settings)
+
+    def hint(self, actor: Actor) -> list[str]:
+        return journal.hint(self._scenario, self._table.game, self._table.turn, actor.person.id)
+
+    async def recap(self) -> str:
+        return await recap(self._store, self._table.game, self._table.turn)
+
+    async def journal(self) -> JournalView:
+        game, state, memories = self._table.game, self._table.turn.state, self._store.memories
+        chapters = await memories.chapters(game.id, journal.RECENT_CHAPTERS)
+        facts = {fact.id: fact.text for fact in await memories.facts(game.id) if fact.pinned}
+        return journal.pages(self._scenario, game, state, await self.recap(), chapters, facts)
+
+    async def run_summary(self) -> list[str]:
+        return journal.run_summary(await self._store.games.acts(self._table.game.id))

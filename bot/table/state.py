@@ -1,0 +1,168 @@
+"""A table's state, and the only ways to change it.
+
+`game` and `head` change only under the lock and only after the database has the change, so whatever a front end
+sees is safe to show.
+"""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Self
+
+from bot.game import lifecycle, revision, voting
+from bot.game.access import ratings
+from bot.game.errors import Refused
+from bot.game.game import Actor, Game, PendingTurn
+from bot.game.scenario import Scenario
+from bot.game.turn import Turn
+from bot.memory.recap import recap
+from bot.store.database import StoreError
+from bot.table.services import Services
+from bot.view.build import ShownTurn
+
+_LONG_BREAK_SECONDS = 2 * 86400
+
+AgeCheck = Callable[[int], Awaitable[bool | None]]
+"""Whether a channel is age-restricted, or None if that cannot be found out."""
+
+
+class TableState(ABC):
+    def __init__(self, services: Services, game: Game, scenario: Scenario, age_check: AgeCheck | None = None) -> None:
+        self.services = services
+        self.game = game
+        self.scenario = scenario
+        self.head: ShownTurn | None = None
+        self.lock = asyncio.Lock()
+        self.watchers: list[Callable[[Self], None]] = []
+        self.unsaved: str | None = None
+        """Why a vote that is due has not closed."""
+        self._age_check = age_check
+        self._made_up = services.downtime.lost()
+        """The downtime that the deadline has been given back."""
+
+    @abstractmethod
+    def _schedule_work(self, *, idle: bool) -> None:
+        """Starts or stops whatever work the new state calls for."""
+
+    @property
+    def turn(self) -> Turn:
+        if self.head is None:
+            raise Refused("The story has not begun yet.")
+        return self.head.turn
+
+    async def shown_turn(self, turn_id: int | None) -> ShownTurn | None:
+        if (turn := await self.services.store.games.turn(self.game.id, turn_id)) is None:
+            return None
+        parent = await self.services.store.games.turn(self.game.id, turn.parent)
+        return ShownTurn(turn, parent.state if parent else None)
+
+    @property
+    def is_owed_time(self) -> bool:
+        return self.services.downtime.lost() > self._made_up
+
+    async def change(self, rule: Callable[[Game], Game]) -> None:
+        """Apply a rule, and close the vote in the same transaction if that makes it due."""
+        async with self.lock:
+            lost = self.services.downtime.lost()
+            game, now = rule(lifecycle.postpone(self.game, lost - self._made_up)), self.services.now()
+            if voting.is_due(game, now):
+                game = voting.close(game, self.scenario, self.turn).but(recap=None, notes=())
+            if self.head and not game.over and now - game.played_at > _LONG_BREAK_SECONDS:
+                game = game.but(recap=await recap(self.services.store, game, self.turn))
+            game = ratings.keep_track(self.game, game).but(played_at=now)
+            await self.services.store.games.save(game)
+            self._made_up = lost
+            self._set_game(game)
+
+    async def tick(self) -> None:
+        """Close the vote if it is due."""
+        await self.change(lambda game: game)
+
+    async def begin(self, actor: Actor) -> None:
+        async with self.lock:
+            await self.commit(*lifecycle.begin(self.game, self.scenario, actor))
+
+    async def undo(self, actor: Actor, seen: int | None = None) -> None:
+        async with self.lock:
+            self.game.require_host(actor)
+            self.game.require_current(seen)
+            game = revision.reopened(self.game, self.turn)
+            if game.telling and game.telling.reason != "strike":
+                game = revision.stop_the_telling(game, actor, self.turn)
+                await self.services.store.games.save(game)
+            elif parent := await self.shown_turn(self.turn.parent):
+                game = revision.undo(game, self.scenario, actor, parent.turn, self.services.now())
+                await self.services.store.games.undo(game, self.turn)
+                self.head = parent
+            else:
+                raise Refused("There is nothing to undo yet.")
+            self._set_game(game)
+
+    async def correct(self, actor: Actor, seen: int | None, narration: str) -> None:
+        async with self.lock:
+            voting.open_to_votes(self.game.but(paused=False), seen)
+            game, turn = revision.correct(self.game, actor, self.turn, narration)
+            await self.services.store.games.commit(game, turn)
+            assert self.head
+            self.head = self.head._replace(turn=turn)
+            self._set_game(game)
+
+    async def commit(self, game: Game, turn: Turn) -> None:
+        """The caller holds the lock."""
+        now = self.services.now()
+        parent = await self.services.store.games.turn(game.id, turn.parent)
+        game = game.but(
+            head=turn.id,
+            telling=None,
+            ballot=voting.open_ballot(game, self.scenario, turn, now),
+            status="ended" if turn.plan.ending else game.status,
+            played_at=now,
+        )
+        await self.services.store.games.commit(game, turn)
+        self.head = ShownTurn(turn, parent.state if parent else None)
+        self._set_game(game)
+
+    async def record_failure(self, pending: PendingTurn) -> None:
+        async with self.lock:
+            game = self.game.but(telling=pending)
+            # The players are told even when the disk cannot be.
+            with suppress(StoreError):
+                await self.services.store.games.save(game)
+            self._set_game(game)
+
+    def report_unsaved(self, why: str) -> None:
+        self.unsaved = why
+        self.announce()
+
+    def _set_game(self, game: Game) -> None:
+        self.game, self.unsaved = game, None
+        self._schedule_work(idle=True)
+
+    def announce(self: Self) -> None:
+        for watcher in self.watchers:
+            watcher(self)
+
+    async def until(self, reached: Callable[[Game], object]) -> None:
+        changed = asyncio.Event()
+        self.watchers.append(watcher := lambda _: changed.set())
+        try:
+            while not reached(self.game):
+                changed.clear()
+                await changed.wait()
+        finally:
+            self.watchers.remove(watcher)
+
+    async def may_be_mature(self) -> bool | None:
+        """Asked before every prompt, since a timer or a restart can send one without anybody's click."""
+        if self.game.settings.rating != "mature" or self._age_check is None or self.game.channel is None:
+            return True
+        return await self._age_check(self.game.channel)
+
+    async def for_a_prompt(self) -> Game:
+        return self.game if await self.may_be_mature() else ratings.lower(self.game)
+
+    async def lower_rating(self) -> None:
+        """For when the channel is found not to be age-restricted."""
+        if self.game.settings.rating == "mature":
+            await self.change(ratings.lower)

@@ -1,0 +1,179 @@
+"""Working out each view from a game."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.game.game import Actor, Ballot, Game, PendingTurn
+from bot.game.scenario import Hero, Scenario
+from bot.game.settings import Settings
+from bot.game.state import State
+from bot.game.turn import Option, Plan, Speech, Turn
+from bot.view import captions, journal
+from bot.view.meter_bars import gauges
+from bot.view.views import (
+    Action,
+    Allowed,
+    Attempt,
+    ClosedView,
+    EndingView,
+    Frame,
+    Heading,
+    LastView,
+    LobbyView,
+    OptionView,
+    Said,
+    SeatView,
+    TellingView,
+    TurnView,
+    VoteView,
+)
+
+_STRUCK = "This scene was struck."
+_SETTINGS = ("mode", "pace", "length", "difficulty", "rating", "reply")
+
+
+class ShownTurn(NamedTuple):
+    turn: Turn
+    before: State | None
+    """The state that the turn began from."""
+
+
+class Progress(NamedTuple):
+    """How far the model has got with the turn being told."""
+
+    streamed: str = ""
+    running: bool = False
+    ahead: int = 0
+    seconds: float | None = None
+
+
+def settings(scenario: Scenario, chosen: Settings) -> dict[str, str]:
+    """Those that are picked from a list and apply to the scenario."""
+    return {name: getattr(chosen, name) for name in _SETTINGS if scenario.dice or name != "difficulty"}
+
+
+def lobby(scenario: Scenario, game: Game, *, begun: bool, remote: bool) -> LobbyView:
+    return LobbyView(
+        frame=_frame(scenario, game)._replace(notes=() if begun else game.notes),
+        description=scenario.description or "",
+        seats=tuple(SeatView(seat.player.name, seat.hero) for seat in game.seats),
+        host=game.host.name,
+        open=game.status == "lobby",
+        has_heroes=bool(scenario.heroes),
+        settings=settings(scenario, game.settings),
+        locked=game.settings.locked,
+        remote=remote,
+    )
+
+
+def telling(scenario: Scenario, game: Game, head: Turn, pending: PendingTurn, progress: Progress) -> TellingView:
+    return TellingView(
+        frame=_frame(scenario, game),
+        turn=pending.id,
+        heading=_heading(head.number + (pending.reason == "vote"), pending.plan),
+        streamed=progress.streamed,
+        running=progress.running,
+        waiting=captions.waiting(progress.ahead, progress.seconds),
+        error=pending.error,
+        retries_itself=pending.retries_itself,
+    )
+
+
+def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> VoteView:
+    state, everyone = head.turn.state, game.settings.mode == "everyone"
+    leader = next((seat.player.name for seat in game.seats if seat.hero and seat.hero.name == ballot.lead), None)
+    return VoteView(
+        frame=_frame(scenario, game),
+        turn=_turn(scenario, game, head, game.party),
+        goal=journal.goal(scenario, game, state),
+        party=game.party,
+        everyone_acts=everyone,
+        lead=ballot.lead,
+        player_at_risk=leader if scenario.dice and not everyone and len(game.party) > 1 else None,
+        options=tuple(_option(game, state, ballot, *each) for each in enumerate(ballot.options, 1)),
+        controls=tuple(control.label for control in scenario.controls),
+        said=_said(ballot.said),
+        deadline=ballot.deadline,
+        waiting_for=tuple(seat.player.name for seat in game.active if seat.player.id not in ballot.votes),
+        alone=len(game.active) <= 1,
+    )
+
+
+def closed(scenario: Scenario, game: Game, shown: ShownTurn, then: Turn | PendingTurn | None) -> ClosedView:
+    frame, turn = _frame(scenario, game), _turn(scenario, game, shown, shown.turn.plan.party)
+    if then and len(then.plan.acts) == 1:
+        return ClosedView(frame, turn, then.plan.acts[0].option.text, captions.vote_result(then.verdict))
+    return ClosedView(frame, turn, None, "")
+
+
+def last(scenario: Scenario, game: Game, head: ShownTurn) -> LastView:
+    return LastView(_frame(scenario, game), _turn(scenario, game, head, game.party), game.status == "shelved")
+
+
+def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
+    playing, seat, host = game.status == "playing", game.seat_of(actor.person.id), game.hosted_by(actor)
+    voting = playing and not game.telling
+    options = game.ballot.options if game.ballot and not game.telling else ()
+    return Allowed(
+        seated=seat is not None,
+        pinged=seat is not None and seat.ping,
+        speak=seat is not None and voting and not game.paused,
+        hint=voting,
+        strike=seat is not None and playing and head is not None and head.number > 0,
+        host=host,
+        revise=host and playing,
+        removable_players={s.player.id: s.player.name for s in game.seats if host and s.player != game.host},
+        removable_actions={option.place: option.text for option in options if host and option.kind == "written"},
+    )
+
+
+def _frame(scenario: Scenario, game: Game) -> Frame:
+    return Frame(game.id, scenario.title, scenario.accent, game.notes, game.recap, game.paused)
+
+
+def _said(speeches: Sequence[Speech]) -> tuple[Said, ...]:
+    return tuple(Said(speech.hero, speech.author.name, speech.text) for speech in speeches)
+
+
+def _heading(number: int, plan: Plan) -> Heading:
+    actions = []
+    for option in dict.fromkeys(act.option for act in plan.acts):
+        acts = [act for act in plan.acts if act.option == option]
+        caption = captions.action(acts[0].but(hero=", ".join(act.hero for act in acts if act.hero)))
+        attempts = tuple(Attempt(act.hero, captions.action(act), captions.roll(act)) for act in acts)
+        actions.append(Action(caption, option.author.name if option.author else None, attempts))
+    return Heading(number, _said(plan.said), tuple(actions))
+
+
+def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero]) -> TurnView:
+    turn, state, ending = shown.turn, shown.turn.state, shown.turn.plan.ending
+    struck = game.telling is not None and game.telling.reason == "strike" and turn.id == game.head
+    return TurnView(
+        id=turn.id,
+        heading=_heading(turn.number, turn.plan),
+        narration=_STRUCK if struck else turn.narration,
+        struck=struck,
+        gauges=tuple(gauges(scenario, game.settings, state, shown.before, party)),
+        location=state.location,
+        pack=state.inventory,
+        carried=tuple(state.held(party)),
+        finds=captions.finds(turn.claims),
+        stakes=captions.stakes(scenario, game.settings),
+        corrected_by=turn.corrected_by.name if turn.corrected_by else None,
+        ending=EndingView(ending.outcome, f"{captions.victory(ending)}: {ending.title}") if ending else None,
+    )
+
+
+def _option(game: Game, state: State, ballot: Ballot, number: int, option: Option) -> OptionView:
+    hero = captions.at_risk(game, state, option) if option.author else None
+    return OptionView(
+        id=option.place,
+        number=number,
+        text=option.text,
+        finale=option.kind == "finale",
+        odds=captions.odds(game, state, option),
+        author=option.author.name if option.author else None,
+        at_risk=None if hero == ballot.lead else hero,
+        voters=tuple(seat.player.name for seat in game.seats if ballot.votes.get(seat.player.id) == option.place),
+        votes=ballot.count(option.place),
+    )

@@ -1,0 +1,163 @@
+"""What a table looks like, as frozen data in plain text. A front end only lays it out and escapes it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from bot.game.scenario import Hero
+from bot.view.meter_bars import Gauge
+
+
+class Frame(NamedTuple):
+    """What every view of a table has."""
+
+    game: int
+    title: str
+    accent: str
+    notes: tuple[str, ...]
+    recap: str | None
+    paused: bool
+
+
+class Said(NamedTuple):
+    hero: str | None
+    player: str
+    text: str
+
+
+class Attempt(NamedTuple):
+    hero: str | None
+    caption: str
+    roll: str
+    """Empty if it took none."""
+
+
+class Action(NamedTuple):
+    """Heroes who try the same thing share one, with an attempt each."""
+
+    caption: str
+    author: str | None
+    attempts: tuple[Attempt, ...]
+
+
+class Heading(NamedTuple):
+    """What is known of a turn before it is told."""
+
+    number: int
+    said: tuple[Said, ...]
+    actions: tuple[Action, ...]
+
+
+class EndingView(NamedTuple):
+    outcome: str
+    caption: str
+
+
+class TurnView(NamedTuple):
+    id: int
+    heading: Heading
+    narration: str
+    struck: bool
+    gauges: tuple[Gauge, ...]
+    location: str | None
+    pack: tuple[str, ...]
+    carried: tuple[str, ...]
+    """The pack, and each hero's own belongings."""
+    finds: str
+    stakes: str
+    corrected_by: str | None
+    ending: EndingView | None
+
+
+class SeatView(NamedTuple):
+    player: str
+    hero: Hero | None
+
+
+class LobbyView(NamedTuple):
+    frame: Frame
+    description: str
+    seats: tuple[SeatView, ...]
+    host: str
+    open: bool
+    has_heroes: bool
+    settings: Mapping[str, str]
+    """Those that apply to the scenario, by name."""
+    locked: bool
+    remote: bool
+    """Whether the model server is off the bot's machine."""
+
+
+class TellingView(NamedTuple):
+    frame: Frame
+    turn: int
+    heading: Heading
+    streamed: str
+    running: bool
+    """Whether the model is at work on it."""
+    waiting: str
+    """What to show while there are no words."""
+    error: str | None
+    retries_itself: bool
+
+
+class OptionView(NamedTuple):
+    id: str
+    number: int
+    text: str
+    finale: bool
+    odds: str
+    author: str | None
+    at_risk: str | None
+    """The hero who would try it, if that is its author's and not the lead."""
+    voters: tuple[str, ...]
+    votes: int
+
+
+class VoteView(NamedTuple):
+    frame: Frame
+    turn: TurnView
+    goal: str | None
+    party: tuple[Hero, ...]
+    everyone_acts: bool
+    lead: str | None
+    player_at_risk: str | None
+    """Who plays the lead, where there are dice and other heroes."""
+    options: tuple[OptionView, ...]
+    controls: tuple[str, ...]
+    said: tuple[Said, ...]
+    deadline: float | None
+    waiting_for: tuple[str, ...]
+    alone: bool
+
+
+class ClosedView(NamedTuple):
+    frame: Frame
+    turn: TurnView
+    chosen: str | None
+    """None when several acted, since no option won and the next turn opens with them all."""
+    result: str
+
+
+class LastView(NamedTuple):
+    frame: Frame
+    turn: TurnView
+    shelved: bool
+    run_summary: tuple[str, ...] = ()
+
+
+TableView = LobbyView | TellingView | VoteView | LastView
+
+
+class Allowed(NamedTuple):
+    """Which moves to offer one person. Each move checks again when it is made."""
+
+    seated: bool
+    pinged: bool
+    speak: bool
+    hint: bool
+    strike: bool
+    host: bool
+    revise: bool
+    """Retell, undo, correct and pause."""
+    removable_players: Mapping[int, str]
+    removable_actions: Mapping[str, str]

@@ -1,0 +1,1 @@
+"""What is pressed and typed at a running table."""

@@ -1,0 +1,89 @@
+"""Taking a seat, choosing a hero, and leaving."""
+
+from contextlib import suppress
+from typing import Any, get_args
+
+from discord import ui
+from pydantic import ValidationError
+
+from bot.game import seating
+from bot.game.errors import Refused
+from bot.game.scenario import Hero, Skill
+from bot.table.facades.views import Views
+from cogs.context import Context
+from cogs.router import on_click
+from cogs.ui import markup
+from cogs.ui.markup import plain
+from cogs.ui.widgets import Route, button, field, form, menu, options, row
+
+
+@on_click("join", cost="click")
+async def join(context: Context) -> None:
+    context.moves.check_join()
+    await _sit_down(context, None)
+
+
+async def _sit_down(context: Context, hero: Hero | None) -> None:
+    table = context.table
+    if not context.views.allowed(context.actor).seated:
+        context.bot.checks.require(context.interaction, "join")
+    await context.moves.join(hero)
+    seat = table.game.seat_of(context.actor.person.id)
+    welcome = f"You play {seat.hero.name}, {seat.hero.role}." if seat and seat.hero else "You are in."
+    if table.head is None:
+        await context.acknowledge(welcome)
+        return
+    # On the first turn, the card is the whole story.
+    recap = await Views(table).recap() if table.turn.number else ""
+    if context.route.verb == "join" and context.route.detail:
+        # The vote that brought them here counts, unless it has closed meanwhile.
+        with suppress(Refused):
+            await context.moves.vote(context.route.detail)
+    swap = [row(button("Choose another hero", Route("heroes", table.game.id)))] if table.scenario.heroes else []
+    await context.reply_privately(
+        recap and f"The story so far:\n\n{markup.prose(recap)}", *swap, heading=f"**{plain(welcome)}**"
+    )
+
+
+@on_click("heroes", cost="click")
+async def heroes(context: Context) -> None:
+    scenario, route = context.table.scenario, context.route
+    free = {hero.name: hero for hero in seating.free_heroes(context.table.game, scenario)}
+    skills = {name: f" (good at {hero.skill})" if scenario.dice else "" for name, hero in free.items()}
+    names = {name: f"{name}, {hero.role}{skills[name]}" for name, hero in free.items()}
+    choices = options(names, notes={name: hero.about or "" for name, hero in free.items()})
+    ready_made = [menu("Ready-made heroes…", route.to("hero_chosen"), choices)] if free else []
+    await context.reply_privately("Who will you be?", *ready_made, row(button("Make my own…", route.to("hero_form"))))
+
+
+@on_click("hero_chosen", cost="click")
+async def hero_chosen(context: Context) -> None:
+    await _sit_down(context, next(hero for hero in context.table.scenario.heroes if hero.name == context.choice))
+
+
+@on_click("hero_form", cost="click")
+async def hero_form(context: Context) -> None:
+    skills: ui.Select[Any] = ui.Select(custom_id="skill", options=options({s: s.capitalize() for s in get_args(Skill)}))
+    fields = (
+        field("name", "Name", 32),
+        field("role", "Role", 32, hint="Retired pirate"),
+        ui.Label(text="Good at", component=skills),
+        field("about", "One line about them", 200, required=False),
+    )
+    await context.open_form(form("Your hero", context.route.to("hero_made"), *fields))
+
+
+@on_click("hero_made", cost="click")
+async def hero_made(context: Context) -> None:
+    answers = {name: " ".join(value.split()) or None for name, value in context.answers.items()}
+    try:
+        hero = Hero.model_validate(answers)
+    except ValidationError:
+        raise Refused("A hero needs a name, a role and something to be good at.") from None
+    await _sit_down(context, hero)
+
+
+@on_click("leave", cost="click")
+async def leave(context: Context) -> None:
+    await context.moves.leave()
+    await context.acknowledge("You have left the table. Click any option to come back.")

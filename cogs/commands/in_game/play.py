@@ -1,0 +1,133 @@
+"""What any player can do: vote, write, speak and strike."""
+
+from discord import ButtonStyle, app_commands
+from discord.ext import commands
+
+from bot.game import voting
+from bot.table.moves import Moves
+from cogs.checks.gate import Cost
+from cogs.context import Context, Interaction
+from cogs.router import costs, on_click
+from cogs.ui.markup import plain
+from cogs.ui.widgets import button, field, form, row
+
+_HELP = """\
+An AI narrator runs a story for everyone in the channel. `/adventure start` opens a game.
+
+**Each turn**, press an option's number to vote for it, or **Something else…** to put your own on the ballot. \
+The vote closes when everyone has voted, or when the countdown ends.
+
+**The odds** under an option are the chance that it works. Bolder options gain more and hurt more, \
+and ★ marks one that suits the hero. Fill **Progress** before the clock under it fills, and keep someone standing.
+
+**Journal** has the story so far, the party and a map, and answers questions. **More** lets you speak in character, \
+get a hint, or **Strike this scene**, which has it retold without anyone learning who asked. \
+The host's tools are there too.
+
+If chat buries the card, `/adventure show` brings it back. For quick typists: `/act`, `/say`, `/ask` and `/remember`.
+
+`/scenario` lists, writes and uploads stories, and `/adventure export` makes yours into a book.
+
+-# Ordinary chat is never read."""
+
+
+class Playing(commands.Cog):
+    @app_commands.command(description="Put an action of your own on the ballot", extras=costs("click"))
+    @app_commands.describe(action="What you try. An option's number or text is a vote for it")
+    async def act(self, interaction: Interaction, action: app_commands.Range[str, 1, voting.MAX_ACTION]) -> None:
+        await _write_in(Context(interaction), action)
+
+    @app_commands.command(description="Speak in character. The next scene will hear it", extras=costs("click"))
+    @app_commands.describe(words="What your hero says")
+    async def say(self, interaction: Interaction, words: app_commands.Range[str, 1, voting.MAX_ACTION]) -> None:
+        await _say(Context(interaction), words)
+
+    @app_commands.command(description="How to play", extras=costs("click"))
+    async def help(self, interaction: Interaction) -> None:
+        await how_to_play(Context(interaction))
+
+
+@on_click("how_to_play", cost="click")
+async def how_to_play(context: Context) -> None:
+    await context.reply_privately(_HELP, heading="## How to play")
+
+
+@on_click("vote", cost="click")
+async def vote(context: Context) -> None:
+    await context.moves.vote(context.choice)
+    await context.acknowledge("Your vote is in.")
+
+
+@on_click("direct", cost="click")
+async def direct(context: Context) -> None:
+    await context.moves.direct(int(context.choice))
+    await context.acknowledge("It is on the ballot.")
+
+
+@on_click("write", cost="click")
+async def write(context: Context) -> None:
+    context.moves.check_write_in()
+    action = field("action", "What do you try?", voting.MAX_ACTION, hint="Wedge the door shut with the oar")
+    await context.open_form(form("Something else", context.route.to("written"), action))
+
+
+@on_click("written", cost="click")
+async def written(context: Context) -> None:
+    await _write_in(context, context.answers["action"])
+
+
+async def _write_in(context: Context, action: str) -> None:
+    await context.moves.write_in(action)
+    await context.acknowledge("It is on the ballot, with your vote.")
+
+
+@on_click("say_form", cost="click")
+async def say_form(context: Context) -> None:
+    words = field("words", "What do you say?", voting.MAX_ACTION, hint="We come in peace. Mostly.")
+    await context.open_form(form("Speak in character", context.route.to("said"), words))
+
+
+@on_click("said", cost="click")
+async def said(context: Context) -> None:
+    await _say(context, context.answers["words"])
+
+
+async def _say(context: Context, words: str) -> None:
+    await context.moves.say(words)
+    await context.acknowledge("The next scene will hear it.")
+
+
+@on_click("try_again", cost="click")
+async def try_again(context: Context) -> None:
+    await context.moves.try_again()
+    await context.acknowledge("Trying again.")
+
+
+@on_click("hint", cost="click")
+async def hint(context: Context) -> None:
+    lines = context.views.hint(context.actor)
+    await context.reply_privately("\n\n".join(map(plain, lines)), heading="**A hint**")
+
+
+@on_click("ping", cost="click")
+async def ping(context: Context) -> None:
+    await context.moves.toggle_ping()
+    pinged = context.views.allowed(context.actor).pinged
+    await context.acknowledge("You will be pinged when a vote opens." if pinged else "No more pings.")
+
+
+def _strike_cost(context: Context) -> Cost:
+    """The first press only asks whether they are sure."""
+    return "reply" if context.route.detail else "click"
+
+
+@on_click("strike", cost=_strike_cost)
+async def strike(context: Context) -> None:
+    if not context.route.detail:
+        confirm = button("Strike it", context.route.to("strike", "yes"), ButtonStyle.danger)
+        await context.reply_privately(
+            "The scene is removed and told again, with the same outcome. Nobody learns who asked.", row(confirm)
+        )
+        return
+    await context.rewind(Moves.strike)
+    await context.acknowledge("Struck. To keep a topic out for good, list it under More.")
