@@ -2,13 +2,15 @@
 
 import asyncio
 import logging
-import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from filelock import FileLock
 
 from bot.llm.errors import ModelError
 
@@ -18,55 +20,98 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 REPO = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_REPO = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WIDTH = 384
 """Bytes in a vector."""
-_FILES = ("vocab.txt", "model.safetensors")
+_WEIGHTS = "model.safetensors"
+# The two forms of the multilingual vocabulary give the same tokens, but the first takes 50 MB and the second 340.
+_VOCABULARY = {
+    REPO: "tokenizer.json",
+    MULTILINGUAL_REPO: "sentencepiece.bpe.model" if find_spec("sentencepiece") else "tokenizer.json",
+}
+_LIBRARIES = ("ctranslate2", "tokenizers")
 
 
 class EmbeddingModel:
     """Until its files are on the disk it is not `ready`, and recall goes by words alone."""
 
-    def __init__(self, models: Path) -> None:
-        self._home = models / REPO.replace("/", "--")
-        self._thread = ThreadPoolExecutor(1, "meaning")
-        self.ready = all((self._home / name).exists() for name in _FILES)
+    def __init__(self, models: Path, repo: str = REPO) -> None:
+        self._repo = repo
+        self._home = models / repo.replace("/", "--")
+        self._converted = self._home / "converted"
+        self._thread = ThreadPoolExecutor(1, "embedding")
+        self._installed = all(map(find_spec, _LIBRARIES))
+        self._may_download = False
+        self.ready = self._installed and self._converted.exists()
+
+    @cached_property
+    def multilingual(self) -> "EmbeddingModel":
+        """The larger model, for stories that are not in English. Its download starts when it is first asked for."""
+        model = EmbeddingModel(self._home.parent, MULTILINGUAL_REPO)
+        if self._may_download:
+            model.fetch_in_background()
+        return model
 
     def fetch(self) -> None:
         """Blocks until the model is here or cannot be had."""
+        if not self._installed:
+            log.warning("Recall goes by words alone: one of %s is not installed.", ", ".join(_LIBRARIES))
+            return
+        from bot.llm.engine.models import from_hub
+
+        try:
+            with from_hub(self._repo):
+                self._home.mkdir(parents=True, exist_ok=True)
+                with FileLock(self._home / "fetch.lock"):
+                    # Another process may have finished it while this one waited for the lock.
+                    if not self._converted.exists():
+                        self._download()
+        except ModelError as error:
+            log.warning("%s Until the next start, recall goes by words alone.", error)
+        except (ImportError, ValueError) as error:
+            self._give_up(error)
+        else:
+            self.ready = True
+
+    def _download(self) -> None:
         from huggingface_hub import hf_hub_download
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
-        from bot.llm.engine.models import from_hub
+        from bot.llm.embedder_files import convert
 
         # Its bars and notes on each retry would land in the middle of a scene in the terminal.
         disable_progress_bars()
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-        try:
-            with from_hub(REPO):
-                for name in _FILES:
-                    hf_hub_download(REPO, name, local_dir=self._home)
-        except ModelError as error:
-            log.warning("%s Until the next start, recall goes by words alone.", error)
-        else:
-            self.ready = True
+        vocabulary, unfinished = _VOCABULARY[self._repo], self._home / "unfinished"
+        for name in (vocabulary, _WEIGHTS):
+            hf_hub_download(self._repo, name, local_dir=self._home)
+        convert(self._home / _WEIGHTS, unfinished)
+        (self._home / vocabulary).replace(unfinished / vocabulary)
+        unfinished.replace(self._converted)
+        (self._home / _WEIGHTS).unlink()
 
     def fetch_in_background(self) -> None:
         """On a thread that does not keep the process alive, since the Hub may never answer."""
+        self._may_download = True
         if not self.ready:
             threading.Thread(target=self.fetch, name="fetch", daemon=True).start()
 
     @cached_property
     def _embedder(self) -> "Embedder | None":
-        # On matrices this small, more threads only spin on cores that the narrator needs.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        from bot.llm.embedder import Embedder
-
         try:
-            return Embedder(*(self._home / name for name in _FILES))
-        except (OSError, ValueError, KeyError):
-            log.warning("Recall goes by words alone: %s is damaged. Delete it to have it fetched again.", self._home)
-            self.ready = False
+            from bot.llm.embedder import Embedder
+
+            return Embedder(self._converted, _VOCABULARY[self._repo])
+        except (ImportError, OSError, RuntimeError, ValueError) as error:
+            self._give_up(error)
             return None
+
+    def _give_up(self, error: Exception) -> None:
+        self.ready = False
+        if isinstance(error, ImportError):
+            log.warning("Recall goes by words alone: %s", error)
+        else:
+            log.warning("Recall goes by words alone: %s is damaged. Delete it to have it fetched again.", self._home)
 
     async def embed(self, text: str) -> bytes:
         """Empty if the model turns out to be damaged."""

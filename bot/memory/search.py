@@ -11,7 +11,7 @@ from bot.memory.vectors import VectorIndex
 from bot.narrator import plan_text, recall
 from bot.narrator.lore import LoreIndex
 from bot.narrator.recall import PASSAGES_PER_TURN, PassageId
-from bot.narrator.text import is_english, rough_tokens
+from bot.narrator.text import language_of, rough_tokens
 from bot.store.passages import Passages
 
 _CANDIDATES = 40
@@ -38,7 +38,7 @@ class StorySearch:
         """Built once for all the tables that play a scenario, and not on the event loop."""
         key = id(self._scenario)
         if (index := _indexes.get(key)) is None or index.cancelled():
-            index = _indexes[key] = asyncio.create_task(asyncio.to_thread(LoreIndex, self._scenario.lore))
+            index = _indexes[key] = asyncio.create_task(asyncio.to_thread(_prepare, self._scenario))
         self._index = index
         return await asyncio.shield(index)
 
@@ -50,7 +50,7 @@ class StorySearch:
         texts = [plan_text.cue(self._scenario, plan), place, parent.narration]
         touched = [*news, *await self._touched(texts, plan.state.beat)]
         deeds = " ".join([*(act.option.text for act in plan.acts), *(line.text for line in plan.said)])
-        action = await self._search(game, deeds, turns, by_meaning=is_english(parent.narration))
+        action = await self._search(game, deeds, turns, await _language(parent))
         scene = await self._matching(game, f"{plan.twist or ''} {place} {parent.narration}", turns, by_meaning=False)
         lore = recall.within(budget // 2 if action or scene else budget, touched)
         # What every option on the ballot shares comes first, so that the server reads it once for all their drafts.
@@ -61,7 +61,7 @@ class StorySearch:
 
     async def for_question(self, game: int, head: Turn, question: str, before: int, budget: int) -> list[str]:
         """The likeliest come last, where a small model looks. There is no lore: players learn only what is told."""
-        found = [*(await self._search(game, question, range(before), by_meaning=is_english(head.narration))).items()]
+        found = [*(await self._search(game, question, range(before), await _language(head))).items()]
         likeliest = recall.quoted(dict(found[:_LIKELIEST]), budget)
         return [*recall.quoted(dict(found[_LIKELIEST:]), _left(budget, likeliest)), *likeliest]
 
@@ -71,17 +71,17 @@ class StorySearch:
             return []
         return [entry.text for entry in await asyncio.to_thread((await self.lore()).touched_by, texts, beat, _LORE)]
 
-    async def _search(self, game: int, text: str, turns: range, *, by_meaning: bool) -> dict[PassageId, str]:
+    async def _search(self, game: int, text: str, turns: range, language: str) -> dict[PassageId, str]:
         """Best first. The very best brings the words that follow it, and what was later said on its subject."""
-        if not (found := await self._matching(game, text, turns, by_meaning=by_meaning)):
+        if not (found := await self._matching(game, text, turns, by_meaning=True)):
             return {}
-        groups = recall.alike(found)
+        groups = recall.alike(found, language)
         leads = [group[0] for group in groups]
         best = leads[0]
         since = await self._matching(
             game, found[best], range(best // PASSAGES_PER_TURN + 1, turns.stop), by_meaning=False
         )
-        retold, *news = recall.alike({best: found[best]} | since)
+        retold, *news = recall.alike({best: found[best]} | since, language)
         sequels = [max(*groups[0], *retold), best + 1, *(group[0] for group in news[:_NEWS])]
         return await self._passages.texts(game, [*leads[:_LEADS], *sequels, *leads[_LEADS:]])
 
@@ -95,6 +95,16 @@ class StorySearch:
         cosines = await vector_index.near(game, text, turns, words, _CANDIDATES) if vector_index and by_meaning else {}
         ranked = recall.rank(words | {place: scores[place] for place in cosines}, cosines, _PASSAGES)
         return await passages.texts(game, ranked)
+
+
+def _prepare(scenario: Scenario) -> LoreIndex:
+    # Every prompt waits for this, so the language detector and the stemmers load here and not on the event loop.
+    recall.stems(scenario.title, language_of(scenario.opening or scenario.system_prompt))
+    return LoreIndex(scenario.lore)
+
+
+async def _language(turn: Turn) -> str:
+    return await asyncio.to_thread(language_of, turn.narration)
 
 
 def _left(budget: int, texts: Sequence[str]) -> int:

@@ -13,7 +13,7 @@ from bot.game.turn import Turn
 from bot.narrator import prose, recall
 from bot.narrator.prompt import Past
 from bot.narrator.request import Request
-from bot.narrator.text import escape, sentences
+from bot.narrator.text import escape, language_of, sentences
 
 FEWEST_TURNS = 4
 MOST_TURNS = 12
@@ -106,7 +106,8 @@ def read(text: str, turns: Sequence[Turn], previous: Chapter | None, *, cut_off:
 
 def _gist(turns: Sequence[Turn]) -> str:
     """The sentences with the most words that no other has, which tend to be the ones that bring something new."""
-    told = {sentence: recall.stems(sentence) for turn in turns for sentence in sentences(turn.narration)}
+    language = language_of(" ".join(turn.narration for turn in turns))
+    told = {sentence: recall.stems(sentence, language) for turn in turns for sentence in sentences(turn.narration)}
     uses = Counter(stem for stems in told.values() for stem in stems)
     best = sorted(told, key=lambda sentence: -sum(uses[stem] == 1 for stem in told[sentence]))[:_GIST_SENTENCES]
     return recall.shortened(" ".join(sentence for sentence in told if sentence in best), _LONGEST_CHAPTER)
@@ -125,17 +126,19 @@ def _lines(text: str) -> list[str]:
 
 
 def _items(text: str, source: str) -> tuple[str, ...]:
-    known = recall.stems(source)
-    kept = [line for line in _lines(text) if recall.is_borne_out(line, known)]
+    language = language_of(source)
+    known = recall.stems(source, language)
+    kept = [line for line in _lines(text) if recall.is_borne_out(line, known, language)]
     return tuple(recall.shortened(line, _LONGEST_ITEM) for line in kept[:_MOST_ITEMS])
 
 
 def _faithful(text: str, subject: str, background: str) -> str:
     """The sentences that the story bears out. Empty if they are few, or are not about the subject."""
-    known = recall.stems(f"{subject} {background}")
+    language = language_of(f"{subject} {background}")
+    known = recall.stems(f"{subject} {background}", language)
     written = list(dict.fromkeys(sentences("\n".join(_lines(text)))))
-    kept = [sentence for sentence in written if recall.is_borne_out(sentence, known)]
-    used = recall.stems(" ".join(kept))
-    if len(kept) * 2 < len(written) or len(used & recall.stems(subject)) < max(3, len(used) * 2 / 3):
+    kept = [sentence for sentence in written if recall.is_borne_out(sentence, known, language)]
+    used = recall.stems(" ".join(kept), language)
+    if len(kept) * 2 < len(written) or len(used & recall.stems(subject, language)) < max(3, len(used) * 2 / 3):
         return ""
     return " ".join(kept)

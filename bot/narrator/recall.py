@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from bot.game.turn import Turn
-from bot.narrator.text import is_unspaced, rough_tokens, sentences, words
+from bot.narrator.stemming import stem
+from bot.narrator.text import accented_words, is_unspaced, rough_tokens, sentences, unaccented, words
 
 PassageId = int
 """A passage's turn number times `PASSAGES_PER_TURN`, plus its place in that turn."""
@@ -34,20 +35,24 @@ _COMMON = frozenset(
 
 def terms(text: str) -> list[str]:
     """Search terms. Scripts without spaces are indexed by pairs of characters."""
-    found = words(text)
+    return _terms(words(text))
+
+
+def _terms(found: Sequence[str]) -> list[str]:
     pairs = [a + b for a, b in pairwise(found) if is_unspaced(a) and is_unspaced(b)]
     return [word for word in found if word not in _COMMON and not "\u3040" <= word[0] <= "\u30ff"] + pairs
 
 
-def stems(text: str) -> set[str]:
-    """Rough enough to match most forms of a word, in most languages."""
-    return {term[:4] for term in terms(text)}
+def stems(text: str, language: str = "en") -> set[str]:
+    """Stems can be compared only if they were made for the same language."""
+    return {unaccented(stem(term, language)) for term in _terms(accented_words(text))}
 
 
-def is_borne_out(sentence: str, known: set[str]) -> bool:
+def is_borne_out(sentence: str, known: set[str], language: str = "en") -> bool:
     """Whether the story has told half of its words and all of its names. Others are invented, or are secrets."""
-    used = stems(sentence)
-    return bool(used) and len(used & known) * 2 >= len(used) and stems(" ".join(_NAME.findall(sentence))) <= known
+    used = stems(sentence, language)
+    names = stems(" ".join(_NAME.findall(sentence)), language)
+    return bool(used) and len(used & known) * 2 >= len(used) and names <= known
 
 
 def shortened(text: str, most_bytes: int) -> str:
@@ -118,11 +123,11 @@ def rank(words: Mapping[PassageId, float], cosines: Mapping[PassageId, float], l
     return [place for place in ranked if scores[place] >= _FAINTEST * scores[ranked[0]]]
 
 
-def alike(passages: Mapping[PassageId, str]) -> list[list[PassageId]]:
+def alike(passages: Mapping[PassageId, str], language: str) -> list[list[PassageId]]:
     """Those that say nearly the same, together, and otherwise in the same order."""
     groups: dict[frozenset[str], list[PassageId]] = defaultdict(list)
     for place, text in passages.items():
-        own = frozenset(stems(text))
+        own = frozenset(stems(text, language))
         groups[next((other for other in groups if len(own & other) >= _ALIKE * len(own | other)), own)].append(place)
     return list(groups.values())
 

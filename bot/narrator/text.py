@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import pairwise
+from threading import Lock
+from typing import Literal
 
 from bot.game import matching
 from bot.game.matching import UNSPACED
@@ -9,7 +13,13 @@ from bot.game.matching import UNSPACED
 # Every model family builds its control tokens, and we our block markers, from these brackets.
 _INERT = str.maketrans("<>[]{}", "‹›()()")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
-_ENGLISH = {"the", "and", "of", "to", "you", "your", "his", "her", "with", "that", "it", "she", "they", "from"}
+_ENOUGH_TO_TELL = 1000
+# How much likelier than English another language must be, as a natural logarithm. A few words can look like anything.
+_CLEAR_LEAD = 8
+# Two threads that came first together would each load the detector.
+_DETECTOR = Lock()
+# Normalising sorts a run of combining marks in quadratic time. No script needs a run this long.
+_LONG_RUN = re.compile(r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f]){30}")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?…][\"”’'»])\s+|(?<=[。！？])(?![」』])\s*|\n+")
 
@@ -21,29 +31,53 @@ def escape(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Lower-case words without accents. Scripts written without spaces give one word per character."""
-    return _WORD.findall(_unaccented(text))
+    return _WORD.findall(unaccented(text))
 
 
 def terms(text: str) -> tuple[str, ...]:
     """For telling names apart. Unlike `words`, it keeps emoji and the signs of numbers."""
-    return matching.terms(_unaccented(escape(text)))
+    return matching.terms(unaccented(escape(text)))
 
 
 def without_emoji(text: str) -> str:
     return "".join(" " if unicodedata.category(character) in ("So", "Sk") else character for character in text)
 
 
-def _unaccented(text: str) -> str:
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
+def accented_words(text: str) -> list[str]:
+    """Like `words`, for a stemmer, which needs the accents."""
+    return _WORD.findall(_ACCENT.sub("", _normalized("NFKC", text.casefold())))
+
+
+def _normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    cuts = [0, *(run.end() for run in _LONG_RUN.finditer(text)), len(text)]
+    return "".join(unicodedata.normalize(form, text[start:end]) for start, end in pairwise(cuts))
+
+
+def unaccented(text: str) -> str:
+    return _normalized("NFC", _ACCENT.sub("", _normalized("NFKD", text.casefold())))
 
 
 def is_unspaced(word: str) -> bool:
     return re.match(f"[{UNSPACED}]", word) is not None
 
 
+def language_of(text: str) -> str:
+    """Its ISO 639-1 code, or "en" if there is too little to tell. The first call loads the detector."""
+    return _language_of(text[:_ENOUGH_TO_TELL])
+
+
+@lru_cache(256)
+def _language_of(text: str) -> str:
+    import py3langid
+
+    with _DETECTOR:
+        scores: dict[str, float] = {code: score for code, score in py3langid.rank(text) if len(code) == 2}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] - scores["en"] > _CLEAR_LEAD else "en"
+
+
 def is_english(text: str) -> bool:
-    found = words(text)
-    return sum(word in _ENGLISH for word in found) * 20 > len(found)
+    return language_of(text) == "en"
 
 
 def sentences(text: str) -> list[str]:

@@ -151,7 +151,7 @@ async def test_a_reply_that_runs_out_of_tokens_is_marked(serve):
 
 
 @pytest.mark.parametrize(
-    ("fault", "passing"),
+    ("fault", "transient"),
     [
         (Drop("The door"), True),
         (Finish("The door", None), True),

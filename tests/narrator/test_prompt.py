@@ -9,6 +9,7 @@ from bot.narrator import grammar, prompt
 from bot.narrator.prompt import Past
 from tests.stories import CLINIC, CRYPT
 from tests.support.game_states import ANN, at_the_opening, plan_with
+from tests.support.gbnf import admits
 
 OPENING = at_the_opening(ANN)[1]
 
@@ -146,7 +147,8 @@ def test_a_model_that_needs_prompting_has_the_authors_finale_put_in_its_mouth():
     ],
 )
 def test_an_option_cannot_be_a_description(action, admitted):
-    assert bool(re.fullmatch(as_pattern(grammar.for_options(CRYPT), "action"), action)) == admitted
+    rules = grammar.for_options(CRYPT).replace("root ::=", "root ::= action\nballot ::=")
+    assert admits(rules, action) == admitted
 
 
 @pytest.mark.parametrize(
@@ -164,14 +166,6 @@ def test_a_language_other_than_english_is_asked_for_first_and_last(changes, lang
     assert language or "Write in" not in turn
 
 
-def as_pattern(rules, name):
-    """These rules are regular expressions but for their quotes, spaces and names."""
-    body = re.search(rf"^{name} ::= (.*)", rules, re.M)[1]
-    parts = re.findall(r'"((?:\\n|[^"])+)"|(\[(?:\\.|[^]])*]|[()|*+?]|{.*?})|([a-z-]+)', body)
-    spelt = (as_pattern(rules, rule) if rule else sign or f"(?:{re.escape(text)})" for text, sign, rule in parts)
-    return f"(?:{''.join(spelt)})".replace(r"\\n", r"\n")
-
-
 @pytest.mark.parametrize(
     ("story", "admitted"),
     [
@@ -183,5 +177,4 @@ def as_pattern(rules, name):
     ],
 )
 def test_a_paragraph_may_end_on_a_speech_or_an_action(story, admitted):
-    pattern = as_pattern(f"root ::= {grammar.passage(2, 4)}{grammar.PROSE}", "root")
-    assert bool(re.fullmatch(pattern, story)) == admitted
+    assert admits(f"root ::= {grammar.passage(2, 4)}{grammar.PROSE}", story) == admitted

@@ -170,14 +170,14 @@ class GpuQueue:
             self._idle.pop(job, None)
 
     def _dispatch(self) -> None:
-        line = self._order.arrange(self._live)
-        while len(self._attempts) < self._parallel and (job := line[0] if line else self._next_idle()):
+        waiting = self._order.arrange(self._live)
+        while len(self._attempts) < self._parallel and (job := waiting[0] if waiting else self._next_idle()):
             if job in self._attempts:
                 break
             self._start(job)
-            line = line[1:]
+            waiting = waiting[1:]
         self._make_room()
-        for place, job in enumerate(line, len(self._running_live())):
+        for place, job in enumerate(waiting, len(self._running_live())):
             if self._live[job] != place:
                 self._live[job] = place
                 job.announce()
