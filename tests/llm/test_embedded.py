@@ -84,7 +84,7 @@ def test_a_bad_model_file_is_explained(tmp_path, content, message):
 def test_the_engine_is_loaded_late_says_nothing_and_lets_the_process_end(small_model):
     script = """
 import pathlib, sys, httpx
-import bot.llm.engine.embedded, bot.llm.models, bot.llm.queue
+import bot.llm.engine.embedded, bot.llm.engine.models, bot.llm.queue.scheduler
 assert not {"xllamacpp", "numpy", "gguf", "huggingface_hub"} & sys.modules.keys()
 url, key = bot.llm.engine.embedded.start_engine(pathlib.Path(sys.argv[1]), 512)
 client = httpx.Client(headers={"Authorization": f"Bearer {key}"}, trust_env=False, timeout=60)
