@@ -336,7 +336,7 @@ async def test_history_shortens_as_tables_crowd_the_server(drafting):
         await told(table)
     quoted = []
     for other in range(100, 104):
-        table.turn_writer.let_go()
+        table.turn_writer.release_caches()
         quoted.append(len((await table.turn_writer.context_builder.past(table.game, table.turn)).turns))
         drafting.services.tables_beside(other)
     assert 10 == quoted[0] == quoted[1] > quoted[2] > quoted[3]

@@ -58,20 +58,20 @@ def at(game, scenario, turn):
 
 def _story(game, scenario, length):
     """Its turns and chapters. The heroes play safe, so that they last."""
-    updater, text = ghostwriter.Ghostwriter([scenario], game.settings.reply), ghostwriter.material(scenario)
+    writer, text = ghostwriter.Ghostwriter([scenario], game.settings.reply), ghostwriter.material(scenario)
     turns, luck = [opening(game, scenario)], random.Random(length)
     for number in range(length):
         game = at(game, scenario, parent := turns[-1])
         safest = min(game.ballot.options, key=lambda o: (o.kind != "rescue", o.risk != "safe", luck.random()))
         telling = voting.close(voting.vote(game, game.host, safest.place, 0), scenario, parent).telling
-        told = parser.parse(updater.scene(text), scenario, telling.plan, cut_off=False)
+        told = parser.parse(writer.scene(text), scenario, telling.plan, cut_off=False)
         turns.append(checked(scenario, told, telling, parent, max(1, number + 2 - _QUOTED_TURNS)))
     chapters = [
         Chapter(
             first=last - _CHAPTER_TURNS + 1,
             last=last,
-            text=updater.passage(text, 50),
-            so_far=updater.passage(text, 180),
+            text=writer.passage(text, 50),
+            so_far=writer.passage(text, 180),
         )
         for last in range(_CHAPTER_TURNS, length + 1, _CHAPTER_TURNS)
     ]
