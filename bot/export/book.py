@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bot.export.save_format import Save
-from bot.game.scenario import Hero
+from bot.game.heroes import Hero
 from bot.game.turn import Turn
 from bot.view import captions
 from bot.view.meter_bars import Gauge, gauges

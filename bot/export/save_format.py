@@ -7,8 +7,10 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from bot.export.save_validation import chapter_faults, is_text, turn_faults
+from bot.game.base import Frozen
 from bot.game.errors import Refused
-from bot.game.scenario import Frozen, Hero, Scenario
+from bot.game.heroes import Hero
+from bot.game.scenario import Scenario
 from bot.game.settings import MAX_SEATS, Settings
 from bot.game.turn import Act, Person, Turn
 from bot.game.voting import MAX_ACTION

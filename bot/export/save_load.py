@@ -7,8 +7,9 @@ from bot.export.save_format import Pinned, Save, anonymous
 from bot.game import seating, voting
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
+from bot.game.heroes import Hero
 from bot.game.rules import dice
-from bot.game.scenario import MAX_HEROES, Hero, Scenario
+from bot.game.scenario import MAX_HEROES, Scenario
 from bot.game.turn import Turn
 from bot.store import saves
 from bot.store.scenarios import size_of

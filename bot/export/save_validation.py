@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from bot.game.heroes import FULL_HEALTH
 from bot.game.scenario import MAX_OPTIONS, Scenario
 from bot.game.settings import MAX_SEATS
-from bot.game.state import FULL_HEALTH, MAX_ITEMS, State
+from bot.game.state import MAX_ITEMS, State
 from bot.game.turn import Act, Claims, Plan, Turn
 from bot.game.voting import MAX_ACTION
 from bot.narrator.chapters import Chapter

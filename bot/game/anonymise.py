@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from bot.game import lifecycle, seating, voting
+from bot.game.base import Frozen
 from bot.game.game import Game
 from bot.game.notes import Note
-from bot.game.scenario import Frozen
 from bot.game.turn import Option, Person, Speech
 
 NOBODY = Person(id=0, name="A former player")
@@ -80,8 +80,8 @@ def without(record: _Record, traces: Traces, number: int) -> _Record:
         case Person() if record.id == traces.player:
             result = NOBODY
         case Option() if traces.wrote(record, number):
-            # Its place holds the author's id.
-            result = record.but(place="w", text=_ACTION, author=NOBODY)
+            # Its id holds the author's id.
+            result = record.but(id="w", text=_ACTION, author=NOBODY)
         case Note():
             result = Note.of(without(record.parts, traces, number))
         case Frozen():

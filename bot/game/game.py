@@ -2,9 +2,10 @@
 
 from typing import Literal, NamedTuple
 
+from bot.game.base import Frozen
 from bot.game.errors import Refused
+from bot.game.heroes import Hero
 from bot.game.notes import Note, Part, StoredNote
-from bot.game.scenario import Frozen, Hero
 from bot.game.settings import Settings
 from bot.game.turn import Option, Person, Plan, Speech, VoteResult
 
@@ -38,11 +39,11 @@ class Ballot(Frozen):
     votes: dict[int, str] = {}
     said: tuple[Speech, ...] = ()
 
-    def option(self, place: str) -> Option | None:
-        return next((option for option in self.options if option.place == place), None)
+    def option(self, option_id: str) -> Option | None:
+        return next((option for option in self.options if option.id == option_id), None)
 
-    def count(self, place: str) -> int:
-        return sum(vote == place for vote in self.votes.values())
+    def count(self, option_id: str) -> int:
+        return sum(vote == option_id for vote in self.votes.values())
 
 
 class PendingTurn(Frozen):

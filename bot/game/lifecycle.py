@@ -6,10 +6,10 @@ from bot.game import seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.notes import Part
+from bot.game.rules.goals import first_state
 from bot.game.scenario import Scenario
 from bot.game.settings import MAX_NOTE, VOTING_SECONDS, Settings
-from bot.game.state import first_state
-from bot.game.turn import Claims, Person, Plan, Turn
+from bot.game.turn import Person, Plan, Turn
 
 _ABANDONED_SECONDS = 3600
 
@@ -33,7 +33,6 @@ def begin(game: Game, scenario: Scenario, actor: Actor) -> tuple[Game, Turn]:
         number=0,
         plan=Plan(state=state, party=game.party),
         narration=scenario.opening or scenario.description or f"{scenario.title} begins.",
-        claims=Claims(location=state.location),
         choices=scenario.choices,
         state=state,
     )
@@ -81,12 +80,12 @@ def remove_player(game: Game, actor: Actor, player: int) -> Game:
     return game.but(barred=(*game.barred, player)).noting("{} removed {}.", actor.person, seat.player)
 
 
-def remove_action(game: Game, actor: Actor, place: str) -> Game:
+def remove_action(game: Game, actor: Actor, option_id: str) -> Game:
     game.require_host(actor)
-    option = voting.open_to_votes(game.but(paused=False)).option(place)
+    option = voting.open_to_votes(game.but(paused=False)).option(option_id)
     if option is None or option.author is None:
         raise Refused("That action is no longer on the ballot.")
-    return voting.withdraw(game, place).noting("{} removed {}'s action.", actor.person, option.author)
+    return voting.withdraw(game, option_id).noting("{} removed {}'s action.", actor.person, option.author)
 
 
 def is_abandoned(game: Game, now: float) -> bool:

@@ -1,35 +1,30 @@
 """What an author writes. Field descriptions double as the JSON Schema's documentation."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic_core import PydanticCustomError
 
-Risk = Literal["safe", "risky", "bold"]
-Skill = Literal["might", "grace", "wits", "charm"]
+from bot.game.base import Amount, Conditional, Frozen, Label, Line, Name, Passage
+from bot.game.effects import Effect, Step
+from bot.game.heroes import Hero, Skill
+from bot.game.meters import Meter
+from bot.game.plot import END, Goal, Risk, Scene, spell_out
+
 Length = Literal["short", "medium", "long", "endless"]
 Rating = Literal["family", "teen", "mature"]
+Address = tuple[str | int, ...]
 
 PROGRESS = "progress"
 STANDING = "heroes"
 MAX_OPTIONS = 6
 MAX_HEROES = 20
+MAX_FLAGS = 60
+MAX_SCENES = 30
 MAX_LORE = 50_000
-
-_ONE_LINE = r"^[^\x00-\x1f]*$"
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=32, pattern=_ONE_LINE)]
-Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80, pattern=_ONE_LINE)]
-Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=_ONE_LINE)]
-Passage = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
-Amount = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
-
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+_NO_PLOT = (Scene(goals=(Goal(text="See the story through", about="Anything that carries the story on counts."),)),)
 
 
 class Choice(Frozen):
@@ -38,62 +33,20 @@ class Choice(Frozen):
     """Bolder choices gain and cost more. Ignored without dice."""
     skill: Skill | None = None
     """A hero with this skill has better odds."""
-
-
-class Meter(Frozen):
-    """A number that the model moves, within bounds that the engine keeps."""
-
-    name: Name
-    start: Amount = 50
-    min: Amount = 0
-    max: Amount = 100
-    good: Literal["high", "low", "neither"] = "neither"
-    """Which end is good for the players. Colours the bar, and with dice ties the meter to the roll."""
-    step: Annotated[int, Field(ge=1)] | None = None
-    """The most it can move in one turn."""
-    meaning: Line | None = None
-    """Tells the model what moves it."""
-
-    @model_validator(mode="after")
-    def _in_range(self) -> Self:
-        if self.min >= self.max:
-            raise ValueError(f"min ({self.min}) must be below max ({self.max})")
-        if not self.min <= self.start <= self.max:
-            raise ValueError(f"start ({self.start}) must be between min ({self.min}) and max ({self.max})")
-        return self
-
-
-class Hero(Frozen):
-    name: Name
-    role: Name
-    skill: Skill
-    """Rolls that use this skill are easier for this hero."""
-    about: Line | None = None
-    belongings: tuple[Label, ...] = Field((), max_length=4)
-
-
-class Beat(Frozen):
-    """One stretch of the plot. Beats share the game's length equally, in order."""
-
-    goal: Line
-    """Shown to the players once the beat is reached."""
-    scene: Passage | None = None
-    """For the model alone: what happens in this stretch."""
-    location: Label | None = None
-    """The party is moved here when the beat begins."""
-    twists: tuple[Line, ...] = Field((), max_length=30)
-    """Events handed to the model one at a time, spread over the beat, so that the story keeps moving."""
+    goal: Annotated[int, Field(ge=1)] | None = 1
+    """What it is for, as a place in the scene's list of goals, from 1. With null, it is for none."""
+    uses: Label | None = None
+    """An item that improves its odds."""
 
 
 class Flag(Frozen):
-    """Something that has or has not happened. Starts false; once the model shows it, it stays true."""
+    """Something that has or has not happened. It starts false, and once true it stays so."""
 
     name: Name
-    meaning: Line
-    signs: tuple[Label, ...] = Field((), max_length=20)
-    """The change counts only if the narration has one of these phrases. Default: every word of the name."""
-    from_beat: int = Field(1, ge=1)
-    """Unknown to the model before this beat."""
+    meaning: Line | None = None
+    """Told to the model once the flag is true, unless it is one of the secrets."""
+    claimed_from: Annotated[int, Field(ge=1)] | None = None
+    """Lets the narrator set it, from this scene on. Otherwise only an effect can."""
 
 
 class Ending(Frozen):
@@ -103,6 +56,8 @@ class Ending(Frozen):
     outcome: Literal["win", "loss"]
     finale: Passage
     """Tells the model how the story ends."""
+    epilogue: Passage | None = None
+    """Printed as written, under the last scene."""
     at_least: dict[Name, Amount] = {}
     """Lowest values, by meter. Also takes `progress`, the clock's name, and `heroes` (how many still stand)."""
     at_most: dict[Name, Amount] = {}
@@ -122,8 +77,8 @@ class Lore(Frozen):
     enabled: bool = True
     order: Amount = 100
     """Higher goes first when there is not room for all."""
-    from_beat: int = Field(1, ge=1)
-    """Withheld before this beat."""
+    from_scene: int = Field(1, ge=1)
+    """Withheld before this scene, counted from 1."""
 
 
 class Control(Frozen):
@@ -132,7 +87,9 @@ class Control(Frozen):
     label: Name
     instruction: Passage
     advances: bool = True
-    """Whether it counts toward the length of a game without dice."""
+    """Whether it takes a turn on the clock."""
+    gives_up: bool = False
+    """The party leaves the scene with its goals undone, and pays in time."""
 
 
 CONTROLS = (
@@ -143,7 +100,9 @@ CONTROLS = (
         instruction="Linger on this moment: its sights, sounds and people. Nothing new goes wrong.",
         advances=False,
     ),
-    Control(label="Move on", instruction="Close this scene and cut to the next place or moment that matters."),
+    Control(
+        label="Move on", instruction="Close this scene and cut to the next place or moment that matters.", gives_up=True
+    ),
     Control(
         label="New options",
         instruction="In two sentences, point out something not noticed before. Offer quite different actions.",
@@ -152,12 +111,9 @@ CONTROLS = (
 )
 
 
-def _spell_out(choice: object) -> object:
-    return {"text": choice} if isinstance(choice, str) else choice
+class Shared(Frozen):
+    """The fields that every format has."""
 
-
-class Scenario(Frozen):
-    format: Literal[1] = 1
     title: Label
     description: Line | None = None
     """The pitch in the lobby."""
@@ -165,7 +121,7 @@ class Scenario(Frozen):
     """Tells the model the world and the voice. Hearthtale adds the rules and the reply format."""
     opening: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)] | None = None
     """The first scene, shown as written. The model imitates its style."""
-    choices: tuple[Annotated[Choice, BeforeValidator(_spell_out, json_schema_input_type=Choice | Line)], ...] = Field(
+    choices: tuple[Annotated[Choice, BeforeValidator(spell_out, json_schema_input_type=Choice | Line)], ...] = Field(
         min_length=1, max_length=MAX_OPTIONS
     )
     """The first ballot."""
@@ -177,48 +133,118 @@ class Scenario(Frozen):
     length: Length = "medium"
     """The lobby's default: about 12, 30 or 100 turns, or no end."""
     dice: bool = False
-    """Roll for each action. Brings a clock and, with heroes, health."""
+    """Roll for each action. With heroes, brings health."""
     clock: Name = "peril"
-    """What runs out. It rises each turn, faster on failure, and at 100 the game is lost."""
+    """What runs out. It rises each turn, and at 100 the game is lost."""
     location: Label | None = None
     inventory: tuple[Label, ...] = Field((), max_length=12)
     meters: tuple[Meter, ...] = Field((), max_length=8)
-    flags: tuple[Flag, ...] = Field((), max_length=30)
     heroes: tuple[Hero, ...] = Field((), max_length=MAX_HEROES)
     """Ready-made heroes, one for each player. Without any, the table plays as one "you"."""
-    beats: tuple[Beat, ...] = Field((), max_length=20)
     endings: tuple[Ending, ...] = Field((), max_length=20)
-    lore: tuple[Lore, ...] = Field((), max_length=MAX_LORE)
     controls: tuple[Control, ...] = Field(CONTROLS, max_length=8)
     """Replaces the director's menu."""
 
+
+class Scenario(Shared):
+    format: Literal[2] = 2
+    flags: tuple[Flag, ...] = Field((), max_length=MAX_FLAGS)
+    secrets: tuple[Name, ...] = Field((), max_length=12)
+    """Flags of which each game draws one to be true, such as who the murderer is."""
+    scenes: tuple[Scene, ...] = Field((), max_length=MAX_SCENES)
+    lore: tuple[Lore, ...] = Field((), max_length=MAX_LORE)
+
+    @property
+    def plot(self) -> tuple[Scene, ...]:
+        """A scenario without scenes plays as one, with one goal."""
+        return self.scenes or _NO_PLOT
+
+    @property
+    def has_clock(self) -> bool:
+        return self.dice or bool(self.scenes)
+
+    def parts(self) -> Iterator[tuple[Address, Frozen]]:
+        """Everything in the scenes, however deep, with where it is."""
+        return _parts(self.scenes, ("scenes",))
+
     @model_validator(mode="after")
-    def _names_agree(self) -> Self:
-        meters = [meter.name for meter in self.meters]
-        built_in = [PROGRESS] * bool(self.beats or self.dice) + [self.clock] * self.dice
-        built_in += [STANDING] * (self.dice and bool(self.heroes))
-        _distinct("meter", [*meters, *built_in, "location", "gained", "lost", "flag"])
-        _distinct("hero", (hero.name for hero in self.heroes))
-        _distinct("flag", flags := [flag.name for flag in self.flags])
-        for ending in self.endings:
-            if not (ending.at_least or ending.at_most or ending.flags):
-                raise ValueError(f'ending "{ending.title}" needs a condition, such as "at_least": {{"progress": 100}}')
-            _known(ending, "meter", [*ending.at_least, *ending.at_most], {*meters, *built_in, PROGRESS})
-            _known(ending, "flag", ending.flags, set(flags))
-        gated: tuple[Flag | Lore, ...] = (*self.flags, *self.lore)
-        if (latest := max((entry.from_beat for entry in gated), default=1)) > max(1, len(self.beats)):
-            raise ValueError(f"from_beat is {latest}, but the scenario has {len(self.beats)} beats")
+    def _agrees(self) -> Self:
+        self.check_names()
+        self._check_numbers()
         return self
 
+    def check_names(self) -> None:
+        meters = [meter.name for meter in self.meters]
+        built_in = [PROGRESS, self.clock] * self.has_clock + [STANDING] * (self.dice and bool(self.heroes))
+        _distinct("meter", "meters", meters, [*built_in, "location", "gained", "lost", "flag"])
+        _distinct("hero", "heroes", [hero.name for hero in self.heroes])
+        _distinct("flag", "flags", flags := [flag.name for flag in self.flags])
+        _distinct("scene", "scenes", [scene.name for scene in self.scenes], [END])
+        _known(("secrets",), "flag", self.secrets, flags)
+        for place, ending in enumerate(self.endings):
+            if not (ending.at_least or ending.at_most or ending.flags):
+                example = '"at_least": {"progress": 100}'
+                raise disagreement(("endings", place), f'ending "{ending.title}" needs a condition, such as {example}')
+            who = f'ending "{ending.title}" '
+            _known(
+                ("endings", place), "meter", [*ending.at_least, *ending.at_most], [*meters, *built_in, PROGRESS], who
+            )
+            _known(("endings", place), "flag", ending.flags, flags, who)
+        for address, part in self.parts():
+            _known(address, "flag", part.when if isinstance(part, Conditional) else (), flags)
+            for kind, name in part.names.items() if isinstance(part, Effect) else ():
+                _known(address, kind, [name], {"flag": flags, "meter": meters}.get(kind, [name]))
 
-def _distinct(kind: str, names: Iterable[str]) -> None:
-    for name, uses in Counter(name.casefold() for name in names).items():
-        if uses > 1:
-            raise ValueError(f'the {kind} name "{name}" is already taken; choose another')
+    def _check_numbers(self) -> None:
+        for address, part in self.parts():
+            at = int(address[1])
+            if isinstance(part, Goal) and part.next:
+                later = [scene.name for scene in self.scenes[at + 1 :] if scene.name]
+                _known((*address, "next"), "later scene", [part.next], [*later, END])
+            if isinstance(part, Step):
+                _at_most((*address, "goal"), part.goal, len(self.scenes[at].goals), "this scene has {} goals")
+        for place, choice in enumerate(self.choices):
+            _at_most(("choices", place, "goal"), choice.goal, len(self.plot[0].goals), "the first scene has {} goals")
+        for place, entry in enumerate(self.lore):
+            _at_most(("lore", place, "from_scene"), entry.from_scene, len(self.plot), "the scenario has {} scenes")
+        for place, flag in enumerate(self.flags):
+            _at_most(("flags", place, "claimed_from"), flag.claimed_from, len(self.plot), "the scenario has {} scenes")
 
 
-def _known(ending: Ending, kind: str, used: Iterable[str], known: set[str]) -> None:
+def _parts(value: object, address: Address) -> Iterator[tuple[Address, Frozen]]:
+    if isinstance(value, Frozen):
+        yield address, value
+        for name, inner in value.__dict__.items():
+            if isinstance(inner, tuple):
+                yield from _parts(inner, (*address, name))
+    elif isinstance(value, tuple):
+        for place, inner in enumerate(value):
+            yield from _parts(inner, (*address, place))
+
+
+def disagreement(address: Address, problem: str, **context: object) -> PydanticCustomError:
+    """A check that spans fields has no address of its own, so it carries one."""
+    return PydanticCustomError("disagreement", "{problem}", {"problem": problem, "address": address, **context})
+
+
+def _distinct(kind: str, field: str, names: Iterable[str | None], reserved: Iterable[str] = ()) -> None:
+    taken = Counter(name.casefold() for name in reserved)
+    if twice := next((name for name, uses in taken.items() if uses > 1), None):
+        raise disagreement(("clock",), f'the {kind} name "{twice}" is already taken; choose another')
+    for place, name in enumerate(names):
+        if name and name.casefold() in taken:
+            raise disagreement((field, place), f'the {kind} name "{name.casefold()}" is already taken; choose another')
+        taken[(name or "").casefold()] += 1
+
+
+def _known(address: Address, kind: str, used: Iterable[str], known: list[str], who: str = "") -> None:
     for name in used:
         if name not in known:
-            choices = ", ".join(sorted(known)) or "none"
-            raise ValueError(f'ending "{ending.title}" names the {kind} "{name}", but the {kind}s are: {choices}')
+            listed = ", ".join(sorted(set(known))) or "none"
+            problem = f'{who}names the {kind} "{name}", but the {kind}s are: {listed}'
+            raise disagreement(address, problem, name=name, known=known)
+
+
+def _at_most(address: Address, number: int | None, most: int, because: str) -> None:
+    if number and number > most:
+        raise disagreement(address, f"is {number}, but {because.format(most)}")

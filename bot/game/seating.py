@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from bot.game.errors import Refused
 from bot.game.game import Game, Seat
-from bot.game.scenario import Hero, Scenario
+from bot.game.heroes import Hero
+from bot.game.scenario import Scenario
 from bot.game.turn import Person
 
 _MISSES_TO_BENCH = 2

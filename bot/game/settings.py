@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from bot.game.scenario import Frozen, Length, Rating
+from bot.game.base import Frozen
+from bot.game.scenario import Length, Rating
 
 Difficulty = Literal["easy", "normal", "hard"]
 Mode = Literal["vote", "everyone"]

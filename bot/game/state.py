@@ -1,11 +1,14 @@
 """The exact facts of a story at one moment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from bot.game.scenario import Frozen, Hero, Scenario
+from bot.game import items
+from bot.game.base import Frozen
+from bot.game.heroes import FULL_HEALTH, Hero
+from bot.game.items import Item
 
-FULL_HEALTH = 100
 MAX_ITEMS = 20
+"""The narrator's claims stop here. What the plot gives is never refused."""
 _MAX_ROUTES = 40
 
 
@@ -13,16 +16,36 @@ class State(Frozen):
     luck: str
     """Secret. Every roll of the next turn derives from it."""
     progress: float = 0
+    """A reading of the goals done, which is 100 once the last is."""
     clock: float = 0
-    beat: int = 0
-    twists_told: int = 0
     meters: dict[str, int] = {}
     health: dict[str, int] = {}
     belongings: dict[str, tuple[str, ...]] = {}
+    """By hero. One who is not listed still has what they began with."""
     inventory: tuple[str, ...] = ()
     location: str | None = None
     routes: tuple[tuple[str, str], ...] = ()
     flags: tuple[str, ...] = ()
+    """Secret, since a mystery's answer is one."""
+    clues: tuple[str, ...] = ()
+    scene: int = 0
+    """Counted from 0. The fields below start afresh with each scene."""
+    steps: dict[int, int] = {}
+    """By goal, counted from 1."""
+    goals_done: tuple[int, ...] = ()
+    twists_told: tuple[int, ...] = ()
+    scene_turns: int = 0
+    conditions: dict[str, str] = {}
+    """By hero."""
+    tried: tuple[str, ...] = ()
+    """Hashes of the latest written actions, so that none of a player's words are kept here."""
+
+    @property
+    def finished(self) -> bool:
+        return self.progress >= 100
+
+    def meets(self, when: Mapping[str, bool]) -> bool:
+        return all((flag in self.flags) == wanted for flag, wanted in when.items())
 
     def health_of(self, hero: str) -> int:
         return self.health.get(hero, FULL_HEALTH)
@@ -33,8 +56,29 @@ class State(Frozen):
     def standing(self, party: Sequence[Hero]) -> list[Hero]:
         return [hero for hero in party if self.health_of(hero.name) > 0]
 
+    def items(self, party: Sequence[Hero]) -> list[Item]:
+        owned = (Item(label, hero.name) for hero in party for label in self.belongings_of(hero))
+        return [*(Item(label, None) for label in self.inventory), *owned]
+
     def held(self, party: Sequence[Hero]) -> list[str]:
-        return [*self.inventory, *(item for hero in party for item in self.belongings_of(hero))]
+        return [item.label for item in self.items(party)]
+
+    def find(self, label: str, party: Sequence[Hero], owner: str | None = None) -> Item | None:
+        """The party's item of that kind: this owner's, if several have one."""
+        found = [item for item in self.items(party) if items.is_same(item.label, label)]
+        return min(found, key=lambda item: item.owner != owner, default=None)
+
+    def with_more(self, item: Item, number: int, party: Sequence[Hero]) -> "State":
+        """Changes how many of an item its owner has, by a number that may be negative."""
+        labels = [held.label for held in self.items(party) if held.owner == item.owner]
+        if (at := next((n for n, label in enumerate(labels) if items.is_same(label, item.label)), None)) is None:
+            labels.append(items.with_count(item.label, number))
+        else:
+            left = min(items.MAX_COUNT, items.count(labels[at]) + number)
+            labels[at : at + 1] = [items.with_count(labels[at], left)] if left > 0 else []
+        if item.owner is None:
+            return self.but(inventory=tuple(labels))
+        return self.but(belongings=self.belongings | {item.owner: tuple(labels)})
 
     def moved_to(self, place: str | None) -> "State":
         if not place or place == self.location:
@@ -44,19 +88,5 @@ class State(Frozen):
             routes = (*routes, (self.location, place))[-_MAX_ROUTES:]
         return self.but(location=place, routes=routes)
 
-    def without(self, item: str, party: Sequence[Hero]) -> "State":
-        if item in self.inventory:
-            return self.but(inventory=tuple(kept for kept in self.inventory if kept != item))
-        for hero in party:
-            if item in (owned := self.belongings_of(hero)):
-                return self.but(belongings=self.belongings | {hero.name: tuple(k for k in owned if k != item)})
-        return self
-
-
-def first_state(scenario: Scenario, seed: str) -> State:
-    return State(
-        luck=seed,
-        meters={meter.name: meter.start for meter in scenario.meters},
-        inventory=scenario.inventory,
-        location=scenario.location or (scenario.beats[0].location if scenario.beats else None),
-    )
+    def in_scene(self, scene: int) -> "State":
+        return self.but(scene=scene, steps={}, goals_done=(), twists_told=(), scene_turns=0, conditions={}, tried=())

@@ -1,10 +1,17 @@
-"""The pieces of one turn, from an option on the ballot to the scene that was told."""
+"""The pieces of one turn, from an option on the ballot to the narration that was told."""
 
 from typing import Literal
 
+from bot.game.base import Frozen
+from bot.game.effects import AnyEffect, Effect, Harm
+from bot.game.heroes import Hero, Skill
+from bot.game.plot import Risk
 from bot.game.rules.dice import Outcome, Roll
-from bot.game.scenario import Choice, Control, Ending, Frozen, Hero, Risk, Skill
+from bot.game.scenario import Choice, Control, Ending
 from bot.game.state import State
+
+Obstacle = Literal["unreal", "missing", "elsewhere", "decided"]
+"""Why an action cannot be tried."""
 
 
 class Person(Frozen):
@@ -12,24 +19,52 @@ class Person(Frozen):
     name: str
 
 
+class Ruling(Frozen):
+    """What an action is for, and what it takes."""
+
+    goal: int | None = None
+    """Its place in the scene's list, from 1."""
+    risk: Risk | Literal["impossible"] = "sure"
+    skill: Skill | None = None
+    uses: str | None = None
+    spends: bool = False
+    way: int | None = None
+    """Which of the goal's authored ways it is, from 0."""
+    obstacle: Obstacle | None = None
+    overruled_by: Person | None = None
+
+
 class Option(Frozen):
-    place: str
+    id: str
     """Names the option on its ballot, and picks its roll."""
     kind: Literal["story", "written", "control", "rescue", "finale"] = "story"
     text: str
-    risk: Risk | None = None
-    """None takes no roll."""
-    skill: Skill | None = None
+    ruling: Ruling | None = Ruling()
+    """None while a written action waits for one."""
     author: Person | None = None
     control: Control | None = None
     rescues: str | None = None
+
+    @property
+    def is_impossible(self) -> bool:
+        return self.ruling is not None and self.ruling.risk == "impossible"
 
 
 class Act(Frozen):
     option: Option
     hero: str | None = None
+    aim: str | None = None
+    """The text of the goal that it was for."""
     roll: Roll | None = None
-    harm: int = 0
+    effects: tuple[AnyEffect, ...] = ()
+
+    @property
+    def worked(self) -> bool:
+        return self.roll is None or self.roll.outcome != "failure"
+
+    @property
+    def harm(self) -> int:
+        return sum(effect.harm for effect in self.effects if isinstance(effect, Harm))
 
 
 class Speech(Frozen):
@@ -46,7 +81,11 @@ class Plan(Frozen):
     party: tuple[Hero, ...] = ()
     lead: str | None = None
     state: State
-    new_beat: bool = False
+    achieved: tuple[str, ...] = ()
+    """The texts of the goals that were completed."""
+    effects: tuple[AnyEffect, ...] = ()
+    """Those that follow the acts: rewards, and what a foe does unprovoked."""
+    new_scene: bool = False
     twist: str | None = None
     ending: Ending | None = None
 
@@ -54,21 +93,12 @@ class Plan(Frozen):
     def outcomes(self) -> set[Outcome]:
         return {act.roll.outcome for act in self.acts if act.roll}
 
-
-class Claims(Frozen):
-    """What the model says has changed."""
-
-    meters: dict[str, int] = {}
-    """The change in each."""
-    location: str | None = None
-    gained: tuple[str, ...] = ()
-    lost: tuple[str, ...] = ()
-    flags: dict[str, bool] = {}
+    @property
+    def all_effects(self) -> tuple[Effect, ...]:
+        return (*(effect for act in self.acts for effect in act.effects), *self.effects)
 
 
 class VoteResult(Frozen):
-    """How a vote went."""
-
     votes: int = 1
     voters: int = 1
     tie: bool = False
@@ -83,10 +113,14 @@ class Turn(Frozen):
     plan: Plan
     verdict: VoteResult = VoteResult()
     narration: str
-    claims: Claims = Claims()
-    """Only those that the engine accepted."""
+    claims: tuple[AnyEffect, ...] = ()
+    """What the narrator said had changed, where the engine accepted it."""
     choices: tuple[Choice, ...]
     state: State
     window: int = 1
     """The number of the oldest turn that the prompt still quoted."""
     corrected_by: Person | None = None
+
+    @property
+    def effects(self) -> tuple[Effect, ...]:
+        return (*self.plan.all_effects, *self.claims)

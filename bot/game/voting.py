@@ -4,15 +4,17 @@ from collections import Counter
 
 from bot.game import seating
 from bot.game.errors import Refused
-from bot.game.game import Ballot, Game, PendingTurn
+from bot.game.game import Actor, Ballot, Game, PendingTurn
+from bot.game.heroes import Hero
 from bot.game.matching import terms
-from bot.game.rules import dice, resolution
+from bot.game.rules import dice, offers, resolution, rulings
 from bot.game.rules.endings import ending_for
+from bot.game.rules.goals import Course
 from bot.game.rules.resolution import Pick
-from bot.game.scenario import Control, Hero, Scenario
+from bot.game.scenario import MAX_OPTIONS, Control, Scenario
 from bot.game.settings import VOTING_SECONDS
 from bot.game.state import State
-from bot.game.turn import Option, Person, Plan, Speech, Turn, VoteResult
+from bot.game.turn import Option, Person, Plan, Ruling, Speech, Turn, VoteResult
 
 MAX_ACTION = 200
 _CHARACTERS_READ_A_SECOND = 15
@@ -24,16 +26,19 @@ def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballo
         return None
     party = game.party
     state = with_someone_standing(turn.state, party)
+    course = Course(scenario, game.settings)
     options = [
-        Option(place=str(place), text=choice.text, risk=choice.risk, skill=choice.skill)
-        if scenario.dice
-        else Option(place=str(place), text=choice.text)
-        for place, choice in enumerate(turn.choices, 1)
+        Option(id=str(number), text=choice.text, ruling=rulings.of_choice(course, state, party, choice))
+        for number, choice in enumerate(turn.choices, 1)
     ]
+    # The first ballot is the author's own.
+    ways = offers.authored(course, state, party) if turn.number else []
+    options = [*ways, *(option for option in options if all(option.text != way.text for way in ways))][:MAX_OPTIONS]
     if down := next((hero.name for hero in party if state.health_of(hero.name) == 0), None):
-        options.append(Option(place="r", kind="rescue", text=f"Get {down} back up", risk="safe", rescues=down))
+        ruling = Ruling(risk="safe")
+        options.append(Option(id="r", kind="rescue", text=f"Get {down} back up", ruling=ruling, rescues=down))
     if ending_for(scenario, game.settings, state, party):
-        options = [Option(place="f", kind="finale", text="See how it ends")]
+        options = [Option(id="f", kind="finale", text="See how it ends")]
     reading = (len(turn.narration) + sum(len(option.text) for option in options)) / _CHARACTERS_READ_A_SECOND
     return Ballot(party=party, lead=next_lead(turn.plan, state, party), options=tuple(options), earliest=now + reading)
 
@@ -65,13 +70,15 @@ def open_to_votes(game: Game, turn: int | None = None) -> Ballot:
     return game.ballot
 
 
-def vote(game: Game, person: Person, place: str, now: float) -> Game:
+def vote(game: Game, person: Person, option_id: str, now: float) -> Game:
     ballot = open_to_votes(game)
     game = seating.wake(game, seating.seat_for(game, person))
-    if ballot.option(place) is None:
+    if (option := ballot.option(option_id)) is None:
         raise Refused("That option is no longer on the ballot.")
+    if option.is_impossible:
+        raise Refused("That was ruled impossible. Its author can reword it, and the host can overrule.")
     deadline = ballot.deadline or max(now + VOTING_SECONDS[game.settings.pace], ballot.earliest)
-    return game.but(ballot=ballot.but(votes=ballot.votes | {person.id: place}, deadline=deadline))
+    return game.but(ballot=ballot.but(votes=ballot.votes | {person.id: option_id}, deadline=deadline))
 
 
 def tidy(text: str) -> str:
@@ -83,28 +90,68 @@ def tidy(text: str) -> str:
     return text
 
 
-def write_in(game: Game, scenario: Scenario, person: Person, text: str, now: float) -> Game:
-    """Put a player's own action on the ballot, with their vote. Typing an option, or its number, votes for it."""
-    ballot, text = open_to_votes(game), tidy(text)
+def listed_as(ballot: Ballot, person: Person, text: str) -> Option | None:
+    """The option that a typed action names, by its number or by the same words."""
     if (number := text.rstrip(".")).isdecimal():
         if not 1 <= int(number) <= len(ballot.options):
             raise Refused(f"There is no option {number}.")
-        return vote(game, person, ballot.options[int(number) - 1].place, now)
-    place = f"w{person.id}"
-    for option in ballot.options:
-        # Its author may mend the punctuation of their own action.
-        if text == option.text or (option.place != place and terms(text) == terms(option.text)):
-            return vote(game, person, option.place, now)
-    risk = "risky" if scenario.dice else None
-    option = Option(place=place, kind="written", text=text, risk=risk, author=person)
-    return vote(_propose(withdraw(game, place), option), person, place, now)
+        return ballot.options[int(number) - 1]
+    # Its author may mend the punctuation of their own action.
+    others = (option for option in ballot.options if option.id != f"w{person.id}" or option.text == text)
+    return next((option for option in others if terms(option.text) == terms(text)), None)
 
 
-def direct(game: Game, person: Person, index: int, control: Control, now: float) -> Game:
-    option = Option(place=f"c{index}", kind="control", text=control.label, author=person, control=control)
-    if open_to_votes(game).option(option.place) is None:
+def write_in(game: Game, person: Person, text: str, now: float) -> Game:
+    """Put a player's own action on the ballot, with their vote, to be ruled on. Typing an option votes for it."""
+    ballot, text = open_to_votes(game), tidy(text)
+    if listed := listed_as(ballot, person, text):
+        return vote(game, person, listed.id, now)
+    # The vote waits for rulings, so rewriting for ever would hold it open.
+    if ballot.deadline is not None and now >= ballot.deadline and unruled(ballot):
+        raise Refused("Time is up for this vote.")
+    option = Option(id=f"w{person.id}", kind="written", text=text, ruling=None, author=person)
+    return vote(_propose(withdraw(game, option.id), option), person, option.id, now)
+
+
+def unruled(ballot: Ballot) -> list[Option]:
+    return [option for option in ballot.options if option.ruling is None]
+
+
+def rule_on(game: Game, scenario: Scenario, head: Turn, option: Option, ruling: Ruling) -> Game:
+    """An impossible action stays listed, with no votes, so that it can be reworded or overruled."""
+    if (ballot := game.ballot) is None or option not in ballot.options:
+        return game
+    ruling = rulings.checked(Course(scenario, game.settings), head.state, game.party, option.text, ruling)
+    ruled = option.but(ruling=ruling)
+    ballot = ballot.but(options=tuple(ruled if each == option else each for each in ballot.options))
+    return game.but(ballot=_without_votes(ballot, option.id) if ruled.is_impossible else ballot)
+
+
+def overrule(game: Game, scenario: Scenario, head: Turn, actor: Actor, option_id: str, ruling: Ruling) -> Game:
+    """The host says what an action is for and how risky it is."""
+    game.require_host(actor)
+    option = open_to_votes(game.but(paused=False)).option(option_id)
+    if option is None or option.kind not in ("story", "written"):
+        raise Refused("That action is not on the ballot.")
+    if ruling.goal and not Course(scenario, game.settings).open_goal(head.state, ruling.goal):
+        raise Refused("That goal is not open.")
+    return rule_on(game, scenario, head, option, ruling.but(overruled_by=actor.person))
+
+
+def direct(game: Game, scenario: Scenario, head: Turn, person: Person, index: int, now: float) -> Game:
+    control, ballot = scenario.controls[index], open_to_votes(game)
+    if not is_available(control, Course(scenario, game.settings), head.state):
+        raise Refused("There is no way on from here but through one of the goals.")
+    option = Option(id=f"c{index}", kind="control", text=control.label, author=person, control=control)
+    if ballot.option(option.id) is None:
         game = _propose(game, option)
-    return vote(game, person, option.place, now)
+    return vote(game, person, option.id, now)
+
+
+def is_available(control: Control, course: Course, state: State) -> bool:
+    """With no plot to give up on, moving on is only a note to the narrator."""
+    in_a_plot = bool(course.scenario.scenes) and not state.finished
+    return not (control.gives_up and in_a_plot and course.way_out(state) is None)
 
 
 def _propose(game: Game, option: Option) -> Game:
@@ -114,13 +161,17 @@ def _propose(game: Game, option: Option) -> Game:
     return game.but(ballot=ballot.but(options=(*ballot.options, option)))
 
 
-def withdraw(game: Game, place: str) -> Game:
+def withdraw(game: Game, option_id: str) -> Game:
     """Votes for it go too: they were cast for those words."""
     if (ballot := game.ballot) is None:
         return game
-    options = tuple(option for option in ballot.options if option.place != place)
-    votes = {voter: chosen for voter, chosen in ballot.votes.items() if chosen != place}
-    return game.but(ballot=ballot.but(options=options, votes=votes, deadline=ballot.deadline if votes else None))
+    options = tuple(option for option in ballot.options if option.id != option_id)
+    return game.but(ballot=_without_votes(ballot, option_id).but(options=options))
+
+
+def _without_votes(ballot: Ballot, option_id: str) -> Ballot:
+    votes = {voter: chosen for voter, chosen in ballot.votes.items() if chosen != option_id}
+    return ballot.but(votes=votes, deadline=ballot.deadline if votes else None)
 
 
 def say(game: Game, person: Person, text: str) -> Game:
@@ -135,13 +186,15 @@ def is_due(game: Game, now: float) -> bool:
     ballot = game.ballot
     if game.status != "playing" or game.paused or game.telling or ballot is None or not ballot.votes:
         return False
+    if any(ballot.count(option.id) for option in unruled(ballot)):
+        return False
     everyone = all(seat.player.id in ballot.votes for seat in game.active)
     return everyone or (ballot.deadline is not None and now >= ballot.deadline)
 
 
 def leaders(ballot: Ballot, state: State) -> list[Option]:
     """Options from most votes to fewest. Ties fall in an order that luck has already fixed."""
-    return sorted(ballot.options, key=lambda o: (-ballot.count(o.place), dice.fork(state.luck, "tie", o.place)))
+    return sorted(ballot.options, key=lambda o: (-ballot.count(o.id), dice.fork(state.luck, "tie", o.id)))
 
 
 def pick_for(game: Game, state: State, option: Option, player: int | None = None) -> Pick:
@@ -162,7 +215,9 @@ def plan_for(game: Game, scenario: Scenario, head: Turn, winner: Option) -> Plan
     if game.settings.mode == "everyone" and winner.kind not in ("control", "finale"):
         picks = _everyone(game, ballot, state) or picks
     newcomers = tuple(pick.hero for pick in picks if pick.hero and pick.hero not in ballot.party)
-    return resolution.resolve(scenario, game.settings, state, picks, ballot.party + newcomers, ballot.lead, ballot.said)
+    return resolution.resolve(
+        Course(scenario, game.settings), state, picks, ballot.party + newcomers, ballot.lead, ballot.said
+    )
 
 
 def _everyone(game: Game, ballot: Ballot, state: State) -> list[Pick]:
@@ -171,17 +226,17 @@ def _everyone(game: Game, ballot: Ballot, state: State) -> list[Pick]:
         option = ballot.option(ballot.votes.get(seat.player.id, ""))
         if option and option.kind != "control" and not (seat.hero and state.health_of(seat.hero.name) == 0):
             picks.append(Pick(option, seat.hero))
-    return picks if game.party else list({pick.option.place: pick for pick in picks}.values())
+    return picks if game.party else list({pick.option.id: pick for pick in picks}.values())
 
 
 def close(game: Game, scenario: Scenario, head: Turn) -> Game:
     ballot = game.ballot
     assert ballot
     ranked = leaders(ballot, head.state)
-    votes, everyone = ballot.count(ranked[0].place), game.settings.mode == "everyone"
+    votes, everyone = ballot.count(ranked[0].id), game.settings.mode == "everyone"
     if everyone and 2 * votes <= len(ballot.votes):
         # A control sets aside every hero's action, so it needs a majority.
-        ranked = [option for option in ranked if option.kind != "control" and ballot.count(option.place)] or ranked
+        ranked = [option for option in ranked if option.kind != "control" and ballot.count(option.id)] or ranked
     tie = not everyone and list(Counter(ballot.votes.values()).values()).count(votes) > 1
     telling = PendingTurn(
         id=game.last_id + 1,

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.game.scenario import Frozen
+from bot.game.base import Frozen
 from bot.game.turn import Turn
 from bot.narrator import prose, recall
 from bot.narrator.prompt import Past

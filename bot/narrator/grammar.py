@@ -7,8 +7,10 @@ a bound in characters cuts words in half, and KoboldCpp ignores a grammar with a
 from collections.abc import Iterable
 from typing import get_args
 
+from bot.game.heroes import Skill
+from bot.game.meters import Meter
 from bot.game.rules import claims
-from bot.game.scenario import Meter, Scenario, Skill
+from bot.game.scenario import Scenario
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Plan
 from bot.narrator.parser import RISKS

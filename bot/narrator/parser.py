@@ -7,7 +7,9 @@ from typing import NamedTuple, get_args
 from rapidfuzz import fuzz
 
 from bot.game import voting
-from bot.game.scenario import MAX_OPTIONS, Choice, Risk, Scenario, Skill
+from bot.game.heroes import Skill
+from bot.game.plot import Risk
+from bot.game.scenario import MAX_OPTIONS, Choice, Scenario
 from bot.game.turn import Claims, Plan, Turn
 from bot.narrator import prose
 from bot.narrator.text import terms, without_emoji, words

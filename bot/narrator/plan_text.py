@@ -1,7 +1,8 @@
 """The engine's decisions, put as story. The word "dice" in a prompt puts dice into the tale."""
 
+from bot.game.heroes import Hero
 from bot.game.rules.dice import WOUNDED
-from bot.game.scenario import Hero, Scenario
+from bot.game.scenario import Scenario
 from bot.game.turn import Act, Plan
 
 _HARD_BLOW = 20

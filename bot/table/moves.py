@@ -5,7 +5,7 @@ from typing import Any
 from bot.game import lifecycle, revision, seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.scenario import Hero
+from bot.game.heroes import Hero
 from bot.table.table import Table
 
 

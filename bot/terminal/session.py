@@ -17,7 +17,8 @@ from bot.export import save_load
 from bot.game import revision
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
-from bot.game.scenario import Hero, Scenario
+from bot.game.heroes import Hero
+from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Person
 from bot.table.moves import Moves

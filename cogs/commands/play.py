@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from bot.game import seating, voting
 from bot.game.errors import Refused
-from bot.game.scenario import Hero, Skill
+from bot.game.heroes import Hero, Skill
 from bot.table.moves import Moves
 from bot.view import journal
 from cogs.context import Context, Interaction

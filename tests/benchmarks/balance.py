@@ -1,129 +1,204 @@
-"""Play thousands of games with no model, to see that they end on time and that difficulty means something.
+"""Play thousands of games of the bundled scenarios with no model, to see that what a party does decides the story.
 
-uv run python -m tests.benchmarks.balance [--games N]
+uv run python -m tests.benchmarks.balance [--games N] [--scenario FILE]
 """
 
 import argparse
 import itertools
+import json
 import random
+from collections import Counter
+from importlib import resources
+from pathlib import Path
 from statistics import fmean
 
-from bot.game import seating, voting
-from bot.game.game import Game
-from bot.game.rules import dice, resolution
-from bot.game.scenario import Choice, Hero, Scenario
+from bot.game import lifecycle, seating, voting
+from bot.game.effects import SetFlag
+from bot.game.game import Actor, Game
+from bot.game.rules import goals, offers, rulings
+from bot.game.rules.goals import Course
+from bot.game.scenario import Choice, Scenario
 from bot.game.settings import TURNS, Settings
-from bot.game.state import first_state
-from bot.game.turn import Person, Plan, Turn
+from bot.game.turn import Person, Ruling
 
 SKILLS = ("might", "grace", "wits", "charm")
-RISKS = ("safe", "safe", "risky", "risky", "bold")
 LENGTHS = ("short", "medium", "long")
 DIFFICULTIES = ("easy", "normal", "hard")
-SCENARIO = Scenario(
-    title="Balance",
-    system_prompt="-",
-    choices=["-"],
-    dice=True,
-    heroes=[Hero(name=f"Hero {n}", role="-", skill=SKILLS[n % 4]) for n in range(8)],
-    beats=[{"goal": "-"}] * 5,
-)
+TARGETS = (0.85, 0.62, 0.35)
 
 
-def at_random(options, pick, state, rng):
-    return rng.choice(options)
+def read(file):
+    return Scenario.model_validate({k: v for k, v in json.loads(file.read_text("utf-8")).items() if k != "$schema"})
 
 
-def always(risk):
-    def choose(options, pick, state, rng):
-        suited = [option for option in options if option.risk == risk and option.kind == "story"]
-        return rng.choice([option for option in options if option.kind == "rescue"] or suited or options)
-
-    return choose
+def bundled():
+    return [read(file) for file in sorted(resources.files("scenarios").iterdir()) if file.name.endswith(".json")]
 
 
-def attentive(options, pick, state, rng):
-    """Plays to the hero's skill, carefully when hurt or ahead, boldly when behind."""
-    hero = pick(options[0]).hero
-    hurt = state.health_of(hero.name) <= dice.WOUNDED
-    wanted = "safe" if hurt or state.progress >= state.clock else "bold"
-    return max(
-        options,
-        key=lambda o: (o.kind == "rescue", o.skill == hero.skill and (not hurt or o.risk == "safe"), o.risk == wanted),
-    )
+def idle(view, rng):
+    """Writes "I take a nap", which is ruled to be for no goal."""
+    return
 
 
-def ordinary(options, pick, state, rng):
-    """Half the time the story decides, and half the time the odds."""
-    return rng.choice([at_random, attentive])(options, pick, state, rng)
+def at_random(view, rng):
+    return rng.choice(view.options)
 
 
-POLICIES = {"ordinary": ordinary, "random": at_random, "attentive": attentive} | {r: always(r) for r in RISKS}
+def thoughtful(view, rng):
+    """Takes the option worth most steps to this hero, a side goal while there is time, and care when hurt.
+
+    It knows none of the author's hidden ways and writes no action. It does reason rightly about a decision, such as
+    whom to accuse.
+    """
+    course, state = view.course, view.state
+    spare_time = state.clock + 8 < state.progress or not course.scenario.dice
+
+    def value(option):
+        hero, goal = view.hero(option), course.open_goal(state, option.ruling.goal)
+        if goal is None:
+            return 1.2 if option.kind == "rescue" else 0
+        if view.is_a_mistake(option, goal):
+            return -1
+        chance = (rulings.odds(course, option, hero, state) or 100) / 100
+        hurt = hero and state.health_of(hero.name) <= rulings.WOUNDED and option.ruling.skill in ("might", "grace")
+        worth = rulings.worth(course, option, goal) * chance - (1 - chance) * (1.5 if hurt else 0.4)
+        if goal.goal.side:
+            return worth + 10 if spare_time and state.clock < 70 else 0.01
+        # At a fork, the road already begun is the shorter.
+        return worth - goal.left / 2 + 5
+
+    return max(view.options, key=lambda option: (value(option), rng.random()))
 
 
-def play(seed, policy, players, **settings):
-    """Returns whether the game was won, and in how many turns."""
-    rng = random.Random(seed)
-    people = [Person(id=n, name=str(n)) for n in range(players)]
+POLICIES = {"Thoughtful": thoughtful, "Random": at_random, "Idle": idle}
+
+
+class View:
+    """What a simulated player goes by."""
+
+    def __init__(self, game, course, head, player):
+        self.course, self.state, self.options = course, head.state, game.ballot.options
+        self._game, self._player = game, player if game.settings.mode == "everyone" else None
+
+    def hero(self, option):
+        return voting.pick_for(self._game, self.state, option, self._player).hero
+
+    def is_a_mistake(self, option, goal):
+        """Whether it sets a flag that some defeat asks for, or worsens a meter that the author tied to it."""
+        scenario, way = self.course.scenario, option.ruling.way
+        effects = [*goal.goal.reward, *(goal.goal.ways[way].effects if way is not None else ())]
+        effects = [effect for effect in effects if self.state.meets(effect.when)]
+        flags = {effect.flag for effect in effects if isinstance(effect, SetFlag)}
+        after = self.state.but(flags=(*self.state.flags, *flags))
+        losing = (e for e in scenario.endings if e.outcome == "loss" and any(e.flags.get(flag) for flag in flags))
+        good = {meter.name: {"high": 1, "low": -1}.get(meter.good, 0) for meter in scenario.meters}
+        change = sum(effect.by * good[effect.meter] for effect in effects if hasattr(effect, "meter"))
+        return change < 0 or any(after.meets(ending.flags) for ending in losing)
+
+
+def play(scenario, seed, policy, players, **settings):
+    """Returns the ending, the number of turns, and the twists that were told."""
+    rng, people = random.Random(seed), [Person(id=n, name=str(n)) for n in range(1, players + 1)]
     game = Game(host=people[0], seed=str(seed), settings=Settings(**settings))
-    for person in people:
-        game = seating.join(game, SCENARIO, person)
-    game = game.but(status="playing")
-    plan = Plan(state=first_state(SCENARIO, game.seed))
-    head = Turn(id=1, parent=None, number=0, plan=plan, narration="", choices=(), state=plan.state)
-    everyone = game.settings.mode == "everyone"
-    while not plan.ending:
-        head = head.but(choices=[CHOICES[risk, rng.choice(SKILLS)] for risk in RISKS])
-        game = game.but(ballot=voting.open_ballot(game, SCENARIO, head, 0), telling=None)
-        for person in people if everyone else people[:1]:
+    heroes = rng.sample(scenario.heroes, min(players, len(scenario.heroes)))
+    for person, hero in itertools.zip_longest(people, heroes):
+        game = seating.join(game, scenario, person, hero)
+    game, head = lifecycle.begin(game, scenario, Actor(people[0]))
+    course, twists = Course(scenario, game.settings), set()
+    while not head.plan.ending:
+        game = game.but(ballot=voting.open_ballot(game, scenario, head, 0), telling=None)
+        for person in people if game.settings.mode == "everyone" else people[:1]:
+            finale = game.ballot.options[0].kind == "finale"
+            if option := game.ballot.options[0] if finale else policy(View(game, course, head, person.id), rng):
+                game = voting.vote(game, person, option.id, 0)
+            else:
+                game = voting.write_in(game, person, "I take a nap", 0)
+                for nap in voting.unruled(game.ballot):
+                    game = voting.rule_on(game, scenario, head, nap, Ruling())
+        plan = voting.close(game, scenario, head).telling.plan
+        lead = voting.next_lead(plan, plan.state, plan.party)
+        wanted = offers.wanted(course, plan.state, plan.party, next((h for h in plan.party if h.name == lead), None))
+        choices = [
+            Choice.model_construct(
+                text="-", risk=o.risk, skill=o.skill or rng.choice(SKILLS), goal=o.goal and o.goal.number, uses=o.uses
+            )
+            for o in wanted
+        ]
+        head = head.but(plan=plan, state=plan.state, number=head.number + 1, choices=choices)
+        twists |= {plan.twist} - {None}
+    return head.plan.ending, head.number, twists
 
-            def pick(option, game=game, head=head, player=person.id if everyone else None):
-                return voting.pick_for(game, head.state, option, player)
 
-            game = voting.vote(game, person, policy(game.ballot.options, pick, head.state, rng).place, 0)
-        plan = voting.close(game, SCENARIO, head).telling.plan
-        head = head.but(plan=plan, state=plan.state, number=head.number + 1)
-    return plan.ending.outcome == "win", head.number
-
-
-CHOICES = {(risk, skill): Choice(text="-", risk=risk, skill=skill) for risk in RISKS for skill in SKILLS}
+def sample(scenarios, games, policy=thoughtful, players=None, **settings):
+    return [
+        play(scenarios[seed % len(scenarios)], seed, policy, players or seed % 5 + 1, **settings)
+        for seed in range(games)
+    ]
 
 
-def sample(games, policy=ordinary, players=None, **settings):
-    """The share won, the share that ended within one and a half times the length, and the mean turns."""
-    results = [play(seed, policy, players or seed % 5 + 1, **settings) for seed in range(games)]
-    limit = 1.5 * TURNS[settings["length"]]
-    return fmean(won for won, _ in results), fmean(n <= limit for _, n in results), fmean(n for _, n in results)
+def won(results):
+    return fmean(ending.outcome == "win" for ending, _, _ in results)
 
 
-def calibrate(games):
-    for length, (difficulty, wanted) in itertools.product(LENGTHS, zip(DIFFICULTIES, (0.85, 0.6, 0.35), strict=True)):
-        low, high = 0.6, 1.6
+def in_time(results, length):
+    return fmean(turns <= 1.5 * TURNS[length] for _, turns, _ in results)
+
+
+def seen_before(scenarios, results):
+    """The share of a game's twists that the last game of the same scenario had."""
+    pairs = list(zip(results, results[len(scenarios) :], strict=False))
+    return sum(len(first[2] & second[2]) for first, second in pairs) / max(1, sum(len(s[2]) for _, s in pairs))
+
+
+def calibrate(scenarios, games):
+    for length, (difficulty, wanted) in itertools.product(LENGTHS, zip(DIFFICULTIES, TARGETS, strict=True)):
+        low, high = 0.7, 1.7
         for _ in range(7):
-            resolution.CLOCK_SPEED[length][difficulty] = middle = round((low + high) / 2, 3)
-            won, _, _ = sample(games, length=length, difficulty=difficulty)
-            low, high = (middle, high) if won > wanted else (low, middle)
-    print(resolution.CLOCK_SPEED)
+            goals.TIME_ALLOWED[length][difficulty] = middle = round((low + high) / 2, 3)
+            share = won(sample(scenarios, games, length=length, difficulty=difficulty))
+            low, high = (low, middle) if share > wanted else (middle, high)
+    print(goals.TIME_ALLOWED)
 
 
-def report(games):
-    print("| Length | Difficulty | Won | Ended in time | Mean turns |\n|-|-|-|-|-|")
-    for length, difficulty in itertools.product(LENGTHS, DIFFICULTIES):
-        won, in_time, turns = sample(games, length=length, difficulty=difficulty)
-        print(f"| {length} | {difficulty} | {won:.0%} | {in_time:.1%} | {turns:.1f} |")
-    rows = {name: {"policy": policy} for name, policy in POLICIES.items()}
-    rows |= {f"{n} at the table": {"players": n} for n in (1, 2, 5)} | {"everyone acts": {"mode": "everyone"}}
-    print("\n| Short games won | Easy | Normal | Hard |\n|-|-|-|-|")
+def report(scenarios, games, lengths):
+    print("| Length | Difficulty | Thoughtful | Random | Idle | Ended in time | Mean turns | Twists seen before |")
+    print("|-|-|-|-|-|-|-|-|")
+    for length, difficulty in itertools.product(lengths, DIFFICULTIES if scenarios[0].dice else ["normal"]):
+        runs = [sample(scenarios, games, each, length=length, difficulty=difficulty) for each in POLICIES.values()]
+        cells = [f"{won(run):.0%}" for run in runs]
+        cells += [f"{in_time([game for run in runs for game in run], length):.1%}"]
+        cells += [f"{fmean(turns for _, turns, _ in runs[0]):.0f}", f"{seen_before(scenarios, runs[0]):.0%}"]
+        print(f"| {length} | {difficulty} | {' | '.join(cells)} |")
+
+
+def report_parties(scenarios, games):
+    rows = {f"{n} at the table": {"players": n} for n in (1, 2, 5)} | {"Everyone acts": {"mode": "everyone"}}
+    print("\n| Thoughtful short games won | Easy | Normal | Hard |\n|-|-|-|-|")
     for name, row in rows.items():
-        won = (sample(games, length="short", difficulty=difficulty, **row)[0] for difficulty in DIFFICULTIES)
-        print(f"| {name} | {' | '.join(f'{share:.0%}' for share in won)} |")
+        shares = (won(sample(scenarios, games, length="short", difficulty=each, **row)) for each in DIFFICULTIES)
+        print(f"| {name} | {' | '.join(f'{share:.0%}' for share in shares)} |")
+
+
+def report_endings(scenario, games):
+    for name, policy in POLICIES.items():
+        endings = Counter(ending.title for ending, _, _ in sample([scenario], games, policy, length=scenario.length))
+        print(f"{name}: {dict(endings.most_common())}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=1000, help="games for each figure")
-    parser.add_argument("--calibrate", action="store_true", help="search for the clock speeds, then report")
+    parser.add_argument("--games", type=int, default=400, help="games for each figure")
+    parser.add_argument("--scenario", type=Path, help="report on this file alone, with the endings reached")
+    parser.add_argument("--calibrate", action="store_true", help="search for the time allowed, then report")
     arguments = parser.parse_args()
-    if arguments.calibrate:
-        calibrate(arguments.games)
-    report(arguments.games)
+    if arguments.scenario:
+        report([own := read(arguments.scenario)], arguments.games, dict.fromkeys(["short", own.length]))
+        report_endings(own, arguments.games)
+    else:
+        adventures = [each for each in bundled() if each.dice]
+        if arguments.calibrate:
+            calibrate(adventures, arguments.games)
+        report(adventures, arguments.games, LENGTHS)
+        report_parties(adventures, arguments.games)
+        print("\nWithout dice\n")
+        report([each for each in bundled() if not each.dice], arguments.games, ["short"])

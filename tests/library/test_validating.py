@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from bot.game.scenario import Frozen
+from bot.game.base import Frozen
 from bot.library.parsing.validation import MOST_FAULTS, validate
 
 MANY = 20_000

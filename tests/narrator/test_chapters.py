@@ -1,7 +1,7 @@
 import pytest
 
+from bot.game.rules.goals import first_state
 from bot.game.settings import Settings
-from bot.game.state import first_state
 from bot.game.turn import Claims, Plan, Turn
 from bot.narrator import chapters
 from bot.narrator.chapters import Chapter

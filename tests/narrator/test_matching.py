@@ -4,7 +4,8 @@ import pytest
 
 from bot.game import voting
 from bot.game.errors import Refused
-from bot.game.scenario import Choice, Flag, Meter
+from bot.game.meters import Meter
+from bot.game.scenario import Choice, Flag
 from bot.library.catalog import find_stem
 from bot.library.generator.outline import assemble
 from bot.narrator import parser

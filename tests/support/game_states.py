@@ -1,8 +1,8 @@
 from bot.game import seating, voting
 from bot.game.game import Actor, Game
 from bot.game.rules.dice import Roll
+from bot.game.rules.goals import first_state
 from bot.game.settings import Settings
-from bot.game.state import first_state
 from bot.game.turn import Act, Option, Person, Plan, Turn
 from tests.stories import CRYPT
 

@@ -6,8 +6,9 @@ from collections import defaultdict
 from importlib import resources
 from typing import Literal
 
-from bot.game.scenario import Choice, Frozen, Scenario
-from bot.game.state import first_state
+from bot.game.base import Frozen
+from bot.game.rules.goals import first_state
+from bot.game.scenario import Choice, Scenario
 from bot.game.turn import Act, Option, Plan, Turn
 
 Wording = Literal["direct", "paraphrased", "action"]

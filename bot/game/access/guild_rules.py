@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection
 from typing import Literal
 
+from bot.game.base import Frozen
 from bot.game.errors import Refused
-from bot.game.scenario import Frozen
 
 Deed = Literal["start", "join"]
 

@@ -1,13 +1,21 @@
-"""What a turn lets the model change. The grammar and the check behind it both come from here."""
+"""What a turn lets the narrator change: only what is incidental. The grammar and the check behind it come from here."""
 
-from bot.game.scenario import Flag, Meter, Scenario
+from collections.abc import Iterator, Sequence
+
+from bot.game import effects, items
+from bot.game.effects import Context, Effect, Gain, Give, Lose, MeterChange, Move, SetFlag
+from bot.game.meters import Meter
+from bot.game.rules.goals import is_plot_item
+from bot.game.scenario import Flag, Scenario
 from bot.game.state import MAX_ITEMS, State
-from bot.game.turn import Claims, Plan
+from bot.game.turn import Plan
+
+_MOST_GAINS = 4
 
 
 def meter_room(meter: Meter, plan: Plan) -> tuple[int, int]:
     """The lowest and highest change allowed."""
-    if plan.ending:
+    if plan.ending or any(isinstance(each, MeterChange) and each.meter == meter.name for each in plan.all_effects):
         return 0, 0
     value, step = plan.state.meters[meter.name], meter.step or meter.max - meter.min
     down, up = max(-step, meter.min - value), min(step, meter.max - value)
@@ -19,41 +27,62 @@ def meter_room(meter: Meter, plan: Plan) -> tuple[int, int]:
 
 
 def may_gain(plan: Plan) -> bool:
-    return plan.outcomes != {"failure"} and len(plan.state.inventory) < MAX_ITEMS
+    return plan.outcomes != {"failure"} and len(plan.state.held(plan.party)) < MAX_ITEMS + 2 * len(plan.party)
+
+
+def may_lose(scenario: Scenario, plan: Plan) -> list[str]:
+    return [label for label in plan.state.held(plan.party) if not _is_settled(scenario, plan, label)]
+
+
+def _is_settled(scenario: Scenario, plan: Plan, label: str) -> bool:
+    """The plot rests on it, or the engine has just moved it and the narrator is only saying so."""
+    moved = [each.give for each in plan.all_effects if isinstance(each, Give)]
+    moved += [each.names["item"] for each in plan.all_effects if "item" in each.names]
+    return is_plot_item(scenario, label) or any(items.is_same(label, other) for other in moved)
 
 
 def may_move(scenario: Scenario, plan: Plan) -> bool:
-    return not (plan.new_beat and scenario.beats[plan.state.beat].location)
+    """Only its goals lead out of a scene that the author has placed."""
+    return plan.state.finished or not scenario.plot[plan.state.scene].location
 
 
 def open_flags(scenario: Scenario, plan: Plan) -> list[Flag]:
     """A failed attempt achieves nothing, and a finale cannot change which ending it is."""
     if plan.ending or plan.outcomes == {"failure"}:
         return []
-    return [f for f in scenario.flags if f.from_beat <= plan.state.beat + 1 and f.name not in plan.state.flags]
-
-
-def settle(scenario: Scenario, plan: Plan, claims: Claims) -> tuple[Claims, State]:
-    """The claims that stand, and the state after them."""
     state = plan.state
-    meters = {}
-    for meter in scenario.meters:
-        down, up = meter_room(meter, plan)
-        if change := max(down, min(up, claims.meters.get(meter.name, 0))):
-            meters[meter.name] = change
-    held = state.held(plan.party)
-    lost = tuple(item for item in dict.fromkeys(claims.lost) if item in held)
-    new = [item for item in dict.fromkeys(claims.gained) if item not in held and may_gain(plan)]
-    gained = tuple(new[: MAX_ITEMS - len(state.inventory)])
-    settable = {flag.name for flag in open_flags(scenario, plan)}
-    flags = {name: on for name, on in claims.flags.items() if on and name in settable}
-    location = claims.location if may_move(scenario, plan) and claims.location != state.location else None
+    return [
+        f for f in scenario.flags if f.claimed_from and f.claimed_from <= state.scene + 1 and f.name not in state.flags
+    ]
 
-    for item in lost:
-        state = state.without(item, plan.party)
-    state = state.moved_to(location).but(
-        meters={name: value + meters.get(name, 0) for name, value in state.meters.items()},
-        inventory=(*state.inventory, *gained),
-        flags=(*state.flags, *flags),
-    )
-    return Claims(meters=meters, location=location, gained=gained, lost=lost, flags=flags), state
+
+def settle(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> tuple[tuple[Effect, ...], State]:
+    """The claims that stand, and the state after them."""
+    hero = next((act.hero for act in plan.acts if act.hero), None)
+    context = Context(plan.party, hero, scenario.meters)
+    state, accepted = effects.apply(_allowed(scenario, plan, claims), plan.state, context)
+    return accepted, state
+
+
+def _allowed(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> Iterator[Effect]:
+    meters = {meter.name: meter for meter in scenario.meters}
+    finder = plan.acts[0].hero if len(plan.acts) == 1 else None
+    gains = 0
+    # The last word on each thing stands, so that saying it twice does not do it twice.
+    for claim in {(type(claim), *claim.names.values()): claim for claim in claims}.values():
+        match claim:
+            case MeterChange() if claim.meter in meters:
+                down, up = meter_room(meters[claim.meter], plan)
+                yield claim.but(by=max(down, min(up, claim.by)))
+            case Gain() if may_gain(plan) and gains < _MOST_GAINS and not _is_settled(scenario, plan, claim.gain):
+                held = plan.state.find(claim.gain, plan.party, finder)
+                # Naming again what is carried gains nothing, unless it says how many more.
+                if held is None or items.split(claim.gain)[0]:
+                    gains += 1
+                    yield claim.but(hero=held.owner if held else finder)
+            case Lose() if not _is_settled(scenario, plan, claim.lose):
+                yield claim
+            case Move() if may_move(scenario, plan):
+                yield claim
+            case SetFlag() if any(flag.name == claim.flag for flag in open_flags(scenario, plan)):
+                yield claim

@@ -1,18 +1,18 @@
 """Rolls. All chance in a game is a hash of its secret seed and the path taken, so asking twice gains nothing."""
 
 import hashlib
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, TypeVar
 
-from bot.game.scenario import Frozen, Hero, Risk, Skill
+from bot.game.base import Frozen
 from bot.game.settings import Difficulty
 
 Outcome = Literal["triumph", "success", "cost", "failure"]
 
-WOUNDED = 35
-_TARGET: dict[Risk, int] = {"safe": 4, "risky": 8, "bold": 11}
+_T = TypeVar("_T")
+
+_TARGET = {"safe": 4, "risky": 9, "bold": 13}
 _HARDER: dict[Difficulty, int] = {"easy": -1, "normal": 0, "hard": 1}
-_SKILL_BONUS = 3
-_WOUND_PENALTY = 2
 _CLEAN_MARGIN = 4
 _TRIUMPH_FACE = 18
 
@@ -24,6 +24,10 @@ def fork(luck: str, *path: object) -> str:
 def draw(sides: int, luck: str, *path: object) -> int:
     """A fair number from 1 to `sides`."""
     return int(fork(luck, *path), 16) % sides + 1
+
+
+def pick(among: Sequence[_T], luck: str, *path: object) -> _T:
+    return among[draw(len(among), luck, *path) - 1]
 
 
 class Roll(Frozen):
@@ -41,13 +45,9 @@ class Roll(Frozen):
         return "triumph" if self.face >= _TRIUMPH_FACE else "success"
 
 
-def target(risk: Risk, difficulty: Difficulty) -> int:
-    return _TARGET[risk] + _HARDER[difficulty]
-
-
-def bonus(skill: Skill | None, hero: Hero | None, health: int) -> int:
-    skilled = hero is not None and hero.skill == skill
-    return _SKILL_BONUS * skilled - _WOUND_PENALTY * (health <= WOUNDED)
+def target(risk: str, difficulty: Difficulty) -> int | None:
+    """None for what takes no roll."""
+    return _TARGET[risk] + _HARDER[difficulty] if risk in _TARGET else None
 
 
 def odds(bonus: int, target: int) -> int:

@@ -1,61 +1,28 @@
 """From chosen options to their consequences.
 
-A game with dice is a race between progress and the clock, run on the heroes' health. The three risks buy progress
-at about the same price in clock, so what differs is the spread: safe suits a party that is ahead or hurt, bold one
-that is behind. The constants are set by `tests/benchmarks/balance.py`.
+Only an action for an open goal earns steps, and every turn ticks the clock. A scene closes when a main goal is done.
 """
 
-import math
 from collections.abc import Sequence
-from statistics import fmean
 from typing import NamedTuple
 
-from bot.game.rules import dice
-from bot.game.rules.dice import Outcome, Roll
+from bot.game import effects, items
+from bot.game.effects import Context, Effect, Give, Heal, Lose, Step, Time
+from bot.game.heroes import Hero
+from bot.game.rules import costs, dice, rulings
+from bot.game.rules.dice import Roll
 from bot.game.rules.endings import ending_for
-from bot.game.scenario import Hero, Length, Risk, Scenario
-from bot.game.settings import TURNS, Difficulty, Settings
-from bot.game.state import FULL_HEALTH, State
-from bot.game.turn import Act, Option, Plan, Speech
+from bot.game.rules.goals import MOST_STEPS, Course, OpenGoal, next_scene
+from bot.game.state import State
+from bot.game.turn import Act, Option, Plan, Ruling, Speech
 
-
-class Stakes(NamedTuple):
-    gain: float
-    tick: float
-    harm: int
-
-
-# Gain and tick are in average turns. Even failure gains a little, so that the story moves on.
-_STAKES: dict[Risk, dict[Outcome, Stakes]] = {
-    "safe": {
-        "triumph": Stakes(1.2, 0.6, 0),
-        "success": Stakes(0.85, 0.8, 0),
-        "cost": Stakes(0.85, 1.0, 6),
-        "failure": Stakes(0.25, 1.3, 12),
-    },
-    "risky": {
-        "triumph": Stakes(1.7, 0.5, 0),
-        "success": Stakes(1.22, 0.7, 0),
-        "cost": Stakes(1.22, 1.0, 14),
-        "failure": Stakes(0.25, 1.5, 26),
-    },
-    "bold": {
-        "triumph": Stakes(2.6, 0.4, 0),
-        "success": Stakes(1.9, 0.6, 0),
-        "cost": Stakes(1.9, 1.0, 22),
-        "failure": Stakes(0.25, 1.8, 40),
-    },
-}
-CLOCK_SPEED: dict[Length, dict[Difficulty, float]] = {
-    "short": {"easy": 0.91, "normal": 1.03, "hard": 1.16},
-    "medium": {"easy": 1.0, "normal": 1.045, "hard": 1.09},
-    "long": {"easy": 1.03, "normal": 1.03, "hard": 1.045},
-}
-# The clock closes a lead over about this many turns, so that a long game is not settled by half-time.
-_CHASE_TURNS = 25
-_FALL_TICK = 0.5
 _RESCUED_HEALTH = 40
-_REST_HEALTH = 8
+_REST = Heal(heal=8)
+_BREATHER = Heal(heal=10)
+# Giving up costs this much more than the goal's remaining steps should have taken.
+_GIVING_UP = 1.25
+_REMEMBERED_ACTIONS = 8
+_TURNS_TO_A_TWIST = 3
 
 
 class Pick(NamedTuple):
@@ -63,109 +30,188 @@ class Pick(NamedTuple):
     hero: Hero | None
 
 
-def attempt(pick: Pick, state: State, difficulty: Difficulty) -> tuple[int, int]:
-    """The bonus and target of a roll, for an option that takes one."""
-    assert pick.option.risk
-    health = state.health_of(pick.hero.name) if pick.hero else FULL_HEALTH
-    return dice.bonus(pick.option.skill, pick.hero, health), dice.target(pick.option.risk, difficulty)
-
-
 def resolve(
-    scenario: Scenario,
-    settings: Settings,
+    course: Course,
     state: State,
     picks: Sequence[Pick],
     party: tuple[Hero, ...] = (),
     lead: str | None = None,
     said: tuple[Speech, ...] = (),
 ) -> Plan:
-    if ending := ending_for(scenario, settings, state, party):
-        acts = tuple(Act(option=pick.option) for pick in picks[:1])
-        return Plan(acts=acts, said=said, party=party, lead=lead, state=state, ending=ending)
-    acts = tuple(_act(pick, picks, state, settings, party) for pick in picks)
-    after = _hurt_and_heal(state, acts, party)
-    fallen = {hero.name for hero in state.standing(party)} - {hero.name for hero in after.standing(party)}
-    after = _race(scenario, settings, after, acts, len(fallen))
-    after = after.but(luck=dice.fork(state.luck, *sorted(pick.option.place for pick in picks)))
-    plan = Plan(acts=acts, said=said, party=party, lead=lead, state=after)
-    if ending := ending_for(scenario, settings, after, party):
-        return plan.but(ending=ending)
-    return _follow_plot(scenario, settings, plan) if after.progress > state.progress else plan
-
-
-def _act(pick: Pick, picks: Sequence[Pick], state: State, settings: Settings, party: Sequence[Hero]) -> Act:
-    option, hero = pick.option, pick.hero.name if pick.hero else None
-    if option.risk is None:
-        return Act(option=option, hero=hero if option.kind != "control" else None)
-    # Two heroes who try the same thing at once each get their own roll.
-    path = (option.place, hero or picks.index(pick)) if len(picks) > 1 else (option.place,)
-    bonus, target = attempt(pick, state, settings.difficulty)
-    roll = Roll(face=dice.draw(20, state.luck, "roll", *path), bonus=bonus, target=target)
-    if hero is None:
-        return Act(option=option, roll=roll)
-    # Fewer heroes to share the spotlight means more blows each, so each blow is lighter.
-    share = min(1, 0.2 + 0.2 * len(party) / len(picks))
-    spread = 0.75 + dice.draw(50, state.luck, "harm", *path) / 100
-    harm = round(_STAKES[option.risk][roll.outcome].harm * share * spread)
-    return Act(option=option, hero=hero, roll=roll, harm=min(harm, state.health_of(hero)))
-
-
-def _heal(state: State, heroes: Sequence[Hero], amount: int) -> State:
-    healed = {hero.name: min(FULL_HEALTH, state.health_of(hero.name) + amount) for hero in heroes}
-    return state.but(health=state.health | healed)
-
-
-def _hurt_and_heal(state: State, acts: Sequence[Act], party: Sequence[Hero]) -> State:
-    for act in acts:
-        if act.roll is None or act.hero is None:
-            continue
-        state = state.but(health=state.health | {act.hero: state.health_of(act.hero) - act.harm})
-        if act.option.rescues and act.roll.outcome != "failure":
-            state = state.but(health=state.health | {act.option.rescues: _RESCUED_HEALTH})
-        elif act.roll.outcome == "triumph" or (act.roll.outcome == "success" and act.option.risk == "safe"):
-            resting = [hero for hero in state.standing(party) if len(acts) == 1 or hero.name == act.hero]
-            state = _heal(state, resting, _REST_HEALTH)
-    return state
-
-
-def _race(scenario: Scenario, settings: Settings, state: State, acts: Sequence[Act], fallen: int) -> State:
-    turn = 100 / TURNS[settings.length]
-    if not scenario.dice:
-        advances = any(act.option.control is None or act.option.control.advances for act in acts)
-        # Rounded up, so that twelve twelfths reach 100.
-        return state.but(progress=min(100, math.ceil((state.progress + turn * advances) * 1000 - 1e-6) / 1000))
-    stakes = [_STAKES[act.option.risk][act.roll.outcome] for act in acts if act.roll and act.option.risk]
-    if not stakes:
-        return state
-    gain = _combine([each.gain for each in stakes])
-    state_after = state.but(progress=min(100, round(state.progress + gain * turn, 3)))
-    if settings.length == "endless":
-        return state_after
-    chase = (state.progress - state.clock) / turn / _CHASE_TURNS
-    tick = _combine([each.tick for each in stakes]) * CLOCK_SPEED[settings.length][settings.difficulty]
-    tick = max(0.2, tick + chase) + _FALL_TICK * fallen
-    return state_after.but(clock=min(100, round(state.clock + tick * turn, 3)))
-
-
-def _combine(amounts: Sequence[float]) -> float:
-    """Several rolls move the story as far as one does, and swing it as much: a plain mean would flatten the luck."""
-    return max(0.1, 1 + (fmean(amounts) - 1) * math.sqrt(len(amounts)))
-
-
-def _follow_plot(scenario: Scenario, settings: Settings, plan: Plan) -> Plan:
-    state, beats = plan.state, scenario.beats
-    if not beats:
-        return plan
-    position = state.progress / 100 * len(beats)
-    if state.beat + 1 <= position and state.beat + 1 < len(beats):
-        state = state.but(beat=state.beat + 1, twists_told=0).moved_to(beats[state.beat + 1].location)
-        if scenario.dice:
-            # A breather between beats, worth a point for each turn that a beat takes.
-            hurt = {act.hero for act in plan.acts if act.harm}
-            resting = [hero for hero in state.standing(plan.party) if hero.name not in hurt]
-            state = _heal(state, resting, TURNS[settings.length] // len(beats))
-        return plan.but(state=state, new_beat=True)
-    twists = beats[state.beat].twists[: math.ceil(TURNS[settings.length] / len(beats))]
-    if state.twists_told < min(len(twists), (position - state.beat) * len(twists) + 0.5):
-        return plan.but(state=state.but(twists_told=state.twists_told + 1), twist=twists[state.twists_told])
+    plan = Plan(said=said, party=party, lead=lead, state=state)
+    if ending := ending_for(course.scenario, course.settings, state, party):
+        return plan.but(acts=tuple(Act(option=pick.option) for pick in picks[:1]), ending=ending)
+    turn = _Resolution(course, plan, picks)
+    control = picks[0].option.control
+    if control is None or control.advances:
+        turn.play()
+    else:
+        turn.plan = plan.but(acts=(Act(option=picks[0].option),))
+    plan = turn.plan
+    luck = dice.fork(state.luck, *sorted(pick.option.id for pick in picks))
+    plan = plan.but(state=plan.state.but(luck=luck, progress=course.progress(plan.state)))
+    if ending := ending_for(course.scenario, course.settings, plan.state, party):
+        return plan.but(ending=ending, twist=None)
     return plan
+
+
+class _Resolution:
+    """One turn, worked out in order. `plan` holds what has been decided so far."""
+
+    def __init__(self, course: Course, plan: Plan, picks: Sequence[Pick]) -> None:
+        self.plan = plan
+        self._course = course
+        self._before = plan.state
+        self._picks = picks
+        self._goals = {goal.number: goal for goal in course.open_goals(plan.state)}
+        self._steps_given: dict[int, int] = {}
+        # Fewer heroes to share the spotlight means more blows each, so each blow is lighter.
+        self._blow = min(1, 0.2 + 0.2 * len(plan.party) / len(picks))
+
+    def play(self) -> None:
+        self._apply([Time(time=1)])
+        self._change(scene_turns=self._before.scene_turns + 1)
+        control = self._picks[0].option.control
+        acts = [self._roll(pick) for pick in self._picks]
+        done = tuple(self._carry_out(act, acts) for act in acts)
+        self.plan = self.plan.but(acts=done)
+        if control and control.gives_up and (onward := self._course.way_out(self._before)) is not None:
+            self._give_up(onward)
+        elif closing := self._reward_goals():
+            self._enter(next_scene(self._course.scenario, self._before.scene, closing.goal))
+        elif not self._foes_act(acts):
+            self._twist()
+
+    def _change(self, **changes: object) -> None:
+        self.plan = self.plan.but(state=self.plan.state.but(**changes))
+
+    def _apply(self, wanted: Sequence[Effect], hero: str | None = None) -> tuple[Effect, ...]:
+        course, plan = self._course, self.plan
+        # Without dice there is no health to show, so nobody can be hurt.
+        context = Context(plan.party, hero if course.scenario.dice else None, course.scenario.meters, course.tick)
+        state, happened = effects.apply(wanted, plan.state, context)
+        self.plan = plan.but(state=state)
+        return happened
+
+    def _follow(self, wanted: Sequence[Effect], hero: str | None = None) -> None:
+        happened = self._apply(wanted, hero)
+        self.plan = self.plan.but(effects=(*self.plan.effects, *happened))
+
+    def _path(self, option: Option, hero: str | None) -> tuple[object, ...]:
+        """Two heroes who try the same thing at once each get their own luck."""
+        return (option.id, hero) if len(self._picks) > 1 else (option.id,)
+
+    def _roll(self, pick: Pick) -> Act:
+        option, hero, ruling = pick.option, pick.hero.name if pick.hero else None, pick.option.ruling or Ruling()
+        goal = self._goals.get(ruling.goal or 0)
+        act = Act(option=option, hero=hero if option.kind != "control" else None, aim=goal and goal.goal.text)
+        if (target := dice.target(ruling.risk, self._course.settings.difficulty)) is None:
+            return act
+        face = dice.draw(20, self._before.luck, "roll", *self._path(option, hero))
+        bonus = sum(rulings.modifiers(option, pick.hero, self._before).values())
+        return act.but(roll=Roll(face=face, bonus=bonus, target=target))
+
+    def _carry_out(self, act: Act, acts: Sequence[Act]) -> Act:
+        option, ruling = act.option, act.option.ruling or Ruling()
+        goal, outcome = self._goals.get(ruling.goal or 0), act.roll and act.roll.outcome
+        if option.kind == "written" or (ruling.way is not None and act.worked):
+            self._change(tried=(*self.plan.state.tried, rulings.fingerprint(option.text))[-_REMEMBERED_ACTIONS:])
+        gains: list[Effect] = []
+        if act.worked:
+            gains += self._spending(act, ruling)
+            gains += [Step(steps=self._steps(act, goal, acts), goal=goal.number)] if goal else []
+            gains += goal.goal.ways[ruling.way].effects if goal and ruling.way is not None else ()
+            gains += [Heal(heal=_RESCUED_HEALTH, hero=option.rescues)] if option.rescues else []
+            gains += [_REST] if outcome == "triumph" and len(acts) == 1 else []
+        happened = self._apply(gains, act.hero)
+        if outcome in ("cost", "failure"):
+            path, size = self._path(option, act.hero), self._blow * (1 if outcome == "failure" else 0.5)
+            for cost in costs.candidates(self._course, self._before, ruling, goal, *path, failed=not act.worked):
+                if paid := self._apply([effect.scaled(size) for effect in cost], act.hero):
+                    return act.but(effects=(*happened, *paid))
+        return act.but(effects=happened)
+
+    def _spending(self, act: Act, ruling: Ruling) -> list[Effect]:
+        if not (ruling.spends and ruling.uses):
+            return []
+        goal = self._goals.get(ruling.goal or 0)
+        authored = goal.goal.ways[ruling.way].uses if goal and ruling.way is not None else None
+        item = authored or items.with_count(ruling.uses, items.number_named(act.option.text, ruling.uses))
+        friends = [hero.name for hero in self.plan.party if hero.name != act.hero and hero.is_named_in(act.option.text)]
+        return [Give(give=item, to=friends[0]) if friends and not goal else Lose(lose=item)]
+
+    def _steps(self, act: Act, goal: OpenGoal, acts: Sequence[Act]) -> int:
+        """When everyone acts, the party moves as far as one hero would."""
+        if act.option.ruling and act.option.ruling.way is not None:
+            return rulings.worth(self._course, act.option, goal)
+        if goal.number in self._steps_given:
+            return 0
+        helping = [
+            each for each in acts if each.worked and each.option.ruling and each.option.ruling.goal == goal.number
+        ]
+        earned = sum(
+            rulings.worth(self._course, each.option, goal) + bool(each.roll and each.roll.outcome == "triumph")
+            for each in helping
+        )
+        share = earned / sum(each.aim is not None for each in acts)
+        # A fraction of a step is won by chance, so that a party gains nothing by spreading itself thin.
+        steps = int(share + (dice.draw(100, self._before.luck, "share", goal.number) - 1) / 100)
+        self._steps_given[goal.number] = min(MOST_STEPS, goal.left, steps)
+        return self._steps_given[goal.number]
+
+    def _reward_goals(self) -> OpenGoal | None:
+        """The main goal that was completed, if one was. A reward's steps can complete another goal."""
+        while True:
+            state, before = self.plan.state, self._before.steps
+            reached = [
+                goal
+                for number, goal in self._goals.items()
+                if number not in state.goals_done
+                and state.steps.get(number, 0) >= max(goal.steps, before.get(number, 0) + 1)
+            ]
+            if not reached:
+                return None
+            goal = max(reached, key=lambda each: each.goal.side)
+            self._change(goals_done=(*state.goals_done, goal.number))
+            self.plan = self.plan.but(achieved=(*self.plan.achieved, goal.goal.text))
+            self._follow(goal.goal.reward, self.plan.acts[0].hero)
+            if not goal.goal.side:
+                return goal
+
+    def _give_up(self, onward: int) -> None:
+        leading = self._course.leading_goal(self._before)
+        assert leading
+        self._follow([Time(time=round(_GIVING_UP * self._course.turns_for(leading.left), 1))])
+        self._enter(onward)
+
+    def _enter(self, scene: int | None) -> None:
+        course, plan = self._course, self.plan
+        if scene is None:
+            self._change(progress=100)
+        # A party that has just lost arrives nowhere.
+        elif not ending_for(course.scenario, course.settings, plan.state, plan.party):
+            state = plan.state.in_scene(scene).moved_to(course.scenario.plot[scene].location)
+            self.plan = plan.but(state=state, new_scene=True)
+            hurt = {act.hero for act in plan.acts if act.harm}
+            self._apply([_BREATHER.but(hero=hero.name) for hero in state.standing(plan.party) if hero.name not in hurt])
+
+    def _foes_act(self, acts: Sequence[Act]) -> bool:
+        """A foe that nobody went for takes its chance half the time."""
+        state, faced = self.plan.state, {act.option.ruling.goal for act in acts if act.option.ruling}
+        for foe in self._course.open_goals(state):
+            if foe.goal.moves and foe.number not in faced and dice.draw(2, state.luck, "foe", foe.number) == 1:
+                move = costs.of_setback([move.but(skills=()) for move in foe.goal.moves], state, None, foe.number)
+                self._follow([effect.scaled(self._blow / 2) for effect in move], acts[0].hero or self.plan.lead)
+                return True
+        return False
+
+    def _twist(self) -> None:
+        """Never on a turn that has much to tell already."""
+        state = self.plan.state
+        twists = self._course.scenario.plot[state.scene].twists
+        untold = [n for n, twist in enumerate(twists) if n not in state.twists_told and state.meets(twist.when)]
+        due = len(state.twists_told) * _TURNS_TO_A_TWIST < state.scene_turns
+        if untold and due and not (self.plan.achieved or state.finished):
+            drawn = dice.pick(untold, state.luck, "twist")
+            self._change(twists_told=(*state.twists_told, drawn))
+            self.plan = self.plan.but(twist=twists[drawn].text)

@@ -7,7 +7,9 @@ the game can be played, won and lost.
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from bot.game.scenario import PROGRESS, STANDING, Beat, Choice, Ending, Hero, Lore, Rating, Risk, Scenario, Skill
+from bot.game.heroes import Hero, Skill
+from bot.game.plot import Risk
+from bot.game.scenario import PROGRESS, STANDING, Beat, Choice, Ending, Lore, Rating, Scenario
 from bot.library.generator.form import Answers, Blank, Form
 from bot.library.parsing.quoting import clip
 from bot.narrator.parser import LONGEST_OPTION, bare, repeats

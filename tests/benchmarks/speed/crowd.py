@@ -8,8 +8,8 @@ from platformdirs import user_cache_path
 
 from bot.game import seating, voting
 from bot.game.game import Game
+from bot.game.rules.goals import first_state
 from bot.game.settings import Settings
-from bot.game.state import first_state
 from bot.game.turn import Plan, Turn
 from bot.llm.embeddings import WIDTH, EmbeddingModel
 from bot.narrator import parser, recall

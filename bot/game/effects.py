@@ -1,0 +1,328 @@
+"""Every kind of change to a story's state, each defined once.
+
+An author's reward, a failure's cost and the narrator's claim are all effects. A kind is known by its first field, so
+`{"gain": "crown"}` is a `Gain`. To add one, write its class and list it in `_Kind`.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, Union, get_args
+
+from pydantic import Discriminator, Field, Tag
+
+from bot.game import items
+from bot.game.base import Amount, Conditional, Label, Name, Note
+from bot.game.heroes import FULL_HEALTH, Hero
+from bot.game.items import Item
+from bot.game.meters import Meter
+from bot.game.state import State
+
+_HARD_BLOW = 20
+_MOST_CLUES = 50
+
+
+class Context(NamedTuple):
+    """What an effect needs to know beside the state."""
+
+    party: Sequence[Hero] = ()
+    hero: str | None = None
+    """Who acted, and so whom it befalls."""
+    meters: Sequence[Meter] = ()
+    tick: float = 0
+    """What one turn adds to the clock."""
+
+
+class Effect(Conditional):
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        """The new state and the effect exactly as it happened, or None if it could not happen."""
+        return state, self
+
+    def scaled(self, factor: float) -> Self:
+        """A lighter or heavier cost."""
+        return self
+
+    def cue(self, state: State) -> str:
+        """What the narrator is asked to tell. `state` is the one after the turn."""
+        return ""
+
+    @property
+    def caption(self) -> str:
+        """What the card and the book print. Empty where a bar shows it already."""
+        return ""
+
+    @property
+    def stats_line(self) -> str:
+        """How the narrator reports it, for the kinds that it may claim."""
+        return ""
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        """What it refers to, by kind, which its scenario must define."""
+        return {}
+
+
+class Tell(Effect):
+    tell: Note
+    """Something that the narrator is to tell."""
+
+    def cue(self, state: State) -> str:
+        return self.tell
+
+
+class Gain(Effect):
+    gain: Label
+    """An item, such as "crown" or "3 coins"."""
+    hero: Name | None = None
+    """Who keeps it. Default: the party's pack."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self]:
+        owner = self.hero if any(hero.name == self.hero for hero in context.party) else None
+        return state.with_more(Item(self.gain, owner), items.count(self.gain), context.party), self.but(hero=owner)
+
+    def cue(self, state: State) -> str:
+        return f"{self.hero or 'The party'} now has: {self.gain}."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.hero} gained {self.gain}" if self.hero else f"Gained {self.gain}"
+
+    @property
+    def stats_line(self) -> str:
+        return f"gained: {self.gain}"
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        return {"item": self.gain}
+
+
+class Lose(Effect):
+    lose: Label
+    """An item that is spent or lost: all of it, unless a number is given."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if (item := state.find(self.lose, context.party, context.hero)) is None:
+            return None
+        number = min(items.split(self.lose)[0] or items.MAX_COUNT, items.count(item.label))
+        return state.with_more(item, -number, context.party), self.but(lose=items.with_count(item.label, number))
+
+    def cue(self, state: State) -> str:
+        return f"This is now gone for good: {self.lose}."
+
+    @property
+    def caption(self) -> str:
+        return f"Parted with {self.lose}"
+
+    @property
+    def stats_line(self) -> str:
+        return f"lost: {self.lose}"
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        return {"item": self.lose}
+
+
+class Give(Effect):
+    give: Label
+    """An item that changes hands within the party."""
+    to: Name
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        taken = Lose(lose=self.give).apply(state, context)
+        if taken is None or not any(hero.name == self.to for hero in context.party):
+            return None
+        state, lost = taken
+        return Gain(gain=lost.lose, hero=self.to).apply(state, context)[0], self.but(give=lost.lose)
+
+    def cue(self, state: State) -> str:
+        return f"{self.to} now has: {self.give}."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.to} now has {self.give}"
+
+
+class Harm(Effect):
+    harm: int = Field(ge=0, le=FULL_HEALTH)
+    """Health lost, out of 100. It is lighter in a small party."""
+    hero: Name | None = None
+    """Default: whoever acted."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if (hero := self.hero or context.hero) is None or not (harm := min(self.harm, state.health_of(hero))):
+            return None
+        return state.but(health=state.health | {hero: state.health_of(hero) - harm}), self.but(harm=harm, hero=hero)
+
+    def scaled(self, factor: float) -> Self:
+        return self.but(harm=min(FULL_HEALTH, round(self.harm * factor)))
+
+    def cue(self, state: State) -> str:
+        if not state.health_of(self.hero or ""):
+            return f"{self.hero} is struck down and cannot go on."
+        return f"{self.hero} is {'badly hurt' if self.harm >= _HARD_BLOW else 'hurt'}."
+
+
+class Heal(Effect):
+    heal: int = Field(ge=1, le=FULL_HEALTH)
+    """Health regained, out of 100."""
+    hero: Name | None = None
+    """Default: everyone who is standing."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        heroes = [self.hero] if self.hero else [hero.name for hero in state.standing(context.party)]
+        hurt = {hero: health for hero in heroes if (health := state.health_of(hero)) < FULL_HEALTH}
+        healed = {hero: min(FULL_HEALTH, health + self.heal) for hero, health in hurt.items()}
+        return (state.but(health=state.health | healed), self) if healed else None
+
+    def cue(self, state: State) -> str:
+        return f"{self.hero} recovers." if self.hero else ""
+
+
+class Condition(Effect):
+    condition: Name
+    """A word such as "soaked". The hero rolls worse until the scene ends."""
+    hero: Name | None = None
+    """Default: whoever acted."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if (hero := self.hero or context.hero) is None or hero in state.conditions:
+            return None
+        return state.but(conditions=state.conditions | {hero: self.condition}), self.but(hero=hero)
+
+    def cue(self, state: State) -> str:
+        return f"{self.hero} is left {self.condition}."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.hero} is {self.condition}"
+
+
+class Step(Effect):
+    steps: int = Field(ge=-10_000, le=10_000)
+    """Steps toward a goal of this scene, or away from it."""
+    goal: int = Field(1, ge=1)
+    """The goal's place in the scene's list, from 1."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        before = state.steps.get(self.goal, 0)
+        if (after := max(0, before + self.steps)) == before:
+            return None
+        return state.but(steps=state.steps | {self.goal: after}), self.but(steps=after - before)
+
+
+class Clue(Effect):
+    clue: Note
+    """A fact that the party learns. The card prints it as written, and the journal keeps it."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        return None if self.clue in state.clues else (state.but(clues=(*state.clues, self.clue)[-_MOST_CLUES:]), self)
+
+    def cue(self, state: State) -> str:
+        return f"They learn: {self.clue}"
+
+    @property
+    def caption(self) -> str:
+        return f"Clue: {self.clue}"
+
+
+class SetFlag(Effect):
+    flag: Name
+    """A flag that becomes true."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        return None if self.flag in state.flags else (state.but(flags=(*state.flags, self.flag)), self)
+
+    @property
+    def stats_line(self) -> str:
+        return f"flag: {self.flag} = true"
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        return {"flag": self.flag}
+
+
+class MeterChange(Effect):
+    meter: Name
+    by: Amount
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        meter, before = next(each for each in context.meters if each.name == self.meter), state.meters[self.meter]
+        if (after := max(meter.min, min(meter.max, before + self.by))) == before:
+            return None
+        return state.but(meters=state.meters | {self.meter: after}), self.but(by=after - before)
+
+    def scaled(self, factor: float) -> Self:
+        return self.but(by=round(self.by * factor)) if factor < 1 else self
+
+    @property
+    def stats_line(self) -> str:
+        return f"{self.meter}: {self.by:+}"
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        return {"meter": self.meter}
+
+
+class Move(Effect):
+    move: Label
+    """The place where the party now is."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        return None if self.move == state.location else (state.moved_to(self.move), self)
+
+    def cue(self, state: State) -> str:
+        return f"They end up at: {self.move}."
+
+    @property
+    def stats_line(self) -> str:
+        return f"location: {self.move}"
+
+
+class Time(Effect):
+    time: float = Field(ge=-1000, le=1000)
+    """Turns that the clock loses. A negative number wins them back."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        clock = max(0, min(100, round(state.clock + self.time * context.tick, 3)))
+        return None if clock == state.clock else (state.but(clock=clock), self)
+
+    def scaled(self, factor: float) -> Self:
+        return self.but(time=self.time * min(1, factor))
+
+    def cue(self, state: State) -> str:
+        return "It wastes precious time." if self.time > 0 else ""
+
+    @property
+    def caption(self) -> str:
+        return "Lost time" if self.time > 0 else "Gained time"
+
+
+_Kind = Tell | Gain | Lose | Give | Harm | Heal | Condition | Step | Clue | SetFlag | MeterChange | Move | Time
+KINDS: dict[str, type[Effect]] = {list(kind.model_fields)[1]: kind for kind in get_args(_Kind)}
+"""By first field, after the `when` that they share."""
+
+
+def _kind_of(effect: Any) -> str | None:
+    fields = effect if isinstance(effect, dict) else getattr(effect, "__dict__", ())
+    return next((name for name in KINDS if name in fields), None)
+
+
+if TYPE_CHECKING:
+    AnyEffect = Effect
+else:
+    AnyEffect = Annotated[
+        Union[tuple(Annotated[kind, Tag(name)] for name, kind in KINDS.items())],  # noqa: UP007
+        Discriminator(
+            _kind_of,
+            custom_error_type="effect",
+            custom_error_message=f"must be an effect: an object with one of {', '.join(KINDS)}",
+        ),
+    ]
+
+
+def apply(effects: Iterable[Effect], state: State, context: Context) -> tuple[State, tuple[Effect, ...]]:
+    """The state after them all, and those that happened."""
+    happened = []
+    for effect in effects:
+        if state.meets(effect.when) and (result := effect.apply(state, context)):
+            state = result[0]
+            happened.append(result[1].but(when={}))
+    return state, tuple(happened)

@@ -1,0 +1,78 @@
+"""Counting things. An item is kept as the words that players see, and a number at its front is its count."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+MAX_COUNT = 999
+_NUMBER_WORDS = [
+    words.split()
+    for words in (
+        "one two three four five six seven eight nine ten eleven twelve",
+        "ein/eine/einen zwei drei vier fünf sechs sieben acht neun zehn elf zwölf",
+        "un/une deux trois quatre cinq six sept huit neuf dix onze douze",
+        "un/una dos tres cuatro cinco seis siete ocho nueve diez once doce",
+        "um/uma dois/duas três quatro cinco seis sete oito nove dez onze doze",
+        "uno/una due tre quattro cinque sei sette otto nove dieci undici dodici",
+        "один/одна/одну два/две три четыре пять шесть семь восемь девять десять одиннадцать двенадцать",
+    )
+]
+# These are also plain English, as in "elf bread" and "due notice".
+_AMBIGUOUS = {"elf", "once", "due", "dos", "sept", "otto"}
+_NUMBERS = {
+    word: (number, language)
+    for language in reversed(_NUMBER_WORDS)
+    for number, forms in enumerate(language, 1)
+    for word in forms.split("/")
+    if word not in _AMBIGUOUS
+}
+_DIGITS = re.compile(r"(?P<count>\d{1,3}) (?:[×x] )?(?P<name>\D.*)")
+_DIGITS_LAST = re.compile(r"(?P<name>.+?) ?(?:×| x) ?(?P<count>\d{1,3})")
+
+
+class Item(NamedTuple):
+    label: str
+    owner: str | None
+    """None for the party's pack."""
+
+
+@lru_cache(maxsize=1024)
+def split(label: str) -> tuple[int | None, str]:
+    """The count, if the label gives one, and the name: "four coins" is 4 and "coins"."""
+    if (found := _DIGITS.fullmatch(label) or _DIGITS_LAST.fullmatch(label)) and int(found["count"]):
+        return int(found["count"]), found["name"]
+    first, _, rest = label.partition(" ")
+    return (_NUMBERS[first.lower()][0], rest) if rest and first.lower() in _NUMBERS else (None, label)
+
+
+def count(label: str) -> int:
+    return split(label)[0] or 1
+
+
+def is_same(label: str, other: str) -> bool:
+    """Whether they are one kind of thing, however many there are of each."""
+    return split(label)[1].casefold().removesuffix("s") == split(other)[1].casefold().removesuffix("s")
+
+
+def with_count(label: str, number: int) -> str:
+    """Written the way that the label was, as far as that can be done without knowing its language's plurals."""
+    old, name = split(label)
+    if number == (old or 1):
+        return label
+    language = _NUMBERS.get(label.partition(" ")[0].lower(), (0, []))[1]
+    if (old or 1) == 1 or "×" in label:
+        return name if number == 1 else f"{number} × {name}"
+    if number == 1:
+        plain_plural = re.fullmatch(r"[\w ]*[b-df-gj-rt]s", name, re.ASCII) and " of " not in name
+        return f"{'one' if language is _NUMBER_WORDS[0] else 1} {name[:-1]}" if plain_plural else f"1 × {name}"
+    word = language[number - 1].partition("/")[0] if number <= len(language) else ""
+    return f"{word if word in _NUMBERS else number} {name}"
+
+
+def number_named(action: str, label: str) -> int:
+    """How many of a counted item an action parts with: the number that it gives, or else one."""
+    numbers = (
+        int(word) if word.isdecimal() else _NUMBERS.get(word, (0,))[0]
+        for word in re.findall(r"\w{1,12}", action.lower())
+    )
+    return min(count(label), next(filter(None, numbers), 1))

@@ -1,0 +1,111 @@
+"""The parts of a scenario's plot, as an author writes them. Field descriptions double as the JSON Schema's."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from bot.game.base import Conditional, Frozen, Label, Line, Name, Note, Passage
+from bot.game.effects import AnyEffect
+from bot.game.heroes import Skill
+
+Risk = Literal["sure", "safe", "risky", "bold"]
+END = "end"
+MAX_GOALS = 12
+Effects = Annotated[tuple[AnyEffect, ...], Field(max_length=20)]
+
+
+def spell_out(value: object) -> object:
+    """Lets an author write a text in place of an object that has only that."""
+    return {"text": value} if isinstance(value, str) else value
+
+
+class Fact(Conditional):
+    text: Note
+
+
+AnyFact = Annotated[Fact, BeforeValidator(spell_out, json_schema_input_type=Fact | Note)]
+
+
+class Character(Conditional):
+    name: Name
+    about: Line | None = None
+
+
+class Way(Conditional):
+    """An answer to a goal that the author has foreseen."""
+
+    text: Line
+    risk: Risk = "sure"
+    skill: Skill | None = None
+    uses: Label | None = None
+    """An item that it takes. Any action for this goal with this item counts as this way."""
+    spends: bool = False
+    """The item is used up."""
+    keys: tuple[Name, ...] = Field((), max_length=20)
+    """Beginnings of words. An action for this goal that has one counts as this way."""
+    shown: bool = False
+    """It goes on the ballot. Otherwise the players have to think of it."""
+    steps: Annotated[int, Field(ge=0, le=100)] | None = None
+    """What it is worth, of the goal's steps. Default: all of them."""
+    effects: Effects = ()
+    """What else follows if it works."""
+
+    @model_validator(mode="after")
+    def _can_be_taken(self) -> Self:
+        if not (self.shown or self.uses or self.keys):
+            raise ValueError('nobody could take this way; give it "uses" or "keys", or make it "shown"')
+        return self
+
+
+class Setback(Conditional):
+    """What a bad roll costs."""
+
+    text: Note
+    effects: Effects = ()
+    skills: tuple[Skill, ...] = Field((), max_length=4)
+    """The kinds of attempt that it fits. Default: all."""
+
+
+class Goal(Conditional):
+    """Something that the party can achieve in a scene."""
+
+    text: Line
+    """Shown to the players, as a short command."""
+    about: Note | None = None
+    """For the model alone: what counts toward it."""
+    steps: int = Field(4, ge=1, le=100)
+    """How big it is beside the other goals. Steps are scaled to the game's length, except that 1 stays 1."""
+    side: bool = False
+    """The scene goes on when it is done. Any other goal closes the scene."""
+    next: Name | None = None
+    """The later scene that it leads to, or "end". Default: the next in the list."""
+    reward: Effects = ()
+    ways: tuple[Way, ...] = Field((), max_length=12)
+    moves: tuple[Setback, ...] = Field((), max_length=12)
+    """Makes it a foe, which strikes back and does not wait to be attacked."""
+
+
+class Scene(Frozen):
+    name: Name | None = None
+    """For a goal's `next` to refer to."""
+    location: Label | None = None
+    """The party is moved here when the scene begins."""
+    setting: Passage | None = None
+    """For the model: what the party finds here."""
+    truth: tuple[AnyFact, ...] = Field((), max_length=20)
+    """For the model alone, which is told not to give it away."""
+    people: tuple[Character, ...] = Field((), max_length=10)
+    goals: tuple[Goal, ...] = Field(min_length=1, max_length=MAX_GOALS)
+    twists: tuple[AnyFact, ...] = Field((), max_length=30)
+    """Events, of which each game draws a few."""
+    setbacks: tuple[Setback, ...] = Field((), max_length=12)
+    required: bool = False
+    """The party cannot give up on it and go on."""
+
+    @model_validator(mode="after")
+    def _can_close(self) -> Self:
+        if not any(not goal.side and not goal.when for goal in self.goals):
+            raise ValueError('the scene could never close; give it a goal with neither "side" nor "when"')
+        if any(goal.side and goal.next for goal in self.goals):
+            raise ValueError('a side goal does not close its scene, so it takes no "next"')
+        return self

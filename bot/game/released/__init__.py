@@ -1,0 +1,1 @@
+"""What earlier releases wrote, and how it becomes what this one reads."""

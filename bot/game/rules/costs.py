@@ -1,0 +1,54 @@
+"""What a bad roll costs: something that fits what was tried."""
+
+from collections.abc import Iterator, Sequence
+
+from bot.game import items
+from bot.game.effects import Condition, Effect, Harm, Lose, MeterChange, Tell, Time
+from bot.game.heroes import Skill
+from bot.game.plot import Setback
+from bot.game.rules import dice
+from bot.game.rules.goals import Course, OpenGoal, is_plot_item
+from bot.game.state import State
+from bot.game.turn import Ruling
+
+_HARM = {"safe": 12, "risky": 26, "bold": 40}
+_CONDITIONS: dict[Skill, str] = {"might": "winded", "grace": "shaken", "wits": "rattled", "charm": "flustered"}
+_DELAY = Time(time=0.5)
+
+
+def of_setback(setbacks: Sequence[Setback], state: State, skill: Skill | None, *path: object) -> list[Effect]:
+    """One of those that fit, if any does."""
+    fitting = [each for each in setbacks if state.meets(each.when) and (not each.skills or skill in each.skills)]
+    if not fitting:
+        return []
+    setback = dice.pick(fitting, state.luck, "setback", *path)
+    return [Tell(tell=setback.text), *setback.effects]
+
+
+def candidates(
+    course: Course, state: State, ruling: Ruling, goal: OpenGoal | None, *path: object, failed: bool
+) -> Iterator[list[Effect]]:
+    """Likeliest first. The first that can happen is the cost, since a hero cannot be winded twice."""
+    if goal:
+        yield of_setback(goal.goal.moves, state, ruling.skill, *path)
+    if dice.draw(2, state.luck, "authored", *path) == 1:
+        yield of_setback(course.scenario.plot[state.scene].setbacks, state, ruling.skill, *path)
+    usual = _usual(course, ruling, failed=failed)
+    yield from ([cost] for cost in sorted(usual, key=lambda cost: dice.fork(state.luck, type(cost).__name__, *path)))
+    yield [_DELAY]
+
+
+def _usual(course: Course, ruling: Ruling, *, failed: bool) -> list[Effect]:
+    scenario, costs = course.scenario, list[Effect]()
+    physical = ruling.skill in ("might", "grace")
+    if physical and ruling.risk != "safe":
+        costs.append(Harm(harm=_HARM[ruling.risk]))
+    elif ruling.skill:
+        costs += [Condition(condition=_CONDITIONS[ruling.skill]), _DELAY]
+    if physical and failed and ruling.uses and not is_plot_item(scenario, ruling.uses):
+        costs.append(Lose(lose=items.with_count(ruling.uses, 1)))
+    for meter in scenario.meters if ruling.skill == "charm" else ():
+        if meter.social and meter.good != "neither":
+            size = meter.step or max(1, (meter.max - meter.min) // 10)
+            costs.append(MeterChange(meter=meter.name, by=-size if meter.good == "high" else size))
+    return costs

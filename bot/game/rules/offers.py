@@ -1,0 +1,69 @@
+"""The spread of options that a ballot should have. The engine rules on each before the narrator words it."""
+
+from collections.abc import Sequence
+from itertools import cycle, islice
+from typing import NamedTuple
+
+from bot.game.heroes import Hero, Skill
+from bot.game.plot import Risk
+from bot.game.rules import dice, rulings
+from bot.game.rules.goals import Course, OpenGoal, is_plot_item
+from bot.game.scenario import MAX_OPTIONS
+from bot.game.state import State
+from bot.game.turn import Option
+
+OFFERED = 5
+_MOST_SIDE_GOALS = 2
+
+
+class Offer(NamedTuple):
+    """An option that has a ruling and no words yet."""
+
+    goal: OpenGoal | None
+    risk: Risk
+    uses: str | None = None
+    skill: Skill | None = None
+    """Set where it should suit the hero. Otherwise the narrator names the skill, after the words."""
+
+
+def authored(course: Course, state: State, party: Sequence[Hero]) -> list[Option]:
+    """The author's ways that go on the ballot. Their order is drawn, so that the first is not always the right one."""
+    options = [
+        Option(id=f"a{goal.number}-{number}", text=way.text, ruling=rulings.of_way(course, goal, number, state, party))
+        for goal in course.open_goals(state)
+        for number, way in rulings.open_ways(goal, state, party).items()
+        if way.shown and rulings.fingerprint(way.text) not in state.tried
+    ]
+    return sorted(options[:MAX_OPTIONS], key=lambda option: dice.fork(state.luck, "order", option.id))
+
+
+def wanted(course: Course, state: State, party: Sequence[Hero], hero: Hero | None) -> list[Offer]:
+    """What the narrator is asked for, beside the authored ways. `hero` acts next."""
+    shown = authored(course, state, party)
+    settled = {option.ruling.goal for option in shown if option.ruling}
+    # A single decision, such as whom to accuse, is put only in the author's words where there are some.
+    goals = [goal for goal in course.open_goals(state) if not (goal.goal.steps == 1 and goal.number in settled)]
+    room = min(OFFERED, MAX_OPTIONS - len(shown))
+    side = [goal for goal in goals if goal.goal.side]
+    side = sorted(side, key=lambda goal: (not goal.done, dice.fork(state.luck, "side", goal.number)))[:_MOST_SIDE_GOALS]
+    main: list[OpenGoal | None] = [goal for goal in goals if not goal.goal.side]
+    if not main and shown:
+        return [Offer(goal, "risky") for goal in side][:room]
+    main, count = main or [None], max(0, room - len(side))
+    tools = [
+        item.label
+        for item in state.items(party)
+        if item.owner in (None, hero and hero.name) and not is_plot_item(course.scenario, item.label)
+    ]
+    tool = dice.pick(tools, state.luck, "tool") if tools else None
+    kinds = [
+        Offer(None, "safe"),
+        Offer(None, "risky", skill=hero.skill if hero and course.scenario.dice else None),
+        Offer(None, "bold"),
+        Offer(None, "risky" if dice.draw(2, state.luck, "tool risk") == 1 else "safe", uses=tool),
+        Offer(None, "risky"),
+    ]
+    # At a fork, each road has its turn at each kind.
+    roads = islice(cycle(main), dice.draw(len(main), state.luck, "road") - 1, None)
+    offers = [kind._replace(goal=goal) for kind, goal in zip(kinds[:count], roads, strict=False)]
+    return [*offers, *(Offer(goal, "risky") for goal in side)][:room]
