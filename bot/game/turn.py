@@ -10,7 +10,7 @@ from bot.game.rules.dice import Outcome, Roll
 from bot.game.scenario import Choice, Control, Ending
 from bot.game.state import State
 
-Obstacle = Literal["unreal", "missing", "elsewhere", "decided"]
+Obstacle = Literal["unreal", "missing", "decided"]
 """Why an action cannot be tried."""
 
 

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.game.base import Frozen
+from bot.game.effects import Clue, Gain, Lose, Move, SetFlag
 from bot.game.turn import Turn
 from bot.narrator import prose, recall
 from bot.narrator.prompt import Past
@@ -48,10 +49,9 @@ class Chapter(Frozen):
 
 def is_due(unsummarised: Sequence[Turn]) -> bool:
     events = sum(
-        3 * turn.plan.new_beat
-        + bool(turn.claims.location)
-        + len(turn.claims.gained + turn.claims.lost)
-        + 2 * len(turn.claims.flags)
+        3 * turn.plan.new_scene
+        + len(turn.plan.achieved)
+        + sum(isinstance(effect, Gain | Lose | Clue | Move | SetFlag) for effect in turn.effects)
         + bool(turn.plan.outcomes & {"triumph", "failure"})
         for turn in unsummarised
     )

@@ -38,10 +38,10 @@ class LoreIndex:
         self._keys = _Phrases(entry.keys for entry in self._entries)
         self._also = _Phrases(entry.also for entry in self._entries)
 
-    def always(self, beat: int) -> list[Lore]:
-        return list(islice((entry for entry in self._always if entry.from_beat <= beat + 1), _MOST_ALWAYS))
+    def always(self, scene: int) -> list[Lore]:
+        return list(islice((entry for entry in self._always if entry.from_scene <= scene + 1), _MOST_ALWAYS))
 
-    def touched_by(self, texts: Sequence[str], beat: int, limit: int) -> list[Lore]:
+    def touched_by(self, texts: Sequence[str], scene: int, limit: int) -> list[Lore]:
         """Entries named in the texts, those of the earlier texts first."""
         keyed = [_key(text) for text in texts]
         seconded = self._also.named_in(tuple(chain.from_iterable(keyed)))
@@ -49,7 +49,7 @@ class LoreIndex:
         for text in keyed:
             for rank in sorted(self._keys.named_in(text)):
                 entry = self._entries[rank]
-                if entry.from_beat > beat + 1:
+                if entry.from_scene > scene + 1:
                     continue
                 if not entry.also or rank in seconded:
                     found[rank] = entry

@@ -1,25 +1,49 @@
 """The engine's decisions, put as story. The word "dice" in a prompt puts dice into the tale."""
 
+from collections.abc import Iterable, Sequence
+
+from bot.game.effects import Effect
 from bot.game.heroes import Hero
-from bot.game.rules.dice import WOUNDED
+from bot.game.rules.goals import Course, OpenGoal
+from bot.game.rules.offers import Offer
+from bot.game.rules.rulings import WOUNDED
 from bot.game.scenario import Scenario
+from bot.game.state import State
 from bot.game.turn import Act, Plan
 
-_HARD_BLOW = 20
+_RESULTS = {
+    "triumph": "It works better than anyone hoped.",
+    "success": "It works.",
+    "cost": "It works, but at a price.",
+    "failure": "It fails.",
+}
+_MANNERS = {"sure": "a simple way", "safe": "a careful way", "risky": "a clever way", "bold": "a daring way"}
+_SKILLS = {"might": "strength", "grace": "stealth or agility", "wits": "knowledge", "charm": "talk"}
+_RECENT_CLUES = 8
 
 
 def cue(scenario: Scenario, plan: Plan) -> str:
     """What a turn was asked to tell. This much stays in the prompt's history."""
     lines = [f'{speech.hero or "One of the group"} says: "{speech.text}"' for speech in plan.said]
     lines += [line for act in plan.acts if (line := _deed(act, plan))]
-    if plan.new_beat:
-        beat = scenario.beats[plan.state.beat]
-        lines.append(f"Then: {f'{beat.location}. ' if beat.location else ''}{beat.scene or 'Something new begins.'}")
+    lines += [f"Then: They achieve this: {_sentence(goal)}" for goal in plan.achieved]
+    lines += [f"Then: {events}"] if (events := _events(plan.effects, plan.state)) else []
+    if plan.new_scene:
+        place = scenario.plot[plan.state.scene].location
+        lines.append(f"Then: They go on{f', and arrive at: {place}' if place else ''}.")
     if plan.twist:
         lines.append(f"Then: {plan.twist}")
     if plan.ending:
         lines.append(f"Then the story ends: {plan.ending.finale}")
-    return "\n".join(line.strip() for line in lines)
+    return "\n".join(lines)
+
+
+def _sentence(text: str) -> str:
+    return text if text[-1] in ".!?。！？" else f"{text}."
+
+
+def _events(effects: Iterable[Effect], state: State) -> str:
+    return " ".join(filter(None, (effect.cue(state) for effect in effects)))
 
 
 def _deed(act: Act, plan: Plan) -> str:
@@ -29,44 +53,84 @@ def _deed(act: Act, plan: Plan) -> str:
     if option.kind == "finale":
         return ""
     deed = f'"{option.text}"' if option.kind == "written" else option.text
+    outcome = [_RESULTS[act.roll.outcome] if act.roll else "", _events(act.effects, plan.state), _reach(act, plan)]
     # A line that opens with the hero's name gets copied into the story.
-    by = f" by {act.hero}" if act.hero else ""
-    if act.roll is None:
-        return f"Action{by}: {deed}"
-    result = {
-        "triumph": "It works better than anyone hoped",
-        "success": "It works",
-        "cost": "It works, but at a price",
-        "failure": "It fails, and things get worse",
-    }[act.roll.outcome]
-    if act.hero and act.harm:
-        hurt = "badly hurt" if act.harm >= _HARD_BLOW else "hurt"
-        result += f": {act.hero} is {hurt if plan.state.health_of(act.hero) else 'struck down and cannot go on'}"
-    if option.kind == "written" and act.roll.outcome != "failure" and not plan.ending:
-        result += ". It goes only as far as is plausible, and does not settle the story"
-    return f"Attempt{by}: {deed}\nOutcome: {result}."
+    opening = f"{'Attempt' if act.roll else 'Action'}{f' by {act.hero}' if act.hero else ''}: {deed}"
+    return f"{opening}\nOutcome: {told}" if (told := " ".join(filter(None, outcome))) else opening
 
 
-def situation(scenario: Scenario, plan: Plan, *, timed: bool) -> str:
-    state = plan.state
-    lines = [f"Heroes: {'; '.join(_hero(hero, plan) for hero in plan.party)}."] if plan.party else []
-    if state.location and not plan.new_beat:
-        lines.append(f"Place: {state.location}.")
+def _reach(act: Act, plan: Plan) -> str:
+    """How far it gets, which a model left to itself takes to be all the way."""
+    if not act.worked or plan.ending or plan.new_scene or act.aim in plan.achieved or act.option.rescues:
+        return ""
+    if act.aim:
+        return f'It helps, but "{act.aim.rstrip(".")}" is not yet achieved.'
+    return "It goes only as far as is plausible, and settles nothing."
+
+
+def scene(course: Course, state: State) -> list[str]:
+    """What a game master keeps behind the screen."""
+    here = course.scenario.plot[state.scene]
+    about = [] if state.finished else [here.setting]
+    lines = [" ".join(filter(None, ["Place:", state.location and _sentence(state.location), *about]))]
+    people = [p.name + (f" ({p.about.rstrip('.')})" if p.about else "") for p in here.people if state.meets(p.when)]
+    truth = [fact.text for fact in here.truth if state.meets(fact.when)]
+    if not state.finished:
+        lines += [f"Here: {'; '.join(people)}."] if people else []
+        lines += [f"Only you know: {' '.join(truth)}"] if truth else []
+    return [line for line in lines if line != "Place:"]
+
+
+def goal(open_goal: OpenGoal) -> str:
+    about = open_goal.goal.about
+    return open_goal.goal.text.rstrip(".") + (f" ({about.rstrip('.')})" if about else "")
+
+
+def standing(course: Course, plan: Plan) -> list[str]:
+    """How things stand once the turn is told."""
+    scenario, state = course.scenario, plan.state
+    lines = (
+        [f"Goals: {'; '.join(map(goal, goals))}."] if (goals := course.open_goals(state)) and not plan.ending else []
+    )
+    if happened := [
+        f.meaning for f in scenario.flags if f.meaning and f.name in state.flags and f.name not in scenario.secrets
+    ]:
+        lines.append(f"Already so: {' '.join(happened)}")
+    if known := [
+        clue for clue in state.clues[-_RECENT_CLUES:] if all(clue not in e.cue(state) for e in plan.all_effects)
+    ]:
+        lines.append(f"They have learnt: {' '.join(known)}")
+    if plan.party:
+        acting = {act.hero for act in plan.acts}
+        lines.append(f"Heroes: {'; '.join(sheet(h, state, whole=h.name in acting) for h in plan.party)}.")
     if state.inventory:
         lines.append(f"Carried: {', '.join(state.inventory)}.")
     if scenario.meters:
         lines.append("; ".join(f"{m.name} is {state.meters[m.name]} of {m.max}" for m in scenario.meters) + ".")
-    if scenario.dice and timed and state.clock >= 50:
+    if course.timed and state.clock >= 50:
         lines.append(f"Time is {'almost gone' if state.clock >= 80 else 'running short'} ({scenario.clock}).")
-    if happened := [flag.meaning for flag in scenario.flags if flag.name in state.flags]:
-        lines.append(f"Already so: {' '.join(happened)}")
-    return "\n".join(lines)
+    return lines
 
 
-def _hero(hero: Hero, plan: Plan) -> str:
-    health = plan.state.health_of(hero.name)
-    notes = [hero.role, *(["down"] if health == 0 else ["wounded"] if health <= WOUNDED else [])]
-    if any(act.hero == hero.name for act in plan.acts):
-        notes += [f"has {item}" for item in plan.state.belongings_of(hero)]
-        notes += [hero.about.rstrip(".")] if hero.about else []
-    return f"{hero.name} ({', '.join(notes)})"
+def sheet(hero: Hero, state: State, *, whole: bool) -> str:
+    health = state.health_of(hero.name)
+    notes = [
+        hero.role,
+        "down" if health == 0 else "wounded" if health <= WOUNDED else "",
+        state.conditions.get(hero.name),
+    ]
+    if whole:
+        notes += [f"has {item}" for item in state.belongings_of(hero)]
+        notes.append(hero.about and hero.about.rstrip("."))
+    return f"{hero.name} ({', '.join(filter(None, notes))})"
+
+
+def wanted(scenario: Scenario, offers: Sequence[Offer]) -> list[str]:
+    """One line for each option that the narrator is to word."""
+    lines = []
+    for number, offer in enumerate(offers, 1):
+        aim = offer.goal.goal.text.rstrip(".") if offer.goal and scenario.scenes else "act"
+        manner = "a way" if offer.goal and offer.goal.goal.side else _MANNERS[offer.risk]
+        means = f", using the {offer.uses}" if offer.uses else f", by {_SKILLS[offer.skill]}" if offer.skill else ""
+        lines.append(f"{number}. {manner} to {aim[0].lower()}{aim[1:]}{means}")
+    return lines

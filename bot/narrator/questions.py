@@ -7,7 +7,7 @@ question, however it is worded, can draw out anything else.
 from collections.abc import Sequence
 
 from bot.game.turn import Turn
-from bot.narrator import grammar, prose, recall
+from bot.narrator import prose
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape
 
@@ -15,7 +15,6 @@ NO_ANSWER = "The story has not said."
 RECENT_TURNS = 2
 _ANSWER_TOKENS = 120
 _ASKING = "Question: "
-_YES = {"yes"}
 _RULES = (
     "You answer questions about a story in one short sentence, in the language of the question, using only the notes "
     f'given. Where the notes disagree, the later scene is right. If they do not tell, reply "{NO_ANSWER}"'
@@ -32,15 +31,8 @@ def request(known: Sequence[str], question: str, recalled: Sequence[str]) -> Req
     system = "\n".join([_RULES, "", *known]).strip()
     asked = "\n".join([*recalled, "", f"{_ASKING}{question}"]).strip()
     messages = Message("system", escape(system)), Message("user", escape(asked))
-    return Request(messages, _ANSWER_TOKENS, f"root ::= {grammar.passage(1, 2)}{grammar.PROSE}", creative=False)
+    return Request(messages, _ANSWER_TOKENS, creative=False)
 
 
-def read(text: str, asked: Request) -> str:
-    """A small model would rather invent than admit that it does not know, so the notes must bear the answer out."""
-    answer = prose.finished(prose.sections(text)[0], cut_off=True)
-    shown, _, question = " ".join(message.content for message in asked.messages).rpartition(_ASKING)
-    told, echoed = recall.stems(shown.removeprefix(_RULES)), recall.stems(question) | _YES
-    # Most of an answer repeats the question, so what it adds has to be looked at apart.
-    added = recall.stems(answer) - echoed
-    borne_out = not added or (added & told and recall.is_borne_out(answer, told | echoed))
-    return answer if answer and borne_out else NO_ANSWER
+def read(text: str, *, cut_off: bool = False) -> str:
+    return prose.finished(prose.sections(text)[0], cut_off=cut_off) or NO_ANSWER

@@ -18,5 +18,3 @@ class Request:
     grammar: str | None = None
     creative: bool = True
     """Story sampling, with repetition penalties. Summaries and answers must be free to repeat the story."""
-    dictated: str = ""
-    """Story that only the grammar knows of, and that must be added if the server ignores grammars."""

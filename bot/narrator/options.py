@@ -1,0 +1,123 @@
+"""Reading the options that a reply offers. Each takes the ruling that the engine fixed for its place in the list."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import get_args
+
+from rapidfuzz import fuzz
+
+from bot.game import voting
+from bot.game.heroes import Skill
+from bot.game.rules.offers import Offer
+from bot.game.scenario import Choice
+from bot.game.turn import Plan, Turn
+from bot.narrator.stats import mentions
+from bot.narrator.text import terms, words
+
+LONGEST_OPTION = 140
+FEWEST_OPTIONS = 2
+_NEAR_REPEAT = 85
+_FEWEST_TO_PAD = 5
+_PHRASE = 22
+_RISKS = ("safe", "risky", "bold")
+_LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
+_TAGS = re.compile(r"[(\[]\s*((?:safe|risky|bold|might|grace|wits|charm)\b[\w\s,/-]{0,24})[)\]]", re.I)
+_NUMBER = re.compile(r"[\s*_#(]*(\d)[.):]")
+_FOR_ANOTHER = r"help|save|rescue|protect|follow|join|find|ask|tell|warn|comfort|(?:talk|speak|call) (?:to|with)"
+_FILLER = {"a", "an", "the", "your", "his", "her", "their"}
+_NEGATIONS = {"not", "dont", "never", "no", "without"}
+
+
+def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
+    lines = [line.strip() for line in block.splitlines() if line.strip()]
+    # Where there is a list, lines outside it are chatter.
+    lines = [line for line in lines if _LIST_MARKER.match(line)] or lines
+    choices: dict[int, Choice] = {}
+    for place, line in enumerate(lines):
+        place = int(numbered[1]) - 1 if (numbered := _NUMBER.match(line)) else place
+        if 0 <= place < len(offers) and (choice := _choice(line, offers[place])):
+            choices.setdefault(place, choice)
+    return tuple(choices.values())
+
+
+def _choice(line: str, offer: Offer) -> Choice | None:
+    tags = words(" ".join(_TAGS.findall(line)))
+    text = _LIST_MARKER.sub("", _TAGS.sub("", line).replace("**", "").replace("`", ""))
+    text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
+    if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
+        return None
+    return Choice.model_validate(
+        {
+            "text": text[0].upper() + text[1:],
+            "risk": next((risk for risk in _RISKS if risk in tags), offer.risk),
+            "skill": next((skill for skill in get_args(Skill) if skill in tags), offer.skill),
+            "goal": offer.goal and offer.goal.number,
+            # A model that was asked to use an item does not always do so.
+            "uses": offer.uses if offer.uses and mentions(text, offer.uses) else None,
+        }
+    )
+
+
+def offered(choices: Sequence[Choice], offers: Sequence[Offer], plan: Plan, parent: Turn) -> tuple[Choice, ...]:
+    """Less what was just done, and Bram's chance to help Bram. A goal left with none keeps an option that it had."""
+    # Where several have just acted, any hero may take any option.
+    if len(plan.acts) == 1 and (lead := voting.next_lead(plan, plan.state, plan.party)):
+        to_oneself = re.compile(rf"(?:{_FOR_ANOTHER}) {re.escape(lead)}(?![\w'’])", re.I)
+        choices = [choice for choice in choices if not to_oneself.match(choice.text)]
+    done = [act.option.text for act in plan.acts]
+    if any(act.option.control and not act.option.control.advances for act in plan.acts):
+        done += [choice.text for choice in parent.choices]
+    kept = _fresh(choices, done)
+    kept = kept if len(kept) >= FEWEST_OPTIONS else _fresh(choices, ())
+    missing = {offer.goal.number for offer in offers if offer.goal} - {choice.goal for choice in kept}
+    earlier = () if plan.new_scene or not kept else _fresh(parent.choices, [*done, *(choice.text for choice in kept)])
+    return (*kept, *{choice.goal: choice for choice in earlier if choice.goal in missing}.values())[: len(offers)]
+
+
+def _fresh(choices: Iterable[Choice], stale: Iterable[str]) -> tuple[Choice, ...]:
+    """Without those that nearly repeat one another, or anything stale."""
+    seen, kept = list(stale), []
+    for choice in choices:
+        if not (repeats(choice.text, seen) or _loops(choice.text, seen)):
+            kept.append(choice)
+            seen.append(choice.text)
+    return tuple(kept)
+
+
+def _loops(text: str, others: Sequence[str]) -> bool:
+    """A model in a loop offers an action again with more words on it, or hangs one phrase on every option."""
+    key = _key(text)
+    phrases = {key[at : at + _PHRASE] for at in range(len(key) - _PHRASE + 1)}
+    padded = any(len(set(words(other))) >= _FEWEST_TO_PAD and _adds_to(other, text) for other in others)
+    unlike = (_key(other) for other in others if not _swaps_one_word(text, other))
+    return padded or sum(any(phrase in old for phrase in phrases) for old in unlike) >= 2
+
+
+def repeats(text: str, others: Iterable[str]) -> bool:
+    """The same words, give or take a few. One word in place of another, such as right for left, is something new."""
+    return any(
+        fuzz.ratio(" ".join(_gist(text)), " ".join(_gist(other))) >= _NEAR_REPEAT
+        and (_adds_to(text, other) or _adds_to(other, text))
+        for other in others
+    )
+
+
+def _gist(text: str) -> tuple[str, ...]:
+    """A last word is never filler: it is the A of "Pull lever A"."""
+    found = terms(text)
+    return (*(term for term in found[:-1] if term not in _FILLER), *found[-1:])
+
+
+def _adds_to(shorter: str, longer: str) -> bool:
+    had, has = _gist(shorter), _gist(longer)
+    rest = iter(has)
+    return all(term in rest for term in had) and _NEGATIONS.intersection(has) <= set(had)
+
+
+def _swaps_one_word(text: str, other: str) -> bool:
+    ours, theirs = _gist(text), _gist(other)
+    return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) == 1
+
+
+def _key(text: str) -> str:
+    return " ".join(words(text))
