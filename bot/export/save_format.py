@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -10,6 +10,9 @@ from bot.export.save_validation import chapter_faults, is_text, turn_faults
 from bot.game.base import Frozen
 from bot.game.errors import Refused
 from bot.game.heroes import Hero
+from bot.game.released import records_1
+from bot.game.released.scenario_1 import Scenario1
+from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import MAX_SEATS, Settings
 from bot.game.turn import Act, Person, Turn
@@ -26,7 +29,7 @@ from bot.library.parsing.validation import validate
 from bot.narrator.chapters import Chapter
 from bot.table.remembering import MAX_FACTS
 
-VERSION = 1
+VERSION = 2
 MAX_TURNS = 20_000
 _TURN_BYTES = 2000
 _SOMEONE = Person(id=0, name="a player")
@@ -40,7 +43,7 @@ class Pinned(Frozen):
 
 
 class Save(Frozen):
-    hearthtale_save: Literal[1]
+    hearthtale_save: Literal[2]
     scenario: Scenario
     settings: Settings
     heroes: tuple[Hero, ...] = Field((), max_length=MAX_SEATS)
@@ -48,6 +51,12 @@ class Save(Frozen):
     turns: tuple[Turn, ...] = Field(min_length=1, max_length=MAX_TURNS)
     chapters: tuple[Chapter, ...] = ()
     facts: tuple[Pinned, ...] = ()
+
+
+class _Version1(Frozen):
+    scenario: Scenario1
+    settings: Settings
+    turns: tuple[Any, ...] = Field(max_length=MAX_TURNS)
 
 
 def anonymous(turn: Turn, luck: str = "") -> Turn:
@@ -67,9 +76,15 @@ def anonymous(turn: Turn, luck: str = "") -> Turn:
 
 
 def _unsigned(act: Act) -> Act:
-    # A written action's place on the ballot holds its author's id.
-    place = "w" if act.option.kind == "written" else act.option.place
-    return act.but(option=act.option.but(place=place, author=act.option.author and _SOMEONE))
+    option, ruling = act.option, act.option.ruling
+    return act.but(
+        option=option.but(
+            # A written action's id holds its author's.
+            id="w" if option.kind == "written" else option.id,
+            author=option.author and _SOMEONE,
+            ruling=ruling and ruling.but(overruled_by=ruling.overruled_by and _SOMEONE),
+        )
+    )
 
 
 def write_save(save: Save) -> bytes:
@@ -106,7 +121,7 @@ def _read(data: bytes) -> Save:
     if isinstance(version := fields(value)["hearthtale_save"], int) and version > VERSION:
         raise Refused(f"This save is version {version}, newer than the {VERSION} known here. Update Hearthtale.")
     try:
-        save = validate(Save, value)
+        save = validate(Save, _from_version_1(dict(fields(value))) if version == 1 else value)
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[0]
         raise _damaged(Fault(first["loc"], clip(first["msg"], 200))) from None
@@ -119,6 +134,17 @@ def _read(data: bytes) -> Save:
         if not (place < MAX_FACTS and 0 <= fact.number < len(save.turns) and is_text(fact.text, MAX_ACTION)):
             raise _damaged(Fault(("facts", place), "No game could have pinned it"))
     return save
+
+
+def _from_version_1(save: records_1.Json) -> records_1.Json:
+    head = validate(_Version1, {name: save[name] for name in _Version1.model_fields if name in save})
+    course, turns = Course(head.scenario.upgraded(), head.settings), []
+    for number, turn in enumerate(head.turns):
+        try:
+            turns.append(records_1.turn(turn, course))
+        except records_1.MALFORMED:
+            raise _damaged(Fault(("turns", number), "No game could have left it so")) from None
+    return save | {"hearthtale_save": VERSION, "scenario": course.scenario, "turns": turns}
 
 
 def _damaged(fault: Fault) -> Refused:

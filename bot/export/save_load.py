@@ -33,7 +33,7 @@ async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> S
     chapters, facts = await store.memories.chapters(game.id), await store.memories.facts(game.id)
     # Not validated: a story too long to save can still be a book.
     return Save.model_construct(
-        hearthtale_save=1,
+        hearthtale_save=2,
         scenario=scenario,
         settings=game.settings,
         heroes=tuple(seat.hero for seat in seats if seat.hero),

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from bot.game.effects import Effect
 from bot.game.heroes import FULL_HEALTH
-from bot.game.scenario import MAX_OPTIONS, Scenario
+from bot.game.plot import MAX_GOALS
+from bot.game.scenario import MAX_FLAGS, MAX_OPTIONS, Scenario
 from bot.game.settings import MAX_SEATS
-from bot.game.state import MAX_ITEMS, State
-from bot.game.turn import Act, Claims, Plan, Turn
+from bot.game.state import State
+from bot.game.turn import Act, Plan, Turn
 from bot.game.voting import MAX_ACTION
 from bot.narrator.chapters import Chapter
 
 # Well above what play produces, and low enough for a card to show.
 _NAME = 80
+_NOTE = 400
 _LIST = 50
+_MANY = 300
 _HEROES = 500
 _PASSAGE = 20_000
 
@@ -37,7 +41,7 @@ def turn_faults(turn: Turn, number: int, scenario: Scenario, *, last: bool) -> I
         "choices": len(turn.choices) <= MAX_OPTIONS,
         "window": 1 <= turn.window <= number + 1,
         "verdict": 0 <= turn.verdict.votes <= turn.verdict.voters <= _LIST,
-        "claims": _could_claim(turn.claims, scenario),
+        "claims": _could_happen(turn.claims, scenario),
         "plan.ending": not turn.plan.ending or (last and number > 0),
     }
     yield from _failed(checks)
@@ -48,34 +52,39 @@ def turn_faults(turn: Turn, number: int, scenario: Scenario, *, last: bool) -> I
 
 def _plan_checks(plan: Plan, scenario: Scenario) -> dict[str, bool]:
     return {
-        "acts": len(plan.acts) <= MAX_SEATS and all(map(_could_act, plan.acts)),
+        "acts": len(plan.acts) <= MAX_SEATS and all(_could_act(act, scenario) for act in plan.acts),
         "said": len(plan.said) <= _LIST
         and all(is_text(s.text, MAX_ACTION) and _are_names([s.hero]) for s in plan.said),
         "party": len(plan.party) <= _LIST,
         "lead": _are_names([plan.lead]),
-        "new_beat": not plan.new_beat or bool(scenario.beats),
-        "twist": plan.twist is None or is_text(plan.twist, MAX_ACTION),
+        "achieved": len(plan.achieved) <= MAX_GOALS and all(is_text(goal, MAX_ACTION) for goal in plan.achieved),
+        "effects": _could_happen(plan.effects, scenario),
+        "new_scene": not plan.new_scene or bool(scenario.scenes),
+        "twist": plan.twist is None or is_text(plan.twist, _NOTE),
     }
 
 
-def _could_act(act: Act) -> bool:
+def _could_act(act: Act, scenario: Scenario) -> bool:
     option, roll = act.option, act.roll
     return (
         is_text(option.text, MAX_ACTION)
-        and _are_names([act.hero, option.place, option.rescues])
-        and 0 <= act.harm <= FULL_HEALTH
+        and is_text(act.aim or "-", MAX_ACTION)
+        and option.ruling is not None
+        and _are_names([act.hero, option.id, option.rescues])
+        and _are_items([option.ruling.uses or "-"])
+        and _could_happen(act.effects, scenario)
         and (roll is None or (1 <= roll.face <= 20 and abs(roll.bonus) <= 20 and 1 <= roll.target <= 20))
     )
 
 
-def _could_claim(claims: Claims, scenario: Scenario) -> bool:
-    spans = {meter.name: meter.max - meter.min for meter in scenario.meters}
-    return (
-        all(abs(change) <= spans.get(name, -1) for name, change in claims.meters.items())
-        and claims.flags.keys() <= {flag.name for flag in scenario.flags}
-        and len(items := claims.gained + claims.lost) <= 2 * _LIST
-        and _are_names([claims.location, *items])
-    )
+def _could_happen(effects: Sequence[Effect], scenario: Scenario) -> bool:
+    known = {"meter": [meter.name for meter in scenario.meters], "flag": [flag.name for flag in scenario.flags]}
+    named = (pair for effect in effects for pair in effect.names.items())
+    return len(effects) <= _MANY and all(name in known.get(kind, [name]) for kind, name in named)
+
+
+def _are_items(labels: Sequence[str]) -> bool:
+    return len(labels) <= _MANY and _are_names(labels)
 
 
 def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
@@ -83,19 +92,29 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
     return {
         "progress": 0 <= state.progress <= 100,
         "clock": 0 <= state.clock <= 100,
-        "beat": 0 <= state.beat < max(1, len(scenario.beats)),
-        "twists_told": 0 <= state.twists_told <= _LIST,
+        "scene": 0 <= state.scene < len(scenario.plot),
+        "steps": len(state.steps) <= MAX_GOALS and all(steps >= 0 for steps in state.steps.values()),
+        "goals_done": _are_its_goals(state, scenario),
+        "twists_told": len(state.twists_told) <= _LIST,
+        "tried": len(state.tried) <= _LIST and _are_names(state.tried),
         "meters": state.meters.keys() == ranges.keys() and all(state.meters[name] in ranges[name] for name in ranges),
         "health": len(state.health) <= _HEROES
         and _are_names(state.health)
         and all(0 <= health <= FULL_HEALTH for health in state.health.values()),
+        "conditions": len(state.conditions) <= _HEROES and _are_names([*state.conditions, *state.conditions.values()]),
         "belongings": len(state.belongings) <= _HEROES
-        and all(len(owned) <= MAX_ITEMS and _are_names([hero, *owned]) for hero, owned in state.belongings.items()),
-        "inventory": len(state.inventory) <= MAX_ITEMS and _are_names(state.inventory),
+        and all(_are_items([hero, *owned]) for hero, owned in state.belongings.items()),
+        "inventory": _are_items(state.inventory),
+        "clues": len(state.clues) <= _LIST and all(is_text(clue, _NOTE) for clue in state.clues),
         "location": _are_names([state.location]),
         "routes": len(state.routes) <= _LIST and all(map(_are_names, state.routes)),
-        "flags": len(state.flags) <= _LIST and set(state.flags) <= {flag.name for flag in scenario.flags},
+        "flags": len(state.flags) <= MAX_FLAGS and set(state.flags) <= {flag.name for flag in scenario.flags},
     }
+
+
+def _are_its_goals(state: State, scenario: Scenario) -> bool:
+    goals = scenario.plot[state.scene].goals if 0 <= state.scene < len(scenario.plot) else ()
+    return len(state.goals_done) <= len(goals) and all(1 <= number <= len(goals) for number in state.goals_done)
 
 
 def chapter_faults(chapters: Sequence[Chapter], turns: int) -> Iterator[tuple[int, str]]:

@@ -42,7 +42,7 @@ class Way(Conditional):
     spends: bool = False
     """The item is used up."""
     keys: tuple[Name, ...] = Field((), max_length=20)
-    """Beginnings of words. An action for this goal that has one counts as this way."""
+    """Words, or beginnings of five letters or more. An action for this goal that has one counts as this way."""
     shown: bool = False
     """It goes on the ballot. Otherwise the players have to think of it."""
     steps: Annotated[int, Field(ge=0, le=100)] | None = None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.game.game import Game
 from bot.game.scenario import Scenario
-from bot.game.turn import Claims, Plan, Turn
+from bot.game.turn import Plan, Turn
 from bot.llm.client.info import ServerInfo
 from bot.llm.errors import ModelError
 from bot.memory import turn_parts
@@ -77,8 +77,8 @@ class ContextBuilder:
         def settled(past: Past) -> Past:
             chapter = self._chapter_before(past.window, chapters)
             summary = recall.shortened(chapter.so_far, info.context // 2) if chapter else ""
-            beat = (past.turns[0] if past.turns else parent).state.beat
-            return replace(past, summary=summary, lore=_in_force(lore, beat, info))
+            scene = (past.turns[0] if past.turns else parent).state.scene
+            return replace(past, summary=summary, lore=_in_force(lore, scene, info))
 
         [opening] = await services.store.games.turns(game.id, 0, 0)
         turns = await services.store.games.turns(game.id, parent.window, parent.number)
@@ -126,7 +126,7 @@ class ContextBuilder:
         past = await self._past(game, parent, info)
         # Lore that has come into force since the last fold waits at the prompt's end for the next one.
         news = [
-            text for text in _in_force(await self._story_search.lore(), plan.state.beat, info) if text not in past.lore
+            text for text in _in_force(await self._story_search.lore(), plan.state.scene, info) if text not in past.lore
         ]
         recalled = await self._story_search.for_turn(game.id, parent, plan, past.window, news, self._recall_budget)
         if not told:
@@ -203,7 +203,7 @@ def _cut_short(past: Past, parent: Turn, latest: str) -> Past:
             break
         kept.insert(0, sentence)
     narration = " ".join(kept) or latest.encode()[-_LAST_WORDS_BYTES:].decode(errors="ignore")
-    opening = past.opening.but(narration=narration, claims=Claims())
+    opening = past.opening.but(narration=narration, claims=())
     return replace(past, settings=past.settings.but(reply="brief"), opening=opening, turns=(), window=parent.number + 1)
 
 
@@ -213,5 +213,5 @@ def _fold(past: Past) -> Past:
     return replace(past, turns=past.turns[leaving:], window=past.window + leaving)
 
 
-def _in_force(lore: LoreIndex, beat: int, info: ServerInfo) -> list[str]:
-    return recall.within(info.context // 8, (entry.text for entry in lore.always(beat)))
+def _in_force(lore: LoreIndex, scene: int, info: ServerInfo) -> list[str]:
+    return recall.within(info.context // 8, (entry.text for entry in lore.always(scene)))

@@ -46,13 +46,13 @@ class StorySearch:
         """Lore first, then passages. The action has first call on the room for passages, and the scene the next."""
         place, turns = plan.state.location or "", range(1, window)
         texts = [plan_text.cue(self._scenario, plan), place, parent.narration]
-        touched = [*news, *await self._touched(texts, plan.state.beat)]
+        touched = [*news, *await self._touched(texts, plan.state.scene)]
         deeds = " ".join([*(act.option.text for act in plan.acts), *(line.text for line in plan.said)])
         action = await self._search(game, deeds, turns, by_meaning=is_english(parent.narration))
         scene = await self._matching(game, f"{plan.twist or ''} {place} {parent.narration}", turns, by_meaning=False)
         lore = recall.within(budget // 2 if action or scene else budget, touched)
         # What every option on the ballot shares comes first, so that the server reads it once for all their drafts.
-        shared = await self._touched(texts[1:], plan.state.beat)
+        shared = await self._touched(texts[1:], plan.state.scene)
         lore = [*(text for text in shared if text in lore), *(text for text in lore if text not in shared)]
         passages = dict([*islice(action.items(), _LIKELIEST), *islice(scene.items(), _OF_THE_SCENE), *action.items()])
         return [*lore, *recall.quoted(passages, _left(budget, lore))]
@@ -63,11 +63,11 @@ class StorySearch:
         likeliest = recall.quoted(dict(found[:_LIKELIEST]), budget)
         return [*recall.quoted(dict(found[_LIKELIEST:]), _left(budget, likeliest)), *likeliest]
 
-    async def _touched(self, texts: Sequence[str], beat: int) -> list[str]:
+    async def _touched(self, texts: Sequence[str], scene: int) -> list[str]:
         """In a thread, since a scene can name every entry of a lorebook, each by hundreds of keys."""
         if not self._scenario.lore:
             return []
-        return [entry.text for entry in await asyncio.to_thread((await self.lore()).touched_by, texts, beat, _LORE)]
+        return [entry.text for entry in await asyncio.to_thread((await self.lore()).touched_by, texts, scene, _LORE)]
 
     async def _search(self, game: int, text: str, turns: range, *, by_meaning: bool) -> dict[PassageId, str]:
         """Best first. The very best brings the words that follow it, and what was later said on its subject."""

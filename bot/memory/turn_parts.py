@@ -1,11 +1,10 @@
 """Dividing a turn that is too long for the model's context, and joining what is told of it."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 
 from bot.game.state import State
-from bot.game.turn import Claims, Plan, Speech
+from bot.game.turn import Plan, Speech
 from bot.narrator.parser import ParsedReply
 
 
@@ -19,8 +18,10 @@ def shorter_and_shorter(plan: Plan, before: State) -> Iterator[Plan]:
             part := plan.but(
                 acts=plan.acts[:size],
                 said=tuple(speech for speech in plan.said if _beside(speech, plan) < size),
-                state=plan.state.but(beat=before.beat, location=before.location),
-                new_beat=False,
+                state=plan.state.but(scene=before.scene, location=before.location, goals_done=before.goals_done),
+                achieved=(),
+                effects=(),
+                new_scene=False,
                 twist=None,
                 ending=None,
             )
@@ -45,13 +46,4 @@ def rest(plan: Plan, told: Plan) -> Plan | None:
 
 
 def joined(first: ParsedReply, then: ParsedReply) -> ParsedReply:
-    meters = Counter(first.claims.meters)
-    meters.update(then.claims.meters)
-    claims = Claims(
-        meters=dict(meters),
-        location=then.claims.location or first.claims.location,
-        gained=first.claims.gained + then.claims.gained,
-        lost=first.claims.lost + then.claims.lost,
-        flags=first.claims.flags | then.claims.flags,
-    )
-    return ParsedReply(f"{first.narration}\n\n{then.narration}", claims, then.choices)
+    return ParsedReply(f"{first.narration}\n\n{then.narration}", first.claims + then.claims, then.actions)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from bot.game.effects import Effect
+from bot.game.effects import Clue, Effect
 from bot.game.heroes import Hero
 from bot.game.rules.goals import Course, OpenGoal
 from bot.game.rules.offers import Offer
@@ -89,16 +89,12 @@ def goal(open_goal: OpenGoal) -> str:
 def standing(course: Course, plan: Plan) -> list[str]:
     """How things stand once the turn is told."""
     scenario, state = course.scenario, plan.state
-    lines = (
-        [f"Goals: {'; '.join(map(goal, goals))}."] if (goals := course.open_goals(state)) and not plan.ending else []
-    )
-    if happened := [
-        f.meaning for f in scenario.flags if f.meaning and f.name in state.flags and f.name not in scenario.secrets
-    ]:
+    goals = [] if plan.ending else course.open_goals(state)
+    lines = [f"Goals: {'; '.join(map(goal, goals))}."] if goals else []
+    told = (flag for flag in scenario.flags if flag.name in state.flags and flag.name not in scenario.secrets)
+    if happened := [flag.meaning for flag in told if flag.meaning]:
         lines.append(f"Already so: {' '.join(happened)}")
-    if known := [
-        clue for clue in state.clues[-_RECENT_CLUES:] if all(clue not in e.cue(state) for e in plan.all_effects)
-    ]:
+    if known := [clue for clue in state.clues[-_RECENT_CLUES:] if Clue(clue=clue) not in plan.all_effects]:
         lines.append(f"They have learnt: {' '.join(known)}")
     if plan.party:
         acting = {act.hero for act in plan.acts}

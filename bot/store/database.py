@@ -11,6 +11,7 @@ from typing import Any, Self
 import aiosqlite
 
 from bot.game.errors import Refused
+from bot.store import upgrades
 
 Statement = tuple[str, Sequence[object]]
 _BUSY_SECONDS = 10
@@ -99,6 +100,8 @@ class Database:
             )
             # All or none, so that the old version of the bot can still open it after a failed upgrade.
             if steps := "\n".join(scripts[version:]):
+                for name, function in upgrades.FUNCTIONS.items():
+                    await connection.create_function(name, -1, function)
                 await connection.executescript(
                     f"BEGIN IMMEDIATE;\n{steps}\nPRAGMA user_version = {len(scripts)}; COMMIT;"
                 )

@@ -51,7 +51,7 @@ def thoughtful(view, rng):
     whom to accuse.
     """
     course, state = view.course, view.state
-    spare_time = state.clock + 8 < state.progress or not course.scenario.dice
+    spare_time = state.clock < state.progress + 10 or not course.scenario.dice
 
     def value(option):
         hero, goal = view.hero(option), course.open_goal(state, option.ruling.goal)

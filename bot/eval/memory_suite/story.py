@@ -105,7 +105,7 @@ class Story(Frozen):
 
 
 def doing(action: str, head: Turn) -> Plan:
-    return Plan(acts=(Act(option=Option(place="1", text=action)),), state=head.state)
+    return Plan(acts=(Act(option=Option(id="1", text=action)),), state=head.state)
 
 
 def stories() -> dict[str, Story]:

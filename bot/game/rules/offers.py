@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 from typing import NamedTuple
 
+from bot.game import items
 from bot.game.heroes import Hero, Skill
 from bot.game.plot import Risk
 from bot.game.rules import dice, rulings
-from bot.game.rules.goals import Course, OpenGoal, is_plot_item
+from bot.game.rules.goals import Course, OpenGoal, plot_items
 from bot.game.scenario import MAX_OPTIONS
 from bot.game.state import State
 from bot.game.turn import Option
@@ -50,11 +51,10 @@ def wanted(course: Course, state: State, party: Sequence[Hero], hero: Hero | Non
     if not main and shown:
         return [Offer(goal, "risky") for goal in side][:room]
     main, count = main or [None], max(0, room - len(side))
-    tools = [
-        item.label
-        for item in state.items(party)
-        if item.owner in (None, hero and hero.name) and not is_plot_item(course.scenario, item.label)
-    ]
+    # An item that answers a puzzle is left for the players to think of.
+    withheld = [*plot_items(course.scenario), *(way.uses for goal in goals for way in goal.goal.ways if way.uses)]
+    at_hand = (item.label for item in state.items(party) if item.owner in (None, hero and hero.name))
+    tools = [label for label in at_hand if not any(items.is_same(label, other) for other in withheld)]
     tool = dice.pick(tools, state.luck, "tool") if tools else None
     kinds = [
         Offer(None, "safe"),

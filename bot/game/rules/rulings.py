@@ -17,6 +17,7 @@ _SKILL = 3
 _ITEM = 3
 _HINDRANCE = 2
 _REPEAT = 4
+_LONG_KEY = 5
 
 
 def open_ways(goal: OpenGoal, state: State, party: Sequence[Hero]) -> dict[int, Way]:
@@ -61,8 +62,10 @@ def checked(course: Course, state: State, party: Sequence[Hero], text: str, ruli
     return ruling if course.scenario.dice else ruling.but(risk="sure", skill=None)
 
 
-def _has_word(text: str, beginning: str) -> bool:
-    return re.search(rf"(?<![a-z]){re.escape(beginning.casefold())}", text.casefold()) is not None
+def _has_word(text: str, key: str) -> bool:
+    """A short key takes only a plain ending, so that "sing" is not found in "single"."""
+    ending = "" if len(key) >= _LONG_KEY else rf"(?:e?s|{re.escape(key[-1].casefold())}?(?:e?d|ing))?(?![a-z])"
+    return re.search(rf"(?<![a-z]){re.escape(key.casefold())}{ending}", text.casefold()) is not None
 
 
 def fingerprint(text: str) -> str:

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.game.scenario import Scenario
+from bot.game.effects import KINDS
 from bot.library.parsing.jsonc import Address
 from bot.library.parsing.quoting import clip, nearest, quote
 
@@ -18,6 +18,8 @@ _OBJECT = "must be an object in curly brackets, not {found}."
 _WORDS = {
     "missing": "is required. Add it.",
     "string_type": "must be a text in double quotes, not {found}.",
+    "float_type": "must be a number, not {found}.",
+    "float_parsing": "must be a number, not {found}.",
     "int_type": _WHOLE_NUMBER,
     "int_parsing": _WHOLE_NUMBER,
     "int_parsing_size": _WHOLE_NUMBER,
@@ -39,6 +41,8 @@ _WORDS = {
 # Words that people reach for which are no misspelling of the right one.
 _SYNONYMS = {
     "name": "title",
+    "beats": "scenes",
+    "from_beat": "from_scene",
     "title": "name",
     "options": "choices",
     "actions": "choices",
@@ -49,7 +53,6 @@ _SYNONYMS = {
     "color": "accent",
     "colour": "accent",
 }
-_LISTS = {"meter": "meters", "hero": "heroes", "flag": "flags"}
 
 
 class Fault(NamedTuple):
@@ -62,24 +65,25 @@ class Fault(NamedTuple):
         return "".join(steps).removeprefix(".")
 
 
-def faults(error: ValidationError, most: int) -> list[Fault]:
+def faults(error: ValidationError, model: type[BaseModel], most: int) -> list[Fault]:
     """The first faults, less those that only follow from another."""
     details = error.errors(include_url=False)[:most]
-    meant = {(*d["loc"][:-1], _meant(d["loc"])) for d in details if d["type"] == "extra_forbidden"}
+    meant = {(*d["loc"][:-1], _meant(model, d["loc"])) for d in details if d["type"] == "extra_forbidden"}
     return [
-        _fault(detail)
+        _fault(model, detail)
         for detail in details
         if not (detail["type"] == "missing" and detail["loc"] in meant)
         and not (detail["type"] == "too_short" and detail["input"])
     ]
 
 
-def _fault(detail: ErrorDetails) -> Fault:
-    address, kind, context = tuple(s for s in detail["loc"] if s != "[key]"), detail["type"], detail.get("ctx", {})
+def _fault(model: type[BaseModel], detail: ErrorDetails) -> Fault:
+    address, kind, context = _in_the_file(detail["loc"]), detail["type"], detail.get("ctx", {})
     found = _describe(detail["input"])
     if kind == "extra_forbidden":
-        address = detail["loc"]
-        fix = _suggest(_meant(address)) or f" Remove it, or use one of: {', '.join(_fields(address))}."
+        known = ", ".join(_fields(model, detail["loc"]))
+        fix = _suggest(_meant(model, detail["loc"])) or f" Remove it, or use one of: {known}."
+        address = (*_in_the_file(detail["loc"][:-1]), detail["loc"][-1])
         return Fault(address, f"is not a field here.{fix}")
     if kind == "literal_error":
         allowed = context["expected"].replace("'", '"')
@@ -89,32 +93,27 @@ def _fault(detail: ErrorDetails) -> Fault:
         return Fault(address, f"must be {allowed}, not {found}.{fix}")
     if address == ("accent",):
         return Fault(address, f'must be a colour such as "#c8843c", not {found}.')
-    if kind == "value_error" and not address:
-        return _disagreement(str(context["error"]), detail["input"])
+    if kind == "disagreement":
+        fix = _suggest(nearest(context["name"], context["known"])) if "known" in context else ""
+        return Fault(context["address"], f"{context['problem']}.{fix}")
     return Fault(address, _WORDS[kind].format(found=found, **context) if kind in _WORDS else f"{detail['msg']}.")
 
 
-def _disagreement(message: str, scenario: Any) -> Fault:
-    """Checks that span fields come without an address, so it is recovered from the name in the message."""
-    if taken := re.match(r'the (\w+) name "(.*)" is', message):
-        return Fault(_named(scenario, _LISTS[taken[1]], "name", taken[2]), f"{message}.")
-    if ending := re.match(r'ending "(.*)" (?:needs|names the \w+ "(.*)", but the \w+ are: (.*))', message):
-        fix = _suggest(nearest(ending[2], ending[3].split(", "))) if ending[2] else ""
-        return Fault(_named(scenario, "endings", "title", ending[1]), f"{message}.{fix}")
-    return Fault((), f"{message}.")
+def _is_kind(address: Address, at: int) -> bool:
+    """Pydantic puts an effect's kind into its address, after its place in the list."""
+    return at >= 2 and address[at - 2] in ("effects", "reward") and address[at] in KINDS
 
 
-def _named(scenario: Any, field: str, key: str, name: str) -> Address:
-    entries = enumerate(scenario.get(field, ()))
-    places = [place for place, entry in entries if entry[key].strip().casefold() == name.casefold()]
-    return (field, places[-1]) if places else ()
+def _in_the_file(address: Address) -> Address:
+    return tuple(step for at, step in enumerate(address) if step != "[key]" and not _is_kind(address, at))
 
 
-def _fields(address: Address) -> list[str]:
+def _fields(model: type[BaseModel], address: Address) -> list[str]:
     """The fields of the object that holds this address."""
-    model: type[BaseModel] = Scenario
-    for step in address[:-1]:
-        if isinstance(step, str) and step in model.model_fields:
+    for at, step in enumerate(address[:-1]):
+        if _is_kind(address, at):
+            model = KINDS[str(step)]
+        elif isinstance(step, str) and step in model.model_fields:
             model = next(_models(model.model_fields[step].annotation), model)
     return list(model.model_fields)
 
@@ -126,8 +125,8 @@ def _models(annotation: object) -> Iterator[type[BaseModel]]:
         yield from _models(argument)
 
 
-def _meant(address: Address) -> str | None:
-    key, fields = str(address[-1]), _fields(address)
+def _meant(model: type[BaseModel], address: Address) -> str | None:
+    key, fields = str(address[-1]), _fields(model, address)
     return _SYNONYMS[key] if _SYNONYMS.get(key) in fields else nearest(key, fields)
 
 

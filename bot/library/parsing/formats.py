@@ -47,4 +47,4 @@ def recognise(value: object) -> Format | None:
             return kind
     if "title" not in fields and "name" in fields and fields & {"description", "scenario"}:
         return Format.CARD
-    return Format.SCENARIO if fields & Scenario.model_fields.keys() else None
+    return Format.SCENARIO if fields & {*Scenario.model_fields, "beats"} else None

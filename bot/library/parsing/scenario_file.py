@@ -2,10 +2,12 @@
 
 import json
 from functools import partial
+from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from bot.game.errors import Refused
+from bot.game.released.scenario_1 import Scenario1, is_format_1
 from bot.game.scenario import Scenario
 from bot.library.parsing.field_errors import faults
 from bot.library.parsing.formats import GZIP, PNG, ZIP, Format, recognise
@@ -36,9 +38,13 @@ def check(document: Document) -> Scenario:
     if isinstance(version := value.get("format"), int) and version > known:
         raise Refused(f"This scenario is in format {version}, newer than the {known} known here. Update Hearthtale.")
     try:
-        return validate(Scenario, {key: item for key, item in value.items() if key != "$schema"})
+        return any_format({key: item for key, item in value.items() if key != "$schema"})
     except ValidationError as error:
-        raise Refused(_report(error, document)) from None
+        raise Refused(_report(error, document, Scenario1 if is_format_1(value) else Scenario)) from None
+
+
+def any_format(value: dict[str, object]) -> Scenario:
+    return validate(Scenario1, value).upgraded() if is_format_1(value) else validate(Scenario, value)
 
 
 def dump(scenario: Scenario) -> str:
@@ -47,7 +53,7 @@ def dump(scenario: Scenario) -> str:
 
 
 def _dump(scenario: Scenario) -> str:
-    fields = scenario.model_dump(mode="json", exclude_defaults=True)
+    fields: dict[str, Any] = {"format": scenario.format} | scenario.model_dump(mode="json", exclude_defaults=True)
     fields["choices"] = [choice["text"] if len(choice) == 1 else choice for choice in fields["choices"]]
     return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
 
@@ -59,8 +65,8 @@ def json_schema() -> str:
     return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
 
 
-def _report(error: ValidationError, document: Document) -> str:
-    found = faults(error, MOST_FAULTS)
+def _report(error: ValidationError, document: Document, model: type[BaseModel]) -> str:
+    found = faults(error, model, MOST_FAULTS)
     placed = sorted(zip(document.lines([f.address for f in found]), found, strict=True), key=lambda pair: pair[0] or 0)
     report = [f"The scenario has {'a fault' if len(found) == 1 else 'faults'}:"]
     for line, fault in placed[:_SHOWN]:
