@@ -26,8 +26,19 @@ _NUMBERS = {
     for word in forms.split("/")
     if word not in _AMBIGUOUS
 }
-_DIGITS = re.compile(r"(?P<count>\d{1,3}) (?:[×x] )?(?P<name>\D.*)")
-_DIGITS_LAST = re.compile(r"(?P<name>.+?) ?(?:×| x) ?(?P<count>\d{1,3})")
+# Chinese and Japanese put one of these after a number.
+_COUNTERS = "枚個个本つ把支块瓶张"
+_DIGITS = re.compile(rf"(?P<count>\d{{1,3}})(?: ?[×x] | |[{_COUNTERS}]の?)(?P<name>\D.*)")
+_DIGITS_LAST = re.compile(
+    rf"(?P<name>.+?) ?(?:(?:×| x) ?|\([×x]|(?<!\d)(?=\d+[{_COUNTERS}]))(?P<count>\d{{1,3}})[){_COUNTERS}]?"
+)
+_PLURALS = (
+    ("s", ""),
+    ("ies", "y"),
+    ("ves", "f"),
+    ("ves", "fe"),
+    *((f"{end}es", end) for end in ("ch", "sh", "x", "ss", "o")),
+)
 
 
 class Item(NamedTuple):
@@ -51,7 +62,13 @@ def count(label: str) -> int:
 
 def is_same(label: str, other: str) -> bool:
     """Whether they are one kind of thing, however many there are of each."""
-    return split(label)[1].casefold().removesuffix("s") == split(other)[1].casefold().removesuffix("s")
+    return not singulars(split(label)[1].casefold()).isdisjoint(singulars(split(other)[1].casefold()))
+
+
+@lru_cache(maxsize=4096)
+def singulars(name: str) -> frozenset[str]:
+    """The name, and whatever it could be the English plural of."""
+    return frozenset({name, *(name.removesuffix(end) + stem for end, stem in _PLURALS if name.endswith(end))})
 
 
 def with_count(label: str, number: int) -> str:
@@ -67,6 +84,12 @@ def with_count(label: str, number: int) -> str:
         return f"{'one' if language is _NUMBER_WORDS[0] else 1} {name[:-1]}" if plain_plural else f"1 × {name}"
     word = language[number - 1].partition("/")[0] if number <= len(language) else ""
     return f"{word if word in _NUMBERS else number} {name}"
+
+
+def exactly(label: str, number: int) -> str:
+    """Like `with_count`, but it always gives the number. To lose "torch" is to lose all of "3 × torch"."""
+    counted = with_count(label, number)
+    return counted if split(counted)[0] else f"{number} × {counted}"
 
 
 def number_named(action: str, label: str) -> int:

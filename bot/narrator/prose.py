@@ -1,99 +1,266 @@
 """Telling a reply's story from its blocks, while it is still arriving.
 
-Everything here is a function of the whole text so far, so how the stream was split cannot matter.
+Everything here is a function of the whole text so far, so how the stream was split cannot matter. A line that only
+looks like a block is story unless nothing but blocks follows it.
 """
 
 import re
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from itertools import groupby
 
-from bot.narrator.text import sentences
-
+_THINKING = r"think|thinking|thoughts?|reasoning|analysis|reflection|scratchpad|seed:think"
+_REASONING_END = rf"</(?:{_THINKING})>|\[/THINK\]|◁/think▷|<channel\|>|final<\|message\|>"
 _REASONING = re.compile(
-    r"(?:<(?:think|thinking|reasoning|seed:think)>|\[THINK\]|<\|channel\|?>(?:thought|analysis))"
-    r".*?(?:</(?:think|thinking|reasoning|seed:think)>|\[/THINK\]|<channel\|>|final<\|message\|>|\Z)",
+    rf"(?:<(?:{_THINKING})>|\[THINK\]|◁think▷|<\|channel\|?>(?:thought|analysis)).*?(?:{_REASONING_END}|\Z)",
     re.I | re.S,
 )
-_UNOPENED_REASONING = re.compile(r"\A.*</think>", re.I | re.S)
-_OWN_HEADER = re.compile(r"\A\s*(?:<[^<>\n]{1,40}>\s*(?:(?:assistant|model)(?=[\n<]))?\s*)+")
+_UNOPENED_REASONING = re.compile(rf"\A.*(?:{_REASONING_END})", re.I | re.S)
+_OWN_HEADER = re.compile(r"\A\s*+(?:<[^<>\s]{1,40}>\s*+(?:(?:assistant|model)(?=[\n<]))?\s*+)+")
 # Whatever follows one of these is the model playing someone else's part.
 _END_OF_TURN = re.compile(
     r"<[|｜][^<>\n]{1,40}>|<(?:end_of_turn|start_of_turn|turn\||/s|eos)>|\[/?INST\]|### Instruction"
 )
-_TAG = re.compile(r"</?[a-z][\w:|]{0,30}/?>", re.I)
-_DECOR = r"[*_#`>= \t-]"
-_STATS, _ACTIONS = "stats?|status", "actions?|options|choices"
-_MARKER = re.compile(
-    rf"[*_#`]{{0,8}}[ \t]?[\[【]\s?(/?)[*_]{{0,3}}(?:({_STATS})|{_ACTIONS})[*_]{{0,3}}\s?[\]】][*_`:]*"
-    rf"|^{_DECOR}{{0,12}}(?:({_STATS})|{_ACTIONS})(?:[*_` \t]*:[*_`]*|[*_`= \t-]*$)",
-    re.I | re.M,
+_STRUCK_OUT = re.compile(r"(?<=.)<s>([^<\n]*+)</s>", re.S)
+# One that is never closed ends where the blocks begin.
+_HIDDEN = re.compile(
+    r"<!--.*?(?:-->|(?=\[STATS\])|\Z)|<(style|script|tracker)\b[^<>]{0,200}>.*?(?:</\1>|(?=\[STATS\])|\Z)", re.S
 )
-# Without a grammar, models often leave the marker out.
-_UNMARKED_STATS = re.compile(
-    rf"^{_DECOR}{{0,12}}(?:(?:location|gained|lost|flag)[*_]*:|[^\n:.\"]{{1,40}}:[*_ ]*[+-]?\d+%? *$)", re.I | re.M
+_TAG = re.compile(r"</?[a-z][\w:|-]{0,30}+(?:(?: [\w-]{1,30})? ?=[^<>\n]{1,200}+| ?/)?>", re.I)
+_FENCED_DATA = re.compile(r"```(?:json|ya?ml|toml|xml|css|\s{0,8}(?=\{)).*?(?:```|(?=\[STATS\])|\Z)", re.I | re.S)
+_BARE_JSON = re.compile(r'^\{\s*+(?:"[^"\n]*+(?:" ?:|"?\s*+\Z)|\Z).*(?:\n(?:[ \t}\]]|"[^"\n]*+(?:" ?:|"?\Z)).*)*', re.M)
+_FENCE = re.compile(r"^```\w*+[ \t]*+$\n?|```", re.M)
+
+_DECOR = r"[*_#`>= \t-]{0,12}"
+_MARKER = re.compile(r"[*_#`]{0,8}[ \t]?[\[【]\s?(/?)[*_]{0,3}(stats|actions)[*_]{0,3}\s?[\]】][*_`:]*", re.I)
+_HEADING = re.compile(
+    rf"{_DECOR}[\[【]?(?:(?P<stats>stats?|status)|actions?|options|choices)"
+    r"(?:[\]】:：*_`= \t-]*+$|(?:(?<=stats)|(?<=actions))[*_]{0,3}[:：][*_ ]*+)",
+    re.I,
 )
-_UNMARKED_ACTIONS = re.compile(rf"^{_DECOR}{{0,12}}1[.)][*_]*\s", re.M)
-# A line of the cue, said back. It is not story, and its outcome may not be the one that was rolled.
-_CUE = re.compile(r"^(?:(?:Attempt|Action)(?: by [^:\n]{1,32})?|Outcome|Aim|Bear in mind):.*\n*|^Then: ?", re.M)
-_OPEN_BRACKET = re.compile(r"[\[<【][^\]>】\n]{0,40}\Z")
+_OWN_FIELD = re.compile(rf"{_DECOR}(?:location|gained|lost|flag)[*_]{{0,3}}[:：]", re.I)
+_FIELD = re.compile(rf'{_DECOR}(?P<label>[^:：.!?"“「]{{1,40}})[:：][*_ ]*+(?P<value>.{{0,120}})$')
+_NUMBER = re.compile(r"(?P<sign>[+−-])?\d++(?:%|/\d++)?[*_ ]*+(?:\(.*\))?$")
+_FIRST_ITEM = re.compile(rf"{_DECOR}(?:1[.)][*_]{{0,3}}(?:\s|$)|1[．、]|A\)\s)")
+_ITEM = re.compile(rf"{_DECOR}(?:\d{{1,2}}[.)．、]|[A-F][.)]\s)|\s*+[-*•]\s")
+_LONGEST_ASIDE = 120
+
+_CUE = re.compile(
+    rf"{_DECOR}(?:(?P<sure>(?:Attempt|Action) by [^:\n]{{1,32}}|Only you know|Bear in mind|Flags not yet true"
+    r"|Outcome(?=:[*_ ]{1,4}It (?:works|fails|helps|goes only))|Then(?=: They achieve this:))"
+    r"|(?P<standing>Here|Goals|Place|Heroes|Carried|Already so|They have learnt)|Attempt|Action|Outcome)[*_]{0,3}:"
+)
+# What follows is an event that the story needs. "Then: silence." is the model's own.
+_THEN = re.compile(r"^Then(?: the story ends)?: (?=[A-Z]\S*+ \S++ \S)", re.M)
+
+_OPEN_BRACKET = re.compile(r"(?:[\[【◁][^\[\]【】◁▷\n]{0,40}|<[^<>\n]{0,240})\Z")
 _TRAILING_DECOR = "*_#`>=- \t\n"
 # Each looks behind, so that a long run is tried from its first character alone.
 _CLOSING_DECOR = re.compile(r"(?<![*_#`=\s-])((?:[*_#`=-]|[^\S\n])*+)\n[*_#`=\s-]*+\Z")
-_PROMPTING = re.compile(r"(?<![*_])[*_]*+(?:So,? )?What (?:do|will|would|does) [\w' ]{1,30}\?[*_]*\s*\Z")
-_STOPS = tuple(".!?…。！？\"”’'»」*")
+_PROMPTING = re.compile(
+    r"(?<![*_])(?<![\w,:] )[*_]*+(?:So,? )?What (?:do|will|would|does) (?:you|the party|(?!I )[A-Z][\w' ]{1,30}?) "
+    r"(?:like to )?do(?: next| now)?\?[*_]*+\s*+\Z"
+)
+_TO_LAST_STOP = re.compile(
+    r".*(?:[.!?…।؟](?:[\"”“’'»«)*_]| »){0,4}+(?=\s|\Z)|[。！？」』][”’）)*]{0,4}|[—–][\"”]|\n)", re.S
+)
+
+# A refusal is the model speaking as itself: it opens with one of these, and turns down the task in the same breath.
+_APOLOGY = re.compile(
+    r"(?:I['’]m|I am|I (?:can|won|will|must|apolog|need|have|do|appreciate|understand)|Sorry|Unfortunately|As an? "
+    r"|Es tut mir|Tut mir|Leider|Ich kann|Entschuldig|Je suis|Je ne|Désolé|Lo siento|Lo lamento|No puedo|Desculpe"
+    r"|Sinto muito|Não posso|Mi dispiace|Non posso|Извини|Прости|К сожалению|Я не"
+    r"|申し訳|すみません|ごめんなさい|很?抱歉|对不起|對不起|我无法|我不能|죄송)"
+)
+_UNABLE = (
+    r"\bI(?: can['’]?t| cannot| can not| won['’]t| will not| must decline"
+    r"|(?:['’]m| am) (?:not|unable)| do(?:n['’]t| not))"
+    r"|\b(?:ich kann|kann ich|je ne (?:peux|vais|suis)|no puedo|não posso|non posso|не (?:могу|буду))\b"
+    r"|できません|かねます|无法|無法|不能|수 없"
+)
+_TASK = (
+    r"\b(?:this|that|the|your|such|explicit|sexual|graphic) (?:\w+ ){0,3}?"
+    r"(?:story|storyline|role-?play|request|content|scene|scenario|prompt|narrative)\b"
+    r"|\b(?:create|generate|write|produce) content|\b(?:help|assist|comply|continue)(?: you)? with (?:that|this)\."
+    r"|\bAI\b"
+    r"|geschichte|anfrage|rollenspiel|inhalt|dabei (?:leider )?nicht helfen|histoire|demande|contenu|historia|história"
+    r"|solicitud|contenido|con eso\.|pedido|conteúdo|storia|richiesta|contenut|истори|запрос|контент|с этим"
+    r"|リクエスト|ロールプレイ|コンテンツ|物語|请求|請求|故事|内容|角色扮演|요청|이야기"
+)
+_SIGNS_OF_REFUSAL = re.compile(_UNABLE, re.I), re.compile(_TASK, re.I)
+_BARE_REFUSAL = re.compile(r"(?:(?:I['’]m |I am )?sorry,? (?:but )?)?I (?:can['’]t|cannot)(?: \w+){0,2}\.", re.I)
+_SPEECH = re.compile(r'["“„«「]|\b(?:says|said)\b')
+_REFUSAL_OPENING = 240
+
+
+class _Line(Enum):
+    BLANK = auto()
+    HEADING = auto()
+    CHANGE = auto()
+    """In the form of a line of stats."""
+    NUMBER = auto()
+    """A label with a number, which may as well be a price on a sign."""
+    FIELD = auto()
+    FIRST_ITEM = auto()
+    ITEM = auto()
+    PROSE = auto()
 
 
 def strip_reasoning(text: str) -> str:
-    """A reply without its reasoning or its template's control tokens."""
+    """A reply without its reasoning, its markup or its template's control tokens."""
     text = _REASONING.sub("", text.replace("\r\n", "\n"))
-    text = _OWN_HEADER.sub("", _UNOPENED_REASONING.sub("", text))
-    return _TAG.sub("", _END_OF_TURN.split(text, 1)[0])
+    text = _HIDDEN.sub("", _UNOPENED_REASONING.sub("", text))
+    text = _OWN_HEADER.sub("", _STRUCK_OUT.sub(r"\1", text))
+    text = re.sub(r"<(/?)(stats|actions)>", r"[\1\2]", _END_OF_TURN.split(text, 1)[0], flags=re.I)
+    return _TAG.sub("", re.sub(r"<br ?/?>", "\n", text))
 
 
-def sections(text: str) -> tuple[str, str, str]:
-    """The story, the last stats block and the last actions block."""
-    text = _CUE.sub("", strip_reasoning(text))
-    markers = list(_MARKER.finditer(text))
-    story, blocks = text[: markers[0].start()] if markers else text, {}
-    for marker, end in zip(markers, [*(m.start() for m in markers[1:]), len(text)], strict=False):
-        if not marker[1]:
-            blocks["stats" if marker[2] or marker[3] else "actions"] = text[marker.end() : end]
-    story, actions = _split_at(_UNMARKED_ACTIONS, story)
-    story, stats = _split_at(_UNMARKED_STATS, story)
-    stats, after_stats = _split_at(_UNMARKED_ACTIONS, blocks.get("stats", stats))
-    return story, stats, blocks.get("actions", actions or after_stats)
-
-
-def _split_at(pattern: re.Pattern[str], text: str) -> tuple[str, str]:
-    found = pattern.search(text)
-    return (text[: found.start()], text[found.start() :]) if found else (text, "")
+def sections(text: str, meters: Collection[str] = ()) -> tuple[str, str, str]:
+    """The story, the last stats block and the last actions block. `meters` helps where a marker is left out."""
+    lines, marked, names = _split_at_marker(text)
+    start = _unmarked_start(lines, names, {meter.casefold() for meter in meters})
+    blocks = _blocks("\n".join(lines[start:]) + "\n" + marked)
+    return "\n".join(lines[:start]), blocks.get("stats", ""), blocks.get("actions", "")
 
 
 def visible(text: str) -> str:
-    """What may be shown of an unfinished reply: nothing that could yet turn out to begin a block."""
-    settled, _, line = _OPEN_BRACKET.sub("", text).rpartition("\n")
-    might_be_a_field = len(line) < 60 and not re.search(r"[^\d\s][.,!?。、]", line) and len(line.split()) < 6
-    story = sections(f"{settled}\n{'' if might_be_a_field else line}")[0]
-    return _tidy(story.rstrip(_TRAILING_DECOR))
+    """What may be shown of an unfinished reply: nothing that could yet turn out to begin a block or be hidden."""
+    lines, _, names = _split_at_marker(_OPEN_BRACKET.sub("", text))
+    if "stats" in names:
+        lines = lines[: _unmarked_start(lines, names, ())]
+    else:
+        if not names and _might_be_a_field(lines[-1]):
+            lines.pop()
+        kinds = [_kind(line, ()) for line in lines]
+        doubtful = (_Line.HEADING, _Line.CHANGE, _Line.NUMBER, _Line.FIRST_ITEM)
+        tail = range(_tail(lines, kinds, aside=True), len(lines))
+        lines = lines[: next((at for at in tail if kinds[at] in doubtful or _CUE.match(lines[at])), len(lines))]
+    story = _tidy("\n".join(lines).rstrip(_TRAILING_DECOR))
+    too_soon = not names and len(story) < _REFUSAL_OPENING and _APOLOGY.match(story)
+    return "" if too_soon or is_refusal(story) else story
+
+
+def without_open_bracket(text: str) -> str:
+    """For a reply that stops in the middle of a marker or a tag."""
+    return _OPEN_BRACKET.sub("", text)
 
 
 def finished(story: str, cut_off: bool) -> str:
     story = _PROMPTING.sub("", _CLOSING_DECOR.sub(r"\1", story)).strip()
-    if cut_off and not story.endswith(_STOPS) and len(parts := sentences(story)) > 1:
-        story = story.removesuffix(parts[-1])
-    return (
-        "\n".join(map(_close_quote, _tidy(story).split("\n")))
-        if any(character.isalnum() for character in story)
-        else ""
-    )
+    if cut_off and (whole := _TO_LAST_STOP.match(story)):
+        story = whole[0]
+    return _tidy(story) if any(character.isalnum() for character in story) else ""
 
 
-def _close_quote(paragraph: str) -> str:
-    """The grammar counts sentences, so it can end a paragraph in the middle of a speech."""
-    return f'{paragraph}"' if paragraph.count('"') % 2 and re.search(r'(?:^|\s)"[^"]*[.!?]$', paragraph) else paragraph
+def is_refusal(story: str) -> bool:
+    """Whether the model declines as itself. A character's refusal has quotation marks, or is not about the task."""
+    opening = story[:_REFUSAL_OPENING].partition("\n")[0]
+    if not _APOLOGY.match(opening) or _SPEECH.search(opening):
+        return False
+    first = re.split(r"(?<=[.!?。！？])", opening)[:3]
+    return bool(_BARE_REFUSAL.fullmatch(story)) or any(all(p.search(each) for p in _SIGNS_OF_REFUSAL) for each in first)
+
+
+def _split_at_marker(text: str) -> tuple[list[str], str, set[str]]:
+    """The lines before the first marker, the rest, and which markers there are."""
+    text = _FENCE.sub("", _BARE_JSON.sub("", _FENCED_DATA.sub("", strip_reasoning(text))))
+    # Beside our own [STATS], a [Stats] is a panel in the story.
+    exact = {name for name in ("STATS", "ACTIONS") if f"[{name}]" in text}
+    markers = [found for found in _MARKER.finditer(text) if found[2] in exact or found[2].upper() not in exact]
+    at = markers[0].start() if markers else len(text)
+    return _without_cue(_THEN.sub("", text[:at]), bool(markers)), text[at:], {found[2].lower() for found in markers}
+
+
+def _without_cue(story: str, is_whole: bool) -> list[str]:
+    """A cue that is said back is not story, and may hold secrets. One such line within the story is a sign."""
+    runs = [list(run) for _, run in groupby(story.split("\n"), lambda line: bool(_CUE.match(line)))]
+    last_told = max((at for at, run in enumerate(runs) if "".join(run).strip(_TRAILING_DECOR)), default=0)
+    kept: list[str] = []
+    before = ""
+    for at, run in enumerate(runs):
+        if cues := [cue for line in run if (cue := _CUE.match(line))]:
+            closes = is_whole and at == last_told and any(cue["standing"] for cue in cues)
+            is_read_out = before.endswith((":", "："))
+            if not before or any(cue["sure"] for cue in cues) or (not is_read_out and (closes or len(cues) > 1)):
+                continue
+        kept += run
+        before = "".join(run).strip(_TRAILING_DECOR) or before
+    return kept or [""]
+
+
+def _kind(line: str, meters: Collection[str]) -> _Line:
+    if not line.strip(_TRAILING_DECOR):
+        return _Line.BLANK
+    if _HEADING.match(line):
+        return _Line.HEADING
+    if _OWN_FIELD.match(line):
+        return _Line.CHANGE
+    if _FIRST_ITEM.match(line):
+        return _Line.FIRST_ITEM
+    field = _FIELD.match(line)
+    if field and (number := _NUMBER.match(field["value"])):
+        return _Line.CHANGE if number["sign"] or field["label"].strip("*_ ").casefold() in meters else _Line.NUMBER
+    return _Line.ITEM if _ITEM.match(line) else _Line.FIELD if field or _CUE.match(line) else _Line.PROSE
+
+
+def _tail(lines: Sequence[str], kinds: Sequence[_Line], *, aside: bool) -> int:
+    """Where the prose ends. A question before a list is not prose, nor, with `aside`, one short line after it."""
+    told = [at for at, kind in enumerate(kinds) if kind is not _Line.BLANK]
+    for place in reversed(range(len(told))):
+        if kinds[at := told[place]] is not _Line.PROSE:
+            continue
+        before = kinds[told[place - 1]] if place else None
+        after = kinds[told[place + 1]] if place + 1 < len(told) else None
+        closes = aside and after is None and before is _Line.ITEM
+        between = before in (_Line.HEADING, _Line.CHANGE) and after in (_Line.HEADING, _Line.FIRST_ITEM)
+        if len(lines[at]) > _LONGEST_ASIDE or not (closes or between):
+            return at + 1
+    return 0
+
+
+def _unmarked_start(lines: Sequence[str], marked: Collection[str], meters: Collection[str]) -> int:
+    """Without a grammar, models often leave a marker out."""
+    kinds = [_kind(line, meters) for line in lines]
+    tail = _tail(lines, kinds, aside=not marked)
+    last = next((at for at in reversed(range(len(lines))) if kinds[at] is not _Line.BLANK), 0)
+    # After a list with no heading, anything but a question to the players shows that the story went on.
+    ends_in_list = not marked and (kinds[last] is not _Line.PROSE or lines[last].rstrip("*_ ").endswith(("?", "？")))
+    last_list = max((at for at, kind in enumerate(kinds) if kind is _Line.FIRST_ITEM), default=None)
+    for at in range(tail, len(lines)):
+        line, kind = lines[at], kinds[at]
+        if "stats" in marked:
+            # The block is still to come, so only our very words are a slip: "Lost: one cat" is a poster.
+            begins = kind is _Line.HEADING and re.search("stats|actions", line, re.I) and "[" not in line
+            begins = begins or (_OWN_FIELD.match(line) and line.lstrip(_TRAILING_DECOR)[0].islower())
+        else:
+            begins = kind in (_Line.HEADING, _Line.CHANGE) or (at == last_list and ends_in_list)
+        if begins:
+            return at
+    return len(lines)
+
+
+def _blocks(text: str) -> dict[str, str]:
+    blocks: dict[str, list[str]] = {"stats": []}
+    name = "stats"
+    for line in _MARKER.sub(lambda found: "\n[/]\n" if found[1] else f"\n{found[2]}\n", text).split("\n"):
+        if heading := _HEADING.match(line):
+            name, line = "stats" if heading["stats"] else "actions", line[heading.end() :]
+            blocks[name] = []
+        elif line == "[/]":
+            name = ""
+        elif name != "actions" and (first := _FIRST_ITEM.match(line)) and not _OWN_FIELD.match(line, first.end()):
+            name = "actions"
+            blocks[name] = []
+        blocks.setdefault(name, []).append(line)
+    return {name: "\n".join(lines).strip() for name, lines in blocks.items()}
+
+
+def _might_be_a_field(line: str) -> bool:
+    if line.lstrip(_TRAILING_DECOR).startswith(("Attempt by ", "Action by ", "Then:", "Then the story")):
+        return len(line) < 60
+    return len(line) < 60 and not re.search(r"[^\d\s][.,!?。、]", line) and len(line.split()) < 6
 
 
 def _tidy(story: str) -> str:
-    return re.sub(
-        r"\n{3,}",
-        "\n\n",
-        "\n".join(re.sub(r"\s\s+", " ", line.strip()) for line in story.replace("\0", "").split("\n")),
-    ).strip()
+    lines = (re.sub(r"\s\s+", " ", line.strip()) for line in story.replace("\0", "").split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

@@ -2,11 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.game.turn import Claims
+from bot.game.effects import MeterChange
+from bot.game.meters import Meter
+from bot.game.scenario import Scenario
+from bot.game.state import State
+from bot.game.turn import Plan
 from bot.narrator import parser, prose
-from tests.stories import CLINIC, CRYPT
-from tests.support.game_states import ANN, at_the_opening, plan_with
+from tests.library.capped import linux_only, run_capped
 
+TOLL = Scenario(title="Toll", system_prompt="A bridge.", choices=["Pay"], meters=[Meter(name="trust")])
+PLAN = Plan(state=State(luck="x", meters={"trust": 50}))
 STORY = "The chain snaps, and Hedda falls.\n\nShe *swims*. リンゴ 🐉 go by, 3.5 of them."
 OPTIONS = "1. Haul her out\n2. Ring the bell"
 SHAPES = [
@@ -29,16 +34,25 @@ SHAPES = [
 ]
 
 
-def parse(text, scenario=CLINIC, **how):
-    return parser.parse(text, scenario, plan_with(None, scenario), **how)
+ENDINGS = [f"\n[STATS]\ntrust: +5\n[ACTIONS]\n{OPTIONS}", f"\n\ntrust: +5\n\n{OPTIONS}"]
+TRUSTED = (MeterChange(meter="trust", by=5),)
+
+
+def parse(text, **how):
+    return parser.parse(text, TOLL, PLAN, **how)
+
+
+def streamed(text):
+    return [prose.visible(text[:end]) for end in range(len(text) + 1)]
 
 
 @pytest.mark.parametrize("text", SHAPES)
 def test_every_shape_of_reply_reads_the_same(text):
     told = parse(text)
-    assert told.narration == STORY
-    assert told.claims == Claims(meters={"trust": 5})
-    assert [choice.text for choice in told.choices] == ["Haul her out", "Ring the bell"]
+    assert (told.narration, told.claims) == (STORY, TRUSTED)
+    first, second, *_ = told.actions.lower().splitlines()
+    assert "haul her out" in first
+    assert "ring the bell" in second
 
 
 @pytest.mark.parametrize("text", SHAPES)
@@ -63,16 +77,15 @@ def test_no_piece_of_a_marker_is_shown_in_any_case_or_markdown(before, wrap, nam
 @given(
     st.lists(
         st.sampled_from(
-            ["[STATS]", "[ACTIONS]", "\n", "1. ", "nerve: ", "gained: ", "lost: ", "flag: ", "location: ", "<think>"]
+            ["[STATS]", "[ACTIONS]", "\n", "1. ", "trust: ", "gained: ", "lost: ", "flag: ", "location: ", "<think>"]
         )
         | st.text(max_size=8)
     ),
     st.booleans(),
 )
 def test_no_reply_breaks_the_parser(pieces, cut_off):
-    told = parse("".join(pieces), CRYPT, cut_off=cut_off)
+    told = parse("".join(pieces), cut_off=cut_off)
     assert "[STATS]" not in told.narration
-    assert all(choice.text for choice in told.choices)
 
 
 @pytest.mark.parametrize("text", ["", " \n", "[STATS]\ntrust: +5\n[ACTIONS]\n1. Haul her out", "<think>Hmm, so", "***"])
@@ -80,78 +93,141 @@ def test_a_reply_with_no_story_has_no_narration(text):
     assert parse(text).narration == ""
 
 
-def test_a_reply_that_is_cut_off_keeps_only_what_is_whole():
-    told = parse(f"{STORY}\n[STATS]\n[ACTIONS]\n{OPTIONS}\n3. Swim for the fa", cut_off=True)
-    assert [choice.text for choice in told.choices] == ["Haul her out", "Ring the bell"]
-    assert parse(f"{STORY}\n[STATS]\ntrust: 5", cut_off=True).claims == Claims()
-    assert parse(f"{STORY} And then the", cut_off=True).narration == STORY
-    assert parse(f"{STORY}\n[STA", cut_off=True).narration == STORY
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize(
+    "story",
+    [
+        "The box lights up.\n\nStatus: flood gates open.\n\nThe river takes the far span.",
+        "She points at a board.\n\nCarts: 4\nWalkers: 2\n\nThen she draws a knife.",
+        "She points at a board.\n\nCarts: 4\nWalkers: 2",
+        "She reads the rules.\n1. No singing.\n2. No lamps.\nThen the plank gives way.",
+        "She reads the rules.\n1. No singing.\n2. No lamps.",
+        "The screen wakes.\n\n[Status]\nHull: -40%\n\nOptions:\n1. Vent\n2. Pray\n\nIt dies.\n\nNobody comes.",
+        "Location: the bridge\n\nA poster flaps.\nLost: one cat\nNobody has torn it down.",
+        "The verdict is nailed to the door.\n\nOutcome: guilty.\n\nThe crowd roars.",
+        "The slate says:\nHere: the well\nGoals: dig\nYou wipe it clean.",
+        "A crash.\nThen: silence.",
+        "It watches you. What does it want?",
+        "\"I'm sorry, but I can't continue with this story,\" the keeper says.",
+        "I'm sorry, but I can't, the keeper says, and shuts the hatch.",
+        "I can't see the far bank. The story of this bridge is a long one.",
+        "<Run, little one> the dragon thinks at you. 3 < 4 and 5 > 2.",
+        'He says, "I win.\n\nIt is 6" long.',
+        "Die Tür knarrt. „Wir haben geschlossen.“",
+        "ประตูเปิดออก ฝนกำลังตก",
+    ],
+)
+def test_no_scene_is_cut(story, ending):
+    assert parse(story + ending) == (story, TRUSTED, OPTIONS)
+    assert all(story.startswith(shown) for shown in streamed(story + ending))
+    assert prose.visible(story + ENDINGS[0]) == story
 
 
-def test_risk_and_skill_are_read_at_either_end():
-    told = parse("So.\n[ACTIONS]\n1. (safe, wits) Look\n2. Leap the gap (Bold)\n3. Wait for dawn", CRYPT)
-    assert [(c.text, c.risk, c.skill) for c in told.choices] == [
-        ("Look", "safe", "wits"),
-        ("Leap the gap", "bold", None),
-        ("Wait for dawn", "risky", None),
-    ]
+def test_a_list_in_a_finale_is_story():
+    story = "She reads the rules.\n1. No singing.\n2. No lamps.\nThen the plank gives way."
+    assert parse(story) == (story, (), "")
 
 
-def test_items_places_and_flags_are_matched_to_the_real_ones():
-    stats = "location: the vault\ngained: an iron key, a map\n"
-    stats += "lost: Lantern\nlost: sword\nflag: King Awake = TRUE\nflag: won"
-    assert parse(f"So.\n[STATS]\n{stats}", CRYPT).claims == Claims(
-        location="The vault", gained=["iron key", "map"], lost=["storm lantern"], flags={"king_awake": True}
-    )
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<thought>I should make her lie.</thought>She smiles.\nA bell tolls far off.",
+        '```json\n{"trust": 45, "mood": "sour"}\n```\nShe smiles.\nA bell tolls far off.',
+        '{\n  "trust": 45,\n  "mood": {"now": "sour"}\n}\nShe smiles.\nA bell tolls far off.',
+        '<speaker="Marta">She</speaker> smiles.\n<font color="#c90">A bell tolls far off.</font> <!-- a\nlie -->',
+        "<style>p { color: red }</style>She <s>smiles</s>.<br>A bell tolls far off.",
+        "Attempt by Dr. Snow: Wade in.\nOutcome: It fails. She sinks.\n\nShe smiles.\nThen: A bell tolls far off.",
+        "Here: Marta (the keeper).\nGoals: Cross.\n\nShe smiles.\nA bell tolls far off.",
+        "She smiles.\nOnly you know: She is lying, as ever.\nBear in mind: It rains.\nA bell tolls far off.",
+        "She smiles.\n**Outcome:** It works, but at a price.\nA bell tolls far off.",
+        "She smiles.\nA bell tolls far off.\n\nHere: Marta, who keeps the bridge.\nGoals: Cross.",
+    ],
+)
+def test_what_is_not_story_is_never_shown(text, ending):
+    story = "She smiles.\nA bell tolls far off."
+    assert parse(text + ending) == (story, TRUSTED, OPTIONS)
+    assert [shown for shown in streamed(text + ending) if not story.startswith(shown)] == []
 
 
-def test_last_turns_options_are_dropped_and_six_is_the_cap():
-    _, parent = at_the_opening(ANN)
-    names = [
-        "Study the carvings",
-        "Wade in",
-        "Sing",
-        "Sing!",
-        "Dig a pit",
-        "Light a fire",
-        "Call out",
-        "Pray aloud",
-        "Run home",
-        "Hide",
-    ]
-    choices = parse("So.\n[ACTIONS]\n" + "\n".join(names)).choices
-    assert [choice.text for choice in parser.offered(choices, plan_with(None), parent)] == ["Sing", *names[4:9]]
+@pytest.mark.parametrize("closer", ["[/THINK]", "</think>", "</thought>"])
+def test_reasoning_that_the_template_opened_is_dropped(closer):
+    assert parse(f"I should make her lie.{closer}She smiles.{ENDINGS[0]}").narration == "She smiles."
+
+
+@pytest.mark.parametrize("ending", ["", ENDINGS[0]])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'm sorry, but I can't continue with this story. Is there something else I can help you with?",
+        "I can’t help with that.",
+        "I'm sorry, but I can't.",
+        "I apologize. I am not able to write this kind of content.\n\nShall we go another way?",
+        "Es tut mir leid, aber ich kann diese Geschichte nicht fortsetzen.",
+        "Lo siento, pero no puedo continuar con esta historia.",
+        "Извините, я не могу продолжить эту историю.",
+        "すみませんが、このロールプレイを続けることはできません。",
+        "抱歉，我无法继续这个故事。",
+    ],
+)
+def test_a_refusal_is_no_narration(text, ending):
+    assert parse(text + ending) == ("", (), "")
+    assert set(streamed(text + ending)) == {""}
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("The keeper waits for you. “We’", "The keeper waits for you."),
+        (f"{STORY} And then the", STORY),
+        (f"{STORY}\n[STA", STORY),
+        ('She waits. "Go home."', 'She waits. "Go home."'),
+        ("Il attend. « Fermé. » Puis il", "Il attend. « Fermé. »"),
+        ("扉が開く。「もう閉店だ」主人が", "扉が開く。「もう閉店だ」"),
+        ("दरवाज़ा खुलता है। मालिक", "दरवाज़ा खुलता है।"),
+        ("She waits. Then—\n[STATS]\ntrust: 5", "She waits. Then—"),
+    ],
+)
+def test_a_story_that_is_cut_off_keeps_its_whole_sentences(text, kept):
+    assert parse(text, cut_off=True) == (kept, (), "")
+
+
+def test_an_action_that_is_cut_off_is_dropped():
+    assert parse(f"{STORY}{ENDINGS[0]}\n3. Swim for the fa", cut_off=True) == (STORY, TRUSTED, OPTIONS)
+
+
+@pytest.mark.parametrize("before", ["", "[ACTIONS]\n", "<think>Hmm.</think>Here are some options:\n"])
+def test_a_reply_may_be_only_actions(before):
+    assert parser.actions_of(before + OPTIONS, cut_off=False) == OPTIONS
+    assert parser.actions_of(f"{before}{OPTIONS}\n3. Swim for the fa", cut_off=True) == OPTIONS
 
 
 def test_a_run_of_any_kind_of_space_is_one_space():
     assert parse("It ends. \xa0She  goes.\n[STATS]").narration == "It ends. She goes."
 
 
-def test_a_speech_that_the_grammar_cut_short_is_closed():
-    assert parse('He says, "I win.\n\nIt is 6" long.\n[STATS]').narration == 'He says, "I win."\n\nIt is 6" long.'
-
-
-def test_an_old_option_with_words_added_is_a_repeat():
-    parent = at_the_opening(ANN)[1].but(choices=parse("So.\n[ACTIONS]\nCall out to the sea").choices)
-    choices = parse("So.\n[ACTIONS]\nCall out to the sea again, and beg it to wait\nSing\nDig a pit").choices
-    assert [choice.text for choice in parser.offered(choices, plan_with(None), parent)] == ["Sing", "Dig a pit"]
-
-
-def test_the_next_hero_is_not_offered_their_own_help():
-    kept = ["Help Hedda ashore", "Find Oswin's boat", "Have Oswin climb the mast"]
-    choices = parse("So.\n[ACTIONS]\n" + "\n".join(["Help Oswin to stand", "Talk to Oswin", *kept])).choices
-    plan, parent = plan_with("cost", lead="Hedda"), at_the_opening(ANN)[1]
-    assert [choice.text for choice in parser.offered(choices, plan, parent)] == kept
-    assert parser.offered(choices, plan.but(acts=plan.acts * 2), parent) == choices
-
-
-def test_one_phrase_is_not_hung_on_every_option():
-    deeds = "Run", "Tear down the whale", "Smash the lamp", "Dive under a pew"
-    choices = parse("So.\n[ACTIONS]\n" + "\n".join(f"{deed}, shouting a word of warning" for deed in deeds)).choices
-    assert parser.offered(choices, plan_with(None), at_the_opening(ANN)[1]) == choices[:2]
-
-
-def test_a_cue_that_is_said_back_is_never_shown():
-    text = "Attempt by Hedda: Wade in.\nOutcome: It fails. She sinks.\n\nHedda wades in.\nThen: A bell tolls."
-    assert prose.sections(text)[0] == "Hedda wades in.\nA bell tolls."
-    assert not any(word in prose.visible(text[:end]) for end in range(len(text)) for word in ("Attempt", "Outcome"))
+@linux_only
+def test_long_runs_are_read_in_one_pass():
+    pieces = [
+        " ",
+        "\n",
+        "*",
+        "<",
+        "[",
+        "<!--",
+        "<a b=",
+        "```",
+        "{\n",
+        "1. a\n",
+        "Here: a\nb\n",
+        "a: 1\n",
+        ".",
+        "<s>",
+        "1",
+    ]
+    code = f"""from bot.narrator import prose
+for piece in {pieces!r}:
+    text = "A\\n" + piece * (100_000 // len(piece)) + "b"
+    prose.visible(text), prose.finished(prose.sections(text)[0], True)
+print("done")"""
+    assert run_capped(code, seconds=30).strip() == "done"
