@@ -26,19 +26,103 @@ CRYPT = Scenario(
         {"text": "Smash the altar", "risk": "bold", "skill": "might"},
     ],
     meters=[{"name": "nerve", "start": 50, "good": "high", "step": 10}],
-    flags=[{"name": "king_awake", "meaning": "The king has woken.", "signs": ["king wakes"]}],
+    flags=[{"name": "king_awake", "meaning": "The king has woken.", "claimed_from": 1}],
     heroes=[
         {"name": "Hedda", "role": "Rower", "skill": "might", "belongings": ["boat hook"]},
         {"name": "Oswin", "role": "Scholar", "skill": "wits"},
         {"name": "Tamsin", "role": "Climber", "skill": "grace"},
     ],
-    beats=[
-        {"goal": "Get down the stair.", "twists": ["A bell tolls under the water."]},
-        {"goal": "Find the crown.", "location": "The vault", "scene": "The vault hides a sleeping serpent."},
+    scenes=[
+        {"goals": [{"text": "Get down the stair."}], "twists": ["A bell tolls under the water."]},
+        {
+            "goals": [{"text": "Find the crown."}],
+            "location": "The vault",
+            "setting": "The vault hides a sleeping serpent.",
+        },
     ],
     lore=[
         {"keys": ["altar"], "text": "The altar is hollow."},
-        {"keys": ["carvings", "altar"], "text": "The serpent fears music.", "from_beat": 2},
+        {"keys": ["carvings", "altar"], "text": "The serpent fears music.", "from_scene": 2},
+    ],
+)
+HEIST = Scenario(
+    title="The Heist",
+    system_prompt="A museum at night.",
+    opening="The porter looks up from his paper.",
+    dice=True,
+    clock="alarm",
+    length="short",
+    inventory=["meat pie", "four coins", "crowbar"],
+    choices=[
+        {"text": "Chat to the porter", "risk": "safe", "skill": "charm"},
+        {"text": "Force the door", "risk": "bold", "skill": "might", "uses": "crowbar"},
+        {"text": "Read the visitors' book", "risk": "safe", "skill": "wits", "goal": 3},
+        {"text": "Find the drain", "skill": "grace", "goal": 2},
+    ],
+    meters=[{"name": "suspicion", "start": 20, "good": "low", "step": 10, "social": True}],
+    flags=[{"name": name} for name in ("book_read", "curator_did_it", "porter_did_it", "accused_curator")],
+    secrets=["curator_did_it", "porter_did_it"],
+    heroes=CRYPT.heroes,
+    scenes=[
+        {
+            "location": "The lobby",
+            "people": [{"name": "Mr Pym", "about": "The porter."}],
+            "truth": ["The porter has had no supper."],
+            "twists": [f"Clock {n} strikes." for n in range(1, 9)],
+            "goals": [
+                {
+                    "text": "Get past the porter",
+                    "next": "gallery",
+                    "reward": [{"gain": "brass key"}],
+                    "ways": [{"text": "Give him the pie", "uses": "meat pie", "spends": True}],
+                },
+                {"text": "Get in by the drain", "next": "cellar", "ways": [{"text": "Swim", "keys": ["swim"]}]},
+                {
+                    "text": "Learn who came last",
+                    "side": True,
+                    "steps": 1,
+                    "reward": [
+                        {"flag": "book_read"},
+                        {"clue": "The curator never signed out.", "when": {"curator_did_it": True}},
+                        {"clue": "A page is torn out.", "when": {"porter_did_it": True}},
+                    ],
+                },
+            ],
+        },
+        {"name": "cellar", "location": "The cellar", "goals": [{"text": "Find the stairs", "next": "office"}]},
+        {
+            "name": "gallery",
+            "location": "The gallery",
+            "required": True,
+            "goals": [
+                {"text": "Get past the dog", "moves": [{"text": "The dog bites.", "effects": [{"harm": 20}]}]},
+            ],
+        },
+        {
+            "name": "office",
+            "location": "The office",
+            "goals": [
+                {
+                    "text": "Accuse the curator",
+                    "steps": 1,
+                    "reward": [{"flag": "accused_curator"}],
+                    "ways": [{"text": "Name the curator", "shown": True}],
+                },
+                {"text": "Accuse the porter", "steps": 1, "ways": [{"text": "Name the porter", "shown": True}]},
+            ],
+        },
+    ],
+    endings=[
+        {
+            "title": "Caught" if accused == guilty else "The Wrong One",
+            "outcome": "win" if accused == guilty else "loss",
+            "finale": "The police arrive.",
+            "epilogue": f"It was the {'curator' if guilty else 'porter'}.",
+            "at_least": {"progress": 100},
+            "flags": {"accused_curator": accused, "curator_did_it": guilty},
+        }
+        for accused in (True, False)
+        for guilty in (True, False)
     ],
 )
 

@@ -1,15 +1,15 @@
 import pytest
 
 from bot.game import voting
+from bot.game.effects import Gain, Lose, MeterChange, SetFlag
 from bot.game.rules import claims, dice
 from bot.game.rules.dice import Roll
 from bot.game.rules.endings import ending_for
 from bot.game.scenario import Ending
-from bot.game.turn import Claims
 from bot.view.meter_bars import gauges
 from tests.benchmarks import balance
 from tests.stories import CLINIC, CRYPT
-from tests.support.game_states import ANN, BOB, at_the_opening, plan_with
+from tests.support.game_states import ANN, BOB, at_the_opening, plan_with, written
 
 
 def plan(game, head, place, scenario=CRYPT):
@@ -30,7 +30,7 @@ def test_the_odds_shown_are_the_real_ones(bonus, target):
 
 def test_a_rewording_changes_the_telling_and_not_the_roll():
     game, head = at_the_opening(ANN, BOB)
-    wordings = (voting.write_in(game, CRYPT, BOB, text, 0) for text in ("Sing", "Dance", "Run about"))
+    wordings = (written(game, head, BOB, text, risk="risky") for text in ("Sing", "Dance", "Run about"))
     assert len({plan(each, head, f"w{BOB.id}").acts[0].roll for each in wordings}) == 1
     assert len({plan(*at_the_opening(ANN, seed=str(seed)), "1").acts[0].roll.face for seed in range(200)}) == 20
 
@@ -41,12 +41,11 @@ def test_a_heros_skill_helps_and_wounds_hinder():
     assert plan(*at_the_opening(ANN, state={"health": {"Hedda": 20}}), "1").acts[0].roll.bonus == -2
 
 
-def test_bolder_options_gain_and_cost_more_and_failure_still_moves_on():
-    gains = [first_with("success", place, ANN).state.progress for place in "123"]
+def test_bolder_options_gain_more_and_failure_gains_nothing():
+    assert [first_with("success", place, ANN).state.steps for place in "123"] == [{1: 1}, {1: 2}, {1: 3}]
     failures = [first_with("failure", place, ANN) for place in "123"]
-    assert gains == sorted(set(gains))
-    assert [f.state.clock for f in failures] == sorted({f.state.clock for f in failures})
-    assert all(f.state.progress > 0 and f.state.health["Hedda"] < 100 for f in failures)
+    assert all(not f.state.steps and f.state.clock > 0 and f.acts[0].effects for f in failures)
+    assert failures[1].acts[0].harm < failures[2].acts[0].harm
 
 
 def test_a_downed_hero_is_passed_over_can_be_rescued_and_their_player_still_votes():
@@ -75,25 +74,6 @@ def test_the_spotlight_rotates():
     assert leads == ["Hedda", "Oswin", "Hedda"]
 
 
-def test_a_new_beat_moves_the_party_and_twists_come_once():
-    first = first_with("success", "1", ANN)
-    assert first.twist == "A bell tolls under the water."
-    assert first_with("success", "1", ANN, state={"twists_told": 1}).twist is None
-    arrival = first_with("success", "1", ANN, state={"progress": 49, "clock": 49})
-    assert (arrival.new_beat, arrival.state.location) == (True, "The vault")
-
-
-@pytest.mark.parametrize(("length", "turns"), [("short", 12), ("medium", 30), ("long", 100)])
-def test_a_game_without_dice_takes_exactly_its_length(length, turns):
-    game, head = at_the_opening(ANN, scenario=CLINIC, length=length)
-    plans = []
-    while not (plans and plans[-1].ending):
-        plans.append(plan(game, head, "1", CLINIC))
-        head = head.but(state=plans[-1].state)
-    assert len(plans) == turns
-    assert not any(each.outcomes for each in plans)
-
-
 def test_an_endless_game_is_never_won_and_has_no_clock():
     far = first_with("success", "3", ANN, length="endless", state={"progress": 100})
     assert (far.ending, far.state.clock) == (None, 0)
@@ -120,17 +100,27 @@ def test_a_meter_reaching_its_goal_unlocks_an_ending():
     ],
 )
 def test_a_meter_moves_only_as_the_roll_allows(outcome, claimed, kept):
-    _, state = claims.settle(CRYPT, plan_with(outcome), Claims(meters={"nerve": claimed}))
+    _, state = claims.settle(CRYPT, plan_with(outcome), [MeterChange(meter="nerve", by=claimed)])
     assert state.meters["nerve"] == 50 + kept
 
 
 def test_failure_gains_nothing_and_only_held_things_are_lost():
-    wanted = Claims(gained=["crown", "rope"], lost=["boat hook", "sword"], flags={"king_awake": True})
+    wanted = [
+        Gain(gain="crown"),
+        Gain(gain="rope"),
+        Lose(lose="boat hook"),
+        Lose(lose="sword"),
+        SetFlag(flag="king_awake"),
+    ]
     accepted, state = claims.settle(CRYPT, plan_with("failure"), wanted)
-    assert accepted == Claims(lost=["boat hook"])
+    assert accepted == (Lose(lose="boat hook"),)
     assert state.held(CRYPT.heroes) == ["storm lantern", "rope"]
     _, state = claims.settle(CRYPT, plan_with("success"), wanted)
-    assert (state.inventory, state.flags) == (("storm lantern", "rope", "crown"), ("king_awake",))
+    assert (state.inventory, state.belongings["Hedda"], state.flags) == (
+        ("storm lantern", "rope"),
+        ("crown",),
+        ("king_awake",),
+    )
 
 
 def test_bars_go_green_amber_red_and_show_the_change():
@@ -144,24 +134,25 @@ def test_bars_go_green_amber_red_and_show_the_change():
     assert colours == ["green", "amber", "red"]
 
 
-def test_simulated_games_end_on_time_and_difficulty_matters():
-    easy, hard = (balance.sample(300, length="short", difficulty=difficulty) for difficulty in ("easy", "hard"))
-    assert 0.78 < easy[0] < 0.92
-    assert 0.27 < hard[0] < 0.43
-    assert min(easy[1], hard[1]) >= 0.95
+def test_simulated_games_end_on_time_and_difficulty_and_thought_matter():
+    adventures = [scenario for scenario in balance.bundled() if scenario.dice]
+    easy, normal, hard = (
+        balance.sample(adventures, 200, length="short", difficulty=each) for each in balance.DIFFICULTIES
+    )
+    assert 0.78 < balance.won(easy) < 0.92
+    assert 0.27 < balance.won(hard) < 0.43
+    assert balance.won(normal) - balance.won(balance.sample(adventures, 200, balance.at_random, length="short")) >= 0.25
+    assert balance.in_time([*easy, *normal, *hard], "short") >= 0.95
+    assert 0 < balance.seen_before(adventures, normal) < 0.5
 
 
-def test_no_one_risk_is_always_best():
-    def best(difficulty):
-        return max(
-            ("safe", "risky", "bold"),
-            key=lambda risk: balance.sample(200, balance.always(risk), length="short", difficulty=difficulty)[0],
-        )
-
-    assert best("easy") != best("hard")
+@pytest.mark.parametrize("scenario", balance.bundled(), ids=lambda scenario: scenario.title)
+def test_idle_play_never_wins_and_thoughtful_play_can(scenario):
+    assert balance.won(balance.sample([scenario], 10, balance.idle, length="short", difficulty="easy")) == 0
+    assert balance.won(balance.sample([scenario], 10, length="short", difficulty="easy")) > 0
 
 
-def test_a_new_beat_never_heals_the_blow_that_was_just_taken():
-    hurt = {"health": {"Hedda": 50, "Oswin": 50}, "progress": 49, "clock": 49}
-    arrival = first_with("failure", "2", ANN, BOB, state=hurt)
-    assert arrival.state.health == {"Hedda": 50 - arrival.acts[0].harm, "Oswin": 56}
+def test_a_new_scene_never_heals_the_blow_that_was_just_taken():
+    arrival = first_with("cost", "2", ANN, BOB, state={"health": {"Hedda": 50, "Oswin": 50}, "steps": {1: 99}})
+    assert arrival.new_scene and arrival.acts[0].harm
+    assert arrival.state.health == {"Hedda": 50 - arrival.acts[0].harm, "Oswin": 60}

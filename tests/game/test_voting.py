@@ -3,7 +3,6 @@ import pytest
 from bot.game import lifecycle, seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor
-from bot.game.scenario import CONTROLS
 from tests.stories import CRYPT
 from tests.support.game_states import ANN, BOB, CY, DEE, HOST, at_the_opening
 
@@ -23,14 +22,14 @@ def test_ties_fall_either_way_but_never_to_an_option_with_no_votes():
         game, head = at_the_opening(ANN, BOB, seed=str(seed))
         telling = voting.close(voting.vote(voting.vote(game, ANN, "1", 0), BOB, "3", 0), CRYPT, head).telling
         assert telling.verdict.tie
-        winners.add(telling.plan.acts[0].option.place)
+        winners.add(telling.plan.acts[0].option.id)
     assert winners == {"1", "3"}
 
 
 def test_rewriting_an_action_does_not_keep_the_votes_cast_for_the_old_words():
     game, _ = at_the_opening(ANN, BOB, CY)
-    game = voting.vote(voting.write_in(game, CRYPT, BOB, "Light a fire", 0), ANN, f"w{BOB.id}", 0)
-    game = voting.write_in(game, CRYPT, BOB, "Push Hedda down the stairs", 0)
+    game = voting.vote(voting.write_in(game, BOB, "Light a fire", 0), ANN, f"w{BOB.id}", 0)
+    game = voting.write_in(game, BOB, "Push Hedda down the stairs", 0)
     assert game.ballot.votes == {BOB.id: f"w{BOB.id}"}
     assert len(game.ballot.options) == 4
 
@@ -38,16 +37,16 @@ def test_rewriting_an_action_does_not_keep_the_votes_cast_for_the_old_words():
 @pytest.mark.parametrize("text", ["", "  \n", "x" * 201, "0", "9"])
 def test_bad_actions_are_refused(text):
     with pytest.raises(Refused):
-        voting.write_in(at_the_opening(ANN)[0], CRYPT, ANN, text, 0)
+        voting.write_in(at_the_opening(ANN)[0], ANN, text, 0)
 
 
 def test_a_control_takes_no_roll_and_when_everyone_acts_needs_a_majority():
     game, head = at_the_opening(ANN, BOB, mode="everyone")
-    game = voting.direct(game, ANN, 1, CONTROLS[1], 0)
+    game = voting.direct(game, CRYPT, head, ANN, 1, 0)
     [act] = voting.close(voting.vote(game, BOB, "1", 0), CRYPT, head).telling.plan.acts
-    assert (act.hero, act.option.place) == ("Oswin", "1")
+    assert (act.hero, act.option.id) == ("Oswin", "1")
     plan = voting.close(voting.vote(game, BOB, "c1", 0), CRYPT, head).telling.plan
-    assert (plan.outcomes, plan.state.progress, plan.state.clock) == (set(), 0, 0)
+    assert (plan.outcomes, plan.state.progress) == (set(), 0)
 
 
 def test_joining_or_leaving_mid_vote_does_not_change_whose_turn_it_is():
@@ -70,7 +69,7 @@ def test_more_players_than_ready_made_heroes_all_get_one():
 
 def test_a_locked_or_full_table_and_a_removed_player_are_turned_away():
     game, _ = at_the_opening(ANN, BOB)
-    game = voting.write_in(game, CRYPT, BOB, "Something rude", 0)
+    game = voting.write_in(game, BOB, "Something rude", 0)
     removed = lifecycle.remove_player(game, HOST, BOB.id)
     assert (len(removed.ballot.options), removed.ballot.votes) == (3, {})
     for closed, person in [

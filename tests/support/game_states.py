@@ -3,7 +3,7 @@ from bot.game.game import Actor, Game
 from bot.game.rules.dice import Roll
 from bot.game.rules.goals import first_state
 from bot.game.settings import Settings
-from bot.game.turn import Act, Option, Person, Plan, Turn
+from bot.game.turn import Act, Option, Person, Plan, Ruling, Turn
 from tests.stories import CRYPT
 
 ANN, BOB, CY, DEE = (Person(id=n, name=name) for n, name in enumerate(("Ann", "Bob", "Cy", "Dee"), 1))
@@ -25,8 +25,15 @@ def at_the_opening(*players, scenario=CRYPT, seed="1", state=None, **settings):
 
 
 def plan_with(outcome, scenario=CRYPT, **changes):
-    option = Option(place="1", text="Wade in", risk="risky")
+    option = Option(id="1", text="Wade in", ruling=Ruling(goal=1, risk="risky"))
     roll = outcome and Roll(face=_FACES[outcome], bonus=0, target=8)
     party = scenario.heroes[:2]
     act = Act(option=option, hero=party[0].name if party else None, roll=roll)
     return Plan(acts=[act], party=party, state=first_state(scenario, "1")).but(**changes)
+
+
+def written(game, head, person, text, scenario=CRYPT, **ruling):
+    """The game with that action on its ballot, and ruled on."""
+    game = voting.write_in(game, person, text, 0)
+    [option] = voting.unruled(game.ballot)
+    return voting.rule_on(game, scenario, head, option, Ruling(**ruling))
