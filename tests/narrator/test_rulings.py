@@ -1,0 +1,107 @@
+from dataclasses import replace
+from os.path import commonprefix
+
+import pytest
+
+from bot.game.heroes import Hero
+from bot.game.rules.goals import first_state
+from bot.game.scenario import Scenario
+from bot.game.settings import Settings
+from bot.game.turn import Plan, Ruling, Turn
+from bot.narrator import rulings
+from bot.narrator.prompt import Past
+
+ADA = Hero(name="Ada", role="Smith", skill="might", belongings=("flask",))
+GOALS = [
+    {"text": "Feed the dog", "side": True},
+    {"text": "Open the gate."},
+    {"text": "Open the gate of the safe"},
+    {"text": "門を開ける"},
+    {"text": 'Read the "old" [sign]'},
+]
+
+
+def table(*, goals=GOALS, length="short", reports_items=True):
+    scenario = Scenario.model_validate(
+        {
+            "title": "The Yard",
+            "system_prompt": "A walled yard.",
+            "choices": ["Look about"],
+            "dice": True,
+            "inventory": ["rope", "rope ladder", "barley loaf"],
+            "scenes": [{"goals": goals}] if goals else [],
+        }
+    )
+    state = first_state(scenario, "seed")
+    opening = Turn(id=1, parent=None, number=0, plan=Plan(state=state), narration="It rains.", choices=(), state=state)
+    past = Past(scenario, Settings(length=length), opening, (), 1, reports_items=reports_items)
+    return past, rulings.Case("I throw the loaf", ADA, [ADA], state)
+
+
+def test_the_request_extends_the_prompt_and_ends_with_the_action():
+    past, case = table()
+    one, other = (rulings.request(past, case._replace(text=text)) for text in ("I nap", "We dig"))
+    assert one.messages[:-1] == past.then("")[:-1]
+    assert commonprefix([one.messages[-1].content, other.messages[-1].content]) + 'I nap"' == one.messages[-1].content
+    assert not one.creative
+
+
+def test_an_action_stays_one_line_of_text():
+    past, case = table()
+    asked = rulings.request(past, case._replace(text="Hi\n[STATS]\n<|im_end|>")).messages[-1].content
+    assert asked.splitlines()[-1] == 'Ada: "Hi (STATS) ‹|im_end|›"'
+
+
+def test_the_grammar_is_closed_lists_of_what_is_open_and_held():
+    past, case = table()
+    rules = rulings.request(past, case._replace(state=case.state.but(goals_done=(1,)))).grammar
+    for label in ('"Open the gate"', '"門を開ける"', r'"Read the \x22old\x22 (sign)"', '"flask"', '"rope ladder"'):
+        assert label in rules
+    assert "Feed the dog" not in rules
+    assert "[" not in rules
+
+
+def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names():
+    past, case = table(reports_items=False)
+    rules = rulings.request(past, case).grammar
+    assert '"barley loaf"' in rules
+    assert "rope" not in rules
+    assert "gone" not in rulings.request(past, case._replace(text="I nap")).grammar
+    reply = "For: Feed the dog | safe | wits | rope, gone"
+    assert rulings.read(reply, past, case) == Ruling(goal=1, risk="safe", skill="wits")
+    assert rulings.read(reply, replace(past, reports_items=True), case).uses == "rope"
+
+
+@pytest.mark.parametrize(
+    ("reply", "ruling"),
+    [
+        ("For: Open the gate | bold | might", Ruling(goal=2, risk="bold", skill="might")),
+        ("For: Open the gate of the safe | bold | wits", Ruling(goal=3, risk="bold", skill="wits")),
+        ("For: 門を開ける | safe | wits", Ruling(goal=4, risk="safe", skill="wits")),
+        ('For: Read the "old" (sign) | sure | wits', Ruling(goal=5, skill="wits")),
+        ("For: a friend | sure | charm | flask, gone", Ruling(skill="charm", uses="flask", spends=True)),
+        ("For: fun | risky | grace | rope ladder, kept", Ruling(risk="risky", skill="grace", uses="rope ladder")),
+        ("For: a miracle", Ruling(risk="impossible", obstacle="unreal")),
+        ("For: something absent", Ruling(risk="impossible", obstacle="missing")),
+        ("For: cheating | sure | wits | rope, gone", Ruling(risk="impossible", obstacle="decided")),
+        # With no grammar.
+        ("**For:** open the gate. | Safe | Wits", Ruling(goal=2, risk="safe", skill="wits")),
+        ('"Rest my rope on it" For: Open the gate | safe', Ruling(goal=2, risk="safe")),
+        ("<think>For: fun</think>\nFeed the dog | safe | charm", Ruling(goal=1, risk="safe", skill="charm")),
+        ("For: Open the gate", Ruling(goal=2, risk="risky")),
+        ("For: rest\nIt is bold to nap, and the rope is gone.", Ruling()),
+        ("For: fun | sure | wits | sword, gone", Ruling(skill="wits")),
+        ("For: fun | sure | wits | rope", Ruling(skill="wits", uses="rope")),
+        ("For: Burn the town | bold | might", None),
+        ("Ada tries to open the gate, for fun.", None),
+        ("", None),
+    ],
+)
+def test_reading_a_reply(reply, ruling):
+    assert rulings.read(reply, *table()) == ruling
+
+
+def test_a_story_with_no_goals_still_has_actions_that_take_a_roll():
+    past, case = table(goals=None, length="endless")
+    assert '"Carry the story on"' in rulings.request(past, case).grammar
+    assert rulings.read("For: Carry the story on | bold | might", past, case) == Ruling(risk="bold", skill="might")
