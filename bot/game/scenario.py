@@ -141,7 +141,7 @@ class Shared(Frozen):
     meters: tuple[Meter, ...] = Field((), max_length=8)
     heroes: tuple[Hero, ...] = Field((), max_length=MAX_HEROES)
     """Ready-made heroes, one for each player. Without any, the table plays as one "you"."""
-    endings: tuple[Ending, ...] = Field((), max_length=20)
+    endings: tuple[Ending, ...] = Field((), max_length=60)
     controls: tuple[Control, ...] = Field(CONTROLS, max_length=8)
     """Replaces the director's menu."""
 
