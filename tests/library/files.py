@@ -9,6 +9,47 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 SCENARIO = {"title": "Café Noir", "system_prompt": "You run a café, // not a comment,].", "choices": ["Open up"]}
+FORMAT_1 = SCENARIO | {
+    "flags": [
+        {"name": "cat_fed", "meaning": "The cat has eaten.", "signs": ["purr"], "from_beat": 2},
+        {"name": "fire", "meaning": "The kitchen burns.", "from_beat": 2},
+    ],
+    "beats": [
+        {"goal": "Open the café", "scene": "The shutter sticks.", "location": "The street", "twists": ["It rains."]},
+        {"goal": "Serve lunch"},
+    ],
+    "endings": [
+        {"title": "Ashes", "outcome": "loss", "finale": "It burns.", "flags": {"fire": True}},
+        {
+            "title": "Purr",
+            "outcome": "win",
+            "finale": "Bliss.",
+            "at_least": {"progress": 100},
+            "flags": {"cat_fed": True},
+        },
+    ],
+    "lore": [{"text": "The cat is a critic.", "keys": ["cat"], "from_beat": 2}],
+}
+FORMAT_2 = SCENARIO | {
+    "format": 2,
+    "meters": [{"name": "trust"}],
+    "flags": [{"name": "cat_fed"}],
+    "scenes": [
+        {
+            "goals": [
+                {"text": "Open the café", "next": "lunch", "reward": [{"gain": "key"}]},
+                {"text": "Feed the cat", "side": True, "reward": [{"flag": "cat_fed"}]},
+            ],
+            "twists": ["It rains.", {"text": "The cat howls.", "when": {"cat_fed": False}}],
+        },
+        {
+            "name": "lunch",
+            "goals": [
+                {"text": "Serve", "ways": [{"text": "Soup", "shown": True, "effects": [{"meter": "trust", "by": 5}]}]}
+            ],
+        },
+    ],
+}
 CARD = {
     "name": "Odile",
     "description": "{{char}} keeps the ferry and distrusts {{User}}.",

@@ -9,6 +9,9 @@ ANSWERS = {
     "Aim": "Relight the lamp.",
     "Threat": "Fog",
     "Voice": "Salty and dry.",
+    "Enemy": "Captain Voss",
+    "Enemy detail": "SPOILER: he drips.",
+    "Secret": "SPOILER: nobody lit the lamp for him.",
     "Place": "The jetty",
     "Scene": "Rain hammers the jetty. Old Marl grips your sleeve.\n\nThe lamp is out.",
     "Careful action": "Study the tide table.",
@@ -16,6 +19,24 @@ ANSWERS = {
     "Stealthy action": "Creep along the sea wall",
     "Cunning action": "Light a false beacon",
     "Forceful action": "Break down the tower door",
+    "Act 1 side goal": "Mend Marl's net.",
+    "Act 1 thanks": "SPOILER: Marl will come when called.",
+    "Act 2 road 3A goal": "Unbar the stair",
+    "Act 2 road 3A closing": "SPOILER: they climb.",
+    "Act 2 road 3B goal": "Drain the tunnel",
+    "Act 2 road 3B closing": "SPOILER: they wade in.",
+    "Act 3A side goal": "SPOILER: read the log",
+    "Act 3B side goal": "SPOILER: open the sea chest",
+    "Act 4 blow": "SPOILER: a cutlass falls.",
+    "Act 4 scare": "SPOILER: a cold hand grips.",
+    "Act 4 trick": "SPOILER: the wick is wet.",
+    "Act 4 help": "Whistle for Marl",
+    "Act 4 peace goal": "SPOILER: guide Voss home",
+    "Act 4 peace closing": "SPOILER: he takes off his hat.",
+    "Peace title": "Safe Harbour",
+    "Peace": "SPOILER: the fleet comes home.",
+    "Shared victory title": "Two Keepers",
+    "Shared victory": "SPOILER: Marl tends the lamp.",
     "Victory title": "Lit Again",
     "Victory": "SPOILER: the fleet burns away.",
     "Defeat title": "All Dark",
@@ -26,9 +47,25 @@ ANSWERS = {
 for kind, name in {"Strong": "Bruna", "Nimble": "Pip", "Clever": "Ingrid", "Charming": "Lorcan"}.items():
     parts = {"name": name, "job": "Keeper", "quirk": "Hums when afraid.", "tool": "oil can"}
     ANSWERS |= {f"{kind} hero's {part}": answer for part, answer in parts.items()}
-for number, (place, event) in enumerate([("Cellar", "a rat"), ("Stair", "seven gulls"), ("Gallery", "lightning")], 1):
-    parts = {"place": place, "goal": f"Clear the {place}.", "scene": "SPOILER. Voss waits.", "danger": f"{event}!"}
-    ANSWERS |= {f"Act {number} {part}": answer for part, answer in parts.items()}
+EVENTS = {
+    "surprise": "A rat runs out",
+    "arrival": "Seven gulls land",
+    "danger": "Lightning strikes",
+    "omen": "Fog thickens",
+    "remark": "Somebody swears",
+    "sight": "Green fire dances",
+}
+for act, place in {"1": "Jetty", "2": "Cellar", "3A": "Stair", "3B": "Tunnel", "4": "Gallery"}.items():
+    parts = {
+        "place": place,
+        "goal": f"Clear the {place}.",
+        "closing": f"SPOILER: they leave the {place}.",
+        "scene": "SPOILER. Voss waits.",
+        "person": "Marl" if act == "1" else f"{place} warden",
+        "person detail": "SPOILER: wants sleep.",
+        "truth": "SPOILER: a key is under the mat.",
+    } | {kind: f"{event} in the {place}!" for kind, event in EVENTS.items()}
+    ANSWERS |= {f"Act {act} {part}": answer for part, answer in parts.items()}
 
 
 def filling_in(answers=ANSWERS, line="{label}: {answer}", otherwise=None):

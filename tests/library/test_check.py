@@ -26,7 +26,7 @@ def test_each_fault_has_its_line_field_and_fix() -> None:
     }"""
     assert refusal(data).splitlines()[1:] == [
         '- Line 3, titel: is not a field here. Did you mean "title"?',
-        '- Line 7, choices[1].risk: must be "safe", "risky" or "bold", not "bolt". Did you mean "bold"?',
+        '- Line 7, choices[1].risk: must be "sure", "safe", "risky" or "bold", not "bolt". Did you mean "bold"?',
         "- Line 9, meters[0].name: is required. Add it.",
         '- Line 9, meters[0].start: must be a whole number, not "lots".',
     ]
@@ -54,7 +54,7 @@ def test_each_fault_has_its_line_field_and_fix() -> None:
         ({"endings": [ENDING | {"at_least": {"progres": 9}}]}, 'Did you mean "progress"?'),
         ({"endings": [ENDING | {"at_least": {"": 9}}]}, "is empty"),
         ({"lore": [{"text": "x", "from_beat": 2}]}, "from_beat is 2"),
-        ({"format": 2, "new_field": 1}, "format 2, newer"),
+        ({"format": 3, "new_field": 1}, "format 3, newer"),
     ],
 )
 def test_one_fault_is_told_once_in_plain_words(changes: dict[str, object], message: str) -> None:
@@ -80,4 +80,4 @@ def test_a_bare_value_is_told_what_a_scenario_is() -> None:
 
 def test_dump_is_readable_and_leaves_out_defaults() -> None:
     scenario = read_scenario(encode(SCENARIO | {"$schema": "scenario.schema.json", "dice": False, "format": 1}))
-    assert dump(scenario) == encode(SCENARIO).decode().replace("\\u00e9", "é") + "\n"
+    assert dump(scenario) == encode({"format": 2} | SCENARIO).decode().replace("\\u00e9", "é") + "\n"

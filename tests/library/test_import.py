@@ -168,7 +168,7 @@ def test_attaching_lore_twice_adds_it_once() -> None:
 def test_attaching_refuses_what_would_not_be_valid() -> None:
     scenario = read_scenario(encode(SCENARIO))
     gated = SCENARIO | {"beats": [{"goal": "A"}, {"goal": "B"}], "lore": [{"text": "Late.", "from_beat": 2}]}
-    with pytest.raises(Refused, match="from_beat is 2"):
+    with pytest.raises(Refused, match="from_scene: is 2"):
         attach_lore(scenario, imported(gated))
     with pytest.raises(Refused, match="no lore"):
         attach_lore(scenario, imported(CARD))

@@ -10,16 +10,29 @@ from hypothesis import strategies as st
 from bot.game.errors import Refused
 from bot.library.importers import import_file
 from bot.library.parsing.scenario_file import dump, read_scenario
-from tests.library.files import CARD, KOBOLD, LOREBOOK, SCENARIO, STORY_CARDS, archive, card, encode, png
+from tests.library.files import (
+    CARD,
+    FORMAT_1,
+    FORMAT_2,
+    KOBOLD,
+    LOREBOOK,
+    SCENARIO,
+    STORY_CARDS,
+    archive,
+    card,
+    encode,
+    png,
+)
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=300)
 RICH_SCENARIO = SCENARIO | {
     "meters": [{"name": "trust"}],
     "endings": [{"title": "End", "outcome": "win", "finale": "Done.", "at_least": {"trust": 90}}],
 }
-VALUES = [RICH_SCENARIO, CARD, card(3, character_book=LOREBOOK), LOREBOOK, STORY_CARDS, KOBOLD]
+VALUES = [RICH_SCENARIO, FORMAT_1, FORMAT_2, CARD, card(3, character_book=LOREBOOK), LOREBOOK, STORY_CARDS, KOBOLD]
 FILES = [*map(encode, VALUES), png(chara=CARD), png(ccv3=CARD, compressed=True), archive({"card.json": encode(CARD)})]
 FIELDS = ["name", "nickname", "title", "keys", "key", "content", "order", "extensions", "actions", "data", "[key]"]
+FIELDS += ["format", "scenes", "beats", "flags", "goal", "when", "reward", "gain"]
 SCRAPS = ["{{char}}", "{{", "}}", "/", "|", "(", ")", "?", "@@a", "\0", "\ud83d", "\x1c", "\x85", "\n", " ", "竜", "a"]
 
 texts = st.builds(

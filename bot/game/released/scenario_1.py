@@ -1,6 +1,6 @@
 """Scenario format 1, whose plot is a list of beats. Each beat becomes a scene with one main goal."""
 
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -10,6 +10,10 @@ from bot.game.plot import MAX_GOALS, Fact, Goal, Scene
 from bot.game.scenario import CONTROLS, MAX_LORE, Flag, Lore, Scenario, Shared, disagreement
 
 _GIVING_UP = {control.instruction for control in CONTROLS if control.gives_up}
+# The main goals share this many, so that a side goal costs a tenth of the game however few beats there are.
+_STEPS_IN_ALL = 20
+_ONLY_IN_1 = {"signs", "from_beat", "goal"}
+_ONLY_IN_2 = {"goals", "claimed_from", "from_scene"}
 
 
 class Beat(Frozen):
@@ -27,21 +31,25 @@ class BeatFlag(Frozen):
 
 
 class BeatLore(Lore):
+    from_scene: ClassVar[int] = 1  # type: ignore[misc]  # This takes the field away.
     from_beat: int = Field(1, ge=1)
 
     def upgraded(self) -> Lore:
         fields: dict[str, Any] = {name: getattr(self, name) for name in Lore.model_fields}
-        fields["from_scene"] = max(self.from_beat, self.from_scene)
+        fields["from_scene"] = self.from_beat
         return Lore.model_construct(**fields)
 
 
 def is_format_1(value: dict[str, Any]) -> bool:
     """Most files give no number. One with nothing particular to either format reads the same in both."""
-    if "format" in value or "scenes" in value:
-        return value.get("format") == 1
-    entries = (entry for field in ("flags", "lore") if isinstance(value.get(field), list) for entry in value[field])
-    old = any(isinstance(entry, dict) and entry.keys() & {"from_beat", "signs"} for entry in entries)
-    return old or "beats" in value or bool(value.get("flags"))
+    if value.get("format") in (1, 2):
+        return bool(value["format"] == 1)
+    if value.keys() & {"scenes", "beats", "secrets"}:
+        return "beats" in value and "scenes" not in value
+    # Every list is looked at, so that a misspelt "beats" or "scenes" is still reported in its own format's words.
+    lists = (entries for field, entries in value.items() if isinstance(entries, list) and field != "choices")
+    inner = {field for entries in lists for entry in entries if isinstance(entry, dict) for field in entry}
+    return not inner & _ONLY_IN_2 and bool(inner & _ONLY_IN_1 or value.get("flags"))
 
 
 class Scenario1(Shared):
@@ -52,9 +60,15 @@ class Scenario1(Shared):
 
     @model_validator(mode="after")
     def _can_be_upgraded(self) -> Self:
-        gated: tuple[BeatFlag | BeatLore, ...] = (*self.flags, *self.lore)
-        if (latest := max((entry.from_beat for entry in gated), default=1)) > max(1, len(self.beats)):
-            raise disagreement((), f"from_beat is {latest}, but the scenario has {len(self.beats)} beats")
+        gated: dict[str, tuple[BeatFlag | BeatLore, ...]] = {"flags": self.flags, "lore": self.lore}
+        for field, entries in gated.items():
+            for place, entry in enumerate(entries):
+                if entry.from_beat > max(1, len(self.beats)):
+                    problem = f"from_beat is {entry.from_beat}, but the scenario has {len(self.beats)} beats"
+                    raise disagreement((field, place), problem)
+        for place, choice in enumerate(self.choices):
+            if choice.goal not in (1, None):
+                raise disagreement(("choices", place, "goal"), 'needs "scenes", since a beat has only one goal')
         self.upgraded().check_names()
         return self
 
@@ -67,7 +81,9 @@ class Scenario1(Shared):
         lore = (entry.upgraded() for entry in self.lore)
         shared: dict[str, Any] = {name: getattr(self, name) for name in Shared.model_fields} | {
             "clock": self._clock(),
-            "controls": tuple(each.but(gives_up=each.instruction in _GIVING_UP) for each in self.controls),
+            "controls": tuple(
+                each.but(gives_up=True) if each.instruction in _GIVING_UP else each for each in self.controls
+            ),
         }
         scenes = tuple(self._scene(beat, number, earned) for number, beat in enumerate(self.beats, 1))
         return Scenario.model_construct(**shared, flags=tuple(flags), scenes=scenes, lore=tuple(lore))
@@ -99,5 +115,6 @@ class Scenario1(Shared):
             for flag in earned
             if flag.from_beat <= number
         )
+        main = Goal(text=beat.goal, steps=max(4, round(_STEPS_IN_ALL / len(self.beats))))
         twists = tuple(Fact(text=twist) for twist in beat.twists)
-        return Scene(location=beat.location, setting=beat.scene, goals=(Goal(text=beat.goal), *side), twists=twists)
+        return Scene(location=beat.location, setting=beat.scene, goals=(main, *side), twists=twists)

@@ -1,24 +1,24 @@
 """A form for the model to fill in. Its question, its grammar and the parser behind that all come from its blanks."""
 
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple, TypeVar
 
 from bot.library.parsing.quoting import clip, one_line
 from bot.narrator import grammar, prose
-from bot.narrator.parser import repeats
+from bot.narrator.options import repeats
 from bot.narrator.text import escape, sentences, words
+
+T = TypeVar("T")
 
 Answers = Mapping[str, str]
 """By label. A blank with no usable answer is absent."""
 
-# A name is allowed more words here than the parser accepts. The bound stops a runaway, but a model that meets it glues
-# its words together, and would copy that from the history.
 _RULES = r"""
-name ::= word (" " word){0,9}
-word ::= [^\[\]<>()\n ,.!?:;*#"“。、！？]+
-phrase ::= [^\[\]<>()\n .!?:;*#"“。！？0-9-] [^\[\]<>()\n.!?:;*#"“。！？]*
-line ::= phrase ([:;] [^\[\]<>()\n.!?"“。！？]+)? [.!?。！？]?"""
+line ::= [^\n ] [^\n]*
+passage ::= line ("\n\n" line){0,4}
+gap ::= "\n" "\n"?"""
+_EARLIER_ANSWER = re.compile(r"\{(.+?)\}")
 _AFTERTHOUGHT = re.compile(r"[,;:(–—]| - | (?:that|which|who|where|with) ")
 _ECHO = re.compile(r"^[(\[][^)\]]*[)\]][\s:–—-]*")
 _LABELLED = re.compile(r"[\s*_#>•-]*+(?:\d{1,2}[.)])?([^:：]{1,40})[:：](.*)")
@@ -31,11 +31,8 @@ class Blank(NamedTuple):
     """The most that the scenario's field holds."""
     words: int = 0
     """For a name or a phrase, the most words. Otherwise it is written in sentences."""
-    sentences: tuple[int, int] = (1, 1)
-
-    @property
-    def rule(self) -> str:
-        return "name" if self.words else "line" if self.sentences == (1, 1) else grammar.passage(*self.sentences)
+    passage: bool = False
+    """It may run to several paragraphs."""
 
     def read(self, text: str) -> str:
         text = prose.finished(_ECHO.sub("", text.replace("**", "").strip(" \n*_`")), cut_off=False)
@@ -47,9 +44,8 @@ class Blank(NamedTuple):
             return next(
                 (n for n in shorter if words(n) and len(n) <= self.characters and n.count(" ") < self.words), ""
             )
-        if self.sentences[1] == 1:
+        if not self.passage:
             return clip(text.partition("\n")[0], self.characters)
-        # A model that runs on into the next blank writes it with a label of its own.
         text = prose.sections(text)[0]
         kept = prose.finished(text[: self.characters], cut_off=len(text) > self.characters)
         return "\n".join(map(one_line, kept.split("\n")))
@@ -64,6 +60,14 @@ class Form(NamedTuple):
     essential: tuple[str, ...] = ()
     """There is no scenario without these."""
 
+    def after(self, answers: Answers) -> "Form":
+        """With the earlier answers in place of `{Label}`, since a small context may no longer hold them."""
+
+        def named(text: str) -> str:
+            return _EARLIER_ANSWER.sub(lambda label: answers.get(label[1], f"the {label[1].lower()}"), text)
+
+        return self._replace(task=named(self.task), blanks=tuple(b._replace(hint=named(b.hint)) for b in self.blanks))
+
     def question(self, premise: str) -> str:
         """A small model drifts from a premise that it is given only once."""
         lines = [f"{self.task} Reply with these lines:", *(f"{blank.label}: ({blank.hint})" for blank in self.blanks)]
@@ -71,12 +75,14 @@ class Form(NamedTuple):
 
     @property
     def grammar(self) -> str:
-        lines = ' "\\n" '.join(f"{grammar.literal(f'{blank.label}: ')} {blank.rule}" for blank in self.blanks)
-        return f"root ::= {lines}{_RULES}{grammar.PROSE}"
+        """It holds the labels and their order, and leaves the words free."""
+        lines = (f"{grammar.literal(f'{b.label}: ')} {'passage' if b.passage else 'line'}" for b in self.blanks)
+        return "root ::= " + " gap ".join(lines) + " gap?" + _RULES
 
     def read(self, reply: str, *, cut_off: bool = False) -> Answers:
         """Servers drop grammars silently and some have none, so nothing about the reply is trusted."""
         labels = {tuple(words(blank.label)): blank.label for blank in self.blanks}
+        label_ends = {label[-1:] for label in labels}
         found: dict[str, list[str]] = {}
         lines: list[str] = []
         for line in prose.strip_reasoning(reply).splitlines():
@@ -86,6 +92,9 @@ class Form(NamedTuple):
                 # A model that starts the form again is not allowed to spoil its first answer.
                 lines = [rest]
                 found.setdefault(label, lines)
+            elif rest and len(own := words(head)) <= 2 and tuple(own[-1:]) in label_ends:
+                # A model that runs on into the next blank writes it with a label of its own.
+                lines = []
             else:
                 lines.append(line)
         if cut_off:
@@ -96,3 +105,17 @@ class Form(NamedTuple):
     def filled_in(self, answers: Answers) -> str:
         """The reply as it should have been written, so that the model does not learn from its own mistakes."""
         return escape("\n".join(f"{label}: {answer}" for label, answer in answers.items()))
+
+
+def as_command(answer: str) -> str:
+    """As a ballot or a list of goals shows it, with no full stop."""
+    return answer.rstrip(".。 ") or answer
+
+
+def distinct(things: Iterable[T], text: Callable[[T], str]) -> tuple[T, ...]:
+    """Without those that the model has written already."""
+    kept: list[T] = []
+    for thing in things:
+        if not repeats(text(thing), map(text, kept)):
+            kept.append(thing)
+    return tuple(kept)

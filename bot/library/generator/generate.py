@@ -37,7 +37,8 @@ async def generate(queue: GpuQueue, premise: str, settings: Settings, progress: 
     premise = tidy(premise)
     history = [Message("system", _brief(settings))]
     answers: dict[str, str] = {}
-    for done, form in enumerate(FORMS):
+    for done, blank_form in enumerate(FORMS):
+        form = blank_form.after(answers)
         await progress(form.doing, done, len(FORMS))
         history.append(Message("user", form.question(premise)))
         try:

@@ -1,53 +1,37 @@
 """What the model is asked for, and how its answers become a scenario.
 
-The model writes only words. Risks, skills and the conditions of endings are fixed here, so that whatever it writes,
-the game can be played, won and lost.
+The model writes only words. Risks, skills, the plot's shape and the conditions of endings are fixed, so that whatever
+it writes, the game can be played, won and lost.
 """
 
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections.abc import Iterable
 
 from bot.game.heroes import Hero, Skill
 from bot.game.plot import Risk
-from bot.game.scenario import PROGRESS, STANDING, Beat, Choice, Ending, Lore, Rating, Scenario
-from bot.library.generator.form import Answers, Blank, Form
+from bot.game.scenario import PROGRESS, STANDING, Choice, Ending, Flag, Lore, Rating, Scenario
+from bot.library.generator import plot
+from bot.library.generator.form import Answers, Blank, Form, as_command, distinct
 from bot.library.parsing.quoting import clip
-from bot.narrator.parser import LONGEST_OPTION, bare, repeats
-
-T = TypeVar("T")
+from bot.narrator.naming import bare
+from bot.narrator.options import LONGEST_OPTION
 
 _ACTIONS: dict[str, tuple[Risk, Skill, str]] = {
-    "Careful action": ("safe", "wits", "a short command to examine something in the scene"),
-    "Friendly action": ("safe", "charm", "a short command to talk to someone in the scene"),
-    "Stealthy action": ("risky", "grace", "a short command to sneak or climb"),
-    "Cunning action": ("risky", "wits", "a short command to play a trick"),
-    "Forceful action": ("bold", "might", "a short command to use brute strength"),
+    "Careful action": ("safe", "wits", "a short command to work at that goal by examining something"),
+    "Friendly action": ("safe", "charm", "a short command to work at it by talking to someone"),
+    "Stealthy action": ("risky", "grace", "a short command to work at it by sneaking or climbing"),
+    "Cunning action": ("risky", "wits", "a short command to work at it by a trick"),
+    "Forceful action": ("bold", "might", "a short command to work at it by brute strength"),
 }
 _HEROES: dict[str, Skill] = {"Strong": "might", "Nimble": "grace", "Clever": "wits", "Charming": "charm"}
-_ACTS = {
-    1: "the first obstacle, where the opening scene left off",
-    2: "a new place, where a secret comes out",
-    3: "a last place, where the heroes face the enemy",
+# Best first, each with the flag that earns it.
+_VICTORIES = {
+    "Peace": (plot.PEACE, "the heroes win the enemy over"),
+    "Shared victory": (plot.FRIEND, "the heroes win, with {Act 1 person} as their friend"),
+    "Victory": (None, "the heroes win, alone and at a price"),
 }
-_TWISTS = {
-    "surprise": "one sentence: something unexpected happens",
-    "arrival": "one sentence: a new character turns up and does something",
-    "danger": "one sentence: the enemy or the place strikes",
-}
+_ENDINGS = {**{label: when for label, (_, when) in _VICTORIES.items()}, "Defeat": "time runs out"}
 _LORE = {"Person": "a character from the story", "Site": "a place from the story", "Object": "a thing from the story"}
 _ENGINE_WORDS = {PROGRESS, STANDING, "location", "gained", "lost", "flag"}
-
-
-def _act(number: int, about: str) -> Form:
-    act = f"Act {number}"
-    blanks = (
-        Blank(f"{act} place", "the name of a place", 80, words=6),
-        Blank(f"{act} goal", "a short command to the heroes", 200),
-        Blank(f"{act} scene", "who is there and what stands in the way", 600, sentences=(2, 3)),
-        *(Blank(f"{act} {kind}", hint, 200) for kind, hint in _TWISTS.items()),
-    )
-    return Form("Plotting", f"Plan act {number} of {len(_ACTS)}: {about}.", blanks, 300)
-
 
 FORMS = (
     Form(
@@ -56,12 +40,18 @@ FORMS = (
         (
             Blank("Title", "two to five words", 80, words=6),
             Blank("Pitch", "one short sentence that tempts players and gives nothing away", 200),
-            Blank("World", "the setting, what has gone wrong, and who is behind it", 900, sentences=(3, 4)),
+            Blank(
+                "World", "three sentences: the setting, what has gone wrong, and who is behind it", 900, passage=True
+            ),
             Blank("Aim", "one sentence: what the heroes must do to win", 200),
             Blank("Threat", "one noun for the danger that grows as time passes", 32, words=2),
             Blank("Voice", "one sentence: the mood and style of the narration", 200),
+            Blank("Enemy", "the enemy's name", 32, words=5),
+            Blank("Enemy detail", "one short sentence: how the enemy looks and acts", 200),
+            Blank("Secret", "one sentence: the enemy's hidden reason, which could lead to peace", 300),
+            *plot.PLACES,
         ),
-        360,
+        520,
         ("World",),
     ),
     Form(
@@ -69,10 +59,11 @@ FORMS = (
         'Write the first scene, in the present tense, calling the heroes "you". Stop before they act.',
         (
             Blank("Place", "the name of the place where it begins", 80, words=6),
-            Blank("Scene", "what you see and hear, and someone who speaks to you", 1400, sentences=(5, 7)),
+            Blank("Scene", "six sentences: what you see and hear, and someone who speaks to you", 1400, passage=True),
+            Blank("Act 1 goal", "a short command to get past the first obstacle, which is here", plot.LONGEST_GOAL),
             *(Blank(label, hint, LONGEST_OPTION) for label, (_, _, hint) in _ACTIONS.items()),
         ),
-        420,
+        480,
         ("Scene", "Careful action"),
     ),
     Form(
@@ -90,17 +81,19 @@ FORMS = (
         ),
         320,
     ),
-    *(_act(number, about) for number, about in _ACTS.items()),
+    *plot.FORMS,
     Form(
         "Deciding how it may end",
-        "Write the two ways it can end.",
-        (
-            Blank("Victory title", "two to five words", 80, words=6),
-            Blank("Victory", "what happens when the heroes win", 600, sentences=(1, 2)),
-            Blank("Defeat title", "two to five words", 80, words=6),
-            Blank("Defeat", "what happens when time runs out", 600, sentences=(1, 2)),
+        "Write the ways it can end.",
+        tuple(
+            blank
+            for label, when in _ENDINGS.items()
+            for blank in (
+                Blank(f"{label} title", "two to five words", 80, words=6),
+                Blank(label, f"two sentences: what happens when {when}", 600, passage=True),
+            )
         ),
-        200,
+        380,
     ),
     Form(
         "Filling in the lore",
@@ -124,37 +117,32 @@ def assemble(answers: Answers, premise: str, rating: Rating) -> Scenario:
     clock = clock if 0 < len(clock) <= 32 and clock.casefold() not in _ENGINE_WORDS else "peril"
     brief = [premise, answers["World"], _labelled("The heroes' aim", answers.get("Aim"))]
     choices = (
-        Choice(text=answers[label].removesuffix(".") or answers[label], risk=risk, skill=skill)
+        Choice(text=as_command(answers[label]), risk=risk, skill=skill)
         for label, (risk, skill, _) in _ACTIONS.items()
         if label in answers
     )
+    scenes = plot.scenes(answers)
+    flags = plot.flags(scenes, answers)
     return Scenario(
         title=answers.get("Title") or clip(premise, 80),
         description=answers.get("Pitch") or clip(premise, 200),
         system_prompt="\n".join(filter(None, [*brief, _labelled("The voice", answers.get("Voice"))])),
         opening=answers["Scene"],
-        choices=_distinct(choices, lambda choice: choice.text),
+        choices=distinct(choices, lambda choice: choice.text),
         rating=rating,
         dice=True,
         clock=clock,
         location=answers.get("Place"),
-        heroes=_distinct(_heroes(answers), lambda hero: hero.name),
-        beats=tuple(_beats(answers)),
-        endings=tuple(_endings(answers, clock)),
+        heroes=distinct(_heroes(answers), lambda hero: hero.name),
+        flags=flags,
+        scenes=scenes,
+        endings=tuple(_endings(answers, clock, flags)),
         lore=tuple(_lore(answers)),
     )
 
 
 def _labelled(label: str, text: str | None) -> str | None:
     return text and f"{label}: {text}"
-
-
-def _distinct(things: Iterable[T], text: Callable[[T], str]) -> tuple[T, ...]:
-    kept: list[T] = []
-    for thing in things:
-        if not repeats(text(thing), map(text, kept)):
-            kept.append(thing)
-    return tuple(kept)
 
 
 def _heroes(answers: Answers) -> Iterable[Hero]:
@@ -166,21 +154,16 @@ def _heroes(answers: Answers) -> Iterable[Hero]:
             )
 
 
-def _beats(answers: Answers) -> Iterable[Beat]:
-    told: list[str] = []
-    for number in _ACTS:
-        place, goal, scene = (answers.get(f"Act {number} {part}") for part in ("place", "goal", "scene"))
-        events = filter(None, (answers.get(f"Act {number} {kind}") for kind in _TWISTS))
-        twists = _distinct([*told, *events], str)[len(told) :]
-        if goal:
-            told += twists
-            yield Beat(goal=goal, scene=scene, location=place, twists=twists)
-
-
-def _endings(answers: Answers, clock: str) -> Iterable[Ending]:
-    if finale := answers.get("Victory"):
-        title = answers.get("Victory title", "The End")
-        yield Ending(title=title, outcome="win", finale=finale, at_least={PROGRESS: 100})
+def _endings(answers: Answers, clock: str, flags: tuple[Flag, ...]) -> Iterable[Ending]:
+    for label, (flag, _) in _VICTORIES.items():
+        if (finale := answers.get(label)) and flag in (None, *(each.name for each in flags)):
+            yield Ending(
+                title=answers.get(f"{label} title", label if flag else "The End"),
+                outcome="win",
+                finale=finale,
+                at_least={PROGRESS: 100},
+                flags={flag: True} if flag else {},
+            )
     if finale := answers.get("Defeat"):
         yield Ending(
             title=answers.get("Defeat title", "Too Late"), outcome="loss", finale=finale, at_least={clock: 100}

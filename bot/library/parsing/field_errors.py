@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.game.effects import KINDS
+from bot.game.scenario import Scenario
 from bot.library.parsing.jsonc import Address
 from bot.library.parsing.quoting import clip, nearest, quote
 
@@ -52,6 +53,14 @@ _SYNONYMS = {
     "content": "text",
     "color": "accent",
     "colour": "accent",
+    "scene": "setting",
+    "goal": "text",
+    "effects": "reward",
+    "reward": "effects",
+    "if": "when",
+    "amount": "by",
+    "item": "gain",
+    "damage": "harm",
 }
 
 
@@ -81,10 +90,11 @@ def _fault(model: type[BaseModel], detail: ErrorDetails) -> Fault:
     address, kind, context = _in_the_file(detail["loc"]), detail["type"], detail.get("ctx", {})
     found = _describe(detail["input"])
     if kind == "extra_forbidden":
-        known = ", ".join(_fields(model, detail["loc"]))
-        fix = _suggest(_meant(model, detail["loc"])) or f" Remove it, or use one of: {known}."
-        address = (*_in_the_file(detail["loc"][:-1]), detail["loc"][-1])
-        return Fault(address, f"is not a field here.{fix}")
+        return Fault((*_in_the_file(detail["loc"][:-1]), detail["loc"][-1]), _unknown_field(model, detail["loc"]))
+    if kind == "effect":
+        keys = list(detail["input"])[:5] if isinstance(detail["input"], dict) else []
+        meant = next(filter(None, (_closest(key, list(KINDS)) for key in keys if key != "when")), None)
+        return Fault(address, f"{detail['msg']}.{_suggest(meant)}")
     if kind == "literal_error":
         allowed = context["expected"].replace("'", '"')
         if isinstance(detail["input"], str) and found in allowed:
@@ -97,6 +107,15 @@ def _fault(model: type[BaseModel], detail: ErrorDetails) -> Fault:
         fix = _suggest(nearest(context["name"], context["known"])) if "known" in context else ""
         return Fault(context["address"], f"{context['problem']}.{fix}")
     return Fault(address, _WORDS[kind].format(found=found, **context) if kind in _WORDS else f"{detail['msg']}.")
+
+
+def _unknown_field(model: type[BaseModel], address: Address) -> str:
+    if address[-1] in KINDS and _is_kind(address, len(address) - 2):
+        return "is a second effect. Give each effect curly brackets of its own."
+    if len(address) == 1 and address[0] in Scenario.model_fields:
+        return 'is not a field of format 1. Write "format": 2, and "scenes" in place of "beats".'
+    fix = _suggest(_meant(model, address)) or f" Remove it, or use one of: {', '.join(_fields(model, address))}."
+    return f"is not a field here.{fix}"
 
 
 def _is_kind(address: Address, at: int) -> bool:
@@ -126,7 +145,12 @@ def _models(annotation: object) -> Iterator[type[BaseModel]]:
 
 
 def _meant(model: type[BaseModel], address: Address) -> str | None:
-    key, fields = str(address[-1]), _fields(model, address)
+    return _closest(str(address[-1]), _fields(model, address))
+
+
+def _closest(key: str, fields: Sequence[str]) -> str | None:
+    if f"{key}s" in fields:
+        return f"{key}s"
     return _SYNONYMS[key] if _SYNONYMS.get(key) in fields else nearest(key, fields)
 
 

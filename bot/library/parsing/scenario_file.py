@@ -54,7 +54,9 @@ def dump(scenario: Scenario) -> str:
 
 def _dump(scenario: Scenario) -> str:
     fields: dict[str, Any] = {"format": scenario.format} | scenario.model_dump(mode="json", exclude_defaults=True)
-    fields["choices"] = [choice["text"] if len(choice) == 1 else choice for choice in fields["choices"]]
+    for holder in (fields, *fields.get("scenes", ())):
+        for name in holder.keys() & {"choices", "truth", "twists"}:
+            holder[name] = [entry["text"] if len(entry) == 1 else entry for entry in holder[name]]
     return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
 
 
