@@ -22,6 +22,7 @@ _AFTERTHOUGHT = re.compile(
 _ACCENT = re.compile("[\u0300-\u036f\ufe0e\ufe0f]")
 _MODIFIER = re.compile(r".*(?:[^\u3040-\u309f]の|的)(?=.)")
 _LONGEST_ENDING = 5
+_MERE_ENDINGS = {"ring", "key", "ice", "ale", "ore", "pen", "hat", "rum", "ear", "net", "tar", "ink", "ash"}
 
 
 def _words(text: str) -> list[str]:
@@ -58,6 +59,13 @@ def _unspaced_head(word: str) -> str:
     return word[-1] if "\u3400" <= word[-1] <= "\u9fff" and word[-1] not in "子儿头" else word[-2:]
 
 
+def _ends_in(compound: str, word: str) -> bool:
+    """A notebook is a book, but whiskey is no key."""
+    before = compound.removesuffix("s").removesuffix(tail := word.removesuffix("s"))
+    fits = len(tail) >= 3 and len(before) >= 3 and len(before + tail) >= 7 and compound.startswith(before + tail)
+    return fits and tail not in _MERE_ENDINGS
+
+
 def _is_form_of(word: str, other: str, english: bool) -> bool:
     if word == other or items.singulars(word) & items.singulars(other):
         return True
@@ -67,9 +75,8 @@ def _is_form_of(word: str, other: str, english: bool) -> bool:
         return _unspaced_head(word) in other or bool(is_japanese and word[: max(2, (len(word) + 1) // 2)] in other)
     if not (word[0].isalpha() and other[0].isalpha()):
         return False
-    short, long = sorted((word, other), key=len)
-    if len(short) >= 4 and short != "ring" and (at := long.rfind(short)) >= 3 and len(long) - at - len(short) < 2:
-        return True  # A compound, such as "notebook".
+    if _ends_in(other, word):
+        return True
     if english:
         return False
     if "\u0590" <= word[0] <= "\u06ff":
@@ -80,9 +87,12 @@ def _is_form_of(word: str, other: str, english: bool) -> bool:
     return stem >= max(3, len(word) - changes) and len(other) - stem <= min(stem + 1, _LONGEST_ENDING)
 
 
-def _finder(text: str, english: bool) -> Callable[[str], bool]:
+def _finder(text: str, english: bool, *, shortened: bool = True) -> Callable[[str], bool]:
+    """With `shortened`, a text that has "bow" is taken to have "shortbow"."""
     told = set(_words(text))
-    return lambda word: any(_is_form_of(word, other, english) for other in told)
+    return lambda word: any(
+        _is_form_of(word, other, english) or (shortened and _ends_in(word, other)) for other in told
+    )
 
 
 def mentions(text: str, item: str, others: Iterable[str] = ()) -> bool:
@@ -111,7 +121,7 @@ def _name(label: str) -> str:
 def is_within(name: str, other: str, *, english: bool = False) -> bool:
     """Whether the other says the same, and perhaps more: "lantern" is within "storm lantern", not "lantern oil"."""
     name, other = _name(name), _name(other)
-    wanted, in_other, joined = _content(name), _finder(other, english), "".join(_words(other))
+    wanted, in_other, joined = _content(name), _finder(other, english, shortened=False), "".join(_words(other))
     has_all = all(set(word) <= set(joined) if is_unspaced(word) else in_other(word) for word in wanted)
     return bool(wanted) and has_all and any(map(_finder(name, english), _heads(other, english)))
 

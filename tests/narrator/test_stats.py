@@ -103,6 +103,8 @@ def test_nothing_is_no_item_and_no_place(word):
         (["четыре монеты"], "1 монета", "Ты бросаешь монету.", ["три монеты"]),
         (["金貨4枚"], "金貨1枚", "金貨を渡した。", ["3 金貨"]),
         (["pistol"], "pistol", "The pistol flies from your grip.", []),
+        (["shortbow"], "bow", "You drop the bow.", []),
+        (["key"], "whiskey", "You finish the whiskey.", ["key"]),
         (["pistol"], "pistol", "The keeper nods to you.", ["pistol"]),
         (["rope", "map"], "rope and map", "The rope and the map sink.", []),
         (["cloak (black, torn)"], "cloak (black, torn)", "The wind takes the cloak.", []),
@@ -146,6 +148,10 @@ def test_more_of_a_kind_is_counted_with_it(held, claim, narration, after):
 )
 def test_an_item_is_lost_only_if_no_other_could_be_meant(named, held, lost):
     assert read(f"lost: {named}", f"The {named} is gone.", held) == ((Lose(lose=lost),) if lost else ())
+
+
+def test_a_compound_is_not_what_is_already_carried():
+    assert carried("gained: notebook", "You take the notebook.", ("book",)) == ["book", "notebook"]
 
 
 def test_what_the_engine_moved_is_not_moved_again_under_another_name():
