@@ -27,6 +27,7 @@ class Config(BaseSettings):
     parallel: int | None = Field(None, ge=1)
     grammar: bool = True
     embeddings: bool = True
+    trust_model: bool | None = None
     guilds: Annotated[frozenset[int] | Literal["all"] | None, NoDecode] = None
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("hearthtale", appauthor=False))
 

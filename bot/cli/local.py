@@ -34,7 +34,7 @@ def with_tables(config: Config, database: Path, work: Callable[[Tables], Awaitab
     async def run() -> _Result:
         # A script is over too soon for a download.
         services = await startup.open_services(
-            database, server, startup.embedding_model(config, fetch=sys.stdin.isatty())
+            database, server, startup.embedding_model(config, fetch=sys.stdin.isatty()), config.trust_model
         )
         try:
             tell(await startup.describe(server))

@@ -94,7 +94,9 @@ def invite_link(client: discord.Client) -> str:
 
 async def _run(config: Config, token: str, server: ModelServer) -> None:
     async def open_services() -> Services:
-        return await startup.open_services(config.database, server, startup.embedding_model(config, fetch=True))
+        return await startup.open_services(
+            config.database, server, startup.embedding_model(config, fetch=True), config.trust_model
+        )
 
     async with Hearthtale(open_services, Catalog(config.scenario_dir), config.guilds) as bot:
         await log_in(bot, token, config)

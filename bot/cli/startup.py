@@ -123,6 +123,13 @@ def embedding_model(config: Config, *, fetch: bool) -> EmbeddingModel | None:
     return model
 
 
-async def open_services(database: Path, server: ModelServer, model: EmbeddingModel | None) -> Services:
+async def open_services(
+    database: Path, server: ModelServer, model: EmbeddingModel | None, trust_model: bool | None = None
+) -> Services:
     store = await Store.open(database)
-    return Services(store, GpuQueue(server), vector_index=VectorIndex(model, store.passages) if model else None)
+    return Services(
+        store,
+        GpuQueue(server),
+        vector_index=VectorIndex(model, store.passages) if model else None,
+        trust_model=trust_model,
+    )

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bot.export.save_format import Save
-from bot.game.scenario import Hero
+from bot.game.heroes import Hero
 from bot.game.turn import Turn
 from bot.view import captions
 from bot.view.meter_bars import Gauge, gauges
@@ -26,6 +26,7 @@ class Passage(NamedTuple):
     passed_over: list[str]
     paragraphs: list[str]
     changes: str
+    discoveries: list[str]
 
 
 class Part(NamedTuple):
@@ -55,6 +56,7 @@ class Book(NamedTuple):
     lines: list[Line]
     verdict: str | None
     ending: str | None
+    epilogue: str | None
     open_choices: list[str]
 
 
@@ -69,7 +71,10 @@ def lay_out(save: Save) -> Book:
     parts = []
     for number, (first, end) in enumerate(pairwise([*_chapter_starts(save), len(turns)]), 1):
         turn = turns[first]
-        goal = scenario.beats[turn.state.beat].goal if scenario.beats and (turn.plan.new_beat or not first) else None
+        main = [
+            goal.text for goal in scenario.plot[turn.state.scene].goals if not goal.side and turn.state.meets(goal.when)
+        ]
+        goal = " · ".join(main) if scenario.scenes and (turn.plan.new_scene or not first) else None
         parts.append(Part(number, turn.state.location, goal, passages[first:end]))
     ending = head.plan.ending
     return Book(
@@ -82,16 +87,17 @@ def lay_out(save: Save) -> Book:
         lines=_lines(readings) if head.number else [],
         verdict=captions.victory(ending) if ending else None,
         ending=ending.title if ending else None,
+        epilogue=ending.epilogue if ending else None,
         open_choices=[choice.text for choice in head.choices],
     )
 
 
 def _chapter_starts(save: Save) -> list[int]:
-    """The plot's own beats while there is a plot, and the narrator's chapters beyond it."""
-    starts = {0, *(turn.number for turn in save.turns if turn.plan.new_beat)}
+    """The plot's own scenes while there is a plot, and the narrator's chapters beyond it."""
+    starts = {0, *(turn.number for turn in save.turns if turn.plan.new_scene)}
     for chapter in save.chapters:
         follows = save.turns[chapter.last + 1 : chapter.last + 2]
-        if follows and not follows[0].plan.ending and (not save.scenario.beats or follows[0].state.progress >= 100):
+        if follows and not follows[0].plan.ending and (not save.scenario.scenes or follows[0].state.progress >= 100):
             starts.add(chapter.last + 1)
     return sorted(starts)
 
@@ -114,7 +120,11 @@ def _passage(turn: Turn, before: Turn | None, readings: Sequence[Gauge]) -> Pass
         ],
         passed_over=[choice.text for choice in (before.choices if before else ()) if choice.text not in chosen],
         paragraphs=[line.strip() for line in turn.narration.splitlines() if line.strip()],
-        changes=" · ".join(filter(None, [*changes, captions.finds(turn.claims)])),
+        changes=" · ".join(filter(None, [*changes, captions.finds(turn)])),
+        discoveries=[
+            *(f"✓ {goal}" for goal in turn.plan.achieved),
+            *(f"Clue: {clue}" for clue in captions.clues(turn)),
+        ],
     )
 
 

@@ -7,8 +7,9 @@ from bot.export.save_format import Pinned, Save, anonymous
 from bot.game import seating, voting
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
+from bot.game.heroes import Hero
 from bot.game.rules import dice
-from bot.game.scenario import MAX_HEROES, Hero, Scenario
+from bot.game.scenario import MAX_HEROES, Scenario
 from bot.game.turn import Turn
 from bot.store import saves
 from bot.store.scenarios import size_of
@@ -32,7 +33,7 @@ async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> S
     chapters, facts = await store.memories.chapters(game.id), await store.memories.facts(game.id)
     # Not validated: a story too long to save can still be a book.
     return Save.model_construct(
-        hearthtale_save=1,
+        hearthtale_save=2,
         scenario=scenario,
         settings=game.settings,
         heroes=tuple(seat.hero for seat in seats if seat.hero),

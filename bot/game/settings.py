@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from bot.game.scenario import Frozen, Length, Rating, Scenario
+from bot.game.base import Frozen
+from bot.game.scenario import Length, Rating, Scenario
 
 Difficulty = Literal["easy", "normal", "hard"]
 Mode = Literal["vote", "everyone"]

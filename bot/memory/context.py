@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.game.game import Game
 from bot.game.scenario import Scenario
-from bot.game.turn import Claims, Plan, Turn
+from bot.game.turn import Plan, Turn
 from bot.llm.client.info import ServerInfo
 from bot.llm.errors import ModelError
 from bot.memory import turn_parts
@@ -21,7 +21,8 @@ from bot.narrator.prompt import Past
 from bot.narrator.request import Request
 from bot.narrator.text import sentences
 
-_TURN_TOKENS = 450
+_TURN_TOKENS = 700
+_CLUES_ASKED_ABOUT = 12
 _NEARLY_FULL = 0.7
 _CHAPTERS_IN_REACH = 32
 # A shorter game has no use for vectors, and need not load their model.
@@ -64,7 +65,8 @@ class ContextBuilder:
 
     async def _past(self, game: Game, parent: Turn, info: ServerInfo) -> Past:
         services, server = self._services, self._services.queue.server
-        key = (parent.id, game.settings, info.context, self.revision)
+        reports_items = await services.reports_items(info.model)
+        key = (parent.id, game.settings, info.context, self.revision, reports_items)
         if self._kept and self._kept[0] == key:
             return self._kept[1]
         if services.vector_index and parent.number >= _INDEX_FROM:
@@ -77,14 +79,23 @@ class ContextBuilder:
         def settled(past: Past) -> Past:
             chapter = self._chapter_before(past.window, chapters)
             summary = recall.shortened(chapter.so_far, info.context // 2) if chapter else ""
-            beat = (past.turns[0] if past.turns else parent).state.beat
-            return replace(past, summary=summary, lore=_in_force(lore, beat, info))
+            scene = (past.turns[0] if past.turns else parent).state.scene
+            return replace(past, summary=summary, lore=_in_force(lore, scene, info))
 
         [opening] = await services.store.games.turns(game.id, 0, 0)
         turns = await services.store.games.turns(game.id, parent.window, parent.number)
         facts = await self._pinned(game)
         past = settled(
-            Past(self._scenario, game.settings, opening, turns, parent.window, facts=facts, enforced=info.grammar)
+            Past(
+                self._scenario,
+                game.settings,
+                opening,
+                turns,
+                parent.window,
+                facts=facts,
+                enforced=info.grammar,
+                reports_items=reports_items,
+            )
         )
         allowed = token_budget(services, game.id, info)
         most = info.context - prompt.reply_tokens(game.settings) - _TURN_TOKENS - allowed.recall
@@ -126,7 +137,7 @@ class ContextBuilder:
         past = await self._past(game, parent, info)
         # Lore that has come into force since the last fold waits at the prompt's end for the next one.
         news = [
-            text for text in _in_force(await self._story_search.lore(), plan.state.beat, info) if text not in past.lore
+            text for text in _in_force(await self._story_search.lore(), plan.state.scene, info) if text not in past.lore
         ]
         recalled = await self._story_search.for_turn(game.id, parent, plan, past.window, news, self._recall_budget)
         if not told:
@@ -147,6 +158,8 @@ class ContextBuilder:
         turns = await store.games.turns(game.id, first, head.number)
         chapter = await store.memories.latest_chapter(game.id)
         summary, facts = chapter.so_far if chapter else "", await self._pinned(game)
+        # The card printed them, whether or not the narrator told them.
+        facts = [*head.state.clues[-_CLUES_ASKED_ABOUT:], *facts]
         past = Past(self._scenario, game.settings, head, turns, first, summary, facts)
         budget = min(MOST_RECALLED, info.context // 8)
         recalled = await self._story_search.for_question(game.id, head, question, first, budget)
@@ -203,7 +216,7 @@ def _cut_short(past: Past, parent: Turn, latest: str) -> Past:
             break
         kept.insert(0, sentence)
     narration = " ".join(kept) or latest.encode()[-_LAST_WORDS_BYTES:].decode(errors="ignore")
-    opening = past.opening.but(narration=narration, claims=Claims())
+    opening = past.opening.but(narration=narration, claims=())
     return replace(past, settings=past.settings.but(reply="brief"), opening=opening, turns=(), window=parent.number + 1)
 
 
@@ -213,5 +226,5 @@ def _fold(past: Past) -> Past:
     return replace(past, turns=past.turns[leaving:], window=past.window + leaving)
 
 
-def _in_force(lore: LoreIndex, beat: int, info: ServerInfo) -> list[str]:
-    return recall.within(info.context // 8, (entry.text for entry in lore.always(beat)))
+def _in_force(lore: LoreIndex, scene: int, info: ServerInfo) -> list[str]:
+    return recall.within(info.context // 8, (entry.text for entry in lore.always(scene)))

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from bot.game import voting
 from bot.game.game import Game
 from bot.store.database import StoreError
 from bot.table import tasks
@@ -12,7 +13,7 @@ from bot.table.state import TableState
 def deadline(game: Game) -> float | None:
     """None unless it is counting down."""
     counting = game.status == "playing" and not game.paused and game.telling is None
-    return game.ballot.deadline if game.ballot and counting else None
+    return game.ballot.deadline if game.ballot and counting and not voting.awaits_a_ruling(game.ballot) else None
 
 
 async def close_in_time(table: TableState) -> None:

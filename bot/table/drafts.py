@@ -47,17 +47,17 @@ class Drafts:
         if (basis := (info, head.id, game.settings, self._context_builder.revision)) != self._basis:
             self.drop()
             self._basis = basis
-        ranked = voting.leaders(game.ballot, head.state)
+        ranked = [each for each in voting.leaders(game.ballot, head.state) if each.ruling and not each.is_impossible]
         # When everyone acts, the turn is unknown until the last choice is in.
         writing = self._queue.drafting and not (game.settings.mode == "everyone" and len(game.active) > 1)
         wanted = ranked[: _MOST_DRAFTS if writing else 1]
-        for option_id in self._by_option.keys() - {option.place for option in wanted}:
+        for option_id in self._by_option.keys() - {option.id for option in wanted}:
             self._by_option.pop(option_id).cancel()
         for option in wanted:
             priority = _priority(game, option, ranked[0])
             # A prompt costs a search to build, which is wasted on a draft that the server will not get to.
             unlikely = priority is None or (priority is Priority.SPARE and self._queue.backed_up)
-            if unlikely and option is not ranked[0] and option.place not in self._by_option:
+            if unlikely and option is not ranked[0] and option.id not in self._by_option:
                 continue
             draft = await self._prepare(game, head, option)
             if option is ranked[0]:
@@ -86,12 +86,12 @@ class Drafts:
 
     async def _prepare(self, game: Game, head: Turn, option: Option) -> _Draft:
         plan = voting.plan_for(game, self._scenario, head, option)
-        if draft := self._by_option.get(option.place):
+        if draft := self._by_option.get(option.id):
             if draft.plan == plan:
                 return draft
-            self._by_option.pop(option.place).cancel()
+            self._by_option.pop(option.id).cancel()
         request, _ = await self._context_builder.for_turn(game, head, plan)
-        draft = self._by_option[option.place] = _Draft(plan, request)
+        draft = self._by_option[option.id] = _Draft(plan, request)
         return draft
 
     def _warm(self, game: Game, request: Request | None) -> None:
@@ -121,7 +121,7 @@ class Drafts:
 def _priority(game: Game, option: Option, leader: Option) -> Priority | None:
     """None for an option that cannot win unless someone changes their vote."""
     assert game.ballot
-    votes, most = game.ballot.count(option.place), game.ballot.count(leader.place)
+    votes, most = game.ballot.count(option.id), game.ballot.count(leader.id)
     undecided = sum(seat.player.id not in game.ballot.votes for seat in game.active)
     if votes + undecided < most:
         return None

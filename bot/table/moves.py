@@ -1,24 +1,29 @@
 """What a person can do at a table, the same from every front end."""
 
-from typing import Any
+from typing import Any, get_args
 
 from bot.game import lifecycle, revision, seating, voting
 from bot.game.access import ratings, spoilers
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.scenario import Hero
+from bot.game.heroes import Hero
+from bot.game.plot import Risk
+from bot.game.rules import rulings
+from bot.game.rules.goals import Course
+from bot.game.turn import Ruling
 from bot.llm.errors import ModelError
-from bot.llm.queue.scheduler import Priority
+from bot.llm.queue.scheduler import NO_TABLE, Priority
 from bot.narrator import chapters, questions
 from bot.store.memories import Fact
 from bot.table.table import Table
+from bot.view import goals
+from bot.view.views import RulingView
 
 MAX_FACTS = 12
+_RISKS = (*get_args(Risk), "impossible")
 MAX_SUMMARY = chapters.LONGEST_SUMMARY
 # Limits are in bytes, because a character of Japanese costs several times the tokens of one in English.
 _MAX_FACT_BYTES = MAX_FACTS * voting.MAX_ACTION
-# A question has a prompt of its own. Under this name, the table's cache is saved before it is displaced.
-_NO_TABLE = 0
 
 
 class Moves:
@@ -86,13 +91,38 @@ class Moves:
         await self.table.change(lambda game: voting.vote(self._open(game), self._person, option, self._now()))
 
     async def write_in(self, text: str) -> None:
-        await self.table.change(
-            lambda game: voting.write_in(self._open(game), self._scenario, self._person, text, self._now())
-        )
+        await self.table.change(lambda game: voting.write_in(self._open(game), self._person, text, self._now()))
+
+    async def odds(self, text: str) -> RulingView:
+        """How an action would be ruled. Nothing goes on the ballot."""
+        game, text = self.table.game, voting.tidy(text)
+        option = voting.listed_as(voting.open_to_votes(game, self.turn), self._person, text)
+        option = option or voting.written_by(self._person, text)
+        option = option.but(ruling=option.ruling or await self.table.referee.rule(option))
+        view = goals.ruling(Course(self._scenario, game.settings), game, self.table.turn.state, option)
+        assert view
+        return view
+
+    async def overrule(self, option_id: str, risk: str, goal: int | None, fingerprint: str | None = None) -> None:
+        """`fingerprint` is of the words that the host read, which their author may since have changed."""
+
+        def rule(game: Game) -> Game:
+            option = voting.open_to_votes(game.but(paused=False), self.turn).option(option_id)
+            if option is None or fingerprint not in (None, rulings.fingerprint(option.text)):
+                raise Refused("That action is no longer on the ballot.")
+            if risk not in _RISKS:
+                raise Refused(f"The risk is one of: {', '.join(_RISKS)}.")
+            ruling = (option.ruling or Ruling()).but(risk=risk, goal=goal)
+            return voting.overrule(game, self._scenario, self.table.turn, self.actor, option_id, ruling)
+
+        await self.table.change(rule)
 
     async def direct(self, index: int) -> None:
-        control = self._scenario.controls[index]
-        await self.table.change(lambda game: voting.direct(self._open(game), self._person, index, control, self._now()))
+        await self.table.change(
+            lambda game: voting.direct(
+                self._open(game), self._scenario, self.table.turn, self._person, index, self._now()
+            )
+        )
 
     async def say(self, text: str) -> None:
         await self.table.change(lambda game: voting.say(self._open(game), self._person, text))
@@ -201,9 +231,9 @@ class Moves:
                     self.table.game, self.table.turn, voting.tidy(question)
                 )
                 job = self.table.services.queue.submit(
-                    request, table=_NO_TABLE, guild=self.table.game.community, priority=Priority.LIVE
+                    request, table=NO_TABLE, guild=self.table.game.community, priority=Priority.LIVE
                 )
-                return questions.read(await job.result(), request)
+                return questions.read(await job.result(), cut_off=job.cut_off)
         except ModelError as error:
             raise Refused(str(error)) from error
 

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from bot.game.game import Game
@@ -13,6 +14,7 @@ from bot.memory.vectors import VectorIndex
 from bot.narrator.request import Request
 from bot.store.store import Store
 from bot.table.downtime import Downtime
+from bot.table.trust import Trust
 
 log = logging.getLogger(__name__)
 _RECENT_SECONDS = 900
@@ -28,10 +30,19 @@ class Services:
     downtime: Downtime = field(default_factory=Downtime)
     vector_index: VectorIndex | None = None
     """Without it, recall goes by words alone."""
+    trust_model: bool | None = None
+    """The owner's word on whether claims about items are believed."""
     closing: bool = False
     _tasks: set[asyncio.Task[None]] = field(default_factory=set)
     _last_told: dict[int, float] = field(default_factory=dict)
     _ready: dict[int, Callable[[], None]] = field(default_factory=dict)
+
+    @cached_property
+    def trust(self) -> Trust:
+        return Trust(self.store, self.queue, self.trust_model)
+
+    async def reports_items(self, model: str) -> bool:
+        return await self.trust.known(model) is not False
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)

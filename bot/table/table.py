@@ -3,11 +3,13 @@
 import asyncio
 from functools import partial
 
+from bot.game import voting
 from bot.game.game import Game, PendingTurn
 from bot.game.scenario import Scenario
 from bot.memory.summariser import Summariser
 from bot.narrator import prose
 from bot.table import chapters, deadlines
+from bot.table.referee import Referee
 from bot.table.services import Services
 from bot.table.state import AgeCheck, TableState
 from bot.table.tasks import KeyedTasks
@@ -26,6 +28,7 @@ class Table(TableState):
         self.turn_writer = TurnWriter(services, scenario)
         self.set_aside: tuple[int, PendingTurn] | None = None
         """A failed turn that a retry takes up again, and the head that it was set aside at."""
+        self.referee = Referee(self, self.turn_writer.context_builder)
         self._teller = Teller(self, self.turn_writer)
         self._summariser = Summariser(services, self.turn_writer.context_builder)
         self._tasks = KeyedTasks(services)
@@ -77,6 +80,8 @@ class Table(TableState):
         wanted = playing and telling and (telling.error is None or telling.retries_itself)
         if self._tasks.keep("telling", (telling.id, telling.error) if telling and wanted else None, self._teller.tell):
             self.turn_writer.job = None
+        unruled = voting.unruled(ballot)[:1] if ballot and voting_open else []
+        self._tasks.keep("ruling", (game.head, *unruled) if unruled else None, lambda: self.referee.settle(*unruled))
         self._tasks.keep("deadline", deadlines.deadline(game), partial(deadlines.close_in_time, self))
         self._tasks.keep("drafts", object() if voting_open and idle else None, self._draft)
         writing = self._tasks.is_busy("chapters") and self._summariser.is_writing

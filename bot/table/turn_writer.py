@@ -1,42 +1,26 @@
 """Getting a turn told, ahead of time where possible."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from bot.game.effects import Effect
 from bot.game.game import Game, PendingTurn
 from bot.game.rules import claims
-from bot.game.scenario import Choice, Scenario
-from bot.game.turn import Turn
+from bot.game.rules.goals import Course
+from bot.game.scenario import Scenario
+from bot.game.state import State
+from bot.game.turn import Plan, Turn
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory import turn_parts
 from bot.memory.context import ContextBuilder, Part
-from bot.narrator import evidence, parser, prompt
+from bot.narrator import options, parser, prompt
 from bot.narrator.request import Request
 from bot.store.database import StoreError
 from bot.table.drafts import Drafts
 from bot.table.services import Services
 
 _ATTEMPTS = 3
-
-
-def checked(scenario: Scenario, told: parser.ParsedReply, telling: PendingTurn, parent: Turn, window: int) -> Turn:
-    """The turn that a reply makes, keeping only the claims that its prose and the rules bear out."""
-    plan = telling.plan
-    proposed = evidence.supported(told.claims, told.narration, scenario, plan)
-    accepted, state = claims.settle(scenario, plan, proposed)
-    return Turn(
-        id=telling.id,
-        parent=parent.id,
-        number=parent.number + 1,
-        plan=plan,
-        verdict=telling.verdict,
-        narration=told.narration,
-        claims=accepted,
-        choices=parser.offered(told.choices, plan, parent),
-        state=state,
-        window=window,
-    )
 
 
 class TurnWriter:
@@ -60,12 +44,32 @@ class TurnWriter:
             part = await self.context_builder.for_part(game, parent, untold, told=told.narration, gently=gently)
             latest = await self._tell_part(game, part, None, on_change)
             told = turn_parts.joined(told, latest)
-        if not plan.ending and len(parser.offered(told.choices, plan, parent)) < parser.FEWEST_OPTIONS:
-            asked = prompt.for_options(self._scenario, part.request, latest.narration)
-            told = told._replace(choices=told.choices + await self._options(game, asked))
-        if part.request.dictated not in told.narration:
-            told = told._replace(narration=f"{told.narration}\n\n{part.request.dictated}")
-        return checked(self._scenario, told, telling, parent, part.window)
+        accepted, state = await self._settle(game, plan, told.claims)
+        course = Course(self._scenario, game.settings)
+        offers = prompt.offers_after(course, plan)
+        choices = options.read(told.actions, offers)
+        if len(options.offered(choices, offers, plan, parent)) < min(len(offers), options.FEWEST_OPTIONS):
+            asked = prompt.for_options(course, plan, part.request, latest.narration)
+            choices += options.read(await self._options(game, asked), offers)
+        return Turn(
+            id=telling.id,
+            parent=parent.id,
+            number=parent.number + 1,
+            plan=plan,
+            verdict=telling.verdict,
+            narration=told.narration,
+            claims=accepted,
+            choices=options.offered(choices, offers, plan, parent),
+            state=state,
+            window=part.window,
+        )
+
+    async def _settle(self, game: Game, plan: Plan, claimed: Sequence[Effect]) -> tuple[tuple[Effect, ...], State]:
+        accepted, state = claims.settle(self._scenario, plan, claimed)
+        others = [claim for claim in accepted if "item" not in claim.names]
+        if len(others) == len(accepted) or await self._services.trust.believes(game.community):
+            return accepted, state
+        return claims.settle(self._scenario, plan, others)
 
     async def _tell_part(
         self, game: Game, part: Part, draft: Job | None, on_change: Callable[[], None]
@@ -80,12 +84,12 @@ class TurnWriter:
                 return told
         raise ModelError("The model answered with no story.", transient=False)
 
-    async def _options(self, game: Game, asked: Request) -> tuple[Choice, ...]:
+    async def _options(self, game: Game, asked: Request) -> str:
         """If this fails too, the turn is kept: players can still write an action."""
         job = self._services.submit(game, asked, Priority.LIVE)
         with suppress(ModelError):
-            return parser.options(await job.result(), self._scenario, cut_off=job.cut_off)
-        return ()
+            return parser.actions_of(await job.result(), cut_off=job.cut_off)
+        return ""
 
     async def draft(self, game: Game, head: Turn) -> None:
         """Follows every change to an open vote. Any fault is left for the live turn to report."""

@@ -11,12 +11,13 @@ from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.terminal.files import export
 from bot.view.journal import Page
+from bot.view.views import RulingView, VoteView
 
 
 class Command(NamedTuple):
     usage: str
     help: str
-    run: Callable[[Moves, str], Awaitable[Page | None]]
+    run: Callable[[Moves, str], Awaitable[Page | RulingView | None]]
 
 
 async def _hint(moves: Moves, _: str) -> Page:
@@ -30,6 +31,16 @@ async def _journal(moves: Moves, _: str) -> Page:
 
 async def _ask(moves: Moves, question: str) -> Page:
     return {"Answer": [await moves.ask(question)]}
+
+
+async def _overrule(moves: Moves, text: str) -> Page:
+    view, (number, risk, goal, *_) = Views(moves.table).latest_turn(), [*text.lower().split(), "", "", ""]
+    options, goals = (view.options, view.goals) if isinstance(view, VoteView) else ((), ())
+    aims = {"": goals[0].number if goals else None, "0": None} | {str(n): g.number for n, g in enumerate(goals, 1)}
+    if (option := next((each for each in options if str(each.number) == number), None)) is None or goal not in aims:
+        raise Refused("Give an option's number, a risk, and the goal's place in the list or 0 for none: 6 bold 1.")
+    await moves.overrule(option.id, risk, aims[goal])
+    return {"Overruled": [f"{option.number}. {option.text}", (await moves.odds(number)).caption]}
 
 
 async def _say(moves: Moves, text: str) -> Page:
@@ -70,11 +81,13 @@ async def _settings(moves: Moves, text: str) -> Page:
 
 async def _help(moves: Moves, _: str) -> Page:
     controls = [f"/{slug(control.label)}" for control in moves.table.scenario.controls]
-    listed = [f"{f'/{name} {command.usage}':<23}{command.help}" for name, command in COMMANDS.items()]
-    return {"Commands": [*listed, f"{'/quit':<23}Save and leave"], "Steer the narrator": ["  ".join(controls)]}
+    listed = [f"{f'/{name} {command.usage}':<25}{command.help}" for name, command in COMMANDS.items()]
+    return {"Commands": [*listed, f"{'/quit':<25}Save and leave"], "Steer the narrator": ["  ".join(controls)]}
 
 
 COMMANDS = {
+    "odds": Command("ACTION", "How an action would be ruled; takes no turn", Moves.odds),
+    "overrule": Command("N RISK [GOAL]", "Rule option N yourself", _overrule),
     "say": Command("WORDS", "Speak in character", _say),
     "hint": Command("", "A nudge", _hint),
     "journal": Command("", "The story so far, your hero and the map", _journal),
@@ -93,7 +106,7 @@ COMMANDS = {
 }
 
 
-async def run_line(moves: Moves, line: str) -> Page | None:
+async def run_line(moves: Moves, line: str) -> Page | RulingView | None:
     if not line.startswith("/"):
         await moves.write_in(line)
         return None

@@ -13,11 +13,12 @@ from rich.text import Text
 from bot.terminal.output import printable
 from bot.view.journal import Page
 from bot.view.meter_bars import Colour
-from bot.view.views import Heading, LastView, TellingView, VoteView
+from bot.view.views import Heading, LastView, RulingView, TellingView, TurnView, VoteView
 
 _COLOURS: dict[Colour, str] = {"green": "green", "amber": "yellow", "red": "red", "blue": "blue"}
 _BAR = 20
 _WIDTH = 100
+_RULING = ("goal", "risk", "skill", "uses")
 
 
 class JsonScreen:
@@ -30,21 +31,37 @@ class JsonScreen:
         yield
 
     def show(
-        self, view: VoteView | LastView, *, new_turn: bool, page: Page | None = None, error: str | None = None
+        self,
+        view: VoteView | LastView,
+        *,
+        new_turn: bool,
+        page: Page | None = None,
+        error: str | None = None,
+        ruling: RulingView | None = None,
     ) -> None:
         turn, voting = view.turn, isinstance(view, VoteView)
+        options, goals = (view.options, view.goals) if isinstance(view, VoteView) else ((), ())
         report: dict[str, object] = {
             "turn": turn.heading.number,
             "narration": turn.narration,
             "meters": {f"{gauge.name} health" if gauge.hero else gauge.name: gauge.value for gauge in turn.gauges},
             "inventory": turn.carried,
             "location": turn.location,
-            "actions": [option.text for option in view.options] if isinstance(view, VoteView) else [],
+            "actions": [option.text for option in options if not option.is_impossible],
+            "goals": [{"text": goal.text, "done": goal.done, "steps": goal.steps} for goal in goals],
+            "events": _events(turn),
             "outcome": turn.ending.outcome if turn.ending else None if voting else "ended",
         }
+        report |= {"ruling": {name: getattr(ruling, name) for name in _RULING}} if ruling else {}
         report |= {"page": page} if page else {}
         report |= {"error": error} if error else {}
         print(json.dumps(report), flush=True)
+
+
+def _events(turn: TurnView) -> list[str]:
+    """What the engine prints itself, whatever the narrator told."""
+    lines = [*(f"Done: {goal}" for goal in turn.achieved), *(f"Clue: {clue}" for clue in turn.clues), turn.finds]
+    return list(filter(None, [*lines, turn.ending and turn.ending.epilogue]))
 
 
 def _text(text: str, style: str = "") -> Text:
@@ -70,7 +87,13 @@ class RichScreen:
             yield
 
     def show(
-        self, view: VoteView | LastView, *, new_turn: bool, page: Page | None = None, error: str | None = None
+        self,
+        view: VoteView | LastView,
+        *,
+        new_turn: bool,
+        page: Page | None = None,
+        error: str | None = None,
+        ruling: RulingView | None = None,
     ) -> None:
         if new_turn:
             self._turn(view)
@@ -84,14 +107,16 @@ class RichScreen:
         title = f"Turn {turn.heading.number}" if turn.heading.number else view.frame.title
         show(Rule(_text(" · ".join(filter(None, [title, turn.location])), "bold"), style=accent))
         show(*_heading(turn.heading), _text(turn.narration), "", sep="\n")
+        for line in _events(turn):
+            show(_text(line, "yellow"))
         bars = Grid.grid(padding=(0, 1))
         for gauge in turn.gauges:
             bar = Text("█" * gauge.cells(_BAR), _COLOURS[gauge.colour]).append("░" * (_BAR - gauge.cells(_BAR)), "dim")
             bars.add_row(_text(gauge.name), bar, str(gauge.value), f"{gauge.change:+}" if gauge.change else "")
         if bars.rows:
             show(bars)
-        for line in filter(None, [turn.finds, f"Carrying {', '.join(turn.carried)}" if turn.carried else ""]):
-            show(_text(line, "dim"))
+        if turn.carried:
+            show(_text(f"Carrying {', '.join(turn.carried)}", "dim"))
         if turn.ending:
             show(Rule(_text(turn.ending.caption, "bold"), style=accent))
         elif isinstance(view, VoteView):
@@ -101,8 +126,9 @@ class RichScreen:
 
     def _ballot(self, view: VoteView) -> None:
         show, opening = self._console.print, view.turn.heading.number == 0
-        if view.goal:
-            show(_text(view.goal, "bold"))
+        for goal in view.goals:
+            about = f"  {goal.done} of {goal.steps}{', optional' if goal.kind == 'side' else ''}"
+            show(_text(goal.text, "bold") + _text(about, "dim"))
         for option in view.options:
             show(_text(f" {option.number}. {option.text}  ") + _text(option.odds, "dim"))
         for hero in view.party if opening else ():
@@ -115,5 +141,9 @@ class RichScreen:
 def _heading(heading: Heading) -> list[Text]:
     lines = [_text(f"{said.hero or 'You'}: “{said.text}”", "italic") for said in heading.said]
     attempts = [attempt for action in heading.actions for attempt in action.attempts]
-    lines += [_text(f"› {attempt.caption}  ", "cyan") + _text(attempt.roll, "bold") for attempt in attempts]
+    lines += [
+        _text(f"› {attempt.caption}  ", "cyan")
+        + _text(" · ".join(filter(None, [attempt.roll, attempt.ruling.caption])), "bold")
+        for attempt in attempts
+    ]
     return [*lines, Text()] if lines else []

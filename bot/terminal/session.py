@@ -7,9 +7,11 @@ from concurrent.futures import Future
 from io import FileIO, TextIOWrapper
 from typing import TextIO
 
+from bot.game import voting
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.scenario import Hero, Scenario
+from bot.game.heroes import Hero
+from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Person
 from bot.table.facades.views import Views
@@ -18,6 +20,8 @@ from bot.table.registry import Tables
 from bot.table.table import Table
 from bot.terminal import commands
 from bot.terminal.screens import JsonScreen, RichScreen
+from bot.view.journal import Page
+from bot.view.views import LastView, RulingView, VoteView
 
 PLAYER = Actor(Person(id=1, name="You"))
 
@@ -54,15 +58,25 @@ class Session:
             line = await _read_line(self._keyboard, "> " if screen.interactive else "")
             if line is None or line.lower() == "/quit":
                 return
-            head, page = table.game.head, None
-            try:
-                page = await commands.run_line(self._moves, line)
-                error = await self._await_the_telling()
-            except Refused as refusal:
-                error = str(refusal)
-            if (moved := table.game.head != head) and table.game.over:
-                page = {"Your run": await self._views.run_summary()}
-            screen.show(self._views.latest_turn(), new_turn=moved, page=page, error=error)
+            await self._obey(line)
+
+    async def _obey(self, line: str) -> None:
+        table, head = self._table, self._table.game.head
+        answer = error = None
+        try:
+            answer = await commands.run_line(self._moves, line)
+            error = await self._await_the_telling()
+        except Refused as refusal:
+            error = str(refusal)
+        view, moved = self._views.latest_turn(), table.game.head != head
+        page, ruling = (
+            ({"Ruling": [answer.caption or "Sure"]}, answer) if isinstance(answer, RulingView) else (answer, None)
+        )
+        if not (line.startswith("/") or error):
+            page, ruling = _after_an_action(view, moved=moved)
+        if moved and table.game.over:
+            page = {"Your run": await self._views.run_summary()}
+        self._screen.show(view, new_turn=moved, page=page, error=error, ruling=ruling)
 
     async def _await_the_telling(self) -> str | None:
         """Returns why it failed, if it did. A person waits for a server that is down; a script is told at once."""
@@ -71,7 +85,7 @@ class Session:
         def settled(game: Game) -> bool:
             telling = game.telling
             waits = telling and (telling.error is None or (telling.retries_itself and self._screen.interactive))
-            return not waits
+            return not (waits or (game.ballot and not game.over and not telling and voting.unruled(game.ballot)))
 
         if table.game.paused:
             await self._moves.pause(False)
@@ -79,6 +93,14 @@ class Session:
             await table.until(settled)
         error = await self._moves.set_aside_failure()
         return error and f"{error} Nothing has changed; /retry tries again."
+
+
+def _after_an_action(view: VoteView | LastView, *, moved: bool) -> tuple[Page | None, RulingView | None]:
+    """An action that did not move the story was ruled impossible."""
+    if moved or not isinstance(view, VoteView):
+        return None, view.turn.heading.actions[0].attempts[0].ruling
+    option = next(option for option in view.options if option.is_impossible and option.author)
+    return {"Ruling": [option.odds, f"Put it another way, or /overrule {option.number} bold."]}, option.ruling
 
 
 async def _read_line(keyboard: TextIO, prompt: str) -> str | None:

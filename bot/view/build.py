@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.game import voting
 from bot.game.game import Actor, Ballot, Game, PendingTurn
-from bot.game.scenario import Hero, Scenario
+from bot.game.heroes import Hero
+from bot.game.rules import rulings
+from bot.game.rules.goals import Course
+from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.state import State
-from bot.game.turn import Option, Plan, Speech, Turn
-from bot.view import captions, journal
+from bot.game.turn import Act, Option, Plan, Ruling, Speech, Turn
+from bot.view import captions, goals
 from bot.view.meter_bars import gauges
 from bot.view.views import (
     Action,
@@ -21,6 +25,7 @@ from bot.view.views import (
     LastView,
     LobbyView,
     OptionView,
+    RulingView,
     Said,
     SeatView,
     TellingView,
@@ -82,16 +87,19 @@ def telling(scenario: Scenario, game: Game, head: Turn, pending: PendingTurn, pr
 def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> VoteView:
     state, everyone = head.turn.state, game.settings.mode == "everyone"
     leader = next((seat.player.name for seat in game.seats if seat.hero and seat.hero.name == ballot.lead), None)
+    course = Course(scenario, game.settings)
     return VoteView(
         frame=_frame(scenario, game),
         turn=_turn(scenario, game, head, game.party),
-        goal=journal.goal(scenario, game, state),
+        goals=goals.open_goals(course, head.turn),
         party=game.party,
         everyone_acts=everyone,
         lead=ballot.lead,
         player_at_risk=leader if scenario.dice and not everyone and len(game.party) > 1 else None,
-        options=tuple(_option(game, state, ballot, *each) for each in enumerate(ballot.options, 1)),
-        controls=tuple(control.label for control in scenario.controls),
+        options=tuple(_option(course, game, state, ballot, *each) for each in enumerate(ballot.options, 1)),
+        controls={
+            n: each.label for n, each in enumerate(scenario.controls) if voting.is_available(each, course, state)
+        },
         said=_said(ballot.said),
         deadline=ballot.deadline,
         waiting_for=tuple(seat.player.name for seat in game.active if seat.player.id not in ballot.votes),
@@ -122,8 +130,9 @@ def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
         strike=seat is not None and playing and head is not None and head.number > 0,
         host=host,
         revise=host and playing,
+        overrulable={option.id: option.text for option in options if host and option.kind in ("story", "written")},
         removable_players={s.player.id: s.player.name for s in game.seats if host and s.player != game.host},
-        removable_actions={option.place: option.text for option in options if host and option.kind == "written"},
+        removable_actions={option.id: option.text for option in options if host and option.kind == "written"},
     )
 
 
@@ -140,9 +149,14 @@ def _heading(number: int, plan: Plan) -> Heading:
     for option in dict.fromkeys(act.option for act in plan.acts):
         acts = [act for act in plan.acts if act.option == option]
         caption = captions.action(acts[0].but(hero=", ".join(act.hero for act in acts if act.hero)))
-        attempts = tuple(Attempt(act.hero, captions.action(act), captions.roll(act)) for act in acts)
+        attempts = tuple(Attempt(act.hero, captions.action(act), captions.roll(act), _ruling(act)) for act in acts)
         actions.append(Action(caption, option.author.name if option.author else None, attempts))
     return Heading(number, _said(plan.said), tuple(actions))
+
+
+def _ruling(act: Act) -> RulingView:
+    ruling = act.option.ruling or Ruling()
+    return RulingView(act.aim, ruling.risk, ruling.skill, ruling.uses, captions.aim(act))
 
 
 def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero]) -> TurnView:
@@ -157,23 +171,28 @@ def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero
         location=state.location,
         pack=state.inventory,
         carried=tuple(state.held(party)),
-        finds=captions.finds(turn.claims),
+        achieved=turn.plan.achieved,
+        clues=captions.clues(turn),
+        finds=captions.finds(turn),
         stakes=captions.stakes(scenario, game.settings),
         corrected_by=turn.corrected_by.name if turn.corrected_by else None,
-        ending=EndingView(ending.outcome, f"{captions.victory(ending)}: {ending.title}") if ending else None,
+        ending=EndingView(ending.outcome, f"{captions.victory(ending)}: {ending.title}", ending.epilogue)
+        if ending
+        else None,
     )
 
 
-def _option(game: Game, state: State, ballot: Ballot, number: int, option: Option) -> OptionView:
+def _option(course: Course, game: Game, state: State, ballot: Ballot, number: int, option: Option) -> OptionView:
     hero = captions.at_risk(game, state, option) if option.author else None
     return OptionView(
-        id=option.place,
+        id=option.id,
         number=number,
         text=option.text,
         finale=option.kind == "finale",
-        odds=captions.odds(game, state, option),
+        fingerprint=rulings.fingerprint(option.text),
+        ruling=goals.ruling(course, game, state, option),
         author=option.author.name if option.author else None,
         at_risk=None if hero == ballot.lead else hero,
-        voters=tuple(seat.player.name for seat in game.seats if ballot.votes.get(seat.player.id) == option.place),
-        votes=ballot.count(option.place),
+        voters=tuple(seat.player.name for seat in game.seats if ballot.votes.get(seat.player.id) == option.id),
+        votes=ballot.count(option.id),
     )

@@ -1,13 +1,13 @@
 """The short phrases around a turn's narration, as plain text, the same in every front end."""
 
 from bot.game import voting
+from bot.game.effects import Clue
 from bot.game.game import Game
-from bot.game.rules import dice, resolution
 from bot.game.rules.dice import Outcome
 from bot.game.scenario import Ending, Scenario
 from bot.game.settings import Settings
 from bot.game.state import State
-from bot.game.turn import Act, Claims, Option, VoteResult
+from bot.game.turn import Act, Option, Turn, VoteResult
 
 _OUTCOMES: dict[Outcome, str] = {
     "triumph": "Triumph",
@@ -19,29 +19,22 @@ _OUTCOMES: dict[Outcome, str] = {
 
 def stakes(scenario: Scenario, settings: Settings) -> str:
     """How to win, for the first card."""
-    if not scenario.dice or settings.length == "endless":
+    if not scenario.has_clock or settings.length == "endless":
         return ""
-    standing = ", and keep a hero standing" if scenario.heroes else ""
-    return f"Fill Progress before {scenario.clock.capitalize()} reaches 100{standing}."
-
-
-def odds(game: Game, state: State, option: Option) -> str:
-    """The risk and the chance that it works. When everyone acts, that is before each hero's own skill."""
-    if option.risk is None:
-        return ""
-    pick = voting.pick_for(game, state, option)
-    if game.settings.mode == "everyone" and len(game.party) > 1 and option.kind != "written":
-        pick = pick._replace(hero=None)
-    chance = dice.odds(*resolution.attempt(pick, state, game.settings.difficulty))
-    suits = pick.hero is not None and pick.hero.skill == option.skill
-    skill = f" · {option.skill}{' ★' if suits else ''}" if option.skill and game.party else ""
-    return f"{option.risk.capitalize()} · {chance}%{skill}"
+    standing = ", and keep a hero standing" if scenario.heroes and scenario.dice else ""
+    return (
+        f"Finish each scene's goal before {scenario.clock.capitalize()} reaches 100{standing}. Every turn takes time."
+    )
 
 
 def at_risk(game: Game, state: State, option: Option) -> str | None:
     """Nobody in particular when everyone acts, since each who chooses it then takes their own risk."""
     hero = voting.pick_for(game, state, option).hero
-    return hero.name if hero and option.risk and game.settings.mode == "vote" else None
+    return (
+        hero.name
+        if hero and option.ruling and option.ruling.risk not in ("sure", "impossible") and game.settings.mode == "vote"
+        else None
+    )
 
 
 def action(act: Act) -> str:
@@ -68,9 +61,22 @@ def vote_result(result: VoteResult) -> str:
     return f"{result.votes} of {result.voters} votes" if result.voters > 1 else ""
 
 
-def finds(claims: Claims) -> str:
-    parts = (("Gained", claims.gained), ("Lost", claims.lost))
-    return " · ".join(f"{verb} {', '.join(items)}" for verb, items in parts if items)
+def aim(act: Act) -> str:
+    """For a written action, whose ruling may have closed the vote before anyone saw it."""
+    return f"for: {act.aim.rstrip('.')}" if act.aim and act.option.kind == "written" else ""
+
+
+def clues(turn: Turn) -> tuple[str, ...]:
+    return tuple(effect.clue for effect in turn.effects if isinstance(effect, Clue))
+
+
+def finds(turn: Turn) -> str:
+    shown = (effect.caption for effect in turn.effects if not isinstance(effect, Clue))
+    return " · ".join(dict.fromkeys(filter(None, shown)))
+
+
+def other_endings(count: int) -> str:
+    return "There is 1 other ending." if count == 1 else f"There are {count} other endings."
 
 
 def waiting(ahead: int, seconds: float | None) -> str:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from bot.game import voting
 from bot.game.game import Game
-from bot.game.rules import dice, resolution
+from bot.game.rules import rulings
+from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.state import State
 from bot.game.turn import Act, Turn
@@ -15,6 +16,7 @@ from bot.narrator.chapters import Chapter
 Page = Mapping[str, Sequence[str]]
 """Lines under headings."""
 RECENT_CHAPTERS = 4
+_BEHIND = 10
 
 
 class JournalView(NamedTuple):
@@ -29,11 +31,6 @@ class JournalView(NamedTuple):
     """What the narrator is told of the story so far, once a chapter has closed."""
 
 
-def goal(scenario: Scenario, game: Game, state: State) -> str | None:
-    outgrown = game.settings.length == "endless" and state.progress >= 100
-    return scenario.beats[state.beat].goal if scenario.beats and not outgrown else None
-
-
 def party(scenario: Scenario, game: Game, state: State) -> Page:
     page: dict[str, list[str]] = {}
     for seat in game.seats:
@@ -41,6 +38,8 @@ def party(scenario: Scenario, game: Game, state: State) -> Page:
             lines = [f"Played by {seat.player.name}{', sitting out' if seat.benched else ''}", hero.about or ""]
             if scenario.dice:
                 lines.append(f"Health {state.health_of(hero.name) or '0, down'} · good at {hero.skill}")
+            if condition := state.conditions.get(hero.name):
+                lines.append(f"{condition.capitalize()}, and rolls worse until this scene ends")
             if belongings := state.belongings_of(hero):
                 lines.append(f"Carries {', '.join(belongings)}")
             page[f"{hero.name}, {hero.role}"] = [line for line in lines if line]
@@ -80,16 +79,20 @@ def places(state: State) -> list[str]:
 def pages(
     scenario: Scenario, game: Game, state: State, recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]
 ) -> JournalView:
-    story = _story(goal(scenario, game, state), recap, chapters, facts)
+    aims = [each.goal.text for each in Course(scenario, game.settings).open_goals(state)]
+    story = _story(aims, state.clues, recap, chapters, facts)
     summary = chapters[-1].so_far if chapters else None
     return JournalView(scenario.title, story, party(scenario, game, state), places(state), facts, summary)
 
 
-def _story(aim: str | None, recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]) -> Page:
+def _story(
+    aims: Sequence[str], clues: Sequence[str], recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]
+) -> Page:
     page = {
         "The story so far": [recap],
         "Pinned facts": list(facts.values()),
-        "Open threads": [*filter(None, [aim]), *(chapters[-1].threads if chapters else ())],
+        "Clues": list(clues),
+        "Open threads": [*aims, *(chapters[-1].threads if chapters else ())],
         "People": list(chapters[-1].people if chapters else ()),
         "Lately": [f"Turns {chapter.first}–{chapter.last}: {chapter.text}" for chapter in chapters],
     }
@@ -98,19 +101,22 @@ def _story(aim: str | None, recap: str, chapters: Sequence[Chapter], facts: Mapp
 
 def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
     ballot, state = voting.open_to_votes(game.but(paused=False)), head.state
-    lines = [f"Your aim: {aim}"] if (aim := goal(scenario, game, state)) else []
+    course = Course(scenario, game.settings)
+    lines = [f"Your aim: {leading.goal.text}"] if (leading := course.leading_goal(state)) else []
     own = player if game.settings.mode == "everyone" else None
-    if picks := [voting.pick_for(game, state, option, own) for option in ballot.options if option.risk]:
-        if suited := [pick for pick in picks if pick.hero and pick.option.skill == pick.hero.skill]:
-            best = max(suited, key=lambda pick: dice.odds(*resolution.attempt(pick, state, game.settings.difficulty)))
-            assert best.hero
-            lines.append(f"{best.hero.name} is good at {best.hero.skill}, which helps with: {best.option.text}")
-        if any(0 < state.health_of(hero.name) <= dice.WOUNDED for hero in ballot.party):
-            lines.append("Wounded heroes roll worse. A safe action that goes well lets the party recover a little.")
-        elif game.settings.length != "endless":
-            behind = f"The {scenario.clock} is ahead of you. Bold actions catch up fastest, if they work."
-            ahead = f"You are keeping up with the {scenario.clock}. Safe actions protect a lead."
-            lines.append(behind if state.clock > state.progress else ahead)
+    picks = [voting.pick_for(game, state, option, own) for option in ballot.options]
+    suited = [(o, hero) for o, hero in picks if hero and o.ruling and o.ruling.goal and o.ruling.skill == hero.skill]
+    if best := max(suited, key=lambda pick: rulings.odds(course, pick[0], pick[1], state) or 100, default=None):
+        lines.append(f"{best[1].name} is good at {best[1].skill}, which helps with: {best[0].text}")
+    ways = [way for goal in course.open_goals(state) for way in rulings.open_ways(goal, state, ballot.party).values()]
+    if hidden := [way for way in ways if not way.shown]:
+        how = "with something that you carry" if any(way.uses for way in hidden) else "that is not on the ballot"
+        lines.append(f"There is a better way {how}. Write an action of your own.")
+    if any(0 < state.health_of(hero.name) <= rulings.WOUNDED for hero in ballot.party):
+        lines.append("Wounded heroes roll worse. Everyone recovers a little between scenes.")
+    if course.timed:
+        behind = "Time is against you. Keep to the main goal, and take the options worth most steps."
+        lines.append(behind if state.clock > state.progress + _BEHIND else "There is time for a side goal.")
     lines += [f"{meter.name.capitalize()}: {meter.meaning}" for meter in scenario.meters if meter.meaning]
     return lines or ["Anything goes: write an action of your own."]
 

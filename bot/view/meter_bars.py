@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from bot.game.scenario import PROGRESS, Hero, Scenario
+from bot.game.heroes import FULL_HEALTH, Hero
+from bot.game.scenario import PROGRESS, Scenario
 from bot.game.settings import Settings
-from bot.game.state import FULL_HEALTH, State
+from bot.game.state import State
 
 Colour = Literal["green", "amber", "red", "blue"]
 
@@ -28,11 +29,9 @@ def gauges(
 ) -> list[Gauge]:
     before = before or state
     shown = []
-    if settings.length != "endless":
-        if scenario.beats or scenario.dice:
-            shown.append(_gauge(PROGRESS, state.progress, before.progress, "neither"))
-        if scenario.dice:
-            shown.append(_gauge(scenario.clock, state.clock, before.clock, "low"))
+    if scenario.has_clock and settings.length != "endless":
+        shown.append(_gauge(PROGRESS, state.progress, before.progress, "neither"))
+        shown.append(_gauge(scenario.clock, state.clock, before.clock, "low"))
     for meter in scenario.meters:
         name = meter.name
         shown.append(_gauge(name, state.meters[name], before.meters[name], meter.good, meter.min, meter.max))

@@ -1,9 +1,9 @@
 """What a table looks like, as frozen data in plain text. A front end only lays it out and escapes it."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from bot.game.scenario import Hero
+from bot.game.heroes import Hero
 from bot.view.meter_bars import Gauge
 
 
@@ -24,11 +24,29 @@ class Said(NamedTuple):
     text: str
 
 
+class GoalView(NamedTuple):
+    number: int
+    text: str
+    done: int
+    steps: int
+    change: int
+    kind: Literal["main", "side", "foe"]
+
+
+class RulingView(NamedTuple):
+    goal: str | None
+    risk: str
+    skill: str | None
+    uses: str | None
+    caption: str
+
+
 class Attempt(NamedTuple):
     hero: str | None
     caption: str
     roll: str
     """Empty if it took none."""
+    ruling: RulingView
 
 
 class Action(NamedTuple):
@@ -50,6 +68,7 @@ class Heading(NamedTuple):
 class EndingView(NamedTuple):
     outcome: str
     caption: str
+    epilogue: str | None
 
 
 class TurnView(NamedTuple):
@@ -62,7 +81,10 @@ class TurnView(NamedTuple):
     pack: tuple[str, ...]
     carried: tuple[str, ...]
     """The pack, and each hero's own belongings."""
+    achieved: tuple[str, ...]
+    clues: tuple[str, ...]
     finds: str
+    """The turn's other effects, where no bar shows them."""
     stakes: str
     corrected_by: str | None
     ending: EndingView | None
@@ -105,25 +127,35 @@ class OptionView(NamedTuple):
     number: int
     text: str
     finale: bool
-    odds: str
+    fingerprint: str
+    ruling: RulingView | None
+    """None while it is awaited."""
     author: str | None
     at_risk: str | None
     """The hero who would try it, if that is its author's and not the lead."""
     voters: tuple[str, ...]
     votes: int
 
+    @property
+    def odds(self) -> str:
+        return self.ruling.caption if self.ruling else "The narrator is weighing it up…"
+
+    @property
+    def is_impossible(self) -> bool:
+        return self.ruling is not None and self.ruling.risk == "impossible"
+
 
 class VoteView(NamedTuple):
     frame: Frame
     turn: TurnView
-    goal: str | None
+    goals: tuple[GoalView, ...]
     party: tuple[Hero, ...]
     everyone_acts: bool
     lead: str | None
     player_at_risk: str | None
     """Who plays the lead, where there are dice and other heroes."""
     options: tuple[OptionView, ...]
-    controls: tuple[str, ...]
+    controls: Mapping[int, str]
     said: tuple[Said, ...]
     deadline: float | None
     waiting_for: tuple[str, ...]
@@ -159,5 +191,6 @@ class Allowed(NamedTuple):
     host: bool
     revise: bool
     """Retell, undo, correct and pause."""
+    overrulable: Mapping[str, str]
     removable_players: Mapping[int, str]
     removable_actions: Mapping[str, str]

@@ -140,7 +140,7 @@ class Scenarios(commands.GroupCog, group_name="scenario", group_description="Fin
 def _preview(scenario: Scenario) -> list[Item]:
     """Only what the lobby and the first card will show."""
     heroes = " · ".join(f"**{plain(hero.name)}**, {plain(hero.role)}" for hero in scenario.heroes)
-    parts = {"Acts": scenario.beats, "Twists": [twist for beat in scenario.beats for twist in beat.twists]}
+    parts = {"Scenes": scenario.scenes, "Twists": [twist for scene in scenario.scenes for twist in scene.twists]}
     hidden = " · ".join(f"{name}: {len(them)}" for name, them in parts.items())
     return [
         text(f"## {plain(scenario.title)}", markup.prose(scenario.description or "")),

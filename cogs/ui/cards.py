@@ -8,6 +8,7 @@ from bot.view.meter_bars import Colour, Gauge
 from bot.view.views import (
     ClosedView,
     Frame,
+    GoalView,
     Heading,
     LastView,
     LobbyView,
@@ -23,7 +24,9 @@ from cogs.ui.widgets import Item, Route, button, menu, options, pages, row, smal
 
 Card = list[ui.LayoutView]
 _CELLS: dict[Colour, str] = {"green": "🟩", "amber": "🟨", "red": "🟥", "blue": "🟦"}
+_GOAL_MARKS = {"main": "🎯", "foe": "⚔️", "side": "⭐"}
 _BAR = 5
+_MOST_PIPS = 10
 # With more than this, a card would pass Discord's 40 components.
 _VOTE_BUTTONS = 10
 _A_ROW = 5
@@ -77,7 +80,8 @@ def _heading(frame: Frame, heading: Heading) -> list[str | None]:
     lines += [f"> {_speech(said)}" for said in heading.said]
     for action in heading.actions:
         by = f" · from {plain(action.author)}" if action.author else ""
-        lines.append(f"> **{plain(action.caption)}**{by}")
+        aim = f" · {plain(aim)}" if (aim := action.attempts[0].ruling.caption) else ""
+        lines.append(f"> **{plain(action.caption)}**{by}{aim}")
         for attempt in (attempt for attempt in action.attempts if attempt.roll):
             whose = f"{plain(attempt.hero)}: " if attempt.hero and len(action.attempts) > 1 else ""
             lines.append(f"> 🎲 {whose}{attempt.roll}")
@@ -122,11 +126,25 @@ def _bars(shown: Sequence[Gauge]) -> list[str]:
     return [*(_bar(gauge) for gauge in shown if gauge not in unhurt), _bar(unhurt[0]._replace(name=names))]
 
 
+def _discoveries(turn: TurnView) -> list[str]:
+    return [*(f"✅ **{plain(goal)}**" for goal in turn.achieved), *(f"🔎 {plain(clue)}" for clue in turn.clues)]
+
+
+def _goal(goal: GoalView) -> str:
+    pips = (
+        f"{'●' * goal.done}{'○' * (goal.steps - goal.done)}"
+        if goal.steps <= _MOST_PIPS
+        else f"{goal.done}/{goal.steps}"
+    )
+    about = [f"({goal.change:+})" if goal.change else "", "· optional" if goal.kind == "side" else ""]
+    return " ".join(filter(None, [_GOAL_MARKS[goal.kind], plain(goal.text), pips, *about]))
+
+
 def _status(turn: TurnView) -> list[Item]:
     whereabouts = [f"📍 {plain(turn.location)}"] if turn.location else []
     whereabouts += [f"🎒 {plain(', '.join(turn.pack))}"] if turn.pack else []
     corrected = f"Narration corrected by {plain(turn.corrected_by)}" if turn.corrected_by else None
-    lines = [*_bars(turn.gauges), turn.finds and f"✨ {plain(turn.finds)}"]
+    lines = [*_discoveries(turn), turn.finds and f"✨ {plain(turn.finds)}", *_bars(turn.gauges)]
     if turn.heading.number == 0:
         lines.append(small(plain(turn.stakes)) or "")
     lines += [small("  ".join(whereabouts)) or "", small(corrected) or ""]
@@ -140,7 +158,8 @@ def _option(option: OptionView) -> str:
         option.at_risk and f"{option.at_risk} takes the risk",
         f"✓ {', '.join(option.voters)}" if option.voters else None,
     ]
-    lines = f"**{option.number}** · {plain(option.text)}", small(plain(" · ".join(filter(None, about))))
+    words = f"~~{plain(option.text)}~~" if option.is_impossible else plain(option.text)
+    lines = f"**{option.number}** · {words}", small(plain(" · ".join(filter(None, about))))
     return "\n".join(filter(None, lines))
 
 
@@ -171,10 +190,10 @@ def open_vote(view: VoteView) -> Card:
         whose = f"What does {plain(view.lead)} do?"
     at_risk = view.player_at_risk and f"{plain(view.player_at_risk)}'s hero takes the risk"
     tail = [*_status(turn), ui.Separator()]
-    tail.append(text(view.goal and f"🎯 {plain(view.goal)}", f"**{whose}**", small(at_risk)))
+    tail.append(text(*map(_goal, view.goals), f"**{whose}**", small(at_risk)))
     first, rest = view.options[:_VOTE_BUTTONS], view.options[_VOTE_BUTTONS:]
     tail += [text(_option(option)) for option in first]
-    votes = [_vote_button(route, option) for option in first]
+    votes = [_vote_button(route, option) for option in first if not option.is_impossible]
     tail += [row(*votes[start : start + _A_ROW]) for start in range(0, len(votes), _A_ROW)]
     footer = [*map(_option, rest), *(f"💬 {_speech(said)}" for said in view.said)]
     # Apart, so that the countdown stays with the buttons when a crowded card runs on to another message.
@@ -185,7 +204,7 @@ def open_vote(view: VoteView) -> Card:
     if any(option.finale for option in view.options):
         return _card(frame, heading, body, [*tail, row(*more)])
     tail.append(row(button("Something else…", route.to("write")), *more))
-    if controls := {str(index): label for index, label in enumerate(view.controls)}:
+    if controls := {str(index): label for index, label in view.controls.items()}:
         tail.append(menu("Steer the story…", route.to("direct"), options(controls)))
     return _card(frame, heading, body, tail)
 
@@ -193,7 +212,7 @@ def open_vote(view: VoteView) -> Card:
 def closed(view: ClosedView) -> Card:
     turn = view.turn
     changes = [f"{gauge.name} {gauge.change:+}" for gauge in turn.gauges if gauge.change]
-    lines = [small(plain(" · ".join(filter(None, [turn.location, *changes, turn.finds]))))]
+    lines = [*_discoveries(turn), small(plain(" · ".join(filter(None, [turn.location, *changes, turn.finds]))))]
     if view.chosen is not None:
         lines.append(f"➜ **{plain(view.chosen)}**" + (f" ({view.result})" if view.result else ""))
     tail = [text(*lines)] if any(lines) else []
@@ -213,7 +232,11 @@ def last(view: LastView) -> Card:
     tail = [
         *_status(turn),
         ui.Separator(),
-        text(how_it_ended, *map(plain, view.run_summary)),
+        text(
+            how_it_ended,
+            ending and ending.epilogue and f"{markup.prose(ending.epilogue)}\n",
+            *map(plain, view.run_summary),
+        ),
         row(again, button("Export", route.to("export")), *([button("More", route.to("finale"))] if ending else [])),
     ]
     return _card(frame, _heading(frame, turn.heading), markup.prose(turn.narration), tail)

@@ -15,10 +15,12 @@ from bot.llm.queue.order import FairOrder, next_idle
 from bot.llm.queue.worker import Attempt, Worker
 from bot.narrator.request import Message, Request
 
-__all__ = ["GpuQueue", "Job", "Priority"]
+__all__ = ["NO_TABLE", "GpuQueue", "Job", "Priority"]
 
 log = logging.getLogger(__name__)
 
+NO_TABLE = 0
+"""For a job with a prompt of its own. Under this name, a table's cache is saved before it is displaced."""
 _CLOSE_SECONDS = 2.0
 
 

@@ -2,9 +2,10 @@
 
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor
+from bot.game.rules import endings
 from bot.memory.recap import recap
 from bot.table.table import Table
-from bot.view import build, journal
+from bot.view import build, captions, journal
 from bot.view.journal import JournalView
 from bot.view.views import Allowed, ClosedView, LastView, LobbyView, TableView, TellingView, VoteView
 
@@ -74,4 +75,7 @@ class Views:
         return journal.pages(self._scenario, game, state, await self.recap(), chapters, facts)
 
     async def run_summary(self) -> list[str]:
-        return journal.run_summary(await self._store.games.acts(self._table.game.id))
+        lines = journal.run_summary(await self._store.games.acts(self._table.game.id))
+        ending = self._table.turn.plan.ending
+        others = endings.others(self._scenario, ending) if ending else 0
+        return [*lines, captions.other_endings(others)] if others else lines

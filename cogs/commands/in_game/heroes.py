@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from bot.game import seating
 from bot.game.errors import Refused
-from bot.game.scenario import Hero, Skill
+from bot.game.heroes import Hero, Skill
 from bot.table.facades.views import Views
 from cogs.context import Context
 from cogs.router import on_click

@@ -38,6 +38,8 @@ def _host_tools(may: Allowed, route: Route, *, paused: bool) -> list[Item]:
         tools.append(row(*(button(label, route.to(verb)) for label, verb in story)))
         table.append(button("Resume" if paused else "Pause", route.to("pause", int(not paused))))
     tools.append(row(*table, button("End the game…", route.to("end"), ButtonStyle.danger)))
+    if may.overrulable:
+        tools.append(menu("Overrule an action…", route.to("overrule_form"), options(may.overrulable)))
     removable = {f"p{player}": f"Remove {name}" for player, name in may.removable_players.items()}
     removable |= {option: f"Remove “{words}”" for option, words in may.removable_actions.items()}
     if removable:

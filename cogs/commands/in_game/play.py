@@ -17,8 +17,9 @@ An AI narrator runs a story for everyone in the channel. `/adventure start` open
 **Each turn**, press an option's number to vote for it, or **Something else…** to put your own on the ballot. \
 The vote closes when everyone has voted, or when the countdown ends.
 
-**The odds** under an option are the chance that it works. Bolder options gain more and hurt more, \
-and ★ marks one that suits the hero. Fill **Progress** before the clock under it fills, and keep someone standing.
+**Goals** are what the scene is about. 🎯 and ⚔️ lead on to the next scene, and ⭐ earns a clue or a better ending. \
+Under each option is its chance, and the steps that it earns toward a goal. ★ marks one that suits the hero. \
+A good idea of your own, or the right item, gets better odds. Every turn takes time, so finish before the clock fills.
 
 **Journal** has the story so far, the party and a map, and answers questions. **More** lets you speak in character, \
 get a hint, or **Strike this scene**, which has it retold without anyone learning who asked. \

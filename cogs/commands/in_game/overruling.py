@@ -1,0 +1,52 @@
+"""The host's say on what an action is for, and how risky it is."""
+
+from typing import Any
+
+from discord import ui
+
+from bot.game.errors import Refused
+from bot.view.views import VoteView
+from cogs.context import Context
+from cogs.router import on_click
+from cogs.ui import markup
+from cogs.ui.widgets import Item, form, options
+
+_RISKS = {
+    "sure": "Sure: no roll",
+    "safe": "Safe: a sound idea",
+    "risky": "Risky: could go either way",
+    "bold": "Bold: a long shot",
+    "impossible": "Impossible",
+}
+
+
+def _select(name: str, label: str, choices: dict[str, str], chosen: str, about: str | None = None) -> Item:
+    select: ui.Select[Any] = ui.Select(custom_id=name, options=options(choices, chosen))
+    return ui.Label(text=label, description=about, component=select)
+
+
+@on_click("overrule_form", cost="click")
+async def overrule_form(context: Context) -> None:
+    context.moves.check_host()
+    context.moves.check_correct()
+    view = context.views.latest_turn()
+    assert isinstance(view, VoteView)
+    if (option := next((each for each in view.options if each.id == context.choice), None)) is None:
+        raise Refused("That action is no longer on the ballot.")
+    aim, risk = (option.ruling.goal, option.ruling.risk) if option.ruling else (None, "risky")
+    goals = {str(goal.number): goal.text for goal in view.goals} | {"0": "No goal"}
+    risks = _RISKS if context.table.scenario.dice else {"sure": "It can be done", "impossible": "Impossible"}
+    chosen = next((number for number, text in goals.items() if text == aim), "0")
+    fields = (
+        _select("goal", "What is it for?", goals, chosen, markup.clip(option.text, 100)),
+        _select("risk", "How risky is it?", risks, risk),
+    )
+    route = context.route.to("overruled", f"{option.id} {option.fingerprint}")
+    await context.open_form(form("Overrule", route, *fields))
+
+
+@on_click("overruled", cost="click")
+async def overruled(context: Context) -> None:
+    option, _, fingerprint = context.route.detail.partition(" ")
+    await context.moves.overrule(option, context.answers["risk"], int(context.answers["goal"]) or None, fingerprint)
+    await context.acknowledge("The card shows your ruling.")
