@@ -44,6 +44,10 @@ class Status:
 Scripted = str | list[str] | Finish | Drop | Status
 
 
+def is_ruling(body: dict) -> bool:
+    return "judge a player's action" in body["messages"][-1]["content"]
+
+
 def tokens(text: str) -> int:
     return -(-len(text) // 4)
 
@@ -68,6 +72,9 @@ class ScriptedServer:
         self.other_models: list[str] = []
         self.replies: deque[Scripted] = deque()
         self.answer: Callable[[dict], Scripted] = lambda body: "Nothing happens."
+        self.rule: Callable[[dict], Scripted] = lambda body: ""
+        """Answers a request for a ruling, which takes no reply from `replies` and is recorded only in `rulings`."""
+        self.rulings: list[dict] = []
         self.requests: list[dict] = []
         """Bodies of streamed requests."""
         self.warmups: list[dict] = []
@@ -193,7 +200,8 @@ class ScriptedServer:
             self._running[key] = False
             self.most_at_once = max(self.most_at_once, len(self._running))
             if self.record:
-                (self.requests if body.get("stream") else self.warmups).append(body)
+                streamed = self.rulings if is_ruling(body) else self.requests
+                (streamed if body.get("stream") else self.warmups).append(body)
             if objection := self._objection(body):
                 return objection
             prompt = self.render(body)
@@ -201,9 +209,9 @@ class ScriptedServer:
             self._cache = prompt
             if not body.get("stream"):
                 return ""
-            if self.replies:
+            if self.replies and not is_ruling(body):
                 return self.replies.popleft()
-        return self.answer(body)
+        return self.rule(body) if is_ruling(body) else self.answer(body)
 
     def _park(self, key: object, sent: int | None, gone: Callable[[], bool]) -> bool:
         """Waits while held. `sent` is None for a warm-up. True if the request has been aborted."""
