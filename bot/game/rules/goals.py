@@ -21,9 +21,9 @@ _SPARE_TURNS = 0.4
 _TIME_WITHOUT_DICE = 1.8
 # The clock's length, over the turns that the main goals should take. Set by `tests/benchmarks/balance.py`.
 TIME_ALLOWED: dict[Length, dict[Difficulty, float]] = {
-    "short": {"easy": 1.2, "normal": 1.1, "hard": 1.0},
-    "medium": {"easy": 1.1, "normal": 1.05, "hard": 1.0},
-    "long": {"easy": 1.05, "normal": 1.05, "hard": 1.0},
+    "short": {"easy": 1.33, "normal": 1.2, "hard": 1.11},
+    "medium": {"easy": 1.22, "normal": 1.15, "hard": 1.075},
+    "long": {"easy": 1.17, "normal": 1.05, "hard": 1.0},
 }
 
 
