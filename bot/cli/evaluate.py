@@ -9,10 +9,12 @@ from typing import TextIO, get_args
 from bot.cli import startup
 from bot.cli.config import Config
 from bot.cli.local import find_scenario, with_tables
+from bot.eval import ruling_suite
 from bot.eval.memory_suite.no_narrator import NoNarrator
 from bot.eval.memory_suite.story import Story, stories
 from bot.eval.memory_suite.suite import Design, Suite
 from bot.eval.play_suite import Evaluation
+from bot.eval.scores import RecordingServices
 from bot.game.errors import Refused
 from bot.game.settings import NarrationLength, Settings
 from bot.library.catalog import Catalog
@@ -33,6 +35,15 @@ def score_play(
         evaluation = Evaluation(tables, Settings(length="short", reply=length), seed, transcript)
         await evaluation.play(scenarios, turns)
         return evaluation.report()
+
+    with TemporaryDirectory() as folder:
+        return with_tables(config, Path(folder) / "eval.db", score)
+
+
+def score_rulings(config: Config, transcript: TextIO | None) -> list[str]:
+    async def score(tables: Tables) -> list[str]:
+        tables.services.queue.idle_work = False
+        return await ruling_suite.run(RecordingServices.sharing(tables.services), transcript)
 
     with TemporaryDirectory() as folder:
         return with_tables(config, Path(folder) / "eval.db", score)

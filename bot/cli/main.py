@@ -75,7 +75,8 @@ def backup(
 @app.command("eval")
 def evaluate(
     suite: Annotated[
-        Literal["play", "memory", "recall"], typer.Option(help="recall is the part of memory that needs no narrator.")
+        Literal["rulings", "play", "memory", "recall"],
+        typer.Option(help="recall is the part of memory that needs no narrator."),
     ] = "play",
     story: Annotated[list[str] | None, typer.Option(help="For memory and recall. Default: the held-out ones.")] = None,
     distance: Annotated[
@@ -99,6 +100,10 @@ def evaluate(
         from bot.cli.evaluate import score_play
 
         report = score_play(config, scenario or (), turns, reply, seed, transcript)
+    elif suite == "rulings":
+        from bot.cli.evaluate import score_rulings
+
+        report = score_rulings(config, transcript)
     else:
         from bot.cli.evaluate import score_memory
 
