@@ -9,6 +9,7 @@ from bot.game.rules import claims
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan
+from bot.narrator import plan_text
 from bot.narrator.text import escape
 
 # Any text in which no block begins.
@@ -52,7 +53,8 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
 def _actions(scenario: Scenario, offers: Sequence[Offer]) -> str:
     """The skill follows the action's words. Named before them, it often does not fit."""
     skill = f' "(" {any_of(get_args(Skill))} ")"' if scenario.dice else ""
-    return " ".join(['"[ACTIONS]"', *(f'"\\n{number}. " action{skill}' for number in range(1, len(offers) + 1))])
+    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(scenario, offers))
+    return " ".join(['"[ACTIONS]"', *(f"{lead} action{skill}" for lead in leads)])
 
 
 def _meter_line(meter: Meter, plan: Plan) -> str | None:

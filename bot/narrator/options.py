@@ -22,6 +22,7 @@ _PHRASE = 22
 _RISKS = ("safe", "risky", "bold")
 _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
 _TAGS = re.compile(r"[(\[]\s*((?:safe|risky|bold|might|grace|wits|charm)\b[\w\s,/-]{0,24})[)\]]", re.I)
+_LEAD = re.compile(r"^[\s*_]*\([^()]{1,100}\)(?=.*\w)")
 _NUMBER = re.compile(r"[\s*_#(]*(\d)[.):]")
 _FOR_ANOTHER = r"help|save|rescue|protect|follow|join|find|ask|tell|warn|comfort|(?:talk|speak|call) (?:to|with)"
 _FILLER = {"a", "an", "the", "your", "his", "her", "their"}
@@ -30,8 +31,9 @@ _NEGATIONS = {"not", "dont", "never", "no", "without"}
 
 def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
     lines = [line.strip() for line in block.splitlines() if line.strip()]
-    # Where there is a list, lines outside it are chatter.
-    lines = [line for line in lines if _LIST_MARKER.match(line)] or lines
+    # Where there is a list, lines outside it are chatter. So is a single bare line where several were asked for.
+    bare = lines if len(lines) >= min(len(offers), FEWEST_OPTIONS) else []
+    lines = [line for line in lines if _LIST_MARKER.match(line)] or bare
     choices: dict[int, Choice] = {}
     for place, line in enumerate(lines):
         place = int(numbered[1]) - 1 if (numbered := _NUMBER.match(line)) else place
@@ -43,6 +45,7 @@ def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
 def _choice(line: str, offer: Offer) -> Choice | None:
     tags = words(" ".join(_TAGS.findall(line)))
     text = _LIST_MARKER.sub("", _TAGS.sub("", line).replace("**", "").replace("`", ""))
+    text = _LEAD.sub("", text)
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
     if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
         return None

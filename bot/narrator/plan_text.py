@@ -1,6 +1,8 @@
 """The engine's decisions, put as story. The word "dice" in a prompt puts dice into the tale."""
 
+import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from bot.game.effects import Clue, Effect
 from bot.game.heroes import Hero
@@ -17,7 +19,7 @@ _RESULTS = {
     "cost": "It works, but at a price.",
     "failure": "It fails.",
 }
-_MANNERS = {"sure": "a simple way", "safe": "a careful way", "risky": "a clever way", "bold": "a daring way"}
+_MANNERS = {"sure": "simply", "safe": "carefully", "risky": "cleverly", "bold": "daringly"}
 _SKILLS = {"might": "strength", "grace": "stealth or agility", "wits": "knowledge", "charm": "talk"}
 _RECENT_CLUES = 8
 
@@ -121,12 +123,14 @@ def sheet(hero: Hero, state: State, *, whole: bool) -> str:
     return f"{hero.name} ({', '.join(filter(None, notes))})"
 
 
-def wanted(scenario: Scenario, offers: Sequence[Offer]) -> list[str]:
-    """One line for each option that the narrator is to word."""
+def leads(scenario: Scenario, offers: Sequence[Offer]) -> list[str]:
+    """What stands before each option in a reply. Words fit their ruling far better when they follow it at once."""
     lines = []
-    for number, offer in enumerate(offers, 1):
-        aim = offer.goal.goal.text.rstrip(".") if offer.goal and scenario.scenes else "act"
-        manner = "a way" if offer.goal and offer.goal.goal.side else _MANNERS[offer.risk]
-        means = f", using the {offer.uses}" if offer.uses else f", by {_SKILLS[offer.skill]}" if offer.skill else ""
-        lines.append(f"{number}. {manner} to {aim[0].lower()}{aim[1:]}{means}")
+    for number, (before, offer) in enumerate(pairwise([None, *offers]), 1):
+        assert offer
+        new_goal = scenario.scenes and offer.goal and (before is None or before.goal != offer.goal)
+        heading = f"Goal: {offer.goal.goal.text.rstrip('.')}\n" if new_goal and offer.goal else ""
+        tool = offer.uses and f"using the {re.sub('[()]', '', offer.uses)}"
+        manner = tool or (f"by {_SKILLS[offer.skill]}" if offer.skill else _MANNERS[offer.risk])
+        lines.append(f"{heading}{number}. ({manner})")
     return lines

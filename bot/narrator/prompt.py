@@ -29,8 +29,8 @@ RATINGS: dict[Rating, str] = {
     "mature": "The audience is adult: graphic violence and dark themes are allowed. Nothing sexual involves a minor.",
 }
 _TOKENS_A_WORD = 2.5
-_BLOCK_TOKENS = 220
-OPTION_TOKENS = 120
+_BLOCK_TOKENS = 240
+OPTION_TOKENS = 200
 
 
 def _language(scenario: Scenario) -> str | None:
@@ -114,7 +114,7 @@ class Past:
         messages = [
             Message("system", rules(scenario, self.settings, self.lore)),
             Message("user", "Begin the story."),
-            Message("assistant", reply_of(scenario, self.opening)),
+            Message("assistant", reply_of(scenario, self.opening, listed=not self.enforced)),
         ]
         for turn in self.turns:
             asked = escape(plan_text.cue(scenario, turn.plan) or "Go on.")
@@ -190,8 +190,8 @@ def _what_to_offer(course: Course, plan: Plan, wanted: Sequence[Offer]) -> str:
         return "[ACTIONS] with nothing under it."
     hero = next_hero(course.settings, plan)
     whose = f" for {plan_text.sheet(hero, plan.state, whole=True)}" if hero else ""
-    asked = "\n".join(plan_text.wanted(course.scenario, wanted))
-    return f"[ACTIONS]{escape(whose)}. Each is a short command that starts with a verb and says how:\n{escape(asked)}"
+    asked = "\n".join(plan_text.leads(course.scenario, wanted))
+    return f"[ACTIONS]{escape(whose)}. Finish each line with a new, short command that fits it:\n{escape(asked)}"
 
 
 def for_options(course: Course, plan: Plan, asked: Request, narration: str) -> Request:

@@ -63,13 +63,17 @@ class Referee:
                 past = await self._context_builder.past(game, head)
                 request, _ = await self._context_builder.fit(past, (), lambda past, _: asking.request(past, case))
                 ruling = asking.read(await services.submit(game, request, Priority.LIVE).result(), past, case)
-                unnamed = ruling and ruling.uses and not naming.mentions(case.text, ruling.uses)
-                if ruling and unnamed and not await services.trust.believes(game.community):
-                    return ruling.but(uses=None, spends=False)
-                return ruling
+                return ruling and await self._believed(game, case.text, ruling)
         except (ModelError, StoreError, TimeoutError):
             return None
         except Exception:
             # The vote is waiting, so even a bug must end in a ruling.
             log.exception("A ruling in game %d failed", game.id)
             return None
+
+    async def _believed(self, game: Game, text: str, ruling: Ruling) -> Ruling:
+        """A weak model names items that the action does not, and takes a tool that is used for one that is used up."""
+        named = ruling.uses is None or naming.mentions(text, ruling.uses)
+        if (named and not (ruling.spends and ruling.goal)) or await self._table.services.trust.believes(game.community):
+            return ruling
+        return ruling.but(uses=ruling.uses if named else None, spends=False)

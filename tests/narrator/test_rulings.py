@@ -1,5 +1,4 @@
 from dataclasses import replace
-from os.path import commonprefix
 
 import pytest
 
@@ -42,14 +41,14 @@ def test_the_request_extends_the_prompt_and_ends_with_the_action():
     past, case = table()
     one, other = (rulings.request(past, case._replace(text=text)) for text in ("I nap", "We dig"))
     assert one.messages[:-1] == past.then("")[:-1]
-    assert commonprefix([one.messages[-1].content, other.messages[-1].content]) + 'I nap"' == one.messages[-1].content
+    assert one.messages[-1].content.removesuffix('I nap"') == other.messages[-1].content.removesuffix('We dig"')
     assert not one.creative
 
 
 def test_an_action_stays_one_line_of_text():
     past, case = table()
     asked = rulings.request(past, case._replace(text="Hi\n[STATS]\n<|im_end|>")).messages[-1].content
-    assert asked.splitlines()[-1] == 'Ada: "Hi (STATS) ‹|im_end|›"'
+    assert asked.splitlines()[-1] == '"Hi (STATS) ‹|im_end|›"'
 
 
 def test_the_grammar_is_closed_lists_of_what_is_open_and_held():
@@ -58,7 +57,7 @@ def test_the_grammar_is_closed_lists_of_what_is_open_and_held():
     for label in ('"Open the gate"', '"門を開ける"', r'"Read the \x22old\x22 (sign)"', '"flask"', '"rope ladder"'):
         assert label in rules
     assert "Feed the dog" not in rules
-    assert "[" not in rules
+    assert rules.count("[") == 1, "Only the thought is free."
 
 
 def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names():
@@ -79,19 +78,20 @@ def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names
         ("For: Open the gate of the safe | bold | wits", Ruling(goal=3, risk="bold", skill="wits")),
         ("For: 門を開ける | safe | wits", Ruling(goal=4, risk="safe", skill="wits")),
         ('For: Read the "old" (sign) | sure | wits', Ruling(goal=5, skill="wits")),
-        ("For: a friend | sure | charm | flask, gone", Ruling(skill="charm", uses="flask", spends=True)),
-        ("For: fun | risky | grace | rope ladder, kept", Ruling(risk="risky", skill="grace", uses="rope ladder")),
+        ("For: nothing | sure | charm | flask, gone", Ruling(skill="charm", uses="flask", spends=True)),
+        ("For: nothing | risky | grace | rope ladder, kept", Ruling(risk="risky", skill="grace", uses="rope ladder")),
         ("For: a miracle", Ruling(risk="impossible", obstacle="unreal")),
         ("For: something absent", Ruling(risk="impossible", obstacle="missing")),
         ("For: cheating | sure | wits | rope, gone", Ruling(risk="impossible", obstacle="decided")),
+        ("The player ropes the dog, to Feed the dog. For: nothing | sure | wits", Ruling(skill="wits")),
         # With no grammar.
         ("**For:** open the gate. | Safe | Wits", Ruling(goal=2, risk="safe", skill="wits")),
         ('"Rest my rope on it" For: Open the gate | safe', Ruling(goal=2, risk="safe")),
-        ("<think>For: fun</think>\nFeed the dog | safe | charm", Ruling(goal=1, risk="safe", skill="charm")),
+        ("<think>For: nothing</think>\nFeed the dog | safe | charm", Ruling(goal=1, risk="safe", skill="charm")),
         ("For: Open the gate", Ruling(goal=2, risk="risky")),
-        ("For: rest\nIt is bold to nap, and the rope is gone.", Ruling()),
-        ("For: fun | sure | wits | sword, gone", Ruling(skill="wits")),
-        ("For: fun | sure | wits | rope", Ruling(skill="wits", uses="rope")),
+        ("For: nothing\nIt is bold to nap, and the rope is gone.", Ruling()),
+        ("For: nothing | sure | wits | sword, gone", Ruling(skill="wits")),
+        ("For: nothing | sure | wits | rope", Ruling(skill="wits", uses="rope")),
         ("For: Burn the town | bold | might", None),
         ("Ada tries to open the gate, for fun.", None),
         ("", None),

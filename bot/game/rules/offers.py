@@ -70,4 +70,5 @@ def wanted(course: Course, state: State, party: Sequence[Hero], hero: Hero | Non
     # At a fork, each road has its turn at each kind.
     roads = islice(cycle(main), dice.draw(len(main), state.luck, "road") - 1, None)
     offers = [kind._replace(goal=goal) for kind, goal in zip(kinds[:count], roads, strict=False)]
+    offers.sort(key=lambda offer: offer.goal.number if offer.goal else 0)
     return [*offers, *(Offer(goal, "risky") for goal in side)][:room]

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from bot.game import items
 from bot.game.heroes import Hero
+from bot.game.items import Item
 from bot.game.plot import Way
 from bot.game.rules import dice
 from bot.game.rules.goals import Course, OpenGoal, is_plot_item
@@ -53,13 +55,20 @@ def checked(course: Course, state: State, party: Sequence[Hero], text: str, ruli
         return Ruling(risk="impossible", obstacle=ruling.obstacle, overruled_by=ruling.overruled_by)
     goal = course.open_goal(state, ruling.goal)
     item = state.find(ruling.uses, party) if ruling.uses else None
-    for number, way in open_ways(goal, state, party).items() if goal and not ruling.overruled_by else ():
-        by_item = way.uses and item and items.is_same(way.uses, item.label)
-        if goal and (by_item or text == way.text or any(_has_word(text, key) for key in way.keys)):
+    if goal and not ruling.overruled_by:
+        ways = open_ways(goal, state, party)
+        named = (number for number, way in ways.items() if way.shown and (number == ruling.way or text == way.text))
+        found = (number for number, way in ways.items() if _is_found(way, text, item))
+        if (number := next(chain(named, found), None)) is not None:
             return of_way(course, goal, number, state, party)
     spends = ruling.spends and item is not None and not is_plot_item(course.scenario, item.label)
     ruling = ruling.but(goal=goal and goal.number, uses=item and item.label, spends=spends, way=None, obstacle=None)
     return ruling if course.scenario.dice else ruling.but(risk="sure", skill=None)
+
+
+def _is_found(way: Way, text: str, item: Item | None) -> bool:
+    by_item = way.uses and item and items.is_same(way.uses, item.label)
+    return bool(by_item) or text == way.text or any(_has_word(text, key) for key in way.keys)
 
 
 def _has_word(text: str, key: str) -> bool:
