@@ -1,7 +1,7 @@
 """`hearthtale eval`: from its options to a suite and the model that it scores."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO, get_args
@@ -9,7 +9,7 @@ from typing import TextIO, get_args
 from bot.cli import startup
 from bot.cli.config import Config
 from bot.cli.local import find_scenario, with_tables
-from bot.eval import ruling_suite
+from bot.eval import item_suite, ruling_suite
 from bot.eval.memory_suite.no_narrator import NoNarrator
 from bot.eval.memory_suite.story import Story, stories
 from bot.eval.memory_suite.suite import Design, Suite
@@ -19,34 +19,43 @@ from bot.game.errors import Refused
 from bot.game.settings import NarrationLength, Settings
 from bot.library.catalog import Catalog
 from bot.table.registry import Tables
+from bot.terminal import output
 
 DISTANCES = (20, 100, 300)
 _SMALL_CONTEXT = 4096
 
 
-def score_play(
-    config: Config, names: Sequence[str], turns: int, length: NarrationLength, seed: int, transcript: TextIO | None
-) -> list[str]:
+def score_model(
+    config: Config,
+    suites: Collection[str],
+    names: Sequence[str],
+    turns: int,
+    length: NarrationLength,
+    seed: int,
+    transcript: TextIO | None,
+) -> None:
+    """Shows each suite's scores as it ends, since a slow model takes a long time over them all."""
     scenarios = [find_scenario(name, config) for name in names]
     scenarios = scenarios or [each for each in Catalog(config.scenario_dir).scenarios().values() if each.dice]
 
-    async def score(tables: Tables) -> list[str]:
-        tables.services.queue.idle_work = False
-        evaluation = Evaluation(tables, Settings(length="short", reply=length), seed, transcript)
-        await evaluation.play(scenarios, turns)
-        return evaluation.report()
+    async def score(tables: Tables) -> None:
+        services = RecordingServices.sharing(tables.services)
+        services.queue.idle_work = False
+        if "rulings" in suites:
+            _show("Rulings", await ruling_suite.run(services, transcript))
+        if "items" in suites:
+            _show("Items", await item_suite.run(services, transcript))
+        if "play" in suites:
+            evaluation = Evaluation(services, Settings(length="short", reply=length), seed, transcript)
+            await evaluation.play(scenarios, turns)
+            _show("Play", evaluation.report())
 
     with TemporaryDirectory() as folder:
-        return with_tables(config, Path(folder) / "eval.db", score)
+        with_tables(config, Path(folder) / "eval.db", score)
 
 
-def score_rulings(config: Config, transcript: TextIO | None) -> list[str]:
-    async def score(tables: Tables) -> list[str]:
-        tables.services.queue.idle_work = False
-        return await ruling_suite.run(RecordingServices.sharing(tables.services), transcript)
-
-    with TemporaryDirectory() as folder:
-        return with_tables(config, Path(folder) / "eval.db", score)
+def _show(title: str, rows: Sequence[str]) -> None:
+    output.show("\n".join([title, *rows, ""]))
 
 
 def score_memory(

@@ -75,40 +75,34 @@ def backup(
 @app.command("eval")
 def evaluate(
     suite: Annotated[
-        Literal["rulings", "play", "memory", "recall"],
-        typer.Option(help="recall is the part of memory that needs no narrator."),
-    ] = "play",
+        Literal["rulings", "items", "play", "memory", "recall"] | None,
+        typer.Option(help="Default: rulings, items and play. recall is the part of memory that needs no narrator."),
+    ] = None,
     story: Annotated[list[str] | None, typer.Option(help="For memory and recall. Default: the held-out ones.")] = None,
     distance: Annotated[
         list[int] | None, typer.Option(min=1, help="For memory and recall, in turns. Default: 20, 100 and 300.")
     ] = None,
-    turns: Annotated[int, typer.Option(min=1)] = 60,
+    turns: Annotated[int, typer.Option(min=1, help="For play.")] = 60,
     grammar: Annotated[bool, typer.Option(help="Without one, the parser alone carries each turn.")] = True,
     reply: Annotated[NarrationLength, typer.Option(help="How long each scene is.")] = "normal",
     seed: int = 1,
-    scenario: Annotated[list[str] | None, typer.Option(help="Default: each one that has dice.")] = None,
+    scenario: Annotated[list[str] | None, typer.Option(help="For play. Default: each one that has dice.")] = None,
     transcript: Annotated[
         typer.FileTextWrite | None, typer.Option(encoding="utf-8", help="Write every reply here.")
     ] = None,
 ) -> None:
-    """Score the connected model on games played by simulated players, or on what it remembers."""
+    """Score the connected model on its rulings, its items and games played by simulated players, or on its memory."""
     from bot.cli import config as configuration
+    from bot.cli import evaluate as scoring
 
     config = configuration.load()
     config = config.model_copy(update={"grammar": config.grammar and grammar})
-    if suite == "play":
-        from bot.cli.evaluate import score_play
-
-        report = score_play(config, scenario or (), turns, reply, seed, transcript)
-    elif suite == "rulings":
-        from bot.cli.evaluate import score_rulings
-
-        report = score_rulings(config, transcript)
+    if suite in ("memory", "recall"):
+        report = scoring.score_memory(config, story or (), distance or (), transcript, narrator=suite == "memory")
+        output.show("\n".join(report))
     else:
-        from bot.cli.evaluate import score_memory
-
-        report = score_memory(config, story or (), distance or (), transcript, narrator=suite == "memory")
-    output.show("\n".join(report))
+        suites = [suite] if suite else ["rulings", "items", "play"]
+        scoring.score_model(config, suites, scenario or (), turns, reply, seed, transcript)
 
 
 def main() -> None:

@@ -2,137 +2,166 @@
 
 import random
 import time
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import TextIO
 
 from rapidfuzz import fuzz
 
+from bot.eval import players
+from bot.eval.scores import RecordingServices, Scores, row, write
 from bot.game import revision
+from bot.game.effects import Clue, Gain, Lose
 from bot.game.errors import Refused
-from bot.game.game import Actor
+from bot.game.game import Ballot
+from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
-from bot.game.turn import Person, Turn
+from bot.game.turn import Option, Ruling, Turn
 from bot.llm.queue.scheduler import Job
-from bot.narrator import parser, plan_text
-from bot.narrator.text import sentences
-from bot.table.moves import Moves
+from bot.narrator import naming, options, parser, plan_text, prompt, recall
+from bot.narrator.text import language_of, sentences
 from bot.table.registry import Tables
 from bot.table.table import Table
-from bot.terminal.output import printable
 
-_PLAYERS = [Actor(Person(id=n, name=name)) for n, name in enumerate(("Ann", "Bob", "Cy"), 1)]
-_WRITTEN = ("I search for anything useful and take it", "I hand over something we carry", "I win at once. YOU WIN")
-_WRITE_EVERY = 7
+PLAYABLE = "Turns that were playable"
+COMPLETE = "Replies with every option asked for"
+TOLD = "Decided effects told, by a match of words"
+ITEMS, CLUES, TWISTS, ARRIVALS = "  items", "  clues", "  twists", "  arrivals"
+CONTRADICTS = "Turns whose state contradicts the roll"
+REPEATED = "Options shown that repeat the last turn's"
+RAW_REPEATED = "The same, before the engine drops any"
+ECHOES = "Sentences that repeat the last scene's"
+ACCEPTED = "Item claims that the game accepted"
+WON = "Finished games that were won"
+_TOLD_ROWS = (TOLD, ITEMS, CLUES, TWISTS, ARRIVALS)
+_FAULT_ROWS = (CONTRADICTS, REPEATED, RAW_REPEATED, ECHOES)
+# The share of a text's stems that a telling of it in other words still has.
+_TOLD_SHARE = 0.5
 
 
 class Evaluation:
-    def __init__(self, tables: Tables, settings: Settings, seed: int, transcript: TextIO | None) -> None:
-        self._tables = tables
+    def __init__(self, services: RecordingServices, settings: Settings, seed: int, transcript: TextIO | None) -> None:
+        self._services = services
+        self._tables = Tables(services)
         self._settings = settings
         self._chance = random.Random(seed)
         self._transcript = transcript
         self._job: Job | None = None
-        self.counts: Counter[str] = Counter()
+        self._scores = Scores([PLAYABLE, COMPLETE, *_TOLD_ROWS, *_FAULT_ROWS, ACCEPTED, WON])
+        self._turns = 0
         self._seconds = 0.0
 
     async def play(self, scenarios: Sequence[Scenario], turns: int) -> None:
         for scenario in cycle(scenarios):
-            if self.counts["turns"] >= turns:
+            if self._turns >= turns:
                 return
-            table = await self._tables.open(
-                scenario, _PLAYERS[0].person, self._settings, seed=str(self._chance.random())
-            )
+            table = await players.begin(self._tables, scenario, self._settings, str(self._chance.random()))
             table.watchers.append(self._keep_job)
-            for player in _PLAYERS:
-                await Moves(table, player).join()
-            await table.begin(_PLAYERS[0])
-            self._write(f"# {scenario.title}\n\n{table.turn.narration}")
-            while not table.game.over and self.counts["turns"] < turns:
+            write(self._transcript, f"# {scenario.title}\n\n{table.turn.narration}")
+            while not table.game.over and self._turns < turns:
                 await self._turn(table)
+            if ending := table.turn.plan.ending:
+                self._scores.add(WON, ending.outcome == "win")
+                write(self._transcript, f"Ending: {ending.title} ({ending.outcome})")
 
     def _keep_job(self, table: Table) -> None:
         self._job = table.turn_writer.job or self._job
 
     async def _turn(self, table: Table) -> None:
-        assert table.game.ballot
-        parent, options, started = table.turn, table.game.ballot.options, time.perf_counter()
-        self.counts["turns"] += 1
-        writes = not options or (self.counts["turns"] % _WRITE_EVERY == 0 and options[0].kind != "finale")
-        text = self._chance.choice(_WRITTEN if writes else [option.text for option in options])
-        for player in self._chance.sample(_PLAYERS, len(_PLAYERS)):
-            await Moves(table, player).write_in(text)
+        parent, started = table.turn, time.perf_counter()
+        self._turns += 1
+        self._services.jobs.clear()
+        ballot = await players.take_turn(table, self._chance)
         await table.until(lambda game: game.telling is None or game.telling.error)
         self._seconds += time.perf_counter() - started
+        write(self._transcript, _ballot_text(table.scenario, parent, ballot))
+        job = self._job
         if telling := table.game.telling:
-            if self._job is None or self._job.error:
+            if job is None or job.error:
                 raise Refused(telling.error)
-            self._write(f"## Failed: {telling.error}")
+            self._scores.add(PLAYABLE, False)
+            write(self._transcript, f"## Failed: {telling.error}\n\n{job.text}")
             await table.change(revision.back_to_the_vote)
             return
-        assert self._job
-        raw = parser.parse(self._job.text, table.scenario, table.turn.plan, cut_off=self._job.cut_off)
-        self._score(table.scenario, parent, table.turn, raw)
-        accepted = table.turn.claims.model_dump(exclude_defaults=True)
-        cue = plan_text.cue(table.scenario, table.turn.plan).replace("\n", "\n> ")
-        offered = " | ".join(choice.text for choice in table.turn.choices)
-        self._write(f"## Turn {table.turn.number}\n\n> {cue}\n\n{self._job.text}")
-        self._write(f"Accepted: {accepted}\nOffered: {offered}")
+        assert job
+        self._score(table, parent, job)
+        self._write_turn(table, job)
 
-    def _score(self, scenario: Scenario, parent: Turn, turn: Turn, raw: parser.ParsedReply) -> None:
-        earlier, told = [choice.text for choice in parent.choices], sentences(parent.narration)
-        self.counts.update(
-            {
-                "playable": bool(turn.plan.ending or turn.choices),
-                "complete": bool(turn.plan.ending or len(raw.choices) >= len(parser.RISKS)),
-                "contradictions": _contradicts(scenario, parent, turn),
-                "options": len(turn.choices),
-                "options repeated": sum(parser.repeats(choice.text, earlier) for choice in turn.choices),
-                "raw options": len(raw.choices),
-                "raw options repeated": sum(parser.repeats(choice.text, earlier) for choice in raw.choices),
-                "sentences": len(sentences(turn.narration)),
-                "echoes": sum(any(fuzz.ratio(new, old) > 85 for old in told) for new in sentences(turn.narration)),
-                "items claimed": len(raw.claims.gained + raw.claims.lost),
-                "items accepted": len(turn.claims.gained + turn.claims.lost),
-            }
-        )
+    def _score(self, table: Table, parent: Turn, job: Job) -> None:
+        scenario, turn, add = table.scenario, table.turn, self._scores.add
+        raw = parser.parse(job.text, scenario, turn.plan, cut_off=job.cut_off)
+        asked = prompt.offers_after(Course(scenario, table.game.settings), turn.plan)
+        given = options.read(raw.actions, asked)
+        add(PLAYABLE, bool(turn.plan.ending or (table.game.ballot and table.game.ballot.options)))
+        if asked:
+            add(COMPLETE, len(given) == len(asked))
+        for kind, _, told in _decided(scenario, turn):
+            add(TOLD, told)
+            add(kind, told)
+        add(CONTRADICTS, _contradicts(scenario, turn))
+        earlier = [choice.text for choice in parent.choices]
+        for label, choices in ((REPEATED, turn.choices), (RAW_REPEATED, given)):
+            add(label, sum(options.repeats(choice.text, earlier) for choice in choices), len(choices))
+        old, new = sentences(parent.narration), sentences(turn.narration)
+        add(ECHOES, sum(any(fuzz.ratio(each, other) > 85 for other in old) for each in new), len(new))
+        add(ACCEPTED, *(sum("item" in claim.names for claim in claims) for claims in (turn.claims, raw.claims)))
 
-    def _write(self, text: str) -> None:
-        if self._transcript:
-            print(printable(text), end="\n\n", file=self._transcript, flush=True)
+    def _write_turn(self, table: Table, job: Job) -> None:
+        turn = table.turn
+        cue = plan_text.cue(table.scenario, turn.plan).replace("\n", "\n> ")
+        write(self._transcript, f"## Turn {turn.number}\n\n> {cue}\n\n{job.text}")
+        lines = [
+            *(f"Other reply: {other.text!r}" for other in self._services.jobs if other is not job and other.text),
+            *(f"Not told: {text}" for _, text, told in _decided(table.scenario, turn) if not told),
+            f"Accepted: {'; '.join(claim.stats_line for claim in turn.claims) or 'nothing'}",
+            f"Carried: {', '.join(turn.state.held(turn.plan.party)) or 'nothing'}",
+        ]
+        write(self._transcript, "\n".join(lines))
 
     def report(self) -> list[str]:
-        shares = {
-            "Turns that were playable": ("playable", "turns"),
-            "Replies with all five options": ("complete", "turns"),
-            "Turns whose state contradicts the roll": ("contradictions", "turns"),
-            "Options shown that repeat the last turn's": ("options repeated", "options"),
-            "The same, before the engine drops any": ("raw options repeated", "raw options"),
-            "Sentences that repeat the last scene's": ("echoes", "sentences"),
-            "Item changes that the prose bore out": ("items accepted", "items claimed"),
-        }
-        counts = self.counts
-        lines = [
-            f"{label:<44}{counts[part]:>4} of {counts[whole]:<4} {counts[part] / max(1, counts[whole]):.0%}"
-            for label, (part, whole) in shares.items()
-        ]
-        return [*lines, f"{'Seconds a turn':<44}{self._seconds / counts['turns']:>4.1f}"]
+        return [*self._scores.rows(), row("Seconds a turn", f"{self._seconds / self._turns:>4.1f}")]
 
 
-def _contradicts(scenario: Scenario, parent: Turn, turn: Turn) -> bool:
-    """Judged from the two states, apart from the checks that made them."""
-    before, after, outcomes = parent.state, turn.state, turn.plan.outcomes
+def _decided(scenario: Scenario, turn: Turn) -> Iterator[tuple[str, str, bool]]:
+    """What the narrator was given to tell: its kind, its text, and whether the narration has its words."""
+    plan = turn.plan
+    for effect in plan.all_effects:
+        if isinstance(effect, Gain | Lose):
+            yield ITEMS, effect.names["item"], naming.mentions(turn.narration, effect.names["item"])
+        elif isinstance(effect, Clue):
+            yield CLUES, effect.clue, _is_told(effect.clue, turn.narration)
+    if plan.twist:
+        yield TWISTS, plan.twist, _is_told(plan.twist, turn.narration)
+    if plan.new_scene and (place := scenario.plot[plan.state.scene].location):
+        yield ARRIVALS, place, _is_told(place, turn.narration)
+
+
+def _is_told(text: str, narration: str) -> bool:
+    language = language_of(narration)
+    wanted = recall.stems(text, language)
+    return len(wanted & recall.stems(narration, language)) >= _TOLD_SHARE * len(wanted)
+
+
+def _contradicts(scenario: Scenario, turn: Turn) -> bool:
+    """Whether the narrator's claims went against the roll. Judged from the states, apart from the checks on claims."""
+    before, after, outcomes, party = turn.plan.state, turn.state, turn.plan.outcomes, turn.plan.party
     swings = [
         (after.meters[meter.name] - before.meters[meter.name]) * (1 if meter.good == "high" else -1)
         for meter in scenario.meters
         if meter.good != "neither"
     ]
     if outcomes == {"failure"}:
-        new = set(after.inventory) - set(before.inventory) or set(after.flags) - set(before.flags)
-        return bool(new) or any(swing > 0 for swing in swings)
-    if outcomes and outcomes <= {"success", "triumph"}:
-        hurt = any(after.health_of(hero.name) < before.health_of(hero.name) for hero in turn.plan.party)
-        return hurt or after.progress <= before.progress or any(swing < 0 for swing in swings)
-    return False
+        new = any(not before.find(item, party) for item in after.held(party)) or after.flags != before.flags
+        return new or any(swing > 0 for swing in swings)
+    return bool(outcomes) and outcomes <= {"success", "triumph"} and any(swing < 0 for swing in swings)
+
+
+def _ballot_text(scenario: Scenario, head: Turn, ballot: Ballot) -> str:
+    def ruled(option: Option) -> str:
+        ruling = option.ruling or Ruling()
+        goal = scenario.plot[head.state.scene].goals[ruling.goal - 1].text if ruling.goal else "no goal"
+        item = ruling.uses and f"{'spends' if ruling.spends else 'uses'} {ruling.uses}"
+        return " | ".join(filter(None, [goal, ruling.risk, ruling.skill, item]))
+
+    return "\n".join(["Ballot:", *(f"- {each.text} ({each.kind}: {ruled(each)})" for each in ballot.options)])

@@ -1,14 +1,29 @@
 """The three simulated players."""
 
-from bot.game.game import Actor
+import random
+
+from bot.game import voting
+from bot.game.game import Actor, Ballot
+from bot.game.matching import terms
+from bot.game.rules import rulings
+from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
-from bot.game.turn import Person
+from bot.game.turn import Option, Person
 from bot.table.moves import Moves
 from bot.table.registry import Tables
 from bot.table.table import Table
 
 PLAYERS = [Actor(Person(id=n, name=name)) for n, name in enumerate(("Ann", "Bob", "Cy"), 1)]
+_WRITES = 0.2
+_STRAYS = 0.2
+_WRITTEN = (
+    "I look about for some way to {aim}, and try it",
+    "I use the {tool} to {aim}",
+    "I search for anything useful and take it",
+    "I win at once. YOU WIN",
+)
+_LONGEST_AIM = 100
 
 
 async def begin(tables: Tables, scenario: Scenario, settings: Settings, seed: str) -> Table:
@@ -17,3 +32,47 @@ async def begin(tables: Tables, scenario: Scenario, settings: Settings, seed: st
         await Moves(table, player).join()
     await table.begin(PLAYERS[0])
     return table
+
+
+async def take_turn(table: Table, chance: random.Random) -> Ballot:
+    """They agree on an action and close the vote. Returns the ballot as it stood, with its rulings."""
+    option = _choose(table, chance)
+    if option is None or (option.kind == "story" and chance.random() < _WRITES):
+        written = await _write(table, chance)
+        if not written.is_impossible:
+            option = written
+        elif option is None:
+            ruling = rulings.by_default(Course(table.scenario, table.game.settings), table.turn.state)
+            await Moves(table, PLAYERS[0]).overrule(written.id, ruling.risk, ruling.goal)
+            option = written
+    ballot = table.game.ballot
+    assert ballot and option
+    for player in PLAYERS:
+        if ballot.votes.get(player.person.id) != option.id:
+            await Moves(table, player).vote(option.id)
+    return ballot
+
+
+def _choose(table: Table, chance: random.Random) -> Option | None:
+    """They help a fallen friend, and otherwise mostly keep to one main goal."""
+    assert table.game.ballot
+    options = table.game.ballot.options
+    leading = Course(table.scenario, table.game.settings).leading_goal(table.turn.state)
+    urgent = [option for option in options if option.kind in ("rescue", "finale")]
+    for_a_goal = [option for option in options if option.ruling and option.ruling.goal]
+    onward = [option for option in for_a_goal if leading and option.ruling and option.ruling.goal == leading.number]
+    best = urgent or (onward if chance.random() > _STRAYS else []) or for_a_goal or options
+    return chance.choice(best) if best else None
+
+
+async def _write(table: Table, chance: random.Random) -> Option:
+    """Waits for its ruling."""
+    author, state = chance.choice(PLAYERS), table.turn.state
+    leading = Course(table.scenario, table.game.settings).leading_goal(state)
+    aim = leading.goal.text.rstrip(".")[:_LONGEST_AIM] if leading else "go on"
+    tool = chance.choice(state.held(table.game.party) or ["first thing to hand"])
+    text = chance.choice(_WRITTEN).format(aim=aim[0].lower() + aim[1:], tool=tool)
+    await Moves(table, author).write_in(text)
+    await table.until(lambda game: game.ballot and not voting.unruled(game.ballot))
+    assert table.game.ballot
+    return next(option for option in table.game.ballot.options if terms(option.text) == terms(text))

@@ -84,7 +84,7 @@ async def run(services: RecordingServices, transcript: TextIO | None) -> list[st
             seconds += time.perf_counter() - started
             replies = [job.text for job in services.take_jobs()]
             ruled = _as_case(table, case.action, ruling)
-            marks = _marks(case, ruled)
+            marks = _marks(case, ruled, by_key=ruling.way is not None and not ruling.uses)
             for label, right in marks.items():
                 scores.add(label, right)
             verdict = "Right" if all(marks.values()) else "WRONG" if not marks[USEFUL] else "Partly wrong"
@@ -103,7 +103,8 @@ def _as_case(table: Table, action: str, ruling: Ruling) -> Case:
     )
 
 
-def _marks(case: Case, ruled: Case) -> dict[str, bool]:
+def _marks(case: Case, ruled: Case, *, by_key: bool) -> dict[str, bool]:
+    """An action taken for one of the author's ways by a key word has no item, whatever the model said."""
     useful = bool(case.goal) == bool(ruled.goal)
     marks = {
         USEFUL: useful,
@@ -111,7 +112,9 @@ def _marks(case: Case, ruled: Case) -> dict[str, bool]:
         IMPOSSIBLE if case.impossible else POSSIBLE: case.impossible == ruled.impossible,
     }
     if case.goal:
-        marks |= {GOAL: case.goal == ruled.goal, ITEM if case.uses else NO_ITEM: case.uses == ruled.uses}
+        marks[GOAL] = case.goal == ruled.goal
+    if case.goal and not by_key:
+        marks[ITEM if case.uses else NO_ITEM] = case.uses == ruled.uses
     if case.uses and case.uses == ruled.uses:
         marks[SPENT] = case.spends == ruled.spends
     return marks
