@@ -26,14 +26,14 @@ from bot.table.moves import Moves
 from bot.table.registry import Tables
 from bot.table.services import Services
 from tests import stories
+from tests.benchmarks.speed.ghostwriter import material
 from tests.scripted_server import ScriptedServer
 
 PLAYERS = [Actor(Person(id=n, name=name)) for n, name in enumerate(("Ann", "Bob", "Cy"), 1)]
 
 
 def narrator(scenario, chance, exchanges):
-    stock = sentences(" ".join([scenario.opening, *(beat.scene or "" for beat in scenario.beats)]))
-    stock += [twist for beat in scenario.beats for twist in beat.twists]
+    stock = sentences(material(scenario))
 
     def prose(words):
         text = ""
@@ -67,9 +67,9 @@ async def play(scenario, length, folder):
                 await Moves(table, player).join()
             await table.begin(PLAYERS[0])
             while not table.game.over:
-                place = chance.choice(table.game.ballot.options).place
+                option = chance.choice(table.game.ballot.options)
                 for player in PLAYERS:
-                    await Moves(table, player).vote(place)
+                    await Moves(table, player).vote(option.id)
                 await table.until(lambda game: game.telling is None)
                 # Summaries are written while people read.
                 await asyncio.sleep(0.05)

@@ -73,7 +73,7 @@ def test_right_rulings_get_full_marks(evaluate, script):
     assert scores[ruling_suite.USEFUL] == (60, 60)
     assert (scores[ruling_suite.GOAL], scores[ruling_suite.IMPOSSIBLE]) == ((30, 30), (8, 8))
     assert (scores[ruling_suite.ITEM], scores[ruling_suite.SPENT]) == ((8, 8), (8, 8))
-    assert (transcript.count("Right: "), transcript.count("Reply: 'For: ")) == (60, 60)
+    assert (transcript.count("Right: "), len(re.findall(r"^Reply: .For: ", transcript, re.M))) == (60, 60)
 
 
 def test_a_model_that_gives_no_ruling_does_no_better_than_chance(evaluate):

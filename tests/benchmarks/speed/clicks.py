@@ -20,6 +20,7 @@ import discord
 import httpx
 import psutil
 
+from bot.game import voting
 from bot.game.game import Actor
 from bot.game.turn import Person
 from bot.memory.vectors import VectorIndex
@@ -28,6 +29,7 @@ from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.terminal import commands
 from bot.terminal.screens import RichScreen
+from bot.view.views import RulingView
 from cogs import bot, context, router
 from cogs.channel import sender, updater
 from cogs.ui.widgets import Route
@@ -97,7 +99,8 @@ class Stopwatch:
     async def settled(self):
         def still(table):
             telling = table and table.game.telling
-            return not (table and ((telling and not telling.error) or self.sim.bot.updater(table).busy))
+            ruling = table and table.game.ballot and voting.unruled(table.game.ballot)
+            return not (table and (ruling or (telling and not telling.error) or self.sim.bot.updater(table).busy))
 
         await eventually(lambda: still(self.table), 60)
 
@@ -107,14 +110,15 @@ class Stopwatch:
     async def suggest(self, player, command, option):
         return await self._time(f"/{command} suggestions", player.autocomplete(self.channel, command, option, ""))
 
-    async def click(self, player, verb, detail="", *, game=None, pick=None, form=None):
+    async def click(self, player, verb, detail="", *, game=None, pick=None, form=None, selects=None):
         """Sent by its id, as a card or panel would, so that no time goes on finding the button."""
         route = Route(verb, game or self.table.game.id, 0 if game else self.table.game.head, str(detail))
         data, kind = {"custom_id": str(route), "component_type": 2}, discord.InteractionType.component
         if pick:
             data |= {"component_type": 3, "values": [pick]}
-        if form:
-            boxes = ({"type": 4, "custom_id": name, "value": value} for name, value in form.items())
+        if form or selects:
+            boxes = [{"type": 4, "custom_id": name, "value": value} for name, value in (form or {}).items()]
+            boxes += [{"type": 3, "custom_id": name, "values": [value]} for name, value in (selects or {}).items()]
             data["components"] = [{"type": 18, "component": box} for box in boxes]
             kind = discord.InteractionType.modal_submit
         return await self._time(verb, tour.send(player, self.sim.card(self.channel), kind, data))
@@ -126,7 +130,7 @@ class Stopwatch:
         seconds = perf_counter() - started
         await self.settled()
         started = perf_counter()
-        _draw(table, page)
+        _draw(table, {"Ruling": [page.caption]} if isinstance(page, RulingView) else page)
         name = line.split()[0] if line.startswith("/") else "an action"
         self.times[f"Terminal, {self.label}"][name].append(seconds + perf_counter() - started)
 
@@ -183,7 +187,7 @@ async def _measure(folder, tables, rounds):
         "megabytes": max(memory),
         "megabytes_after_export": exported,
         "times": {label: dict(times) for label, times in watch.times.items()},
-        "deferred": sorted(watch.deferred | {"/export", "/ask", "pick_model"}),
+        "deferred": sorted(watch.deferred | {"/export", "/ask", "/odds", "pick_model"}),
         "untimed": sorted(
             name for end, names in offered.items() for name in names - set(watch.times[f"{end}, new game"])
         ),

@@ -8,16 +8,16 @@ from platformdirs import user_cache_path
 
 from bot.game import seating, voting
 from bot.game.game import Game
-from bot.game.rules.goals import first_state
+from bot.game.rules import claims
+from bot.game.rules.goals import Course, first_state
 from bot.game.settings import Settings
 from bot.game.turn import Plan, Turn
 from bot.llm.embeddings import WIDTH, EmbeddingModel
-from bot.narrator import parser, recall
+from bot.narrator import options, parser, prompt, recall
 from bot.narrator.chapters import Chapter
 from bot.store import games
 from bot.store.posts import Post
 from bot.store.store import Store
-from bot.table.turn_writer import checked
 from tests.benchmarks.speed import ghostwriter
 
 SEEDED_TURNS = 15
@@ -56,16 +56,39 @@ def at(game, scenario, turn):
     return game.but(status="playing", head=turn.id, last_id=turn.id, ballot=ballot, telling=None)
 
 
+def safety(option):
+    """Sorts the options that keep the heroes standing first."""
+    return option.kind != "rescue", option.ruling.risk not in ("sure", "safe")
+
+
+def told_turn(game, scenario, parent, reply, window):
+    """The turn that a reply makes of a closed vote."""
+    plan = game.telling.plan
+    told = parser.parse(reply, scenario, plan)
+    offers = prompt.offers_after(Course(scenario, game.settings), plan)
+    accepted, state = claims.settle(scenario, plan, told.claims)
+    return Turn(
+        id=game.telling.id,
+        parent=parent.id,
+        number=parent.number + 1,
+        plan=plan,
+        narration=told.narration,
+        claims=accepted,
+        choices=options.offered(options.read(told.actions, offers), offers, plan, parent),
+        state=state,
+        window=window,
+    )
+
+
 def _story(game, scenario, length):
     """Its turns and chapters. The heroes play safe, so that they last."""
     writer, text = ghostwriter.Ghostwriter([scenario], game.settings.reply), ghostwriter.material(scenario)
     turns, luck = [opening(game, scenario)], random.Random(length)
     for number in range(length):
         game = at(game, scenario, parent := turns[-1])
-        safest = min(game.ballot.options, key=lambda o: (o.kind != "rescue", o.risk != "safe", luck.random()))
-        telling = voting.close(voting.vote(game, game.host, safest.place, 0), scenario, parent).telling
-        told = parser.parse(writer.scene(text), scenario, telling.plan, cut_off=False)
-        turns.append(checked(scenario, told, telling, parent, max(1, number + 2 - _QUOTED_TURNS)))
+        safest = min(game.ballot.options, key=lambda o: (safety(o), luck.random()))
+        game = voting.close(voting.vote(game, game.host, safest.id, 0), scenario, parent)
+        turns.append(told_turn(game, scenario, parent, writer.scene(text), max(1, number + 2 - _QUOTED_TURNS)))
     chapters = [
         Chapter(
             first=last - _CHAPTER_TURNS + 1,

@@ -3,10 +3,11 @@
 import random
 import re
 
+from bot.game.rules.offers import OFFERED
 from bot.game.settings import REPLY_WORDS
 from bot.library.catalog import Catalog
-from bot.narrator.parser import RISKS
 from bot.narrator.text import sentences
+from tests.scripted_server import is_ruling
 
 _VERBS = ("Search", "Climb past", "Call out to", "Creep towards", "Run at", "Ask about", "Break open", "Watch")
 _SKILLS = ("wits", "charm", "grace", "might")
@@ -23,29 +24,34 @@ def action(luck, text):
 
 
 def material(scenario):
-    told = [scenario.opening, *(text for beat in scenario.beats for text in (beat.scene or "", *beat.twists))]
-    return " ".join(told)
+    twists = (twist.text for scene in scenario.scenes for twist in scene.twists)
+    return " ".join([scenario.opening, *(scene.setting or "" for scene in scenario.scenes), *twists])
 
 
 class Ghostwriter:
     def __init__(self, scenarios, reply):
         self._material = {scenario.system_prompt[:60]: material(scenario) for scenario in scenarios}
+        self._goals = [
+            goal.text for each in scenarios for scene in each.scenes for goal in scene.goals if not goal.side
+        ]
         self._words = REPLY_WORDS[reply]
         self._luck = random.Random(1)
 
     def __call__(self, body):
-        messages = body["messages"]
-        if "[ACTIONS]" not in body["grammar"]:
+        messages, grammar = body["messages"], body.get("grammar", "")
+        if is_ruling(body):
+            goal = next((goal for goal in self._goals if goal in grammar), "nothing")
+            return f"The player tries to find a way on. For: {goal} | risky | wits"
+        if "[ACTIONS]" not in grammar:
             told = " ".join(m["content"].partition("[STATS]")[0] for m in messages if m["role"] != "system")
-            parts = [f"[{n}]\n{self.passage(told, size)}" for n, size in _SUMMARY_WORDS.items() if n in body["grammar"]]
+            parts = [f"[{n}]\n{self.passage(told, size)}" for n, size in _SUMMARY_WORDS.items() if n in grammar]
             return "\n".join(parts) or self.passage(told, _SUMMARY_WORDS["STORY"])
         text = next(text for start, text in self._material.items() if start in messages[0]["content"])
-        return self.scene(text)
+        return self.scene(text, grammar.count('" action'))
 
-    def scene(self, text):
+    def scene(self, text, options=OFFERED):
         actions = (
-            f"{number}. ({risk}, {self._luck.choice(_SKILLS)}) {action(self._luck, text)}"
-            for number, risk in enumerate(RISKS, 1)
+            f"{number}. {action(self._luck, text)} ({self._luck.choice(_SKILLS)})" for number in range(1, options + 1)
         )
         return "\n".join([self.passage(text, self._words), "[STATS]\ngained: none\nlost: none", "[ACTIONS]", *actions])
 

@@ -19,7 +19,7 @@ class Hearthtale:
         ).result()
 
     async def open(self, scenario, settings, players, seed):
-        place = len(self._tables.tables) + 1
+        place = len(self._tables.by_id) + 1
         table = await self._tables.open(scenario, players[0], settings, guild=place, channel=place, seed=seed)
         for player in players[1:]:
             await Moves(table, Actor(player)).join()
@@ -40,6 +40,7 @@ class HearthtaleTable:
     def __init__(self, table):
         self.table, self.scenario = table, table.scenario
         self.text = ""
+        self._head = table.game.head
         self.draft = None
         """How far the last turn's draft had got when the vote closed."""
 
@@ -47,8 +48,8 @@ class HearthtaleTable:
     def game(self):
         return self.table.game
 
-    async def vote(self, player, place):
-        await Moves(self.table, Actor(player)).vote(place)
+    async def vote(self, player, option):
+        await Moves(self.table, Actor(player)).vote(option)
 
     async def write_in(self, player, text):
         await Moves(self.table, Actor(player)).write_in(text)
@@ -64,7 +65,9 @@ class HearthtaleTable:
                 on_words()
 
         table.watchers.append(watcher)
-        await table.until(lambda game: game.telling is None or game.telling.error)
+        # The vote stays open while a written action waits for its ruling.
+        await table.until(lambda game: game.head != self._head or (game.telling and game.telling.error))
+        self._head = table.game.head
         table.watchers.remove(watcher)
         if table.game.telling:
             raise RuntimeError(table.game.telling.error)

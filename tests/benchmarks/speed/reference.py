@@ -3,20 +3,21 @@
 The prompt is the rules with a running summary, the prose of the last 14 turns, then the action and the meters. After
 every fifth turn another call rewrites the summary; it runs during the vote and extends the cached prompt. Requests go
 first come, first served, and KoboldCpp's ContextShift lets the window slide cheaply. Nothing is saved to disk.
+It makes no call for a ruling: a written action is simply risky, which costs it no time.
 """
 
 import asyncio
 
 from bot.game import voting
+from bot.game.rules import rulings
+from bot.game.rules.goals import Course
 from bot.llm.client.stream import StreamBuffer
-from bot.narrator import chapters, grammar, parser, plan_text, prompt, prose
+from bot.narrator import chapters, grammar, plan_text, prompt, prose
 from bot.narrator.request import Message, Request
-from bot.table.turn_writer import checked
 from tests.benchmarks.speed import crowd
 
 WINDOW = 14
 SUMMARY_EVERY = 5
-_SUMMARY_GRAMMAR = f"root ::= {grammar.passage(3, 11)}{grammar.PROSE}"
 
 
 class Reference:
@@ -49,6 +50,7 @@ class ReferenceTable:
 
     def __init__(self, design, scenario, settings, players, seed, phase):
         self._design, self._phase, self.scenario = design, phase, scenario
+        self._course = Course(scenario, settings)
         self.game = crowd.seated(scenario, settings, players, seed)
         self.turns, self._summary, self.text = [], "", ""
         self._keep(crowd.opening(self.game, scenario))
@@ -57,16 +59,19 @@ class ReferenceTable:
         self.turns.append(turn)
         self.game = crowd.at(self.game, self.scenario, turn)
 
-    async def vote(self, player, place):
-        self.game = voting.vote(self.game, player, place, 0)
+    async def vote(self, player, option):
+        self.game = voting.vote(self.game, player, option, 0)
 
     async def write_in(self, player, text):
-        self.game = voting.write_in(self.game, self.scenario, player, text, 0)
+        self.game = voting.write_in(self.game, player, text, 0)
+        for option in voting.unruled(self.game.ballot):
+            ruling = rulings.by_default(self._course, self.turns[-1].state)
+            self.game = voting.rule_on(self.game, self.scenario, self.turns[-1], option, ruling)
 
     async def told(self, on_words):
         scenario, settings, parent = self.scenario, self.game.settings, self.turns[-1]
-        telling = voting.close(self.game, scenario, parent).telling
-        plan, finished = telling.plan, asyncio.Future()
+        closed = voting.close(self.game, scenario, parent)
+        plan, finished = closed.telling.plan, asyncio.Future()
 
         def changed(answer):
             if prose.visible(answer.text):
@@ -74,17 +79,18 @@ class ReferenceTable:
             if answer.complete and not finished.done():
                 finished.set_result(answer)
 
-        question = f"{plan_text.cue(scenario, plan)}\n{plan_text.situation(scenario, plan, timed=False)}"
-        rules = grammar.for_turn(scenario, settings, plan)
+        offers = prompt.offers_after(self._course, plan)
+        standing, wanted = plan_text.standing(self._course, plan), plan_text.leads(scenario, offers)
+        question = "\n".join([plan_text.cue(scenario, plan), *standing, *wanted])
+        rules = grammar.for_turn(scenario, plan, offers, items=True)
         self._design.spawn(Request(self._prompt(question), prompt.reply_tokens(settings), rules), changed)
         answer = await finished
         self.text = answer.text
-        told = parser.parse(answer.text, scenario, plan, cut_off=answer.finish_reason == "length")
-        self._keep(checked(scenario, told, telling, parent, 1))
+        self._keep(crowd.told_turn(closed, scenario, parent, answer.text, 1))
         # Tables do not all reach their fifth turn together.
         if (len(self.turns) + self._phase) % SUMMARY_EVERY == 0:
             question = "Pause the story. Rewrite the story so far, from its start, in about 180 words."
-            request = Request(self._prompt(question), chapters.SUMMARY_TOKENS, _SUMMARY_GRAMMAR, creative=False)
+            request = Request(self._prompt(question), chapters.SUMMARY_TOKENS, creative=False)
             self._design.spawn(request, self._take_summary)
 
     def _take_summary(self, answer):

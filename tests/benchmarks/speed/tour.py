@@ -6,7 +6,9 @@ from simcord import actors
 from simcord.backend import serializers
 
 from bot.game import voting
+from bot.game.rules import rulings
 from bot.library.parsing.scenario_file import dump
+from tests.benchmarks.speed import crowd
 
 _WISHES = '["normal", null, false]'
 _WORDS = "Wedge the rusted door shut with the oar"
@@ -31,14 +33,17 @@ async def begin(watch, scenario):
 async def play(watch):
     ann, bob, cy, dee = watch.sim.ann, watch.sim.bob, watch.sim.cy, watch.sim.dee
     for _ in range(3):
-        safest = min(watch.table.game.ballot.options, key=lambda o: (o.kind != "rescue", o.risk != "safe"))
+        safest = min(watch.table.game.ballot.options, key=crowd.safety)
         for player in (ann, bob, cy):
-            await watch.click(player, "vote", safest.place)
+            await watch.click(player, "vote", safest.id)
     await watch.slash(bob, "say", words=_WORDS)
     await watch.click(bob, "said", form={"words": _WORDS})
     await watch.click(bob, "direct", pick="0")
     await watch.click(bob, "write")
     await watch.click(bob, "written", form={"action": _WORDS})
+    await watch.click(ann, "overrule_form", pick=f"w{bob.id}")
+    detail = f"w{bob.id} {rulings.fingerprint(_WORDS)}"
+    await watch.click(ann, "overruled", detail, selects={"goal": "0", "risk": "safe"})
     await watch.slash(cy, "act", action="Listen at the wall")
     await watch.click(ann, "remove", pick=f"w{cy.id}")
     await watch.slash(ann, "retry")
@@ -113,6 +118,8 @@ async def manage(watch):
 async def terminal(watch):
     ann = watch.sim.ann
     for line in ("/hint", "/journal", "/help", "/settings reply normal", f"/say {_WORDS}", _WORDS):
+        await watch.enter(ann, line)
+    for line in ("/odds Listen at the wall", "/overrule 1 safe"):
         await watch.enter(ann, line)
     for line in ("/remember The cat is grey", "/forget cat is grey", "/summary They came.", "/correct It rains."):
         await watch.enter(ann, line)

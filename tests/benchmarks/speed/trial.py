@@ -21,6 +21,7 @@ from tests.benchmarks.speed.hearthtale import Hearthtale
 from tests.benchmarks.speed.meter import Meter
 from tests.benchmarks.speed.reference import Reference
 from tests.benchmarks.speed.simulation import GPU, Hardware, SimulatedKobold
+from tests.scripted_server import is_ruling
 
 PLAYERS = [Person(id=number, name=name) for number, name in enumerate(("Ann", "Bob", "Cy", "Dee"), 1)]
 # Votes in the order that they are cast. 0 wins, and the others are its rivals.
@@ -53,11 +54,11 @@ async def play_turn(table, seat, number, writing):
     written = [ghostwriter.action(luck, ghostwriter.material(table.scenario)) + " with great care" for _ in range(3)]
     # A fallen hero is helped up, so that no game ends early. Where there are too few options, players write theirs.
     options = sorted(table.game.ballot.options, key=lambda option: (option.kind != "rescue", luck.random()))
-    places = [*[None] * (count % 7 == 3), *(option.place for option in options), None, None, None]
+    ids = [*[None] * (count % 7 == 3), *(option.id for option in options), None, None, None]
     for player, moment, vote in zip(luck.sample(PLAYERS, len(PLAYERS)), moments, votes, strict=True):
         await asyncio.sleep(opened + moment - now())
         closed = now()
-        await (table.vote(player, places[vote]) if places[vote] else table.write_in(player, written[vote]))
+        await (table.vote(player, ids[vote]) if ids[vote] else table.write_in(player, written[vote]))
     words = []
     await table.told(lambda: words or words.append(now()))
     first_words, buttons = (words or [now()])[0] - closed, now() - closed
@@ -135,7 +136,8 @@ def _figures(turns, unmeasured, calls):
         "read": sum(call.read for call in calls),
         "read_waiting": round(sum(call.read * share_waited_for(call) for call in calls)),
         "busy": sum(call.end - call.start for call in calls),
-        "summaries": sum(not call.story and call.written > 0 for call in calls),
+        "summaries": sum(not (call.story or is_ruling(call.body)) and call.written > 0 for call in calls),
+        "rulings": sum(is_ruling(call.body) and call.written > 0 for call in calls),
         **_stories([call for call in calls if call.story], {turn["text"] for turn in turns}),
     }
 
