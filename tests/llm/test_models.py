@@ -49,7 +49,7 @@ def hub(monkeypatch):
         (16, 8, True, ["Mistral Nemo 12B"]),
         (8, 8, True, ["Qwen3 4B"]),
         (128, 16, False, ["Qwen3 4B"]),
-        (16, 2, False, ["SmolLM2 1.7B"]),
+        (16, 2, False, ["SmolLM3 3B"]),
         (2, 4, False, []),
     ],
 )
@@ -61,7 +61,7 @@ def test_only_a_model_that_can_be_downloaded_is_offered(hub, monkeypatch):
     monkeypatch.setattr(models, "suited", lambda *_, metal: OFFERS)
     assert best_offer() is OFFERS[0]
     hub.error, hub.failing = refusal(403), ".gguf"
-    assert best_offer().reference == "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    assert best_offer().reference == "HuggingFaceTB/SmolLM3-3B"
     hub.failing = ""
     with pytest.raises(ModelError, match="No model can be downloaded"):
         best_offer()
@@ -101,6 +101,22 @@ def test_a_conversion_that_fails_leaves_no_model(hub, tmp_path, monkeypatch):
     with pytest.raises(ModelError, match="No space left"):
         obtain(SMOL, tmp_path)
     assert list(tmp_path.rglob("*.gguf")) == []
+
+
+@pytest.mark.parametrize(
+    ("reference", "name", "weights"),
+    [
+        (OFFERS[-1].reference, "SmolLM3-3B-Q4_0.gguf", [OFFERS[-1].file, "model-00002-of-00002.safetensors"]),
+        ("HuggingFaceTB/SmolLM2-1.7B-Instruct", "SmolLM2-1.7B-Instruct-Q8_0.gguf", ["model.safetensors"]),
+    ],
+)
+def test_published_weights_are_converted_once_and_then_removed(hub, tmp_path, monkeypatch, reference, name, weights):
+    monkeypatch.setattr("bot.llm.engine.convert.convert", lambda source, name, target: target.write_bytes(b"GGUF"))
+    file = obtain(reference, tmp_path)
+    assert [each.name for each in file.parent.iterdir()] == [name]
+    assert [call for call in hub.calls if call.endswith(".safetensors")] == weights
+    hub.calls.clear()
+    assert obtain(reference, tmp_path) == file and hub.calls == []
 
 
 def test_a_model_on_the_disk_needs_no_network(small_model, hub):

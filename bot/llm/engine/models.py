@@ -18,7 +18,7 @@ _REFERENCE = re.compile(
     r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?<!\.gguf)(?::(?P<quant>[\w-]+)|/(?P<file>(?:\w[\w.+-]*/)*\w[\w.+-]*\.gguf))?",
     re.IGNORECASE | re.ASCII,
 )
-_CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM2-[\w.]+-Instruct", re.IGNORECASE)
+_CONVERTIBLE = re.compile(r"HuggingFaceTB/(?:SmolLM2-[\w.]+-Instruct|SmolLM3-3B)", re.IGNORECASE)
 _PART = re.compile(r"-(\d{5})-of-(\d{5})(?=\.gguf$)")
 _USUAL_QUANT = "Q4_K_M"
 _GIB = 1 << 30
@@ -67,10 +67,10 @@ OFFERS = (
         cores=4,
     ),
     Offer(
-        "SmolLM2 1.7B",
-        3_422_777_952,
-        "HuggingFaceTB/SmolLM2-1.7B-Instruct",
-        "model.safetensors",
+        "SmolLM3 3B",
+        6_167_451_314,
+        "HuggingFaceTB/SmolLM3-3B",
+        "model-00001-of-00002.safetensors",
         memory_bytes=4 * _GIB,
         cores=1,
     ),
@@ -155,13 +155,13 @@ def _download(repo: str, quant: str | None, file: str | None, home: Path) -> Pat
 def _convert(repo: str, home: Path) -> Path:
     from huggingface_hub import hf_hub_download
 
-    from bot.llm.engine.convert import SOURCES, convert
+    from bot.llm.engine.convert import convert, recipe_for
 
     name = repo.partition("/")[2]
-    target, source = home / f"{name}-Q8_0.gguf", home / "source"
+    target, source = home / f"{name}-{recipe_for(name).quant.name}.gguf", home / "source"
     # Another process may have finished it while this one waited for the lock.
     if not target.exists():
-        for file in SOURCES:
+        for file in recipe_for(name).sources:
             hf_hub_download(repo, file, local_dir=source)
         convert(source, name, source / "converted")
         (source / "converted").replace(target)
