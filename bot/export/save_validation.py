@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from bot.game.effects import Effect
 from bot.game.heroes import FULL_HEALTH
-from bot.game.plot import MAX_GOALS
+from bot.game.plot import MAX_GOALS, Goal
 from bot.game.scenario import MAX_FLAGS, MAX_OPTIONS, Scenario
 from bot.game.settings import MAX_SEATS
 from bot.game.state import State
@@ -46,8 +46,10 @@ def turn_faults(turn: Turn, number: int, scenario: Scenario, *, last: bool) -> I
     }
     yield from _failed(checks)
     yield from _failed(_plan_checks(turn.plan, scenario), "plan.")
-    yield from _failed(_state_checks(turn.plan.state, scenario), "plan.state.")
-    yield from _failed(_state_checks(turn.state, scenario), "state.")
+    for state, within in ((turn.plan.state, "plan.state."), (turn.state, "state.")):
+        yield from _failed(_state_checks(state, scenario), within)
+        if not (turn.plan.ending or _has_a_way_on(state, scenario)):
+            yield f"{within}goals_done"
 
 
 def _plan_checks(plan: Plan, scenario: Scenario) -> dict[str, bool]:
@@ -112,8 +114,18 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
     }
 
 
+def _goals_here(state: State, scenario: Scenario) -> Sequence[Goal]:
+    return scenario.plot[state.scene].goals if 0 <= state.scene < len(scenario.plot) else ()
+
+
+def _has_a_way_on(state: State, scenario: Scenario) -> bool:
+    """A goal with a condition may close again, so only one without counts."""
+    left = (goal for number, goal in enumerate(_goals_here(state, scenario), 1) if number not in state.goals_done)
+    return state.finished or any(not goal.side and not goal.when for goal in left)
+
+
 def _are_its_goals(state: State, scenario: Scenario) -> bool:
-    goals = scenario.plot[state.scene].goals if 0 <= state.scene < len(scenario.plot) else ()
+    goals = _goals_here(state, scenario)
     return len(state.goals_done) <= len(goals) and all(1 <= number <= len(goals) for number in state.goals_done)
 
 

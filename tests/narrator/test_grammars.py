@@ -1,12 +1,22 @@
 import pytest
 
+from bot.game.rules.offers import Offer
 from bot.game.settings import Settings
-from bot.narrator import chapters, grammar, questions
+from bot.narrator import chapters, grammar, plan_text
 from bot.narrator.prompt import Past
 from tests.narrator.test_chapters import turns
-from tests.stories import CRYPT
+from tests.stories import CLINIC, CRYPT
 from tests.support.game_states import ANN, at_the_opening, plan_with
 from tests.support.gbnf import admits
+
+TWO = [Offer(None, "safe"), Offer(None, "bold")]
+
+
+def listed(scenario, *actions):
+    return "\n".join(["[ACTIONS]", *map("{} {}".format, plan_text.leads(scenario, TWO), actions)])
+
+
+ACTIONS = listed(CRYPT, "Wait (wits)", "Run (grace)")
 
 
 @pytest.mark.parametrize(
@@ -43,15 +53,44 @@ def test_a_literal_admits_itself_alone(text):
 
 
 def test_a_turn_needs_its_blocks():
-    story = "She nods. The tide turns. A gull cries."
-    actions = "\n".join(f"{number}. ({risk}, wits) wait" for number, risk in enumerate(grammar.RISKS, 1))
-    rules = grammar.for_turn(CRYPT, Settings(), plan_with("failure"))
-    assert admits(rules, f"{story}\n[STATS]\nlost: none\n[ACTIONS]\n{actions}") and not admits(rules, story)
+    story, rules = (
+        "She nods. The tide turns. A gull cries.",
+        grammar.for_turn(CRYPT, plan_with("failure"), TWO, items=True),
+    )
+    assert admits(rules, f"{story}\n[STATS]\nlost: none\n{ACTIONS}")
+    assert not any(admits(rules, text) for text in (story, f"{story}\n{ACTIONS}", f"{story}\n[STATS]\n[ACTIONS]"))
 
 
-def test_a_summary_and_an_answer_fit_their_grammars():
+@pytest.mark.parametrize(
+    ("line", "after_failure", "after_success"),
+    [
+        ("nerve: -10", True, False),
+        ("nerve: +10", False, True),
+        ("nerve: +11", False, False),
+        ("flag: king_awake = true", False, True),
+        ("flag: other = true", False, False),
+    ],
+)
+def test_only_changes_that_fit_the_roll_are_admitted(line, after_failure, after_success):
+    rules = [grammar.for_turn(CRYPT, plan_with(outcome), TWO, items=True) for outcome in ("failure", "success")]
+    assert [admits(each, f"So.\n[STATS]\n{line}\n{ACTIONS}") for each in rules] == [after_failure, after_success]
+
+
+@pytest.mark.parametrize("believed", [True, False])
+def test_only_a_model_that_is_believed_may_report_items(believed):
+    rules = grammar.for_turn(CRYPT, plan_with("success"), TWO, items=believed)
+    assert admits(rules, f"So.\n[STATS]\ngained: key\nlost: rope\n{ACTIONS}") is believed
+    assert admits(rules, f"So.\n[STATS]\n{ACTIONS}")
+
+
+def test_an_option_names_a_skill_only_where_there_are_dice():
+    plain = listed(CLINIC, "Wait", "Run")
+    rules = [grammar.for_options(scenario, TWO) for scenario in (CRYPT, CLINIC)]
+    assert [[admits(each, text) for text in (ACTIONS, plain)] for each in rules] == [[True, False], [False, True]]
+
+
+def test_a_summary_fits_its_grammar():
     past = Past(CRYPT, Settings(), at_the_opening(ANN)[1], (), 1)
     rules = chapters.request(past, turns("It rains."), None).grammar
     assert admits(rules, "[CHAPTER]\n- One.\n- Two.\n- Three.\n[PEOPLE]\n[THREADS]")
     assert not admits(rules, "[CHAPTER]\n- One.\n[PEOPLE]\n[THREADS]")
-    assert admits(questions.request([], "Who?", []).grammar, questions.NO_ANSWER)

@@ -3,8 +3,8 @@ from bot.narrator.lore import LoreIndex
 from tests.library.capped import linux_only, run_capped
 
 
-def touched(entries, *texts, beat=0, limit=4):
-    return [entry.text for entry in LoreIndex([Lore(**entry) for entry in entries]).touched_by(texts, beat, limit)]
+def touched(entries, *texts, scene=0, limit=4):
+    return [entry.text for entry in LoreIndex([Lore(**entry) for entry in entries]).touched_by(texts, scene, limit)]
 
 
 def test_keys_match_whole_words_and_phrases_in_any_case_or_script():
@@ -26,17 +26,17 @@ def test_the_action_comes_before_the_scene_and_then_the_higher_order():
 
 def test_gated_disabled_and_conditional_entries_are_withheld():
     entries = [
-        {"keys": ["bell"], "text": "gated", "from_beat": 2},
+        {"keys": ["bell"], "text": "gated", "from_scene": 2},
         {"keys": ["bell"], "text": "off", "enabled": False},
         {"keys": ["bell"], "text": "also", "also": ["at night"]},
     ]
     assert touched(entries, "The bell") == []
-    assert touched(entries, "The bell", "It is quiet at night", beat=1) == ["gated", "also"]
+    assert touched(entries, "The bell", "It is quiet at night", scene=1) == ["gated", "also"]
 
 
-def test_entries_always_in_force_wait_for_their_beat():
-    index = LoreIndex([Lore(text="now", always=True), Lore(text="later", always=True, from_beat=2)])
-    assert [[entry.text for entry in index.always(beat)] for beat in (0, 1)] == [["now"], ["now", "later"]]
+def test_entries_always_in_force_wait_for_their_scene():
+    index = LoreIndex([Lore(text="now", always=True), Lore(text="later", always=True, from_scene=2)])
+    assert [[entry.text for entry in index.always(scene)] for scene in (0, 1)] == [["now"], ["now", "later"]]
 
 
 def test_a_second_key_is_whole_words_in_any_of_the_texts():

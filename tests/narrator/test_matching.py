@@ -3,12 +3,14 @@
 import pytest
 
 from bot.game import voting
+from bot.game.effects import Lose, MeterChange, SetFlag
 from bot.game.errors import Refused
 from bot.game.meters import Meter
+from bot.game.rules.offers import Offer
 from bot.game.scenario import Choice, Flag
 from bot.library.catalog import find_stem
 from bot.library.generator.outline import assemble
-from bot.narrator import parser
+from bot.narrator import options, parser
 from tests.stories import CLINIC, CRYPT
 from tests.support.game_states import ANN, BOB, CY, at_the_opening, plan_with
 
@@ -29,26 +31,29 @@ DIFFERENT = [
 ]
 
 
-def place_of(typed, listed):
-    game = voting.write_in(at_the_opening(ANN, BOB, CY)[0], CRYPT, BOB, listed, 0)
-    return voting.write_in(game, CRYPT, ANN, typed, 0).ballot.votes[ANN.id]
+def option_of(typed, listed):
+    game = voting.write_in(at_the_opening(ANN, BOB, CY)[0], BOB, listed, 0)
+    return voting.write_in(game, ANN, typed, 0).ballot.votes[ANN.id]
 
 
 @pytest.mark.parametrize(("listed", "typed"), [*DIFFERENT, ("👍", "👎"), ("?", "!"), ("दिल लो", "दाल लो")])
 def test_other_words_are_an_action_of_their_own(listed, typed):
-    assert place_of(typed, listed) == f"w{ANN.id}"
+    assert option_of(typed, listed) == f"w{ANN.id}"
 
 
 @pytest.mark.parametrize(
     ("listed", "typed"), [("Don’t wait, run!", "dont wait run"), ("❤️", "❤!"), ("左へ、行く。", "左へ行く"), ("?", "?")]
 )
 def test_the_same_words_are_a_vote(listed, typed):
-    assert place_of(typed, listed) == f"w{BOB.id}"
+    assert option_of(typed, listed) == f"w{BOB.id}"
 
 
 def offered(*texts):
     choices = [Choice(text=text) for text in texts]
-    return tuple(choice.text for choice in parser.offered(choices, plan_with(None), at_the_opening(ANN)[1]))
+    return tuple(
+        choice.text
+        for choice in options.offered(choices, [Offer(None, "risky")] * 5, plan_with(None), at_the_opening(ANN)[1])
+    )
 
 
 @pytest.mark.parametrize("texts", [*DIFFERENT, (*DIFFERENT[2], DIFFERENT[2][0].replace("left", "middle"))])
@@ -60,17 +65,18 @@ def test_an_option_with_another_article_is_a_repeat():
     assert offered("Light a lantern", "Light the lantern!", "Sing") == ("Light a lantern", "Sing")
 
 
-def claims(stats, **changes):
+def claims(stats, story="So.", **changes):
     scenario = CRYPT.but(**changes)
-    return parser.parse(f"So.\n[STATS]\n{stats}", scenario, plan_with(None, scenario)).claims
+    return parser.parse(f"{story}\n[STATS]\n{stats}", scenario, plan_with(None, scenario)).claims
 
 
 def test_meters_and_flags_named_with_emoji_are_told_apart():
     meters = tuple(Meter(name=name, start=50) for name in ("❤️", "💰", "🔴 mana", "🔵 mana", "⭐ fame", "luck"))
     stats = "💰: +5\n🔥: +9\n+3\n🔵 mana: -2\nmana: +7\nfame: +1\n🍀 luck: +4"
-    assert claims(stats, meters=meters).meters == {"💰": 5, "🔵 mana": -2, "⭐ fame": 1, "luck": 4}
-    flags = tuple(Flag.model_construct(name=name, meaning="So.") for name in ("👑", "💀"))
-    assert claims("flag: 💀 = true\nflag:", flags=flags).flags == {"💀": True}
+    changes = {"💰": 5, "🔵 mana": -2, "⭐ fame": 1, "luck": 4}
+    assert claims(stats, meters=meters) == tuple(MeterChange(meter=name, by=by) for name, by in changes.items())
+    flags = tuple(Flag.model_construct(name=name, meaning="So.", claimed_from=1) for name in ("👑", "💀"))
+    assert claims("flag: 💀 = true\nflag:", flags=flags) == (SetFlag(flag="💀"),)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +93,8 @@ def test_meters_and_flags_named_with_emoji_are_told_apart():
     ],
 )
 def test_an_item_is_lost_only_if_no_other_could_be_meant(named, held, lost):
-    assert claims(f"lost: {named}", inventory=held).lost == lost
+    story = f"You drop the {named} among the {' and the '.join(held)}."
+    assert claims(f"lost: {named}", story, inventory=held) == tuple(Lose(lose=item) for item in lost)
 
 
 def test_the_generator_keeps_heroes_and_choices_that_only_look_alike():

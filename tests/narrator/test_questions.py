@@ -2,19 +2,18 @@ import pytest
 
 from bot.narrator import questions
 
-NOTES = ["(scene 3) Edda hides the pistol in the greenhouse."]
-
 
 @pytest.mark.parametrize(
-    ("question", "answer", "stands"),
-    [
-        ("Where is the pistol?", "The pistol is currently in the greenhouse.", True),
-        ("Did Edda hide the pistol?", "Yes.", True),
-        ("Did Edda hide the pistol?", "No, Edda did not.", True),
-        ("Where is Edda's pistol?", "Edda's pistol is in the cellar.", False),
-        ("Who owns the greenhouse?", "The greenhouse is owned by old Brisket.", False),
-    ],
+    "answer", ["The pistol is currently in the greenhouse.", "Yes.", "Among the plants, under glass.", "温室にある。"]
 )
-def test_an_answer_stands_only_on_what_the_story_has_told(question, answer, stands):
-    read = questions.read(answer, questions.request(NOTES, question, ()))
-    assert read == (answer if stands else questions.NO_ANSWER)
+def test_an_answer_stands_in_whatever_words_it_is_put(answer):
+    assert questions.read(answer) == answer
+
+
+@pytest.mark.parametrize("reply", ["", "<think>Where was it?</think>", "[ACTIONS]\n1. Look for it"])
+def test_a_reply_with_no_answer_says_so(reply):
+    assert questions.read(reply) == questions.NO_ANSWER
+
+
+def test_an_answer_that_is_cut_off_keeps_its_whole_sentences():
+    assert questions.read("Edda has it. She hid it in th", cut_off=True) == "Edda has it."

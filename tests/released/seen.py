@@ -2,10 +2,31 @@
 
 import json
 
+from bot.game.effects import Gain, Lose
+from bot.game.rules.goals import Course
 from bot.view import journal
 from bot.view.meter_bars import gauges
 
 SETTINGS = ("difficulty", "mode", "pace", "length", "rating", "reply", "style", "avoid", "seats")
+
+
+def _main_goal(scene):
+    [text] = (goal.text for goal in scene.goals if not goal.side)
+    return text
+
+
+def _goal(scenario, game, state):
+    if not scenario.scenes:
+        return None
+    if state.finished:
+        return _main_goal(scenario.scenes[state.scene])
+    return Course(scenario, game.settings).leading_goal(state).goal.text
+
+
+def _gauges(scenario, game, state):
+    """A game without dice has since been given a clock."""
+    shown = gauges(scenario, game.settings, state, None, game.party)
+    return {gauge.name: gauge.value for gauge in shown if scenario.dice or gauge.name != scenario.clock}
 
 
 def of_scenario(scenario):
@@ -16,7 +37,7 @@ def of_scenario(scenario):
         "options": [choice.text for choice in scenario.choices],
         "heroes": [[hero.name, hero.role, hero.skill, list(hero.belongings)] for hero in scenario.heroes],
         "meters": [[meter.name, meter.start] for meter in scenario.meters],
-        "goals": [beat.goal for beat in scenario.beats],
+        "goals": [_main_goal(scene) for scene in scenario.scenes],
         "endings": [[ending.title, ending.outcome, ending.finale] for ending in scenario.endings],
         "controls": [control.label for control in scenario.controls],
         "lore": [entry.text for entry in scenario.lore],
@@ -28,8 +49,8 @@ def _of_turn(turn):
         "narration": turn.narration,
         "deeds": [[act.hero, act.option.text, act.roll and act.roll.outcome, act.harm] for act in turn.plan.acts],
         "said": [[speech.hero, speech.text] for speech in turn.plan.said],
-        "gained": turn.claims.gained,
-        "lost": turn.claims.lost,
+        "gained": [claim.gain for claim in turn.claims if isinstance(claim, Gain)],
+        "lost": [claim.lose for claim in turn.claims if isinstance(claim, Lose)],
     }
 
 
@@ -49,13 +70,13 @@ async def of_game(store, game_id):
         state, ballot, memories = head.state, game.ballot, store.memories
         seen |= {
             "story": [_of_turn(turn) for turn in await store.games.turns(game.id, 0, head.number)],
-            "gauges": {gauge.name: gauge.value for gauge in gauges(scenario, game.settings, state, None, game.party)},
+            "gauges": _gauges(scenario, game, state),
             "items": state.held(game.party),
             "location": state.location,
             "places": journal.places(state),
-            "goal": journal.goal(scenario, game, state),
+            "goal": _goal(scenario, game, state),
             "flags": state.flags,
-            "options": ballot and [[option.text, ballot.count(option.place)] for option in ballot.options],
+            "options": ballot and [[option.text, ballot.count(option.id)] for option in ballot.options],
             "said": ballot and [[speech.hero, speech.text] for speech in ballot.said],
             "decided": game.telling and [[a.option.text, a.roll.outcome] for a in game.telling.plan.acts],
             "ending": head.plan.ending and head.plan.ending.title,

@@ -9,6 +9,7 @@ import pytest
 
 from bot.export import save_load
 from bot.export.save_format import read_save
+from bot.game import voting
 from bot.game.game import Actor
 from bot.game.settings import Settings
 from bot.game.turn import Person
@@ -49,10 +50,10 @@ async def play_to_an_ending(table, story=()):
     for _ in range(60):
         if (now := await told(table))["ending"]:
             break
-        head, place = table.game.head, table.game.ballot.options[0].place
+        head, option = table.game.head, table.game.ballot.options[0].id
         for seat in table.game.active:
             if table.game.head == head and not table.game.telling:
-                await Moves(table, Actor(seat.player)).vote(place)
+                await Moves(table, Actor(seat.player)).vote(option)
     assert now["status"] == "ended"
     assert now["ending"] in [ending.title for ending in table.scenario.endings] or not table.scenario.endings
     assert now["story"][: len(story)] == list(story)
@@ -101,6 +102,7 @@ async def test_a_decided_turn_is_told_with_the_roll_that_it_had(tables):
 async def test_an_open_vote_closes_with_its_votes_speech_and_memory(tables, script):
     was, table = SEEN["games"]["mid-vote"], await reopened(tables, "mid-vote")
     await Moves(table, ZOE).write_in(written := "Lash the rope to the bell and swing across")
+    await table.until(lambda game: not voting.awaits_a_ruling(game.ballot))
     turn = (await told(table))["story"][-1]
     assert ([deed[1] for deed in turn["deeds"]], turn["said"]) == ([written], was["said"])
     [prompt] = [text for body in script.requests if written in (text := str(body["messages"]))][:1]

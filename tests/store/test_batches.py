@@ -1,6 +1,7 @@
 """Every table waits for one connection, so the work in any one use of it must not grow with what is stored."""
 
 import gc
+import json
 import sqlite3
 from contextlib import asynccontextmanager, closing
 
@@ -17,7 +18,7 @@ from bot.store.store import Store
 from bot.table import privacy
 from tests.stories import CRYPT
 from tests.support.game_states import ANN, at_the_opening
-from tests.support.saved_games import ZOE, tables_at
+from tests.support.saved_games import VERSION_1, ZOE, tables_at
 
 
 @pytest.fixture
@@ -110,16 +111,17 @@ async def test_a_removed_scenario_can_still_begin_a_game_and_its_lore_goes_with_
 
 
 async def test_saves_loaded_under_the_second_schema_are_counted(tmp_path):
-    game, opening = at_the_opening(ANN)
+    game, saved = Game(host=ANN, seed="1", settings=Settings()), json.loads(VERSION_1)
+    scenario, opening = json.dumps(saved["scenario"], separators=(",", ":")), saved["turns"][0]
     with closing(sqlite3.connect(tmp_path / "old.db")) as old, old:
         old.executescript(f"{''.join(migrations()[:2])} PRAGMA user_version = 2;")
-        old.execute("INSERT INTO scenarios VALUES ('abc', ?)", [CRYPT.model_dump_json()])
+        old.execute("INSERT INTO scenarios VALUES ('abc', ?)", [scenario])
         for number, luck in ((1, game.seed), (2, "forked")):
-            turn = opening.but(state=opening.state.but(luck=luck)).model_dump_json()
+            turn = json.dumps(opening | {"state": opening["state"] | {"luck": luck}})
             old.execute("INSERT INTO games VALUES (?, 'abc', 7, NULL, 'shelved', ?)", [number, game.model_dump_json()])
             old.execute("INSERT INTO turns VALUES (?, 1, 0, 1, ?)", [number, turn])
     store = await Store.open(tmp_path / "old.db")
     try:
-        assert await store.loads.of(7) == [(2, CRYPT.title, await size_of(CRYPT) + len(turn.encode()), ANN.id)]
+        assert await store.loads.of(7) == [(2, CRYPT.title, len(scenario) + len(turn), ANN.id)]
     finally:
         await store.close()

@@ -1,22 +1,24 @@
+import json
 import sqlite3
 from contextlib import closing
 
 from bot.store.database import migrations
-from bot.store.scenarios import Upload, size_of
+from bot.store.scenarios import Upload
 from bot.store.store import Store
-from tests.stories import CRYPT
+from tests.support.saved_games import VERSION_1
 
 
 async def test_an_upload_from_the_first_schema_is_still_listed(tmp_path):
-    scenario = CRYPT.but(description="Très humide")
+    scenario = json.loads(VERSION_1)["scenario"] | {"description": "Très humide"}
+    body = json.dumps(scenario, ensure_ascii=False, separators=(",", ":"))
     with closing(sqlite3.connect(tmp_path / "old.db")) as old, old:
         old.executescript(f"{migrations()[0]} PRAGMA user_version = 1;")
-        old.execute("INSERT INTO scenarios VALUES ('abc', ?)", [scenario.model_dump_json()])
+        old.execute("INSERT INTO scenarios VALUES ('abc', ?)", [body])
         old.execute("INSERT INTO uploads VALUES (7, 'crypt', 'abc')")
     store = await Store.open(tmp_path / "old.db")
     try:
         assert await store.scenarios.uploads(7) == {
-            "crypt": Upload("The Crypt", "Très humide", await size_of(scenario), "abc")
+            "crypt": Upload("The Crypt", "Très humide", len(body.encode()), "abc")
         }
     finally:
         await store.close()

@@ -14,6 +14,7 @@ from bot.table.moves import Moves
 from bot.table.registry import Tables
 from bot.table.services import Services
 from tests.stories import CRYPT
+from tests.support.table_fixture import is_at_rest
 
 ANN = Actor(Person(id=811111111111111111, name="Annika"))
 BOB = Actor(Person(id=822222222222222222, name="Bobbo"))
@@ -39,17 +40,17 @@ async def begin(tables, scenario=CRYPT, length="medium"):
     return table
 
 
-async def play(table, place=None):
+async def play(table, option=None):
     """Everyone yet to vote votes for it, or for the first option."""
     ballot = table.game.ballot
     for seat in table.game.seats:
         if seat.player.id not in ballot.votes:
-            await Moves(table, Actor(seat.player)).vote(place or ballot.options[0].place)
+            await Moves(table, Actor(seat.player)).vote(option or ballot.options[0].id)
     await told(table)
 
 
 async def told(table):
-    await table.until(lambda game: game.telling is None or game.telling.error)
+    await table.until(is_at_rest)
     assert table.game.telling is None
 
 

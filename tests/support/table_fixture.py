@@ -27,6 +27,11 @@ def prompt_of(body):
     return "\n".join(message["content"] for message in body["messages"])
 
 
+def is_at_rest(game):
+    """No ruling or turn is on its way."""
+    return game.telling.error if game.telling else not (game.ballot and voting.unruled(game.ballot))
+
+
 class TableFixture:
     def __init__(self, services, script):
         self.services, self.script, self.tables = services, script, Tables(services)
@@ -63,7 +68,7 @@ class TableFixture:
         return await self.told(table, settle=settle)
 
     async def told(self, table, *, settle=True):
-        await asyncio.wait_for(table.until(lambda game: game.telling is None or game.telling.error), 15)
+        await asyncio.wait_for(table.until(is_at_rest), 15)
         assert table.game.telling is None
         if settle:
             await eventually(lambda: not table._tasks.is_busy("chapters"))

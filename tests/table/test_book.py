@@ -60,7 +60,7 @@ def test_the_book_stands_alone_and_charts_every_meter():
 
 
 def test_a_story_without_a_plot_takes_the_narrators_chapters():
-    parts = lay_out(SAVE.but(scenario=SAVE.scenario.but(beats=()))).parts
+    parts = lay_out(SAVE.but(scenario=SAVE.scenario.but(scenes=()))).parts
     assert [[passage.number for passage in part.passages] for part in parts] == [[0, 1], [2, 3]]
 
 

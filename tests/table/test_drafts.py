@@ -20,6 +20,7 @@ from bot.table.services import Services
 from tests.conftest import eventually
 from tests.scripted_server import Drop
 from tests.stories import CLINIC, CRYPT, is_summary, reply
+from tests.support.table_fixture import is_at_rest
 
 pytestmark = pytest.mark.usefixtures("no_errors_logged")
 ANN, BOB, CY, DEE = (Actor(Person(id=n, name=name)) for n, name in enumerate(("Ann", "Bob", "Cy", "Dee"), 1))
@@ -48,7 +49,7 @@ class DraftingFixture:
         """Until the tables have asked for all that they want, and the server has done it."""
 
         def resting():
-            drafting = any(table._tasks.is_busy("drafts") for table in self.tables.by_id.values())
+            drafting = any(t._tasks.is_busy(job) for t in self.tables.by_id.values() for job in ("ruling", "drafts"))
             return not (drafting or self.queue._attempts)
 
         await eventually(resting)
@@ -56,7 +57,9 @@ class DraftingFixture:
     def written(self, since=0):
         """The action of each turn that the server was asked to write."""
         lines = (asked(body).splitlines() for body in self.script.requests[since:])
-        return [next(line for line in each if line.startswith("Attempt")).partition(": ")[2] for each in lines]
+        return [
+            next(line for line in each if line.startswith(("Attempt", "Action"))).partition(": ")[2] for each in lines
+        ]
 
 
 @pytest.fixture
@@ -76,13 +79,13 @@ async def drafting(script, open_drafting):
     return await open_drafting(ModelServer(script.url), script)
 
 
-async def vote(table, place, *players):
+async def vote(table, option, *players):
     for player in players:
-        await Moves(table, player).vote(place)
+        await Moves(table, player).vote(option)
 
 
 async def told(table):
-    await eventually(lambda: table.game.telling is None)
+    await eventually(lambda: table.game.telling is None and is_at_rest(table.game))
     return table.turn
 
 
@@ -144,6 +147,33 @@ async def test_a_new_leader_interrupts_the_draft_of_the_old(drafting):
     await eventually(lambda: drafting.script.parked and drafting.written()[-1] == CARVINGS)
     await vote(table, "2", BOB, CY)
     await eventually(lambda: drafting.written()[-1] == WATER)
+
+
+async def test_a_written_action_is_drafted_once_it_is_ruled_and_with_that_ruling(drafting):
+    table = await drafting.start(ANN, BOB)
+    await drafting.idle()
+    drafting.script.rule = lambda body: ["For: Get down the stair", " | bold | charm"]
+    drafting.script.hold()
+    await Moves(table, ANN).write_in("Sing to the sea")
+    await eventually(lambda: drafting.script.parked and not table._tasks.is_busy("drafts"))
+    waiting = [job.request.messages[-1].content for job in drafting.queue._idle]
+    assert len(drafting.script.requests) == 3 and not any("Sing" in text for text in waiting)
+    drafting.script.release()
+    await drafting.idle()
+    assert drafting.written(3) == ['"Sing to the sea"']
+    drafting.script.hold(0)
+    await vote(table, "w1", BOB)
+    turn = await told(table)
+    assert turn.narration.startswith("Scene 4.") and turn.plan.acts[0].option.ruling.risk == "bold"
+
+
+async def test_an_impossible_action_is_not_drafted(drafting):
+    table = await drafting.start(ANN, BOB)
+    await drafting.idle()
+    drafting.script.rule = lambda body: "For: a miracle"
+    await Moves(table, ANN).write_in("Eat the moon")
+    await drafting.idle()
+    assert table.game.ballot.option("w1").is_impossible and '"Eat the moon"' not in drafting.written()
 
 
 async def test_a_written_action_is_drafted_and_so_is_its_rewording(drafting):
@@ -211,8 +241,8 @@ async def test_a_vote_costs_the_server_nothing_once_the_drafts_are_written(draft
     table = await drafting.start(ANN, BOB, CY, DEE)
     await drafting.idle()
     drafting.script.calls.clear()
-    for player, place in ((ANN, "1"), (BOB, "2"), (ANN, "2"), (CY, "3")):
-        await vote(table, place, player)
+    for player, option in ((ANN, "1"), (BOB, "2"), (ANN, "2"), (CY, "3")):
+        await vote(table, option, player)
         await drafting.idle()
     assert drafting.script.calls == []
 
@@ -291,7 +321,8 @@ async def test_a_live_turn_interrupts_another_tables_draft_and_those_behind_see_
     await drafting.start(BOB)
     await eventually(lambda: drafting.script.parked)
     for table in tables:
-        await Moves(table, ANN).write_in("Whistle")
+        await Moves(table, ANN).say("Hush")
+        await vote(table, "1", ANN)
         await eventually(lambda table=table: table.turn_writer.job)
     await eventually(lambda: tables[0].turn_writer.job.text)
     assert [Views(table).telling().waiting for table in tables[1:]] == [
@@ -362,7 +393,7 @@ async def test_a_busy_server_closes_a_chapter_before_its_turns_leave_the_cache(d
 async def test_long_shots_are_not_prepared_while_the_server_is_backed_up(drafting):
     drafting.script.hold(0)
     for _ in range(4):
-        await Moves(table := await drafting.start(ANN), ANN).write_in("Whistle")
+        await vote(table := await drafting.start(ANN), "1", ANN)
         await eventually(lambda table=table: table.turn_writer.job)
     table = await drafting.start(ANN, BOB)
     await vote(table, "2", ANN)

@@ -151,8 +151,8 @@ async def test_a_chapter_whose_scene_is_undone_while_it_is_written_is_thrown_awa
 
 async def test_what_only_the_narrator_knows_never_reaches_the_players(table_fixture):
     lore = (*CRYPT.lore, Lore(text="The abbot is a traitor.", always=True))
-    first = CRYPT.beats[0].but(scene="A trapdoor waits on the ninth step.")
-    scenario = CRYPT.but(system_prompt="The butler did it.", lore=lore, beats=(first, CRYPT.beats[1]))
+    first = CRYPT.scenes[0].but(setting="A trapdoor waits on the ninth step.")
+    scenario = CRYPT.but(system_prompt="The butler did it.", lore=lore, scenes=(first, CRYPT.scenes[1]))
     table = await table_fixture.start(scenario, difficulty="easy")
     for _ in range(MOST_TURNS):
         request = await table_fixture.play(table, table.game.ballot.options[0].text, "They study the altar.")
@@ -165,9 +165,9 @@ async def test_what_only_the_narrator_knows_never_reaches_the_players(table_fixt
 
 
 async def test_lore_that_comes_into_force_does_not_disturb_the_prompts_start(table_fixture):
-    law = Lore(text="No flame burns in the vault.", always=True, from_beat=2)
+    law = Lore(text="No flame burns in the vault.", always=True, from_scene=2)
     table, requests = await table_fixture.start(CRYPT.but(lore=(law,)), length="short", difficulty="easy"), []
-    while table.turn.state.beat == 0:
+    while table.turn.state.scene == 0:
         requests.append(await table_fixture.play(table, table.game.ballot.options[0].text))
     requests.append(await table_fixture.play(table))
     assert [law.text in prompt_of(body) for body in requests[-3:]] == [False, True, True]

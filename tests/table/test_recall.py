@@ -85,7 +85,7 @@ async def test_nothing_crosses_between_games(table_fixture):
     assert [(KEY in each, FERRYMAN in each) for each in shown] == [(True, False), (False, True)]
 
 
-async def test_lore_reaches_a_turn_only_from_its_beat(table_fixture):
+async def test_lore_reaches_a_turn_only_from_its_scene(table_fixture):
     request = await table_fixture.play(await table_fixture.start(CRYPT), "Smash the altar")
     assert "The altar is hollow." in tail(request) and "serpent" not in prompt_of(request)
 

@@ -33,6 +33,7 @@ async def tables(tmp_path, script, no_errors_logged):
 @pytest.fixture
 async def table(tables, script):
     """A game that has a little of everything."""
+    tables.services.trust_model = True
     table = await begin(tables)
     script.replies.append(reply("You take the amber key from the eel, and the dark leans in.", "gained: amber key"))
     await Moves(table, BOB).say(f"After you, <@{ANN.person.id}>")
@@ -121,8 +122,8 @@ def test_a_saves_scenario_can_be_imported():
     assert import_file(gzip.compress(VERSION_1), "x.save").scenario == read_save(VERSION_1).scenario
 
 
-def edited(address, value):
-    save = holder = json.loads(VERSION_1)
+def edited(address, value, data=VERSION_1):
+    save = holder = json.loads(data)
     for step in address[:-1]:
         holder = holder[step]
     holder[address[-1]] = value
@@ -132,10 +133,10 @@ def edited(address, value):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (lambda: edited(["hearthtale_save"], 2), "version 2, newer"),
+        (lambda: edited(["hearthtale_save"], 3), "version 3, newer"),
         (lambda: edited(["hearthtale_save"], 0), "damaged at hearthtale_save"),
         (lambda: edited(["seats"], [{"player": {"id": 5, "name": "x"}, "ping": True}]), "damaged at seats"),
-        (lambda: edited(["turns", 3, "state", "beat"], 2), r"turns\[3\].state.beat"),
+        (lambda: edited(["turns", 3, "state", "beat"], 2), r"turns\[3\]"),
         (lambda: edited(["turns", 3, "state", "clock"], "nan"), "state.clock"),
         (lambda: edited(["turns", 2, "plan", "state", "meters"], {}), "plan.state.meters"),
         (lambda: edited(["turns", 1, "narration"], " "), "narration"),

@@ -6,6 +6,7 @@ from bot.game.game import Actor
 from bot.game.settings import Settings
 from bot.game.turn import Person
 from bot.library.catalog import Catalog
+from bot.narrator import plan_text
 from bot.table.moves import Moves
 from tests.scripted_server import tokens
 from tests.stories import CRYPT, is_summary, reply
@@ -56,7 +57,7 @@ async def test_every_act_is_told_in_every_bundled_scenario(table_fixture, script
 
 
 async def test_a_game_told_in_parts_reaches_its_ending_and_the_plot_moves_in_each_last_part(table_fixture, script):
-    script.context = 2048
+    script.context, moved = 2048, 0
     table = await seated(table_fixture, CRYPT, PLAYERS)
     while not table.game.over:
         before = len(script.requests)
@@ -64,8 +65,11 @@ async def test_a_game_told_in_parts_reaches_its_ending_and_the_plot_moves_in_eac
         await table_fixture.told(table)
         *earlier, last = (body["messages"][-1]["content"] for body in script.requests[before:] if not is_summary(body))
         plan = table.turn.plan
-        assert earlier and not any("\nThen" in asked for asked in earlier)
-        assert ("\nThen" in last) == bool(plan.twist or plan.new_beat or plan.ending)
+        follows = plan_text.cue(CRYPT, plan.but(acts=(), said=())).splitlines()
+        assert earlier and not any(line in asked for line in follows for asked in earlier)
+        assert all(line in last for line in follows)
+        moved += bool(follows)
+    assert moved >= 2
 
 
 async def test_a_vote_with_twelve_long_speeches_fits(table_fixture, script, tmp_path):
@@ -81,5 +85,5 @@ async def test_a_context_that_holds_no_act_is_named_as_the_cause(table_fixture, 
     script.context = 512
     table = await seated(table_fixture, CRYPT, PLAYERS[:2])
     await all_act(table, PLAYERS[:2])
-    await table.until(lambda game: game.telling.error)
+    await table.until(lambda game: game.telling and game.telling.error)
     assert table.game.telling.error.startswith("The model server's context of 512 tokens is too small.")

@@ -5,7 +5,7 @@ from tests.stories import CRYPT
 from tests.support.table_fixture import prompt_of
 
 SCENE = "Hedda wades in. The water is colder than it looks."
-LIST = "Here you are:\n1. (safe, wits) Sound the floor with a pole\n2. (bold, might) Dive for the far door\n3. Swim tow"
+LIST = "Here you are:\n1. Sound the floor with a pole (wits)\n2. Dive for the far door (might)\n3. Swim tow"
 
 
 async def test_a_scene_with_no_options_is_followed_by_a_request_for_them(table_fixture, script):
@@ -17,7 +17,7 @@ async def test_a_scene_with_no_options_is_followed_by_a_request_for_them(table_f
     assert table.turn.narration.startswith(SCENE)
     assert [(choice.text, choice.risk) for choice in table.turn.choices] == [
         ("Sound the floor with a pole", "safe"),
-        ("Dive for the far door", "bold"),
+        ("Dive for the far door", "risky"),
     ]
 
 

@@ -1,0 +1,82 @@
+import asyncio
+
+import pytest
+
+from bot.cli import startup
+from bot.cli.config import Config
+from bot.llm.client.server import ModelServer
+from bot.narrator import probe
+from bot.table.registry import Tables
+from tests.narrator.test_probe import answer
+from tests.scripted_server import Status
+from tests.stories import CLINIC, reply
+from tests.support.saved_games import begin, play, tables_at
+
+pytestmark = pytest.mark.usefixtures("no_errors_logged")
+FOUND = reply("You pocket an amber key.", "trust: +5\ngained: amber key")
+
+
+def is_probe(body):
+    return probe.CASES[0].scene in body["messages"][-1]["content"]
+
+
+def probes(script):
+    return sum(map(is_probe, script.requests))
+
+
+def answer_with(script, verdict, turn=FOUND):
+    script.answer = lambda body: verdict if is_probe(body) else turn
+
+
+async def keeps_the_key(tables):
+    await play(table := await begin(tables, CLINIC))
+    assert table.turn.state.meters["trust"] == 55
+    return table.turn.state.inventory == ("amber key",)
+
+
+@pytest.mark.parametrize("passes", [True, False])
+async def test_a_model_is_probed_once_and_the_verdict_outlasts_a_restart(tmp_path, script, passes):
+    answer_with(script, answer() if passes else "No idea.")
+    for _ in range(2):
+        async with tables_at(tmp_path / "db", script.url) as tables:
+            assert await asyncio.gather(keeps_the_key(tables), keeps_the_key(tables)) == [passes] * 2
+    assert probes(script) == 1
+    assert ("gained: " in script.requests[-1]["grammar"]) is passes
+
+
+async def test_each_model_has_its_own_verdict(tmp_path, script):
+    for model, passes, probed in (("grand", True, 1), ("tiny", False, 2), ("grand", True, 2)):
+        script.model = model
+        answer_with(script, answer() if passes else "No idea.")
+        async with tables_at(tmp_path / "db", script.url) as tables:
+            assert (await keeps_the_key(tables), probes(script)) == (passes, probed)
+
+
+async def test_a_model_that_claims_no_item_is_never_probed(tmp_path, script):
+    answer_with(script, answer(), reply(stats="trust: +5"))
+    async with tables_at(tmp_path / "db", script.url) as tables:
+        assert (await keeps_the_key(tables), probes(script)) == (False, 0)
+
+
+async def test_a_probe_that_could_not_be_made_is_no_verdict(tmp_path, script):
+    async with tables_at(tmp_path / "db", script.url) as tables:
+        answer_with(script, Status(400))
+        assert not await keeps_the_key(tables)
+        answer_with(script, answer())
+        assert await keeps_the_key(tables)
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+async def test_the_owners_word_replaces_the_probe_and_its_stored_verdict(tmp_path, script, monkeypatch, trusted):
+    answer_with(script, "No idea." if trusted else answer())
+    async with tables_at(tmp_path / "db", script.url) as tables:
+        assert await keeps_the_key(tables) is not trusted
+    monkeypatch.setenv("HEARTHTALE_TRUST_MODEL", str(trusted).lower())
+    for database in ("db", "new"):
+        services = await startup.open_services(tmp_path / database, ModelServer(script.url), None, Config().trust_model)
+        services.queue.idle_work = False
+        try:
+            assert await keeps_the_key(Tables(services)) is trusted
+        finally:
+            await services.close()
+    assert probes(script) == 1
