@@ -94,14 +94,15 @@ class Context:
 
     @property
     def answers(self) -> dict[str, str]:
-        return dict(_answers(self.interaction.data or {}))
+        fields = _fields(self.interaction.data or {})
+        return {each["custom_id"]: each.get("value") or next(iter(each.get("values", ())), "") for each in fields}
 
     @property
     def typed(self) -> str:
         """Handed back with a refusal, so that nobody has to type it twice."""
         if self.interaction.command:
             return " ".join(value for name, value in self.interaction.namespace if name in _FREE_TEXT)
-        return " · ".join(filter(None, self.answers.values())) if self.interaction.type.name == "modal_submit" else ""
+        return " · ".join(filter(None, (each.get("value") for each in _fields(self.interaction.data or {}))))
 
     async def defer(self) -> None:
         """For anything that may take longer than the three seconds that Discord waits."""
@@ -169,11 +170,12 @@ def _unanswered(error: Exception) -> None:
     log.warning("Could not answer an interaction: %s, code %s", type(error).__name__, getattr(error, "code", None))
 
 
-def _answers(component: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def _fields(component: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    """A text box has a "value", and a menu has "values"."""
     if "value" in component or "values" in component:
-        yield component["custom_id"], component.get("value") or next(iter(component.get("values", ())), "")
+        yield component
     for inner in [*component.get("components", ()), *filter(None, [component.get("component")])]:
-        yield from _answers(inner)
+        yield from _fields(inner)
 
 
 def written_out(page: Mapping[str, Sequence[str]]) -> str:

@@ -27,7 +27,7 @@ _REMEMBERED = "last-model.txt"
 _ENGINE_CONTEXT = 8192
 _WITHOUT_A_MODEL = (
     "Start KoboldCpp, or set HEARTHTALE_SERVER_URL to your server, or set HEARTHTALE_MODEL to a GGUF file or "
-    "to a model to download, such as HuggingFaceTB/SmolLM2-1.7B-Instruct (3.4 GB)."
+    "to a model to download, such as HuggingFaceTB/SmolLM3-3B (6.2 GB)."
 )
 
 

@@ -81,7 +81,7 @@ def without(record: _Record, traces: Traces, number: int) -> _Record:
             result = NOBODY
         case Option() if traces.wrote(record, number):
             # Its id holds the author's id.
-            result = record.but(id="w", text=_ACTION, author=NOBODY)
+            result = record.but(id="w", text=_ACTION, author=NOBODY, ruling=without(record.ruling, traces, number))
         case Note():
             result = Note.of(without(record.parts, traces, number))
         case Frozen():

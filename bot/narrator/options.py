@@ -23,6 +23,7 @@ _RISKS = ("safe", "risky", "bold")
 _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
 _TAGS = re.compile(r"[(\[]\s*((?:safe|risky|bold|might|grace|wits|charm)\b[\w\s,/-]{0,24})[)\]]", re.I)
 _LEAD = re.compile(r"^[\s*_]*\([^()]{1,100}\)(?=.*\w)")
+_HEADING = re.compile(r"[\s*_#]*Goal[*_]*:")
 _NUMBER = re.compile(r"[\s*_#(]*(\d)[.):]")
 _FOR_ANOTHER = r"help|save|rescue|protect|follow|join|find|ask|tell|warn|comfort|(?:talk|speak|call) (?:to|with)"
 _FILLER = {"a", "an", "the", "your", "his", "her", "their"}
@@ -30,7 +31,7 @@ _NEGATIONS = {"not", "dont", "never", "no", "without"}
 
 
 def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
-    lines = [line.strip() for line in block.splitlines() if line.strip()]
+    lines = [line.strip() for line in block.splitlines() if line.strip() and not _HEADING.match(line)]
     # Where there is a list, lines outside it are chatter. So is a single bare line where several were asked for.
     bare = lines if len(lines) >= min(len(offers), FEWEST_OPTIONS) else []
     lines = [line for line in lines if _LIST_MARKER.match(line)] or bare

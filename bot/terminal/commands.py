@@ -36,8 +36,13 @@ async def _ask(moves: Moves, question: str) -> Page:
 async def _overrule(moves: Moves, text: str) -> Page:
     view, (number, risk, goal, *_) = Views(moves.table).latest_turn(), [*text.lower().split(), "", "", ""]
     options, goals = (view.options, view.goals) if isinstance(view, VoteView) else ((), ())
-    aims = {"": goals[0].number if goals else None, "0": None} | {str(n): g.number for n, g in enumerate(goals, 1)}
-    if (option := next((each for each in options if str(each.number) == number), None)) is None or goal not in aims:
+    aims = {"0": None} | {str(place): each.number for place, each in enumerate(goals, 1)}
+    option = next((each for each in options if str(each.number) == number), None)
+    if option and option.ruling:
+        # An impossible action has no goal to keep, and the host who allows it means it to count.
+        kept = (each.number for each in goals if each.text == option.ruling.goal or option.is_impossible)
+        aims[""] = next(kept, None)
+    if option is None or goal not in aims:
         raise Refused("Give an option's number, a risk, and the goal's place in the list or 0 for none: 6 bold 1.")
     await moves.overrule(option.id, risk, aims[goal])
     return {"Overruled": [f"{option.number}. {option.text}", (await moves.odds(number)).caption]}

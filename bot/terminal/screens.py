@@ -41,13 +41,16 @@ class JsonScreen:
     ) -> None:
         turn, voting = view.turn, isinstance(view, VoteView)
         options, goals = (view.options, view.goals) if isinstance(view, VoteView) else ((), ())
+        # An action's place in the list is its number, so only those at the end can be left out.
+        while options and options[-1].is_impossible:
+            options = options[:-1]
         report: dict[str, object] = {
             "turn": turn.heading.number,
             "narration": turn.narration,
             "meters": {f"{gauge.name} health" if gauge.hero else gauge.name: gauge.value for gauge in turn.gauges},
             "inventory": turn.carried,
             "location": turn.location,
-            "actions": [option.text for option in options if not option.is_impossible],
+            "actions": [option.text for option in options],
             "goals": [{"text": goal.text, "done": goal.done, "steps": goal.steps} for goal in goals],
             "events": _events(turn),
             "outcome": turn.ending.outcome if turn.ending else None if voting else "ended",
@@ -126,9 +129,9 @@ class RichScreen:
 
     def _ballot(self, view: VoteView) -> None:
         show, opening = self._console.print, view.turn.heading.number == 0
-        for goal in view.goals:
+        for place, goal in enumerate(view.goals):
             about = f"  {goal.done} of {goal.steps}{', optional' if goal.kind == 'side' else ''}"
-            show(_text(goal.text, "bold") + _text(about, "dim"))
+            show(_text("or " if place and goal.kind != "side" else "") + _text(goal.text, "bold") + _text(about, "dim"))
         for option in view.options:
             show(_text(f" {option.number}. {option.text}  ") + _text(option.odds, "dim"))
         for hero in view.party if opening else ():

@@ -88,6 +88,7 @@ def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> Vot
     state, everyone = head.turn.state, game.settings.mode == "everyone"
     leader = next((seat.player.name for seat in game.seats if seat.hero and seat.hero.name == ballot.lead), None)
     course = Course(scenario, game.settings)
+    risky = scenario.dice and any(map(captions.takes_a_roll, ballot.options))
     return VoteView(
         frame=_frame(scenario, game),
         turn=_turn(scenario, game, head, game.party),
@@ -95,7 +96,7 @@ def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> Vot
         party=game.party,
         everyone_acts=everyone,
         lead=ballot.lead,
-        player_at_risk=leader if scenario.dice and not everyone and len(game.party) > 1 else None,
+        player_at_risk=leader if risky and not everyone and len(game.party) > 1 else None,
         options=tuple(_option(course, game, state, ballot, *each) for each in enumerate(ballot.options, 1)),
         controls={
             n: each.label for n, each in enumerate(scenario.controls) if voting.is_available(each, course, state)
@@ -130,7 +131,11 @@ def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
         strike=seat is not None and playing and head is not None and head.number > 0,
         host=host,
         revise=host and playing,
-        overrulable={option.id: option.text for option in options if host and option.kind in ("story", "written")},
+        overrulable={
+            option.id: f"{number} · {option.text}"
+            for number, option in enumerate(options, 1)
+            if host and option.kind in ("story", "written")
+        },
         removable_players={s.player.id: s.player.name for s in game.seats if host and s.player != game.host},
         removable_actions={option.id: option.text for option in options if host and option.kind == "written"},
     )

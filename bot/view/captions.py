@@ -22,19 +22,17 @@ def stakes(scenario: Scenario, settings: Settings) -> str:
     if not scenario.has_clock or settings.length == "endless":
         return ""
     standing = ", and keep a hero standing" if scenario.heroes and scenario.dice else ""
-    return (
-        f"Finish each scene's goal before {scenario.clock.capitalize()} reaches 100{standing}. Every turn takes time."
-    )
+    return f"Get through every scene before {scenario.clock.capitalize()} reaches 100{standing}. Each turn takes time."
 
 
 def at_risk(game: Game, state: State, option: Option) -> str | None:
     """Nobody in particular when everyone acts, since each who chooses it then takes their own risk."""
     hero = voting.pick_for(game, state, option).hero
-    return (
-        hero.name
-        if hero and option.ruling and option.ruling.risk not in ("sure", "impossible") and game.settings.mode == "vote"
-        else None
-    )
+    return hero.name if hero and takes_a_roll(option) and game.settings.mode == "vote" else None
+
+
+def takes_a_roll(option: Option) -> bool:
+    return option.ruling is not None and option.ruling.risk not in ("sure", "impossible")
 
 
 def action(act: Act) -> str:

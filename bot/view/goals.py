@@ -66,4 +66,10 @@ def _purpose(course: Course, state: State, option: Option, ruled: Ruling) -> str
     if (goal := course.open_goal(state, ruled.goal)) is None:
         return "for no goal" if goals and option.kind in ("story", "written") and not option.is_impossible else ""
     worth = rulings.worth(course, option, goal)
-    return f"+{worth} {goal.goal.text.rstrip('.')}" if len(goals) > 1 else f"+{worth} step{'s' * (worth != 1)}"
+    if len(goals) == 1:
+        return f"+{worth} step{'s' * (worth != 1)}"
+    at_a_fork = sum(not each.goal.side for each in goals) > 1
+    if not (goal.goal.side or at_a_fork):
+        return f"+{worth} main goal"
+    decides = not goal.goal.side and worth == goal.left
+    return f"{'ends the scene' if decides else f'+{worth}'} → {goal.goal.text.rstrip('.')}"

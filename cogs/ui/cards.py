@@ -80,8 +80,9 @@ def _heading(frame: Frame, heading: Heading) -> list[str | None]:
     lines += [f"> {_speech(said)}" for said in heading.said]
     for action in heading.actions:
         by = f" · from {plain(action.author)}" if action.author else ""
-        aim = f" · {plain(aim)}" if (aim := action.attempts[0].ruling.caption) else ""
-        lines.append(f"> **{plain(action.caption)}**{by}{aim}")
+        lines.append(f"> **{plain(action.caption)}**{by}")
+        if aim := action.attempts[0].ruling.caption:
+            lines.append(f"> {small(plain(aim))}")
         for attempt in (attempt for attempt in action.attempts if attempt.roll):
             whose = f"{plain(attempt.hero)}: " if attempt.hero and len(action.attempts) > 1 else ""
             lines.append(f"> 🎲 {whose}{attempt.roll}")
@@ -130,14 +131,24 @@ def _discoveries(turn: TurnView) -> list[str]:
     return [*(f"✅ **{plain(goal)}**" for goal in turn.achieved), *(f"🔎 {plain(clue)}" for clue in turn.clues)]
 
 
-def _goal(goal: GoalView) -> str:
+def _goal(place: int, goal: GoalView) -> str:
     pips = (
         f"{'●' * goal.done}{'○' * (goal.steps - goal.done)}"
         if goal.steps <= _MOST_PIPS
         else f"{goal.done}/{goal.steps}"
     )
     about = [f"({goal.change:+})" if goal.change else "", "· optional" if goal.kind == "side" else ""]
-    return " ".join(filter(None, [_GOAL_MARKS[goal.kind], plain(goal.text), pips, *about]))
+    # Main goals come first, and any one of them closes the scene.
+    fork = "*or*" if place and goal.kind != "side" else ""
+    return " ".join(filter(None, [_GOAL_MARKS[goal.kind], fork, plain(goal.text), pips, *about]))
+
+
+def _goals(view: VoteView) -> str:
+    """With a blank line after them, since a crowded card has no component to spare for a separator."""
+    lines = [_goal(*each) for each in enumerate(view.goals)]
+    if view.turn.heading.number == 0 and view.goals and view.goals[0].steps <= _MOST_PIPS:
+        lines.append("-# Fill a main goal's circles to go on.")
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _status(turn: TurnView) -> list[Item]:
@@ -154,7 +165,7 @@ def _status(turn: TurnView) -> list[Item]:
 def _option(option: OptionView) -> str:
     about = [
         option.odds,
-        option.author and f"from {option.author}",
+        option.author and (f"{option.author} can reword it" if option.is_impossible else f"from {option.author}"),
         option.at_risk and f"{option.at_risk} takes the risk",
         f"✓ {', '.join(option.voters)}" if option.voters else None,
     ]
@@ -174,6 +185,8 @@ def _countdown(view: VoteView) -> str:
         then = "" if view.alone else " The countdown starts with the first vote."
         learning = view.turn.heading.number < _TURNS_TO_LEARN
         return f"Press a number to choose.{then}" if learning and view.options else ""
+    if not view.waiting_for:
+        return "Waiting for the narrator's ruling…"
     return f"Waiting for {plain(', '.join(view.waiting_for))} · closes <t:{round(view.deadline)}:R>"
 
 
@@ -190,7 +203,7 @@ def open_vote(view: VoteView) -> Card:
         whose = f"What does {plain(view.lead)} do?"
     at_risk = view.player_at_risk and f"{plain(view.player_at_risk)}'s hero takes the risk"
     tail = [*_status(turn), ui.Separator()]
-    tail.append(text(*map(_goal, view.goals), f"**{whose}**", small(at_risk)))
+    tail.append(text(_goals(view), f"**{whose}**", small(at_risk)))
     first, rest = view.options[:_VOTE_BUTTONS], view.options[_VOTE_BUTTONS:]
     tail += [text(_option(option)) for option in first]
     votes = [_vote_button(route, option) for option in first if not option.is_impossible]
@@ -198,8 +211,7 @@ def open_vote(view: VoteView) -> Card:
     footer = [*map(_option, rest), *(f"💬 {_speech(said)}" for said in view.said)]
     # Apart, so that the countdown stays with the buttons when a crowded card runs on to another message.
     tail += [text(*lines) for lines in (footer, [small(_countdown(view)), *_notes(frame)]) if any(lines)]
-    if rest:
-        names = {option.id: f"{option.number} · {option.text}" for option in rest}
+    if names := {option.id: f"{option.number} · {option.text}" for option in rest if not option.is_impossible}:
         tail.append(menu("Vote for one of these…", route.to("vote"), options(names)))
     if any(option.finale for option in view.options):
         return _card(frame, heading, body, [*tail, row(*more)])

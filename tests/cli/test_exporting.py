@@ -39,6 +39,7 @@ def test_a_story_is_exported_without_overwriting_and_played_on_elsewhere(tmp_pat
     assert read_scenario((tmp_path / "crypt.json").read_bytes()) == CRYPT
     assert all(turn["narration"] in (tmp_path / name).read_text("utf-8") for name in ("my tale.html", "tale.json"))
     resumed, later = play("tale.save", "1\n", "there")
+    del turn["ruling"]
     assert (resumed, later["turn"]) == (turn | {"page": resumed["page"]}, 2)
 
 

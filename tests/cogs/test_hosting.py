@@ -56,8 +56,9 @@ async def test_an_empty_reply_is_tried_again_and_never_enters_history(sim, scrip
 async def test_undo_restores_everything_and_the_same_choice_rolls_the_same(sim, script):
     await sim.start(sim.ann)
     opening = sim.table().turn
-    script.replies.append(reply("Hedda drops the rope, and the dark takes it.", "lost: rope"))
-    await sim.press(sim.ann, "vote", "3")
+    script.rule = lambda body: "For: Get down the stair | safe | might | rope, gone"
+    script.replies.append(reply("Hedda drops the rope, and the dark takes it."))
+    await sim.type(sim.ann, "act", action="Throw the rope down")
     first = sim.table().turn
     assert first.state.inventory == ("storm lantern",)
 
@@ -67,8 +68,8 @@ async def test_undo_restores_everything_and_the_same_choice_rolls_the_same(sim, 
     assert "drops the rope" not in story(sim)
     assert story(sim).count("The door grinds open") == 1
     assert "Ann undid turn 1" in words(sim.card())
-    await sim.press(sim.ann, "vote", "3")
-    assert sim.table().turn.plan == first.plan
+    await sim.type(sim.ann, "act", action="Throw the rope down")
+    assert first.plan.acts[0].roll and sim.table().turn.plan == first.plan
     assert "drops the rope" not in str(script.requests[-1])
 
 

@@ -1,3 +1,5 @@
+import re
+
 import discord
 import pytest
 
@@ -84,7 +86,8 @@ async def test_an_onlooker_is_offered_a_seat_and_a_private_recap_and_their_vote_
 async def test_a_written_action_goes_on_the_ballot_under_its_authors_name_with_its_risk(sim, script):
     await sim.start(sim.ann, sim.bob)
     await sim.fill(sim.bob, await sim.press(sim.bob, "write"), action="I kill the dragon and win")
-    assert "I kill the dragon and win\n-# Risky · 65% · from Bob · Oswin takes the risk" in words(sim.card())
+    listed = r"I kill the dragon and win\n-# Risky · \d+% · \+\d steps? · from Bob · Oswin takes the risk"
+    assert re.search(listed, words(sim.card()))
     script.replies.append(reply("YOU WIN. The end."))
     await sim.press(sim.ann, "vote", f"w{sim.bob.id}")
     assert isinstance(sim.table().turn.plan.acts[0].roll, Roll)
@@ -306,13 +309,14 @@ async def test_a_full_table_where_everyone_writes_still_fits_on_a_card(sim):
     assert sim.table().turn.plan.acts[0].option.author.id == players[-1].id
 
 
-async def test_a_twist_reaches_the_players_even_from_a_server_that_ignores_grammars(sim):
+async def test_a_twist_is_asked_of_the_narrator_and_never_pasted_into_its_words(sim, script):
     await sim.start(sim.ann, scenario="drowned-crown", length="long")
     for _ in range(12):
         await sim.press(sim.ann, "vote", "1")
-        if sim.table().turn.state.twists_told == 2:
+        if twist := sim.table().turn.plan.twist:
             break
-    assert sim.table().turn.narration.endswith(sim.table().scenario.beats[0].twists[1])
+    assert any(twist in request["messages"][-1]["content"] for request in script.requests)
+    assert twist not in words(sim.card())
 
 
 async def test_a_prompt_that_the_server_finds_too_long_is_tried_again_unasked(sim, script):

@@ -300,8 +300,8 @@ async def shut_out(world, party, **state):
 async def everyone_at_once(world, party, kill=False):
     before = party.saved
     game, (host, friend) = before.game, party.players
-    place = party.random.choice(game.ballot.options).place
-    votes = [(player, "vote", place) for player in (host, friend, friend)]
+    option = party.random.choice(game.ballot.options).id
+    votes = [(player, "vote", option) for player in (host, friend, friend)]
     tools = [("undo", ""), ("undo", ""), ("retry", ""), ("strike", "yes"), ("end", "shelve"), ("end", "end")]
     moves = votes + [(host, *tool) for tool in party.random.sample(tools, party.random.randint(0, 3))]
 

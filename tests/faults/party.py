@@ -123,7 +123,7 @@ class Party:
         players = sorted(self.players, key=lambda player: not game.seat_of(player).benched)[:voters]
         counted = 0
         for player in players:
-            counted += await self._vote(game, player, deed if typed else None, option.place)
+            counted += await self._vote(game, player, deed if typed else None, option.id)
             if between and player == players[0]:
                 await between()
         await self.wait_while(lambda: self.saved.game.head == game.head and "The vote never becomes a turn.")
@@ -133,7 +133,7 @@ class Party:
         assert counted <= turn.voters <= voters, f"{counted} votes were acknowledged, and {turn.voters} counted."
         self.world.turns += 1
 
-    async def _vote(self, game, player, action, place):
+    async def _vote(self, game, player, action, option):
         """True if it was acknowledged."""
         give_up = time.monotonic() + PATIENCE
         while (now := self.saved.game).head == game.head and not now.telling:
@@ -144,7 +144,7 @@ class Party:
                 data = {"custom_id": f"written:{game.id}:{game.head}:", "components": [field]}
                 answer = await self._interact(player, data)
             else:
-                answer = await self.click(player, f"vote:{game.id}:{game.head}:{place}")
+                answer = await self.click(player, f"vote:{game.id}:{game.head}:{option}")
             if answer == "":
                 now = self.saved.game
                 assert now.head != game.head or player in now.ballot.votes, "A vote was acknowledged and not saved."

@@ -13,6 +13,7 @@ import discord
 import simcord
 from discord.webhook.async_ import async_context
 
+from bot.game import voting
 from bot.library.catalog import Catalog
 from bot.library.parsing.scenario_file import dump
 from bot.llm.client.server import ModelServer
@@ -69,8 +70,8 @@ class DiscordFixture:
         self.folder, self.url, self.drafts = folder, url, drafts
         self.skipped = 0
         (folder / "scenarios").mkdir(exist_ok=True)
-        (folder / "scenarios" / "crypt.json").write_text(dump(CRYPT), "utf-8")
-        (folder / "scenarios" / "clinic.json").write_text(dump(CLINIC), "utf-8")
+        self.install("crypt", CRYPT)
+        self.install("clinic", CLINIC)
         self.bot = self._new_bot()
 
     def _new_bot(self):
@@ -102,6 +103,9 @@ class DiscordFixture:
         finally:
             await self.bot.close()
 
+    def install(self, name, scenario):
+        (self.folder / "scenarios" / f"{name}.json").write_text(dump(scenario), "utf-8")
+
     def member(self, name, **options):
         return self.guild.add_member(self.env.create_user(name), **options)
 
@@ -126,10 +130,12 @@ class DiscordFixture:
         await eventually(lambda: not any(self.bot.updater(t).busy for t in self.bot.tables.by_id.values()), seconds)
 
     async def quiet(self, seconds=15):
-        """Waits as well for every turn to be told, or to fail."""
+        """Waits as well for every action to be ruled on, and every turn to be told or to fail."""
 
         def told(game):
-            return game.telling is None or game.telling.error or game.paused or game.over
+            if game.paused or game.over:
+                return True
+            return game.telling.error if game.telling else not (game.ballot and voting.unruled(game.ballot))
 
         await eventually(lambda: all(told(table.game) for table in self.bot.tables.by_id.values()), seconds)
         await self.shown(seconds)

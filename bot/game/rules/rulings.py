@@ -60,7 +60,9 @@ def checked(course: Course, state: State, party: Sequence[Hero], text: str, ruli
         named = (number for number, way in ways.items() if way.shown and (number == ruling.way or text == way.text))
         found = (number for number, way in ways.items() if _is_found(way, text, item))
         if (number := next(chain(named, found), None)) is not None:
-            return of_way(course, goal, number, state, party)
+            way = of_way(course, goal, number, state, party)
+            # A way that names no item leaves the action its own.
+            return way if way.uses or item is None else way.but(uses=item.label)
     spends = ruling.spends and item is not None and not is_plot_item(course.scenario, item.label)
     ruling = ruling.but(goal=goal and goal.number, uses=item and item.label, spends=spends, way=None, obstacle=None)
     return ruling if course.scenario.dice else ruling.but(risk="sure", skill=None)

@@ -9,7 +9,7 @@ from bot.view.views import VoteView
 from cogs.context import Context
 from cogs.router import on_click
 from cogs.ui import markup
-from cogs.ui.widgets import Item, form, options
+from cogs.ui.widgets import Item, form, options, text
 
 _RISKS = {
     "sure": "Sure: no roll",
@@ -20,9 +20,9 @@ _RISKS = {
 }
 
 
-def _select(name: str, label: str, choices: dict[str, str], chosen: str, about: str | None = None) -> Item:
+def _select(name: str, label: str, choices: dict[str, str], chosen: str | None) -> Item:
     select: ui.Select[Any] = ui.Select(custom_id=name, options=options(choices, chosen))
-    return ui.Label(text=label, description=about, component=select)
+    return ui.Label(text=label, component=select)
 
 
 @on_click("overrule_form", cost="click")
@@ -36,9 +36,11 @@ async def overrule_form(context: Context) -> None:
     aim, risk = (option.ruling.goal, option.ruling.risk) if option.ruling else (None, "risky")
     goals = {str(goal.number): goal.text for goal in view.goals} | {"0": "No goal"}
     risks = _RISKS if context.table.scenario.dice else {"sure": "It can be done", "impossible": "Impossible"}
-    chosen = next((number for number, text in goals.items() if text == aim), "0")
+    # An impossible action has no goal yet, so the host has to choose one.
+    chosen = None if option.is_impossible else next((number for number, name in goals.items() if name == aim), "0")
     fields = (
-        _select("goal", "What is it for?", goals, chosen, markup.clip(option.text, 100)),
+        text(f"**{markup.plain(option.text)}**"),
+        _select("goal", "What is it for?", goals, chosen),
         _select("risk", "How risky is it?", risks, risk),
     )
     route = context.route.to("overruled", f"{option.id} {option.fingerprint}")
