@@ -21,7 +21,7 @@ from cogs.checks.allowlist import Guilds
 from cogs.client import Client
 from cogs.commands.access import Access
 from cogs.commands.adventure import Adventure
-from cogs.commands.in_game import heroes, more, overruling  # noqa: F401  (they only register their buttons)
+from cogs.commands.in_game import heroes, more, overruling, sheet  # noqa: F401  (they only register their buttons)
 from cogs.commands.in_game.host_tools import HostTools
 from cogs.commands.in_game.journal import Journal
 from cogs.commands.in_game.play import Playing

@@ -13,6 +13,7 @@ from bot.game.seating import NotSeated
 from bot.game.turn import Person
 from bot.table.facades.stored_games import Asker, StoredGames
 from bot.table.facades.views import Views
+from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves
 from bot.table.table import Table
 from cogs.checks.channel_rights import is_age_restricted, moderates
@@ -55,6 +56,10 @@ class Context:
     @property
     def moves(self) -> Moves:
         return Moves(self.table, self.actor, self.route.turn or None, age_restricted=self.age_restricted)
+
+    @property
+    def free_moves(self) -> FreeMoves:
+        return FreeMoves(self.moves)
 
     @property
     def views(self) -> Views:

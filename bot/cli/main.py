@@ -39,7 +39,9 @@ def play(
     difficulty: Difficulty = "normal",
     length: Annotated[Length | None, typer.Option(help="About 12, 30 or 100 turns, or no end.")] = None,
     reply: Annotated[NarrationLength, typer.Option(help="How long each scene is.")] = "normal",
-    hero: Annotated[str | None, typer.Option(help="The name of one of the scenario's heroes.")] = None,
+    hero: Annotated[
+        str | None, typer.Option(help='A ready-made hero by name, or your own as "Name: a sentence".')
+    ] = None,
 ) -> None:
     """Play in the terminal. The game is saved after every turn."""
     from bot.cli import config

@@ -31,7 +31,8 @@ def play(
     save = find_save(name)
     scenario = save_load.scenario_with_party(save) if save else find_scenario(name, config)
     played = next((each for each in scenario.heroes if each.name.casefold() == (hero or "").casefold()), None)
-    if hero and not played:
+    described = hero if hero and ":" in hero and scenario.heroes and not (played or save or resume) else None
+    if hero and not (played or described):
         raise Refused(f"The heroes of {scenario.title} are: {', '.join(h.name for h in scenario.heroes) or 'none'}.")
     settings = for_new_game(scenario, **chosen)
     screen = JsonScreen() if json else RichScreen(interactive=sys.stdin.isatty())
@@ -45,7 +46,7 @@ def play(
         elif save:
             table = await save_load.load(tables, save, PLAYER, seed=luck, hero=played)
         else:
-            table = await begin(tables, scenario, settings, luck, played)
+            table = await begin(tables, scenario, settings, luck, described or played)
         try:
             await Session(table, screen).run()
         finally:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.export.save_format import Save
 from bot.game.heroes import Hero
 from bot.game.turn import Turn
-from bot.view import captions
+from bot.view import asides, captions
 from bot.view.meter_bars import Gauge, gauges
 
 
@@ -21,6 +21,7 @@ class Deed(NamedTuple):
 
 class Passage(NamedTuple):
     number: int
+    asides: list[str]
     said: list[tuple[str, str]]
     deeds: list[Deed]
     passed_over: list[str]
@@ -57,6 +58,7 @@ class Book(NamedTuple):
     verdict: str | None
     ending: str | None
     epilogue: str | None
+    aims: Sequence[str]
     open_choices: list[str]
 
 
@@ -88,6 +90,7 @@ def lay_out(save: Save) -> Book:
         verdict=captions.victory(ending) if ending else None,
         ending=ending.title if ending else None,
         epilogue=ending.epilogue if ending else None,
+        aims=captions.aims(head),
         open_choices=[choice.text for choice in head.choices],
     )
 
@@ -107,6 +110,7 @@ def _passage(turn: Turn, before: Turn | None, readings: Sequence[Gauge]) -> Pass
     changes = [f"{gauge.name} {gauge.change:+}".replace(" -", " −") for gauge in readings if gauge.change]
     return Passage(
         number=turn.number,
+        asides=[line for aside in turn.plan.asides if aside.kind != "note" for line in asides.view(aside).lines],
         said=[(speech.hero or speech.author.name, speech.text) for speech in turn.plan.said],
         deeds=[
             Deed(

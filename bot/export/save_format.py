@@ -1,12 +1,13 @@
 """The save file: a story and its memory, without the people who played it or the luck that lay ahead."""
 
 import re
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
-from bot.export.save_validation import chapter_faults, is_text, turn_faults
+from bot.export.save_validation import asides_fit, chapter_faults, is_text, turn_faults
 from bot.game.base import Frozen
 from bot.game.errors import Refused
 from bot.game.heroes import Hero
@@ -15,7 +16,7 @@ from bot.game.released.scenario_1 import Scenario1
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import MAX_SEATS, Settings
-from bot.game.turn import Act, Person, Turn
+from bot.game.turn import Act, Aside, Person, Turn
 from bot.game.voting import MAX_ACTION
 from bot.library.importers.builder import fields
 from bot.library.importers.containers import read_unpacked
@@ -49,6 +50,8 @@ class Save(Frozen):
     heroes: tuple[Hero, ...] = Field((), max_length=MAX_SEATS)
     """Those who were at the table. Whoever loads the save plays the first."""
     turns: tuple[Turn, ...] = Field(min_length=1, max_length=MAX_TURNS)
+    asides: tuple[Aside, ...] = ()
+    """Since the last turn."""
     chapters: tuple[Chapter, ...] = ()
     facts: tuple[Pinned, ...] = ()
 
@@ -62,6 +65,7 @@ class _Version1(Frozen):
 def anonymous(turn: Turn, luck: str = "") -> Turn:
     """Done on the way out and again on the way in, since a file can be edited in between."""
     plan = turn.plan.but(
+        asides=unsigned_asides(turn.plan.asides, with_words=True),
         acts=tuple(map(_unsigned, turn.plan.acts)),
         said=tuple(speech.but(author=_SOMEONE) for speech in turn.plan.said),
         state=turn.plan.state.but(luck=luck),
@@ -72,6 +76,15 @@ def anonymous(turn: Turn, luck: str = "") -> Turn:
         plan=plan,
         state=turn.state.but(luck=luck),
         corrected_by=turn.corrected_by and _SOMEONE,
+    )
+
+
+def unsigned_asides(asides: Iterable[Aside], *, with_words: bool = False) -> tuple[Aside, ...]:
+    """The host's notes are private. Words are erased by their turn's number, so those with no turn yet are left out."""
+    return tuple(
+        aside.but(by=_SOMEONE, said=tuple(speech.but(author=_SOMEONE) for speech in aside.said if with_words))
+        for aside in asides
+        if aside.kind != "note"
     )
 
 
@@ -93,7 +106,7 @@ def write_save(save: Save) -> bytes:
 
 
 def _write(save: Save) -> bytes:
-    text = save.but(turns=tuple(map(anonymous, save.turns))).model_dump_json()
+    text = save.but(turns=tuple(map(anonymous, save.turns)), asides=unsigned_asides(save.asides)).model_dump_json()
     data = _MENTION.sub("…", text).encode()
     try:
         read_save(data)
@@ -128,6 +141,8 @@ def _read(data: bytes) -> Save:
     for number, turn in enumerate(save.turns):
         for field in turn_faults(turn, number, save.scenario, last=number == len(save.turns) - 1):
             raise _damaged(Fault(("turns", number, field), "No game could have left it so"))
+    if not asides_fit(save.asides, save.scenario):
+        raise _damaged(Fault(("asides",), "No game could have left them so"))
     for place, field in chapter_faults(save.chapters, len(save.turns)):
         raise _damaged(Fault(("chapters", place, field), "It does not fit the turns"))
     for place, fact in enumerate(save.facts):

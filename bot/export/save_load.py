@@ -3,8 +3,9 @@
 import asyncio
 import secrets
 
-from bot.export.save_format import Pinned, Save, anonymous
+from bot.export.save_format import Pinned, Save, anonymous, unsigned_asides
 from bot.game import seating, voting
+from bot.game.asides import replay
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
 from bot.game.heroes import Hero
@@ -38,6 +39,7 @@ async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> S
         settings=game.settings,
         heroes=tuple(seat.hero for seat in seats if seat.hero),
         turns=tuple(turns),
+        asides=game.asides if turns[-1].id == game.head else (),
         chapters=tuple(chapter for chapter in chapters if chapter.last < len(turns)),
         facts=tuple(Pinned(number=f.number, text=f.text) for f in facts if f.pinned and f.number < len(turns)),
     )
@@ -83,7 +85,11 @@ async def load(
                 await store.memories.keep_chapter(game.id, chapter)
         for fact in save.facts:
             await store.memories.add_fact(game.id, min(fact.number, head.number), None, fact.text, pinned=True)
-        ballot = voting.open_ballot(game, scenario, head, tables.services.now())
+        # A finale is left out, but not what was done before it.
+        game = game.but(
+            asides=unsigned_asides(save.turns[-1].plan.asides if save.turns[-1].plan.ending else save.asides)
+        )
+        ballot = voting.open_ballot(game, scenario, replay.amended(game, scenario, head), tables.services.now())
         await store.games.save(game.but(status="shelved", head=head.id, last_id=head.id, ballot=ballot))
         return await tables.pick_up(game.id, actor, channel)
     except BaseException:

@@ -1,16 +1,18 @@
 """What the engine takes for granted about its own turns, and so has to be checked in a stranger's file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from bot.game.effects import Effect
 from bot.game.heroes import FULL_HEALTH
+from bot.game.people import MAX_PEOPLE, REGARD
 from bot.game.plot import MAX_GOALS, Goal
 from bot.game.scenario import MAX_FLAGS, MAX_OPTIONS, Scenario
 from bot.game.settings import MAX_SEATS
 from bot.game.state import State
-from bot.game.turn import Act, Plan, Turn
-from bot.game.voting import MAX_ACTION
+from bot.game.turn import Act, Aside, Plan, Turn
+from bot.game.voting import MAX_ACTION, MAX_SLOW_ACTION
 from bot.narrator.chapters import Chapter
+from bot.narrator.talk import LONGEST_ANSWER
 
 # Well above what play produces, and low enough for a card to show.
 _NAME = 80
@@ -57,6 +59,9 @@ def _plan_checks(plan: Plan, scenario: Scenario) -> dict[str, bool]:
         "acts": len(plan.acts) <= MAX_SEATS and all(_could_act(act, scenario) for act in plan.acts),
         "said": len(plan.said) <= _LIST
         and all(is_text(s.text, MAX_ACTION) and _are_names([s.hero]) for s in plan.said),
+        "asides": asides_fit(plan.asides, scenario),
+        "aims": len(plan.aims) <= _LIST
+        and all(is_text(a.text, MAX_ACTION) and _are_names([a.hero]) for a in plan.aims),
         "party": len(plan.party) <= _LIST,
         "lead": _are_names([plan.lead]),
         "achieved": len(plan.achieved) <= MAX_GOALS and all(is_text(goal, MAX_ACTION) for goal in plan.achieved),
@@ -66,13 +71,27 @@ def _plan_checks(plan: Plan, scenario: Scenario) -> dict[str, bool]:
     }
 
 
+def asides_fit(asides: Sequence[Aside], scenario: Scenario) -> bool:
+    return len(asides) <= _MANY and all(
+        len(aside.deed) <= _NOTE
+        and len(aside.answer) <= LONGEST_ANSWER
+        and len(aside.said) <= 1
+        and all(is_text(speech.text, _NOTE) and _are_names([speech.hero]) for speech in aside.said)
+        and _are_names(
+            [aside.hero, aside.listener, *((aside.support.hero, aside.support.friend) if aside.support else ())]
+        )
+        and _could_happen(aside.effects, scenario)
+        for aside in asides
+    )
+
+
 def _could_act(act: Act, scenario: Scenario) -> bool:
     option, roll = act.option, act.roll
     return (
-        is_text(option.text, MAX_ACTION)
+        is_text(option.text, MAX_SLOW_ACTION)
         and is_text(act.aim or "-", MAX_ACTION)
         and option.ruling is not None
-        and _are_names([act.hero, option.id, option.rescues])
+        and _are_names([act.hero, act.helper, option.id, option.rescues])
         and _are_items([option.ruling.uses or "-"])
         and _could_happen(act.effects, scenario)
         and (roll is None or (1 <= roll.face <= 20 and abs(roll.bonus) <= 20 and 1 <= roll.target <= 20))
@@ -87,6 +106,10 @@ def _could_happen(effects: Sequence[Effect], scenario: Scenario) -> bool:
 
 def _are_items(labels: Sequence[str]) -> bool:
     return len(labels) <= _MANY and _are_names(labels)
+
+
+def _are_counts(by_hero: Mapping[str, int]) -> bool:
+    return len(by_hero) <= _HEROES and all(len(hero) <= _NAME and count >= 0 for hero, count in by_hero.items())
 
 
 def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
@@ -108,6 +131,12 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
         and all(_are_items([hero, *owned]) for hero, owned in state.belongings.items()),
         "inventory": _are_items(state.inventory),
         "clues": len(state.clues) <= _LIST and all(is_text(clue, _NOTE) for clue in state.clues),
+        "people": len(state.people) <= MAX_PEOPLE and all(person.regard in REGARD for person in state.people),
+        "acted": _are_counts(state.acted),
+        "moves_used": _are_counts(state.moves_used),
+        "exchanges": _are_counts(state.exchanges),
+        "helped": _are_items(state.helped),
+        "support": len(state.support) <= _LIST and all(_are_names([s.hero, s.friend]) for s in state.support),
         "location": _are_names([state.location]),
         "routes": len(state.routes) <= _LIST and all(map(_are_names, state.routes)),
         "flags": len(state.flags) <= MAX_FLAGS and set(state.flags) <= {flag.name for flag in scenario.flags},

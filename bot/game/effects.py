@@ -1,19 +1,20 @@
 """Every kind of change to a story's state, each defined once.
 
 An author's reward, a failure's cost and the narrator's claim are all effects. A kind is known by its first field, so
-`{"gain": "crown"}` is a `Gain`. To add one, write its class and list it in `_Kind`.
+`{"gain": "crown"}` is a `Gain`. To add one, write its class here.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, Union, get_args
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, Union
 
 from pydantic import Discriminator, Field, Tag
 
 from bot.game import items
-from bot.game.base import Amount, Conditional, Label, Name, Note
+from bot.game.base import Amount, Conditional, Label, Line, Name, Note
 from bot.game.heroes import FULL_HEALTH, Hero
 from bot.game.items import Item
 from bot.game.meters import Meter
+from bot.game.people import REGARD, Acquaintance
 from bot.game.state import State
 
 _HARD_BLOW = 20
@@ -195,6 +196,100 @@ class Condition(Effect):
         return f"{self.hero} is {self.condition}"
 
 
+class Shielded(Effect):
+    shielded: Name
+    """A hero who was about to be hurt. It changes nothing, and is only told."""
+    by: Name
+
+    def cue(self, state: State) -> str:
+        return f"{self.by} turns it aside in time, and {self.shielded} is unhurt."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.by} turned the harm aside"
+
+
+class Cure(Effect):
+    cure: Name
+    """The hero whose condition ends."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        others = {hero: condition for hero, condition in state.conditions.items() if hero != self.cure}
+        return (state.but(conditions=others), self) if self.cure in state.conditions else None
+
+    def cue(self, state: State) -> str:
+        return f"{self.caption}."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.cure} is steady again"
+
+
+class Meet(Effect):
+    meet: Name
+    """Someone who is now in the scene."""
+    about: Line | None = None
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        old = state.person(self.meet)
+        new = old or Acquaintance(name=self.meet, place=state.location)
+        new = new.but(about=self.about or new.about, scene=state.scene, gone=False)
+        return None if new == old else (state.knowing(new), self.but(meet=new.name))
+
+    def cue(self, state: State) -> str:
+        return f"{self.meet}{f' ({self.about})' if self.about else ''} is here."
+
+    @property
+    def caption(self) -> str:
+        return f"Met {self.meet}"
+
+    @property
+    def stats_line(self) -> str:
+        return f"met: {', '.join(filter(None, [self.meet, self.about]))}"
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        return {"person": self.meet}
+
+
+class Depart(Effect):
+    depart: Name
+    """Someone who leaves the scene."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if (person := state.person(self.depart)) is None or person.gone or person.scene != state.scene:
+            return None
+        return state.knowing(person.but(gone=True)), self.but(depart=person.name)
+
+    def cue(self, state: State) -> str:
+        return f"{self.caption}."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.depart} is no longer here"
+
+
+class Regard(Effect):
+    regard: Name
+    """Someone whom the party has met, and who now thinks better or worse of it."""
+    by: int = Field(1, ge=-4, le=4)
+    """Steps along hostile, wary, neutral, friendly and devoted."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if (person := state.person(self.regard)) is None:
+            return None
+        if (after := max(min(REGARD), min(max(REGARD), person.regard + self.by))) == person.regard:
+            return None
+        return state.knowing(person.but(regard=after)), self.but(regard=person.name, by=after - person.regard)
+
+    def cue(self, state: State) -> str:
+        return f"{self.caption}."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.regard} thinks {'better' if self.by > 0 else 'worse'} of the party"
+
+
 class Step(Effect):
     steps: int = Field(ge=-10_000, le=10_000)
     """Steps toward a goal of this scene, or away from it."""
@@ -291,8 +386,7 @@ class Time(Effect):
         return "Lost time" if self.time > 0 else "Gained time"
 
 
-_Kind = Tell | Gain | Lose | Give | Harm | Heal | Condition | Step | Clue | SetFlag | MeterChange | Move | Time
-KINDS: dict[str, type[Effect]] = {list(kind.model_fields)[1]: kind for kind in get_args(_Kind)}
+KINDS: dict[str, type[Effect]] = {list(kind.model_fields)[1]: kind for kind in Effect.__subclasses__()}
 """By first field, after the `when` that they share."""
 
 

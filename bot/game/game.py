@@ -7,7 +7,7 @@ from bot.game.errors import Refused
 from bot.game.heroes import Hero
 from bot.game.notes import Note, Part, StoredNote
 from bot.game.settings import Settings
-from bot.game.turn import Option, Person, Plan, Speech, VoteResult
+from bot.game.turn import Aside, Option, Person, Plan, Speech, VoteResult
 
 LOBBY = 0
 """Stands where a turn's id would, before there is a turn."""
@@ -36,8 +36,15 @@ class Ballot(Frozen):
     earliest: float
     """The deadline never comes before this, so that everyone has time to read."""
     deadline: float | None = None
+    early: float | None = None
+    """An earlier deadline, while those who have not voted could not change the result."""
+    reminded: bool = False
     votes: dict[int, str] = {}
     said: tuple[Speech, ...] = ()
+
+    @property
+    def closes_at(self) -> float | None:
+        return self.deadline and min(self.deadline, self.early or self.deadline)
 
     def option(self, option_id: str) -> Option | None:
         return next((option for option in self.options if option.id == option_id), None)
@@ -74,6 +81,8 @@ class Game(Frozen):
     head: int = LOBBY
     last_id: int = LOBBY
     ballot: Ballot | None = None
+    asides: tuple[Aside, ...] = ()
+    """Since the head. They become part of the next turn."""
     telling: PendingTurn | None = None
     strikes: int = 0
     notes: tuple[StoredNote, ...] = ()

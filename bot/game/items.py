@@ -1,6 +1,7 @@
 """Counting things. An item is kept as the words that players see, and a number at its front is its count."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -99,3 +100,16 @@ def number_named(action: str, label: str) -> int:
         for word in re.findall(r"\w{1,12}", action.lower())
     )
     return min(count(label), next(filter(None, numbers), 1))
+
+
+def meant(typed: str, among: Sequence[Item]) -> Item | None:
+    """What a player means by a name: the first item of that kind, or else the only one that has all its words."""
+    name = re.sub(r"^(?:an?|the|my) ", "", split(typed.strip())[1].casefold())
+    if same := [item for item in among if is_same(item.label, name)]:
+        return same[0]
+
+    def has_its_words(item: Item) -> bool:
+        forms = {form for word in item.label.casefold().split() for form in singulars(word)}
+        return all(singulars(word) & forms for word in name.split())
+
+    return found[0] if name and len(found := [*filter(has_its_words, among)]) == 1 else None

@@ -59,13 +59,15 @@ def pause(game: Game, actor: Actor, paused: bool, now: float) -> Game:
 def restart_deadline(game: Game, now: float) -> Game:
     if game.ballot is None or not game.ballot.votes:
         return game
-    return game.but(ballot=game.ballot.but(deadline=now + VOTING_SECONDS[game.settings.pace]))
+    return game.but(ballot=game.ballot.but(deadline=now + VOTING_SECONDS[game.settings.pace], early=None))
 
 
 def postpone(game: Game, seconds: float) -> Game:
     if (ballot := game.ballot) is None or ballot.deadline is None:
         return game
-    return game.but(ballot=ballot.but(deadline=ballot.deadline + seconds))
+    return game.but(
+        ballot=ballot.but(deadline=ballot.deadline + seconds, early=ballot.early and ballot.early + seconds)
+    )
 
 
 def remove_player(game: Game, actor: Actor, player: int) -> Game:
@@ -77,6 +79,7 @@ def remove_player(game: Game, actor: Actor, player: int) -> Game:
     game = voting.withdraw(seating.leave(game, player), f"w{player}")
     if ballot := game.ballot:
         game = game.but(ballot=ballot.but(said=tuple(line for line in ballot.said if line.author.id != player)))
+    game = game.but(asides=tuple(a for a in game.asides if a.by.id != player or a.kind not in ("talk", "spend")))
     return game.but(barred=(*game.barred, player)).noting("{} removed {}.", actor.person, seat.player)
 
 

@@ -29,6 +29,9 @@ AnyFact = Annotated[Fact, BeforeValidator(spell_out, json_schema_input_type=Fact
 class Character(Conditional):
     name: Name
     about: Line | None = None
+    """Players can read this in the journal, so a secret belongs in the scene's truth."""
+    knows: Note | None = None
+    """What they will tell a player who talks to them."""
 
 
 class Way(Conditional):

@@ -1,6 +1,7 @@
 """Taking a turn back, or having it told another way."""
 
 from bot.game import seating, voting
+from bot.game.asides import replay
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
 from bot.game.lifecycle import require_playing
@@ -28,7 +29,7 @@ def try_again(game: Game, person: Person) -> Game:
 
 def back_to_the_vote(game: Game) -> Game:
     """Give up on a turn that has not been told."""
-    ballot = game.ballot and game.ballot.but(votes={}, deadline=None)
+    ballot = game.ballot and game.ballot.but(votes={}, deadline=None, early=None, reminded=False)
     return game.but(telling=None, ballot=ballot)
 
 
@@ -42,6 +43,7 @@ def strike(game: Game, person: Person, head: Turn) -> Game:
     game = _retell(game, head)
     assert game.telling
     game = game.but(telling=game.telling.but(reason="strike"), strikes=game.strikes + _STRIKE)
+    game = game.but(asides=tuple(aside for aside in game.asides if aside.kind != "talk"))
     if game.strikes >= _STRIKES_TO_PAUSE:
         return game.but(paused=True).noting("Several scenes were struck, so the game waits for its host.")
     return game.noting("A player struck a scene. It is retold with the same outcome.")
@@ -62,8 +64,10 @@ def stop_the_telling(game: Game, actor: Actor, head: Turn) -> Game:
     return game.but(status="ended") if head.plan.ending else game
 
 
-def undo(game: Game, scenario: Scenario, actor: Actor, parent: Turn, now: float) -> Game:
-    ballot = voting.open_ballot(game, scenario, parent, now)
+def undo(game: Game, scenario: Scenario, actor: Actor, head: Turn, parent: Turn, now: float) -> Game:
+    """What was done before the undone vote stays done, or undoing would give back every move and word."""
+    game = game.but(asides=head.plan.asides)
+    ballot = voting.open_ballot(game, scenario, replay.amended(game, scenario, parent), now)
     game = game.but(head=parent.id, ballot=ballot, telling=None, notes=(), recap=None)
     return game.noting("{} undid turn {}.", actor.person, str(parent.number + 1))
 

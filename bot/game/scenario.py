@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
@@ -11,7 +12,7 @@ from bot.game.base import Amount, Conditional, Frozen, Label, Line, Name, Passag
 from bot.game.effects import Effect, Step
 from bot.game.heroes import Hero, Skill
 from bot.game.meters import Meter
-from bot.game.plot import END, Goal, Risk, Scene, spell_out
+from bot.game.plot import END, Effects, Goal, Risk, Scene, spell_out
 
 Length = Literal["short", "medium", "long", "endless"]
 Rating = Literal["family", "teen", "mature"]
@@ -19,6 +20,7 @@ Address = tuple[str | int, ...]
 
 PROGRESS = "progress"
 STANDING = "heroes"
+HEALTH = "health"
 MAX_OPTIONS = 6
 MAX_HEROES = 20
 MAX_FLAGS = 60
@@ -63,6 +65,30 @@ class Ending(Frozen):
     at_most: dict[Name, Amount] = {}
     """Highest values, by the same names."""
     flags: dict[Name, bool] = {}
+
+
+class Aim(Frozen):
+    """A hero's secret wish. It is met if all its conditions hold when the story ends."""
+
+    text: Line
+    hero: Name | None = None
+    """Whose it is. Default: any hero who has none of their own."""
+    at_least: dict[Name, Amount] = {}
+    """Lowest values, by the names that an ending takes, or `health` for this hero's own."""
+    at_most: dict[Name, Amount] = {}
+    flags: dict[Name, bool] = {}
+    holds: Label | None = None
+    """An item that this hero must carry."""
+    befriends: Name | None = None
+    """Someone who must think well of the party."""
+
+
+class Usable(Frozen):
+    """An item that does something when its owner uses it, with no vote. It is then used up."""
+
+    item: Label
+    effects: Effects = Field(min_length=1)
+    """They befall whoever uses it."""
 
 
 class Lore(Frozen):
@@ -152,6 +178,9 @@ class Scenario(Shared):
     secrets: tuple[Name, ...] = Field((), max_length=12)
     """Flags of which each game draws one to be true, such as who the murderer is."""
     scenes: tuple[Scene, ...] = Field((), max_length=MAX_SCENES)
+    aims: tuple[Aim, ...] = Field((), max_length=60)
+    """Each hero is dealt one in secret."""
+    usable: tuple[Usable, ...] = Field((), max_length=40)
     lore: tuple[Lore, ...] = Field((), max_length=MAX_LORE)
 
     @property
@@ -190,7 +219,12 @@ class Scenario(Shared):
                 ("endings", place), "meter", [*ending.at_least, *ending.at_most], [*meters, *built_in, PROGRESS], who
             )
             _known(("endings", place), "flag", ending.flags, flags, who)
-        for address, part in self.parts():
+        for place, aim in enumerate(self.aims):
+            if not (aim.at_least or aim.at_most or aim.flags or aim.holds or aim.befriends):
+                raise disagreement(("aims", place), 'needs a condition, such as "holds" or "flags"')
+            _known(("aims", place), "meter", [*aim.at_least, *aim.at_most], [*meters, *built_in, PROGRESS, HEALTH])
+            _known(("aims", place), "flag", aim.flags, flags)
+        for address, part in chain(self.parts(), _parts(self.usable, ("usable",))):
             _known((*address, "when"), "flag", part.when if isinstance(part, Conditional) else (), flags)
             for kind, name in part.names.items() if isinstance(part, Effect) else ():
                 _known(address, kind, [name], {"flag": flags, "meter": meters}.get(kind, [name]))

@@ -34,6 +34,10 @@ class Settings(Frozen):
     told_mature: bool | None = Field(None, exclude_if=lambda told: told is None)
     """Whether any scene was told under that rating. None where a game or save is older than this record."""
 
+    @property
+    def is_slow(self) -> bool:
+        return self.pace in ("hourly", "daily")
+
 
 def for_new_game(scenario: Scenario | None, **chosen: object) -> Settings:
     """Whatever is left out or None is the scenario's own, or the default while there is no scenario yet."""

@@ -1,15 +1,26 @@
 """The exact facts of a story at one moment."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from bot.game import items
 from bot.game.base import Frozen
 from bot.game.heroes import FULL_HEALTH, Hero
 from bot.game.items import Item
+from bot.game.people import MAX_PEOPLE, Acquaintance
 
 MAX_ITEMS = 20
 """The narrator's claims stop here. What the plot gives is never refused."""
 _MAX_ROUTES = 40
+
+
+class Support(Frozen):
+    """What a hero has done for the next roll."""
+
+    hero: str
+    kind: Literal["help", "reroll", "shield"]
+    friend: str | None = None
+    """Whose roll it is for. None for whoever acts."""
 
 
 class State(Frozen):
@@ -28,6 +39,11 @@ class State(Frozen):
     flags: tuple[str, ...] = ()
     """Secret, since a mystery's answer is one."""
     clues: tuple[str, ...] = ()
+    people: tuple[Acquaintance, ...] = ()
+    acted: dict[str, int] = {}
+    """How many turns each hero has had."""
+    moves_used: dict[str, int] = {}
+    """How often each hero has used their signature move."""
     scene: int = 0
     """Counted from 0. The fields below start afresh with each scene."""
     steps: dict[int, int] = {}
@@ -39,6 +55,10 @@ class State(Frozen):
     """By hero."""
     tried: tuple[str, ...] = ()
     """Hashes of the latest written actions, so that none of a player's words are kept here."""
+    support: tuple[Support, ...] = ()
+    helped: tuple[str, ...] = ()
+    exchanges: dict[str, int] = {}
+    """How often each hero has talked to someone. A table with no heroes shares the empty key."""
 
     @property
     def finished(self) -> bool:
@@ -88,5 +108,19 @@ class State(Frozen):
             routes = (*routes, (self.location, place))[-_MAX_ROUTES:]
         return self.but(location=place, routes=routes)
 
+    def person(self, name: str) -> Acquaintance | None:
+        return next((each for each in self.people if each.name.casefold() == name.casefold()), None)
+
+    def knowing(self, person: Acquaintance) -> "State":
+        """When there are too many, the party forgets the earliest who made no impression."""
+        if old := self.person(person.name):
+            return self.but(people=tuple(person if each is old else each for each in self.people))
+        forgotten = min(self.people, key=lambda each: bool(each.regard)) if len(self.people) >= MAX_PEOPLE else None
+        return self.but(people=(*(each for each in self.people if each is not forgotten), person))
+
+    def rested(self) -> "State":
+        return self.but(helped=(), exchanges={})
+
     def in_scene(self, scene: int) -> "State":
-        return self.but(scene=scene, steps={}, goals_done=(), twists_told=(), scene_turns=0, conditions={}, tried=())
+        state = self.rested().but(scene=scene, steps={}, goals_done=(), twists_told=(), scene_turns=0)
+        return state.but(conditions={}, tried=(), support=())

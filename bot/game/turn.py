@@ -8,7 +8,7 @@ from bot.game.heroes import Hero, Skill
 from bot.game.plot import Risk
 from bot.game.rules.dice import Outcome, Roll
 from bot.game.scenario import Choice, Control, Ending
-from bot.game.state import State
+from bot.game.state import State, Support
 
 Obstacle = Literal["unreal", "missing", "decided"]
 """Why an action cannot be tried."""
@@ -56,6 +56,7 @@ class Act(Frozen):
     aim: str | None = None
     """The text of the goal that it was for."""
     roll: Roll | None = None
+    helper: str | None = None
     effects: tuple[AnyEffect, ...] = ()
 
     @property
@@ -64,7 +65,7 @@ class Act(Frozen):
 
     @property
     def harm(self) -> int:
-        return sum(effect.harm for effect in self.effects if isinstance(effect, Harm))
+        return sum(effect.harm for effect in self.effects if isinstance(effect, Harm) and effect.hero == self.hero)
 
 
 class Speech(Frozen):
@@ -73,9 +74,32 @@ class Speech(Frozen):
     text: str
 
 
+class Aside(Frozen):
+    """Something done between two turns, with no vote."""
+
+    kind: Literal["give", "use", "spend", "help", "signature", "talk", "correction", "note"]
+    by: Person
+    hero: str | None = None
+    deed: str = ""
+    """What was done, in the engine's words."""
+    effects: tuple[AnyEffect, ...] = ()
+    support: Support | None = None
+    said: tuple[Speech, ...] = ()
+    """The player's own words, if there were any and they have not been erased."""
+    listener: str | None = None
+    answer: str = ""
+
+
+class ScoredAim(Frozen):
+    hero: str
+    text: str
+    met: bool
+
+
 class Plan(Frozen):
     """All that the engine decides before the model is asked to tell it."""
 
+    asides: tuple[Aside, ...] = ()
     acts: tuple[Act, ...] = ()
     said: tuple[Speech, ...] = ()
     party: tuple[Hero, ...] = ()
@@ -88,6 +112,8 @@ class Plan(Frozen):
     new_scene: bool = False
     twist: str | None = None
     ending: Ending | None = None
+    aims: tuple[ScoredAim, ...] = ()
+    """Empty until the ending."""
 
     @property
     def outcomes(self) -> set[Outcome]:

@@ -7,16 +7,17 @@ from bot.game.errors import Refused
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.heroes import Hero
 from bot.game.matching import terms
-from bot.game.rules import dice, offers, resolution, rulings
+from bot.game.rules import aims, dice, offers, resolution, rulings, spotlight
 from bot.game.rules.endings import ending_for
 from bot.game.rules.goals import Course
 from bot.game.rules.resolution import Pick
 from bot.game.scenario import MAX_OPTIONS, Control, Scenario
-from bot.game.settings import VOTING_SECONDS
+from bot.game.settings import VOTING_SECONDS, Settings
 from bot.game.state import State
 from bot.game.turn import Option, Person, Plan, Ruling, Speech, Turn, VoteResult
 
 MAX_ACTION = 200
+MAX_SLOW_ACTION = 600
 _CHARACTERS_READ_A_SECOND = 15
 _STAGGERED_HEALTH = 10
 
@@ -40,7 +41,30 @@ def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballo
     if ending_for(scenario, game.settings, state, party):
         options = [Option(id="f", kind="finale", text="See how it ends")]
     reading = (len(turn.narration) + sum(len(option.text) for option in options)) / _CHARACTERS_READ_A_SECOND
-    return Ballot(party=party, lead=next_lead(turn.plan, state, party), options=tuple(options), earliest=now + reading)
+    return Ballot(
+        party=party, lead=spotlight.next_lead(turn.plan, state, party), options=tuple(options), earliest=now + reading
+    )
+
+
+def refreshed(game: Game, scenario: Scenario, head: Turn) -> Game:
+    """After an aside has changed the state. Options that can still be taken keep their places and their votes."""
+    old, course = game.ballot, Course(scenario, game.settings)
+    if old is None or (new := open_ballot(game, scenario, head, 0)) is None:
+        return game
+    fresh = {option.id: option for option in new.options}
+    options = []
+    for option in old.options:
+        if option.ruling and (option.kind == "written" or option.ruling.overruled_by):
+            ruling = rulings.checked(course, head.state, game.party, option.text, option.ruling)
+            options.append(option.but(ruling=ruling))
+        elif option.author or (option.id in fresh and fresh[option.id].text == option.text):
+            options.append(fresh.get(option.id, option))
+    options = [] if "f" in fresh else options
+    kept = {option.id for option in options}
+    ballot = old.but(options=(*options, *(option for option in new.options if option.id not in kept)), lead=new.lead)
+    for option_id in set(old.votes.values()) - kept:
+        ballot = _without_votes(ballot, option_id)
+    return game.but(ballot=ballot.but(party=new.party))
 
 
 def with_someone_standing(state: State, party: tuple[Hero, ...]) -> State:
@@ -48,14 +72,6 @@ def with_someone_standing(state: State, party: tuple[Hero, ...]) -> State:
     if party and not state.standing(party):
         return state.but(health=state.health | {party[0].name: _STAGGERED_HEALTH})
     return state
-
-
-def next_lead(plan: Plan, state: State, party: tuple[Hero, ...]) -> str | None:
-    names = [hero.name for hero in party]
-    start = 0
-    if plan.lead in names:
-        start = names.index(plan.lead) + any(act.hero for act in plan.acts)
-    return next((name for name in names[start:] + names[:start] if state.health_of(name) > 0), None)
 
 
 def open_to_votes(game: Game, turn: int | None = None) -> Ballot:
@@ -81,12 +97,16 @@ def vote(game: Game, person: Person, option_id: str, now: float) -> Game:
     return game.but(ballot=ballot.but(votes=ballot.votes | {person.id: option_id}, deadline=deadline))
 
 
-def tidy(text: str) -> str:
+def longest_action(settings: Settings) -> int:
+    return MAX_SLOW_ACTION if settings.is_slow else MAX_ACTION
+
+
+def tidy(text: str, most: int = MAX_ACTION) -> str:
     text = " ".join("".join(c for c in text if c.isspace() or c >= " ").split())
     if not text:
         raise Refused("Write a few words first.")
-    if len(text) > MAX_ACTION:
-        raise Refused(f"That is {len(text)} characters; the most is {MAX_ACTION}.")
+    if len(text) > most:
+        raise Refused(f"That is {len(text)} characters; the most is {most}.")
     return text
 
 
@@ -107,11 +127,11 @@ def written_by(person: Person, text: str) -> Option:
 
 def write_in(game: Game, person: Person, text: str, now: float) -> Game:
     """Put a player's own action on the ballot, with their vote, to be ruled on. Typing an option votes for it."""
-    ballot, text = open_to_votes(game), tidy(text)
+    ballot, text = open_to_votes(game), tidy(text, longest_action(game.settings))
     if listed := listed_as(ballot, person, text):
         return vote(game, person, listed.id, now)
     # The vote waits for rulings, so rewriting for ever would hold it open.
-    if ballot.deadline is not None and now >= ballot.deadline and awaits_a_ruling(ballot):
+    if ballot.closes_at is not None and now >= ballot.closes_at and awaits_a_ruling(ballot):
         raise Refused("Time is up for this vote.")
     option = written_by(person, text)
     return vote(_propose(withdraw(game, option.id), option), person, option.id, now)
@@ -197,7 +217,7 @@ def is_due(game: Game, now: float) -> bool:
     if awaits_a_ruling(ballot):
         return False
     everyone = all(seat.player.id in ballot.votes for seat in game.active)
-    return everyone or (ballot.deadline is not None and now >= ballot.deadline)
+    return everyone or (ballot.closes_at is not None and now >= ballot.closes_at)
 
 
 def leaders(ballot: Ballot, state: State) -> list[Option]:
@@ -206,10 +226,11 @@ def leaders(ballot: Ballot, state: State) -> list[Option]:
 
 
 def pick_for(game: Game, state: State, option: Option, player: int | None = None) -> Pick:
-    """Who would attempt an option: the given player's hero, else its author's, else the lead."""
+    """Who would attempt an option: the given player's hero, else its author's if that is fair, else the lead."""
     assert game.ballot
     seat = game.seat_of(player) if player is not None else option.author and game.seat_of(option.author.id)
-    if seat and seat.hero and state.health_of(seat.hero.name) > 0:
+    rivals = game.ballot.party if game.settings.mode == "vote" else ()
+    if seat and seat.hero and spotlight.may_act(state, rivals, seat.hero):
         return Pick(option, seat.hero)
     return Pick(option, next((hero for hero in game.ballot.party if hero.name == game.ballot.lead), None))
 
@@ -223,9 +244,15 @@ def plan_for(game: Game, scenario: Scenario, head: Turn, winner: Option) -> Plan
     if game.settings.mode == "everyone" and winner.kind not in ("control", "finale"):
         picks = _everyone(game, ballot, state) or picks
     newcomers = tuple(pick.hero for pick in picks if pick.hero and pick.hero not in ballot.party)
-    return resolution.resolve(
-        Course(scenario, game.settings), state, picks, ballot.party + newcomers, ballot.lead, ballot.said
-    )
+    course = Course(scenario, game.settings)
+    plan = resolution.resolve(course, state, picks, ballot.party + newcomers, ballot.lead, ballot.said)
+    return completed(game, scenario, plan)
+
+
+def completed(game: Game, scenario: Scenario, plan: Plan) -> Plan:
+    """With what only the table knows: its asides, and at the end its heroes' aims."""
+    scored = aims.scored(scenario, game.seed, plan.state, plan.party) if plan.ending else ()
+    return plan.but(asides=game.asides, aims=scored)
 
 
 def _everyone(game: Game, ballot: Ballot, state: State) -> list[Pick]:
@@ -251,6 +278,6 @@ def close(game: Game, scenario: Scenario, head: Turn) -> Game:
         parent=head.id,
         plan=plan_for(game, scenario, head, ranked[0]),
         verdict=VoteResult(votes=votes, voters=len(ballot.votes), tie=tie),
-        absent=tuple(seat.player.id for seat in game.active if seat.player.id not in ballot.votes),
+        absent=tuple(seat.player.id for seat in game.active if seat.player.id not in ballot.votes and not ballot.early),
     )
     return game.but(telling=telling, last_id=telling.id)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.game.game import Game
+from bot.game.heroes import Hero
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan, Turn
 from bot.llm.client.info import ServerInfo
@@ -14,7 +15,7 @@ from bot.memory import turn_parts
 from bot.memory.budget import MOST_RECALLED, token_budget
 from bot.memory.resources import Resources
 from bot.memory.search import StorySearch
-from bot.narrator import prompt, questions, recall
+from bot.narrator import prompt, questions, recall, talk
 from bot.narrator.chapters import MOST_TURNS, Chapter
 from bot.narrator.lore import LoreIndex
 from bot.narrator.prompt import Past
@@ -152,7 +153,22 @@ class ContextBuilder:
         request, window = await self.fit(past, recalled, lambda p, r: prompt.for_turn(p, part, r, gently=gently))
         return Part(request, window, part)
 
-    async def for_question(self, game: Game, head: Turn, question: str) -> Request:
+    async def for_question(self, game: Game, head: Turn, question: str, asker: Hero | None = None) -> Request:
+        past, recalled = await self._shown(game, head, question)
+        options = [option.text for option in game.ballot.options if not option.author] if game.ballot else []
+        now = questions.present(past.course, head.state, game.party, asker, game.asides, options)
+
+        def build(past: Past, recalled: Sequence[str]) -> Request:
+            return questions.request([*questions.notes(past.summary, past.turns, past.facts), *now], question, recalled)
+
+        return (await self.fit(past, recalled, build))[0]
+
+    async def for_talk(self, game: Game, head: Turn, case: talk.Case) -> Request:
+        past, recalled = await self._shown(game, head, f"{case.listener.name} {case.words}")
+        return (await self.fit(past, recalled, lambda p, r: talk.request(p, head.state, game.asides, case, r)))[0]
+
+    async def _shown(self, game: Game, head: Turn, about: str) -> tuple[Past, Sequence[str]]:
+        """Only what the players have been shown: the last few turns, and what a search finds in the rest."""
         store, info = self._services.store, await self._services.queue.server.connect()
         first = max(0, head.number + 1 - questions.RECENT_TURNS)
         turns = await store.games.turns(game.id, first, head.number)
@@ -160,14 +176,9 @@ class ContextBuilder:
         summary, facts = chapter.so_far if chapter else "", await self._pinned(game)
         # The card printed them, whether or not the narrator told them.
         facts = [*head.state.clues[-_CLUES_ASKED_ABOUT:], *facts]
-        past = Past(self._scenario, game.settings, head, turns, first, summary, facts)
         budget = min(MOST_RECALLED, info.context // 8)
-        recalled = await self._story_search.for_question(game.id, head, question, first, budget)
-
-        def build(past: Past, recalled: Sequence[str]) -> Request:
-            return questions.request(questions.notes(past.summary, past.turns, past.facts), question, recalled)
-
-        return (await self.fit(past, recalled, build))[0]
+        recalled = await self._story_search.for_question(game.id, head, about, first, budget)
+        return Past(self._scenario, game.settings, head, turns, first, summary, facts), recalled
 
     async def fit(
         self, past: Past, recalled: Sequence[str], build: Callable[[Past, Sequence[str]], Request]

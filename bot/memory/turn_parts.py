@@ -26,6 +26,8 @@ def shorter_and_shorter(plan: Plan, before: State) -> Iterator[Plan]:
                 ending=None,
             )
         )
+    while told := [aside for aside in part.asides if aside.kind != "note"]:
+        yield (part := part.but(asides=tuple(aside for aside in part.asides if aside is not told[0])))
     while part.said:
         yield (part := part.but(said=part.said[:-1]))
 
@@ -42,7 +44,8 @@ def rest(plan: Plan, told: Plan) -> Plan | None:
     size = len(told.acts)
     if size == len(plan.acts):
         return None
-    return plan.but(acts=plan.acts[size:], said=tuple(speech for speech in plan.said if _beside(speech, plan) >= size))
+    said = tuple(speech for speech in plan.said if _beside(speech, plan) >= size)
+    return plan.but(acts=plan.acts[size:], said=said, asides=tuple(a for a in plan.asides if a.kind == "note"))
 
 
 def joined(first: ParsedReply, then: ParsedReply) -> ParsedReply:

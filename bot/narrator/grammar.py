@@ -44,7 +44,7 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
         lines.append('("location: " name "\\n")?')
     # Both are admitted even where the roll forbids them, since a model that may not say what it means says nonsense.
     if items:
-        lines.append('(("gained: " | "lost: ") name "\\n"){0,6}')
+        lines.append('(("gained: " | "lost: " | "met: ") name "\\n"){0,6}')
     if flags := claims.open_flags(scenario, plan):
         lines.append(f'("flag: " {any_of(f"{flag.name} = true" for flag in flags)} "\\n")?')
     return " ".join([*lines, '"\\n"?'])

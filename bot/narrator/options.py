@@ -6,8 +6,8 @@ from typing import get_args
 
 from rapidfuzz import fuzz
 
-from bot.game import voting
 from bot.game.heroes import Skill
+from bot.game.rules import spotlight
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Choice
 from bot.game.turn import Plan, Turn
@@ -65,7 +65,7 @@ def _choice(line: str, offer: Offer) -> Choice | None:
 def offered(choices: Sequence[Choice], offers: Sequence[Offer], plan: Plan, parent: Turn) -> tuple[Choice, ...]:
     """Less what was just done, and Bram's chance to help Bram. A goal left with none keeps an option that it had."""
     # Where several have just acted, any hero may take any option.
-    if len(plan.acts) == 1 and (lead := voting.next_lead(plan, plan.state, plan.party)):
+    if len(plan.acts) == 1 and (lead := spotlight.next_lead(plan, plan.state, plan.party)):
         to_oneself = re.compile(rf"(?:{_FOR_ANOTHER}) {re.escape(lead)}(?![\w'’])", re.I)
         choices = [choice for choice in choices if not to_oneself.match(choice.text)]
     done = [act.option.text for act in plan.acts]

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from bot.game.effects import Clue, Effect
+from bot.game.effects import Clue, Effect, Tell
 from bot.game.heroes import Hero
+from bot.game.people import REGARD, Acquaintance
+from bot.game.rules import company
 from bot.game.rules.goals import Course, OpenGoal
 from bot.game.rules.offers import Offer
 from bot.game.rules.rulings import WOUNDED
 from bot.game.scenario import Scenario
 from bot.game.state import State
-from bot.game.turn import Act, Plan
+from bot.game.turn import Act, Aside, Plan
 
 _RESULTS = {
     "triumph": "It works better than anyone hoped.",
@@ -26,7 +28,8 @@ _RECENT_CLUES = 8
 
 def cue(scenario: Scenario, plan: Plan) -> str:
     """What a turn was asked to tell. This much stays in the prompt's history."""
-    lines = [f'{speech.hero or "One of the group"} says: "{speech.text}"' for speech in plan.said]
+    lines = [f"Already happened: {told}" for aside in plan.asides if (told := _aside(aside))]
+    lines += [f'{speech.hero or "One of the group"} says: "{speech.text}"' for speech in plan.said]
     lines += [line for act in plan.acts if (line := _deed(act, plan))]
     lines += [f"Then: They achieve this: {_sentence(goal)}" for goal in plan.achieved]
     lines += [f"Then: {events}"] if (events := _events(plan.effects, plan.state)) else []
@@ -38,6 +41,24 @@ def cue(scenario: Scenario, plan: Plan) -> str:
     if plan.ending:
         lines.append(f"Then the story ends: {plan.ending.finale}")
     return "\n".join(lines)
+
+
+def exchange(aside: Aside) -> str:
+    words = "".join(f': "{speech.text}"' for speech in aside.said) or "."
+    return (
+        f'{aside.hero or "One of the group"} spoke to {aside.listener}{words} {aside.listener} said: "{aside.answer}"'
+    )
+
+
+def _aside(aside: Aside) -> str:
+    """The host's note is left out, since it is for one turn only."""
+    if aside.kind == "talk":
+        return exchange(aside)
+    if aside.kind in ("note", "help"):
+        return ""
+    purpose = [f'It was for: "{speech.text}"' for speech in aside.said]
+    learnt = [f"They learnt: {effect.clue}" for effect in aside.effects if isinstance(effect, Clue)]
+    return " ".join([aside.deed, *purpose, *learnt, *(e.tell for e in aside.effects if isinstance(e, Tell))])
 
 
 def _sentence(text: str) -> str:
@@ -56,8 +77,9 @@ def _deed(act: Act, plan: Plan) -> str:
         return ""
     deed = f'"{option.text}"' if option.kind == "written" else option.text
     outcome = [_RESULTS[act.roll.outcome] if act.roll else "", _events(act.effects, plan.state), _reach(act, plan)]
+    helped = f", helped by {act.helper}" if act.helper else ""
     # A line that opens with the hero's name gets copied into the story.
-    opening = f"{'Attempt' if act.roll else 'Action'}{f' by {act.hero}' if act.hero else ''}: {deed}"
+    opening = f"{'Attempt' if act.roll else 'Action'}{f' by {act.hero}' if act.hero else ''}{helped}: {deed}"
     return f"{opening}\nOutcome: {told}" if (told := " ".join(filter(None, outcome))) else opening
 
 
@@ -75,12 +97,17 @@ def scene(course: Course, state: State) -> list[str]:
     here = course.scenario.plot[state.scene]
     about = [] if state.finished else [here.setting]
     lines = [" ".join(filter(None, ["Place:", state.location and _sentence(state.location), *about]))]
-    people = [p.name + (f" ({p.about.rstrip('.')})" if p.about else "") for p in here.people if state.meets(p.when)]
+    people = [*map(person, company.present(course, state))]
     truth = [fact.text for fact in here.truth if state.meets(fact.when)]
     if not state.finished:
         lines += [f"Here: {'; '.join(people)}."] if people else []
         lines += [f"Only you know: {' '.join(truth)}"] if truth else []
     return [line for line in lines if line != "Place:"]
+
+
+def person(met: Acquaintance) -> str:
+    about = [met.about and met.about.rstrip("."), met.regard and f"{REGARD[met.regard]} to the party"]
+    return met.name + (f" ({notes})" if (notes := "; ".join(str(note) for note in about if note)) else "")
 
 
 def goal(open_goal: OpenGoal) -> str:
@@ -110,15 +137,16 @@ def standing(course: Course, plan: Plan) -> list[str]:
     return lines
 
 
-def sheet(hero: Hero, state: State, *, whole: bool) -> str:
+def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
     health = state.health_of(hero.name)
     notes = [
         hero.role,
         "down" if health == 0 else "wounded" if health <= WOUNDED else "",
         state.conditions.get(hero.name),
     ]
-    if whole:
+    if whole or gear:
         notes += [f"has {item}" for item in state.belongings_of(hero)]
+    if whole:
         notes.append(hero.about and hero.about.rstrip("."))
     return f"{hero.name} ({', '.join(filter(None, notes))})"
 

@@ -11,9 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.game import voting
 from bot.game.heroes import Hero
-from bot.game.rules import claims, offers
+from bot.game.rules import claims, offers, spotlight
 from bot.game.rules.goals import Course
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Rating, Scenario
@@ -42,6 +41,11 @@ def _language(scenario: Scenario) -> str | None:
     return f"the language of the {'opening scene' if scenario.opening else 'setting'}"
 
 
+def limits(settings: Settings) -> list[str]:
+    """What the table has asked to be spared."""
+    return [RATINGS[settings.rating], *filter(None, [settings.avoid and f"Keep these out entirely: {settings.avoid}"])]
+
+
 def rules(scenario: Scenario, settings: Settings, lore: Sequence[str]) -> str:
     who = "Call each hero by name. Never decide, speak or feel for a hero" if scenario.heroes else (
         'Address the reader as "you", and never decide, speak or feel for them'
@@ -64,6 +68,7 @@ def rules(scenario: Scenario, settings: Settings, lore: Sequence[str]) -> str:
         *(f"{escape(m.name)}: +N or -N{f' ({escape(m.meaning)})' if m.meaning else ''}" for m in scenario.meters),
         None if scenario.scenes and all(scene.location for scene in scenario.scenes) else "location: the new place",
         "gained: an item that they took\nlost: an item that they lost or used up",
+        "met: a new person's name, and who they are",
         "flag: name = true" if any(flag.claimed_from for flag in scenario.flags) else None,
         "Last write [ACTIONS], then the actions asked for, numbered, as commands of under twelve words that name "
         "something in the scene."
@@ -147,7 +152,9 @@ def reply_tokens(settings: Settings, acts: int = 1) -> int:
 
 def next_hero(settings: Settings, plan: Plan) -> Hero | None:
     """Nobody in particular when everyone acts."""
-    lead = voting.next_lead(plan, plan.state, plan.party) if settings.mode == "vote" or len(plan.party) == 1 else None
+    lead = (
+        spotlight.next_lead(plan, plan.state, plan.party) if settings.mode == "vote" or len(plan.party) == 1 else None
+    )
     return next((hero for hero in plan.party if hero.name == lead), None)
 
 
@@ -164,6 +171,8 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     # A model told of the next place first sets the whole turn there.
     lines = [*remembered, "", cue, "", *scene] if plan.new_scene else [*scene, *remembered, "", cue]
     lines = [*map(escape, lines), "", _what_to_tell(past, plan)]
+    notes = (speech.text for aside in plan.asides if aside.kind == "note" for speech in aside.said)
+    lines += [f"The game's host asks this of you, and the players are not to be told: {escape(n)}" for n in notes]
     lines += ["Tell it gently, and leave out anything disturbing."] if gently else []
     lines += [f"Write in {past.language}."] if past.language else []
     wanted = offers_after(course, plan)

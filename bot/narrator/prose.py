@@ -38,7 +38,7 @@ _HEADING = re.compile(
     r"(?:[\]】:：*_`= \t-]*+$|(?:(?<=stats)|(?<=actions))[*_]{0,3}[:：][*_ ]*+)",
     re.I,
 )
-_OWN_FIELD = re.compile(rf"{_DECOR}(?:location|gained|lost|flag)[*_]{{0,3}}[:：]", re.I)
+_OWN_FIELD = re.compile(rf"{_DECOR}(?:location|gained|lost|met|flag)[*_]{{0,3}}[:：]", re.I)
 _FIELD = re.compile(rf'{_DECOR}(?P<label>[^:：.!?"“「]{{1,40}})[:：][*_ ]*+(?P<value>.{{0,120}})$')
 _NUMBER = re.compile(r"(?P<sign>[+−-])?\d++(?:%|/\d++)?[*_ ]*+(?:\(.*\))?$")
 _FIRST_ITEM = re.compile(rf"{_DECOR}(?:1[.)][*_]{{0,3}}(?:\s|$)|1[．、]|A\)\s)")
@@ -48,7 +48,8 @@ _LONGEST_ASIDE = 120
 _CUE = re.compile(
     rf"{_DECOR}(?:(?P<sure>(?:Attempt|Action) by [^:\n]{{1,32}}|Only you know|Bear in mind|Flags not yet true"
     r"|Outcome(?=:[*_ ]{1,4}It (?:works|fails|helps|goes only))|Then(?=: They achieve this:))"
-    r"|(?P<standing>Here|Goals|Place|Heroes|Carried|Already so|They have learnt)|Attempt|Action|Outcome)[*_]{0,3}:"
+    r"|(?P<standing>Here|Goals|Place|Heroes|Carried|Already so|Already happened|They have learnt)"
+    r"|Attempt|Action|Outcome)[*_]{0,3}:"
 )
 # What follows is an event that the story needs. "Then: silence." is the model's own.
 _THEN = re.compile(r"^Then(?: the story ends)?: (?=[A-Z]\S*+ \S++ \S)", re.M)

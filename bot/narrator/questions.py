@@ -6,18 +6,25 @@ question, however it is worded, can draw out anything else.
 
 from collections.abc import Sequence
 
-from bot.game.turn import Turn
-from bot.narrator import prose
+from bot.game.heroes import Hero
+from bot.game.rules import company, signatures
+from bot.game.rules.goals import Course
+from bot.game.state import State
+from bot.game.turn import Aside, Turn
+from bot.narrator import plan_text, prose
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape
 
 NO_ANSWER = "The story has not said."
 RECENT_TURNS = 2
-_ANSWER_TOKENS = 120
+_ANSWER_TOKENS = 140
+_RECENT_EXCHANGES = 2
+_MOST_OPTIONS = 6
 _ASKING = "Question: "
 _RULES = (
-    "You answer questions about a story in one short sentence, in the language of the question, using only the notes "
-    f'given. Where the notes disagree, the later scene is right. If they do not tell, reply "{NO_ANSWER}"'
+    "You are a game master. Answer a player's question in a sentence or two, in the language of the question, using "
+    "only the notes given. If they ask what they see or can do, go by how things stand now. "
+    f'Where the notes disagree, the later scene is right. If they do not tell, reply "{NO_ANSWER}"'
 )
 
 
@@ -25,6 +32,36 @@ def notes(summary: str, turns: Sequence[Turn], facts: Sequence[str]) -> list[str
     lines = [f"The story so far: {summary}"] if summary else []
     lines += [f"(scene {turn.number}) {turn.narration}" for turn in turns]
     return [*lines, *(f"Always true: {fact}" for fact in facts)]
+
+
+def present(
+    course: Course,
+    state: State,
+    party: Sequence[Hero],
+    asker: Hero | None,
+    asides: Sequence[Aside],
+    options: Sequence[str],
+) -> list[str]:
+    """What the card, the journal and the sheets show."""
+    scenario, move = course.scenario, asker and signatures.of(course.scenario, asker)
+    health = [f"{hero.name} {state.health_of(hero.name)}" for hero in party if scenario.dice]
+    lists = {
+        "Place": [state.location] if state.location else [],
+        "Here": [*map(plan_text.person, company.present(course, state))],
+        "Just said": [plan_text.exchange(aside) for aside in asides if aside.kind == "talk"][-_RECENT_EXCHANGES:],
+        "Goals": [each.goal.text.rstrip(".") for each in course.open_goals(state)],
+        "They could": options[:_MOST_OPTIONS],
+        "Heroes": [plan_text.sheet(hero, state, whole=hero == asker, gear=True) for hero in party],
+        "Health, of 100": health,
+        "In the pack": state.inventory,
+        "Meters": [f"{name} {value}" for name, value in state.meters.items()],
+    }
+    lines = [f"{label}: {'; '.join(values)}." for label, values in lists.items() if values]
+    lines += [f"You are answering {asker.name}, who is good at {asker.skill}."] if asker else []
+    if asker and move:
+        left = signatures.uses_left(course, state, asker)
+        lines.append(f"Their special move is {move.name}, with {left} uses left. {signatures.WHAT_IT_DOES[move.does]}.")
+    return ["How things stand now:", *lines] if lines else []
 
 
 def request(known: Sequence[str], question: str, recalled: Sequence[str]) -> Request:

@@ -70,6 +70,7 @@ def shortened(text: str, most_bytes: int) -> str:
 
 def passages_of(turn: Turn) -> list[str]:
     passages = [f'{speech.hero or "Someone"} said: "{speech.text}"' for speech in turn.plan.said]
+    passages += [f'{each.listener} said: "{each.answer}"' for each in turn.plan.asides if each.answer]
     passage = ""
     for sentence in sentences(turn.narration):
         if len(passage.encode()) >= (_LONGEST_BYTES if _CARRIES_ON.match(sentence) else _SHORTEST_BYTES):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bot.game import items
-from bot.game.effects import Effect, Gain, Give, Lose, MeterChange, Move, SetFlag
+from bot.game.effects import Effect, Gain, Give, Lose, Meet, MeterChange, Move, SetFlag
 from bot.game.rules.goals import plot_items
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan
@@ -14,6 +14,7 @@ from bot.narrator.text import is_english, terms, without_emoji, words
 __all__ = ["bare", "item_claims", "mentions", "read", "same_item"]
 
 _LONGEST_NAME = 80
+_LONGEST_PERSON = 32
 _LONGEST_LINE = 300
 _MOST_LINES = 40
 _LARGEST_CHANGE = 1_000_000
@@ -50,6 +51,8 @@ def read(block: str, narration: str, scenario: Scenario, plan: Plan) -> tuple[Ef
             claims += _meter_change(meter, value, plan.state.meters[meter])
         elif words(label) == ["location"]:
             claims += _move(value, narration, plan.state.location)
+        elif words(label) == ["met"]:
+            claims += _meeting(value, narration, plan)
         elif words(label) == ["flag"]:
             name, _, setting = value.partition("=")
             flag = _named(name, [flag.name for flag in scenario.flags])
@@ -123,6 +126,15 @@ def _move(value: str, narration: str, here: str | None) -> list[Move]:
         return []
     told = any(mentions(narration, part, [here] if here else []) for part in place.split(", "))
     return [Move(move=(place[0].upper() + place[1:])[:_LONGEST_NAME])] if told else []
+
+
+def _meeting(value: str, narration: str, plan: Plan) -> list[Meet]:
+    name, *about = re.split(r"[,，、(（:]| [-–—] ", _plain(value), maxsplit=1)
+    name, who = bare(name.strip()), "".join(about).strip(" )）")
+    is_known = any(mentions(person.name, name) for person in plan.state.people)
+    if is_known or not _is_name(name) or len(name) > _LONGEST_PERSON or name.casefold() not in narration.casefold():
+        return []
+    return [Meet(meet=name[0].upper() + name[1:], about=who if _is_name(who) else None)]
 
 
 def _plain(name: str) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from bot.game import voting
+from bot.game import slow_votes, voting
 from bot.game.game import Game
 from bot.store.database import StoreError
 from bot.table import tasks
@@ -13,7 +13,7 @@ from bot.table.state import TableState
 def deadline(game: Game) -> float | None:
     """None unless it is counting down."""
     counting = game.status == "playing" and not game.paused and game.telling is None
-    return game.ballot.deadline if game.ballot and counting and not voting.awaits_a_ruling(game.ballot) else None
+    return game.ballot.closes_at if game.ballot and counting and not voting.awaits_a_ruling(game.ballot) else None
 
 
 async def close_in_time(table: TableState) -> None:
@@ -27,6 +27,17 @@ async def close_in_time(table: TableState) -> None:
         except StoreError as error:
             table.report_unsaved(str(error))
         await asyncio.sleep(tasks.RETRY_SECONDS[0])
+
+
+def reminder(game: Game) -> float | None:
+    return deadline(game) and slow_votes.reminder_at(game)
+
+
+async def remind_in_time(table: TableState) -> None:
+    if due := reminder(table.game):
+        await asyncio.sleep(due - table.services.now())
+        with suppress(StoreError):
+            await table.change(slow_votes.remind)
 
 
 async def extend(table: TableState) -> None:

@@ -1,5 +1,6 @@
 """What a person can do at a table, the same from every front end."""
 
+from contextlib import suppress
 from typing import Any, get_args
 
 from bot.game import lifecycle, revision, seating, voting
@@ -12,8 +13,7 @@ from bot.game.rules import rulings
 from bot.game.rules.goals import Course
 from bot.game.turn import Ruling
 from bot.llm.errors import ModelError
-from bot.llm.queue.scheduler import NO_TABLE, Priority
-from bot.narrator import chapters, questions
+from bot.narrator import chapters, new_hero, questions
 from bot.store.memories import Fact
 from bot.table.table import Table
 from bot.view import goals
@@ -69,6 +69,16 @@ class Moves:
     async def join(self, hero: Hero | None = None) -> None:
         await self.table.change(lambda game: seating.join(self._unfinished(game), self._scenario, self._person, hero))
 
+    async def make_hero(self, name: str, sentence: str) -> Hero:
+        """From a player's description. If the model cannot help, they get a plain hero who is all that they wrote."""
+        hero, table = new_hero.plain(name, voting.tidy(sentence)), self.table
+        seating.join(self._unfinished(table.game), self._scenario, self._person, hero)
+        async with table.side_calls.turn_of(self._person.id):
+            with suppress(ModelError):
+                request = new_hero.request(self._scenario, (await table.for_a_prompt()).settings, hero)
+                hero = new_hero.read((await table.side_calls.run(table.game, request)).text, self._scenario, hero)
+        return hero
+
     async def leave(self) -> None:
         def rule(game: Game) -> Game:
             if self._unfinished(game).seat_of(self._person.id) is None:
@@ -95,7 +105,7 @@ class Moves:
 
     async def odds(self, text: str) -> RulingView:
         """How an action would be ruled. Nothing goes on the ballot."""
-        game, text = self.table.game, voting.tidy(text)
+        game, text = self.table.game, voting.tidy(text, voting.longest_action(self.table.game.settings))
         option = voting.listed_as(voting.open_to_votes(game, self.turn), self._person, text)
         option = option or voting.written_by(self._person, text)
         option = option.but(ruling=option.ruling or await self.table.referee.rule(option))
@@ -222,20 +232,12 @@ class Moves:
         await self._memory_changed("edited the story so far")
 
     async def ask(self, question: str) -> str:
-        seating.seat_for(self.table.game, self._person)
-        if self.table.asking.locked():
-            raise Refused("The narrator is answering another question. Ask again in a moment.")
-        try:
-            async with self.table.asking:
-                request = await self.table.turn_writer.context_builder.for_question(
-                    self.table.game, self.table.turn, voting.tidy(question)
-                )
-                job = self.table.services.queue.submit(
-                    request, table=NO_TABLE, guild=self.table.game.community, priority=Priority.LIVE
-                )
-                return questions.read(await job.result(), cut_off=job.cut_off)
-        except ModelError as error:
-            raise Refused(str(error)) from error
+        table, hero = self.table, seating.seat_for(self.table.game, self._person).hero
+        async with table.side_calls.turn_of(self._person.id):
+            builder = table.turn_writer.context_builder
+            request = await builder.for_question(table.game, table.turn, voting.tidy(question), hero)
+            job = await table.side_calls.run(table.game, request)
+        return questions.read(job.text, cut_off=job.cut_off)
 
     async def _require_room_for_fact(self, text: str) -> None:
         pinned = [

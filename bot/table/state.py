@@ -10,8 +10,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Self
 
-from bot.game import lifecycle, revision, voting
+from bot.game import lifecycle, revision, slow_votes, voting
 from bot.game.access import ratings
+from bot.game.asides import corrections, replay
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
 from bot.game.scenario import Scenario
@@ -38,6 +39,7 @@ class TableState(ABC):
         self.unsaved: str | None = None
         """Why a vote that is due has not closed."""
         self._age_check = age_check
+        self._amended: tuple[Turn, Game, Turn] | None = None
         self._made_up = services.downtime.lost()
         """The downtime that the deadline has been given back."""
 
@@ -46,10 +48,18 @@ class TableState(ABC):
         """Starts or stops whatever work the new state calls for."""
 
     @property
-    def turn(self) -> Turn:
+    def stored_turn(self) -> Turn:
         if self.head is None:
             raise Refused("The story has not begun yet.")
         return self.head.turn
+
+    @property
+    def turn(self) -> Turn:
+        """The last turn, with the state that the asides since then have left."""
+        stored, kept = self.stored_turn, self._amended
+        if kept is None or kept[0] is not stored or kept[1] is not self.game:
+            kept = self._amended = stored, self.game, replay.amended(self.game, self.scenario, stored)
+        return kept[2]
 
     async def shown_turn(self, turn_id: int | None) -> ShownTurn | None:
         if (turn := await self.services.store.games.turn(self.game.id, turn_id)) is None:
@@ -66,8 +76,10 @@ class TableState(ABC):
         async with self.lock:
             lost = self.services.downtime.lost()
             game, now = rule(lifecycle.postpone(self.game, lost - self._made_up)), self.services.now()
+            game = slow_votes.with_early_close(game, now)
             if voting.is_due(game, now):
-                game = voting.close(game, self.scenario, self.turn).but(recap=None, notes=())
+                head = replay.amended(game, self.scenario, self.stored_turn)
+                game = voting.close(game, self.scenario, head).but(recap=None, notes=())
             if self.head and not game.over and now - game.played_at > _LONG_BREAK_SECONDS:
                 game = game.but(recap=await recap(self.services.store, game, self.turn))
             game = ratings.keep_track(self.game, game).but(played_at=now)
@@ -91,8 +103,10 @@ class TableState(ABC):
             if game.telling and game.telling.reason != "strike":
                 game = revision.stop_the_telling(game, actor, self.turn)
                 await self.services.store.games.save(game)
+            elif uncorrected := corrections.undo(game, self.scenario, self.stored_turn, actor):
+                await self.services.store.games.save(game := uncorrected)
             elif parent := await self.shown_turn(self.turn.parent):
-                game = revision.undo(game, self.scenario, actor, parent.turn, self.services.now())
+                game = revision.undo(game, self.scenario, actor, self.turn, parent.turn, self.services.now())
                 await self.services.store.games.undo(game, self.turn)
                 self.head = parent
             else:
@@ -102,7 +116,7 @@ class TableState(ABC):
     async def correct(self, actor: Actor, seen: int | None, narration: str) -> None:
         async with self.lock:
             voting.open_to_votes(self.game.but(paused=False), seen)
-            game, turn = revision.correct(self.game, actor, self.turn, narration)
+            game, turn = revision.correct(self.game, actor, self.stored_turn, narration)
             await self.services.store.games.commit(game, turn)
             assert self.head
             self.head = self.head._replace(turn=turn)
@@ -112,10 +126,12 @@ class TableState(ABC):
         """The caller holds the lock."""
         now = self.services.now()
         parent = await self.services.store.games.turn(game.id, turn.parent)
+        # A new turn has taken in the asides. One that is told again came before them.
+        game = game.but(asides=()) if turn.parent == game.head else game
         game = game.but(
             head=turn.id,
             telling=None,
-            ballot=voting.open_ballot(game, self.scenario, turn, now),
+            ballot=voting.open_ballot(game, self.scenario, replay.amended(game, self.scenario, turn), now),
             status="ended" if turn.plan.ending else game.status,
             played_at=now,
         )

@@ -11,6 +11,7 @@ from bot.narrator import prose
 from bot.table import chapters, deadlines
 from bot.table.referee import Referee
 from bot.table.services import Services
+from bot.table.side_calls import SideCalls
 from bot.table.state import AgeCheck, TableState
 from bot.table.tasks import KeyedTasks
 from bot.table.telling import Teller
@@ -24,7 +25,7 @@ _CARD_FIRST_SECONDS = 0.05
 class Table(TableState):
     def __init__(self, services: Services, game: Game, scenario: Scenario, age_check: AgeCheck | None = None) -> None:
         super().__init__(services, game, scenario, age_check)
-        self.asking = asyncio.Lock()
+        self.side_calls = SideCalls(services)
         self.turn_writer = TurnWriter(services, scenario)
         self.set_aside: tuple[int, PendingTurn] | None = None
         """A failed turn that a retry takes up again, and the head that it was set aside at."""
@@ -83,6 +84,7 @@ class Table(TableState):
         unruled = voting.unruled(ballot)[:1] if ballot and voting_open else []
         self._tasks.keep("ruling", (game.head, *unruled) if unruled else None, lambda: self.referee.settle(*unruled))
         self._tasks.keep("deadline", deadlines.deadline(game), partial(deadlines.close_in_time, self))
+        self._tasks.keep("reminder", deadlines.reminder(game), partial(deadlines.remind_in_time, self))
         self._tasks.keep("drafts", object() if voting_open and idle else None, self._draft)
         writing = self._tasks.is_busy("chapters") and self._summariser.is_writing
         if not playing or (voting_open and idle and not writing):

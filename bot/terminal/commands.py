@@ -9,6 +9,7 @@ from bot.game.errors import Refused
 from bot.library.catalog import slug
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
+from bot.terminal import free_moves
 from bot.terminal.files import export
 from bot.view.journal import Page
 from bot.view.views import RulingView, VoteView
@@ -94,13 +95,21 @@ COMMANDS = {
     "odds": Command("ACTION", "How an action would be ruled; takes no turn", Moves.odds),
     "overrule": Command("N RISK [GOAL]", "Rule option N yourself", _overrule),
     "say": Command("WORDS", "Speak in character", _say),
+    "talk": Command("NAME: WORDS", "Talk to someone here; takes no turn", free_moves.talk),
+    "sheet": Command("", "Your hero, your move and your secret aim", free_moves.sheet),
+    "signature": Command("[HERO]", "Use your hero's own move", free_moves.signature),
+    "use": Command("ITEM [on HERO]", "Use an item; takes no turn", free_moves.use),
+    "give": Command("ITEM to HERO", "Hand an item over", free_moves.give),
+    "spend": Command("N ITEM [on WHAT]", "Spend money, or anything counted", free_moves.spend),
+    "assist": Command("[HERO]", "Help another hero's roll, and share the risk", free_moves.assist),
     "hint": Command("", "A nudge", _hint),
     "journal": Command("", "The story so far, your hero and the map", _journal),
     "ask": Command("QUESTION", "Ask about the story; takes no turn", _ask),
     "remember": Command("FACT", "Pin a fact", _remember),
     "forget": Command("WORDS", "Remove the pinned fact with these words", _forget),
     "summary": Command("TEXT", "Replace the story so far", _summary),
-    "undo": Command("", "Take back the last turn", lambda moves, _: moves.undo()),
+    "fix": Command("WHAT", "Correct the game; /fix alone lists how", free_moves.fix),
+    "undo": Command("", "Take back the last correction or turn", lambda moves, _: moves.undo()),
     "retry": Command("", "Tell the last turn again; the roll stays", lambda moves, _: moves.retry()),
     "strike": Command("", "Have the last scene retold more gently", lambda moves, _: moves.strike()),
     "correct": Command("TEXT", "Replace the last narration", Moves.correct),

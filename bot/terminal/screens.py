@@ -52,6 +52,7 @@ class JsonScreen:
             "location": turn.location,
             "actions": [option.text for option in options],
             "goals": [{"text": goal.text, "done": goal.done, "steps": goal.steps} for goal in goals],
+            "people": view.people if isinstance(view, VoteView) else (),
             "events": _events(turn),
             "outcome": turn.ending.outcome if turn.ending else None if voting else "ended",
         }
@@ -64,7 +65,7 @@ class JsonScreen:
 def _events(turn: TurnView) -> list[str]:
     """What the engine prints itself, whatever the narrator told."""
     lines = [*(f"Done: {goal}" for goal in turn.achieved), *(f"Clue: {clue}" for clue in turn.clues), turn.finds]
-    return list(filter(None, [*lines, turn.ending and turn.ending.epilogue]))
+    return list(filter(None, [*lines, *((turn.ending.epilogue, *turn.ending.aims) if turn.ending else ())]))
 
 
 def _text(text: str, style: str = "") -> Text:
@@ -132,6 +133,8 @@ class RichScreen:
         for place, goal in enumerate(view.goals):
             about = f"  {goal.done} of {goal.steps}{', optional' if goal.kind == 'side' else ''}"
             show(_text("or " if place and goal.kind != "side" else "") + _text(goal.text, "bold") + _text(about, "dim"))
+        if view.people and view.turn.moved:
+            show(_text(f"Here: {', '.join(view.people)}. /talk speaks to them.", "dim"))
         for option in view.options:
             show(_text(f" {option.number}. {option.text}  ") + _text(option.odds, "dim"))
         for hero in view.party if opening else ():

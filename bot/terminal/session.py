@@ -26,10 +26,13 @@ from bot.view.views import LastView, RulingView, VoteView
 PLAYER = Actor(Person(id=1, name="You"))
 
 
-async def begin(tables: Tables, scenario: Scenario, settings: Settings, seed: str | None, hero: Hero | None) -> Table:
+async def begin(
+    tables: Tables, scenario: Scenario, settings: Settings, seed: str | None, hero: Hero | str | None
+) -> Table:
+    """A hero given as text is a name, a colon and a sentence about them."""
     table = await tables.open(scenario, PLAYER.person, settings, seed=seed)
     moves = Moves(table, PLAYER)
-    await moves.join(hero)
+    await moves.join(await moves.make_hero(*hero.split(":", 1)) if isinstance(hero, str) else hero)
     await moves.begin()
     return table
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from bot.game import voting
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.heroes import Hero
-from bot.game.rules import rulings
+from bot.game.rules import company, rulings
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.state import State
-from bot.game.turn import Act, Option, Plan, Ruling, Speech, Turn
-from bot.view import captions, goals
+from bot.game.turn import Act, Aside, Option, Plan, Ruling, Speech, Turn
+from bot.view import asides, captions, goals
 from bot.view.meter_bars import gauges
 from bot.view.views import (
     Action,
@@ -91,9 +91,10 @@ def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> Vot
     risky = scenario.dice and any(map(captions.takes_a_roll, ballot.options))
     return VoteView(
         frame=_frame(scenario, game),
-        turn=_turn(scenario, game, head, game.party),
+        turn=_turn(scenario, game, head, game.party, game.asides),
         goals=goals.open_goals(course, head.turn),
         party=game.party,
+        people=tuple(each.name for each in company.present(course, state)),
         everyone_acts=everyone,
         lead=ballot.lead,
         player_at_risk=leader if risky and not everyone and len(game.party) > 1 else None,
@@ -102,21 +103,26 @@ def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> Vot
             n: each.label for n, each in enumerate(scenario.controls) if voting.is_available(each, course, state)
         },
         said=_said(ballot.said),
-        deadline=ballot.deadline,
+        deadline=ballot.closes_at,
         waiting_for=tuple(seat.player.name for seat in game.active if seat.player.id not in ballot.votes),
         alone=len(game.active) <= 1,
     )
 
 
 def closed(scenario: Scenario, game: Game, shown: ShownTurn, then: Turn | PendingTurn | None) -> ClosedView:
-    frame, turn = _frame(scenario, game), _turn(scenario, game, shown, shown.turn.plan.party)
+    frame, turn = (
+        _frame(scenario, game),
+        _turn(scenario, game, shown, shown.turn.plan.party, then.plan.asides if then else ()),
+    )
     if then and len(then.plan.acts) == 1:
         return ClosedView(frame, turn, then.plan.acts[0].option.text, captions.vote_result(then.verdict))
     return ClosedView(frame, turn, None, "")
 
 
 def last(scenario: Scenario, game: Game, head: ShownTurn) -> LastView:
-    return LastView(_frame(scenario, game), _turn(scenario, game, head, game.party), game.status == "shelved")
+    return LastView(
+        _frame(scenario, game), _turn(scenario, game, head, game.party, game.asides), game.status == "shelved"
+    )
 
 
 def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
@@ -164,7 +170,7 @@ def _ruling(act: Act) -> RulingView:
     return RulingView(act.aim, ruling.risk, ruling.skill, ruling.uses, captions.aim(act))
 
 
-def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero]) -> TurnView:
+def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero], since: Sequence[Aside]) -> TurnView:
     turn, state, ending = shown.turn, shown.turn.state, shown.turn.plan.ending
     struck = game.telling is not None and game.telling.reason == "strike" and turn.id == game.head
     return TurnView(
@@ -174,6 +180,7 @@ def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero
         struck=struck,
         gauges=tuple(gauges(scenario, game.settings, state, shown.before, party)),
         location=state.location,
+        moved=shown.before is None or shown.before.location != state.location,
         pack=state.inventory,
         carried=tuple(state.held(party)),
         achieved=turn.plan.achieved,
@@ -181,7 +188,10 @@ def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero
         finds=captions.finds(turn),
         stakes=captions.stakes(scenario, game.settings),
         corrected_by=turn.corrected_by.name if turn.corrected_by else None,
-        ending=EndingView(ending.outcome, f"{captions.victory(ending)}: {ending.title}", ending.epilogue)
+        asides=tuple(map(asides.view, since)),
+        ending=EndingView(
+            ending.outcome, f"{captions.victory(ending)}: {ending.title}", ending.epilogue, captions.aims(turn)
+        )
         if ending
         else None,
     )

@@ -44,9 +44,13 @@ def roll(act: Act) -> str:
         return ""
     face, bonus, target = act.roll.face, act.roll.bonus, act.roll.target
     sum_of = f"{face} {'+' if bonus > 0 else '−'} {abs(bonus)}" if bonus and face > 1 else str(face)
-    return (
-        f"{_OUTCOMES[act.roll.outcome]} · rolled {sum_of}, {'which always fails' if face == 1 else f'needed {target}'}"
-    )
+    notes = [
+        _OUTCOMES[act.roll.outcome],
+        f"rolled {sum_of}, {'which always fails' if face == 1 else f'needed {target}'}",
+        act.roll.discarded and f"the other roll was {act.roll.discarded}",
+        act.helper and f"{act.helper} helped",
+    ]
+    return " · ".join(str(note) for note in notes if note)
 
 
 def victory(ending: Ending) -> str:
@@ -71,6 +75,10 @@ def clues(turn: Turn) -> tuple[str, ...]:
 def finds(turn: Turn) -> str:
     shown = (effect.caption for effect in turn.effects if not isinstance(effect, Clue))
     return " · ".join(dict.fromkeys(filter(None, shown)))
+
+
+def aims(turn: Turn) -> tuple[str, ...]:
+    return tuple(f"{'✓' if aim.met else '✗'} {aim.hero}'s secret aim: {aim.text}" for aim in turn.plan.aims)
 
 
 def other_endings(count: int) -> str:

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from bot.game import voting
 from bot.game.game import Game
-from bot.game.rules import rulings
+from bot.game.people import REGARD
+from bot.game.rules import company, rulings
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.state import State
 from bot.game.turn import Act, Turn
 from bot.narrator.chapters import Chapter
+from bot.view import sheet
 
 Page = Mapping[str, Sequence[str]]
 """Lines under headings."""
@@ -35,14 +37,8 @@ def party(scenario: Scenario, game: Game, state: State) -> Page:
     page: dict[str, list[str]] = {}
     for seat in game.seats:
         if hero := seat.hero:
-            lines = [f"Played by {seat.player.name}{', sitting out' if seat.benched else ''}", hero.about or ""]
-            if scenario.dice:
-                lines.append(f"Health {state.health_of(hero.name) or '0, down'} · good at {hero.skill}")
-            if condition := state.conditions.get(hero.name):
-                lines.append(f"{condition.capitalize()}, and rolls worse until this scene ends")
-            if belongings := state.belongings_of(hero):
-                lines.append(f"Carries {', '.join(belongings)}")
-            page[f"{hero.name}, {hero.role}"] = [line for line in lines if line]
+            player = f"Played by {seat.player.name}{', sitting out' if seat.benched else ''}"
+            page[f"{hero.name}, {hero.role}"] = [player, *sheet.about(Course(scenario, game.settings), state, hero)]
     page = page or {"At the table": [", ".join(seat.player.name for seat in game.seats)]}
     return page | ({"In the pack": [", ".join(state.inventory)]} if state.inventory else {})
 
@@ -79,21 +75,29 @@ def places(state: State) -> list[str]:
 def pages(
     scenario: Scenario, game: Game, state: State, recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]
 ) -> JournalView:
-    aims = [each.goal.text for each in Course(scenario, game.settings).open_goals(state)]
-    story = _story(aims, state.clues, recap, chapters, facts)
+    story = _story(Course(scenario, game.settings), state, recap, chapters, facts)
     summary = chapters[-1].so_far if chapters else None
     return JournalView(scenario.title, story, party(scenario, game, state), places(state), facts, summary)
 
 
-def _story(
-    aims: Sequence[str], clues: Sequence[str], recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]
-) -> Page:
+def _people(course: Course, state: State, noted: Sequence[str]) -> list[str]:
+    """`noted` are those whom the last chapter's summary lists."""
+    met, here = company.introduced(course, state).people, company.present(course, state)
+    lines = []
+    for each in reversed(met):
+        notes = ["here" if each in here else "", each.place and f"met at {each.place}", REGARD[each.regard]]
+        lines.append(f"{each.name} ({', '.join(filter(None, notes))}){f': {each.about}' if each.about else ''}")
+    return [*lines, *(line for line in noted if not any(rulings.has_word(line[:40], each.name) for each in met))]
+
+
+def _story(course: Course, state: State, recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]) -> Page:
+    aims = [each.goal.text for each in course.open_goals(state)]
     page = {
         "The story so far": [recap],
         "Pinned facts": list(facts.values()),
-        "Clues": list(clues),
+        "Clues": list(state.clues),
         "Open threads": [*aims, *(chapters[-1].threads if chapters else ())],
-        "People": list(chapters[-1].people if chapters else ()),
+        "People": _people(course, state, chapters[-1].people if chapters else ()),
         "Lately": [f"Turns {chapter.first}–{chapter.last}: {chapter.text}" for chapter in chapters],
     }
     return {heading: lines for heading, lines in page.items() if lines}

@@ -1,6 +1,6 @@
 """What a table looks like, as frozen data in plain text. A front end only lays it out and escapes it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from bot.game.heroes import Hero
@@ -22,6 +22,23 @@ class Said(NamedTuple):
     hero: str | None
     player: str
     text: str
+
+
+class AsideView(NamedTuple):
+    kind: str
+    caption: str
+    clues: tuple[str, ...]
+    said: Said | None
+    listener: str | None
+    answer: str
+
+    @property
+    def lines(self) -> list[str]:
+        words = f": “{self.said.text}”" if self.said else ""
+        if self.listener:
+            asked = [f"{self.said.hero or self.said.player} to {self.listener}{words}"] if self.said else []
+            return [*asked, f"{self.listener}: “{self.answer}”", *filter(None, [self.caption])]
+        return [f"{self.caption.rstrip('.')}{words}" if words else self.caption, *(f"Clue: {c}" for c in self.clues)]
 
 
 class GoalView(NamedTuple):
@@ -69,6 +86,7 @@ class EndingView(NamedTuple):
     outcome: str
     caption: str
     epilogue: str | None
+    aims: tuple[str, ...]
 
 
 class TurnView(NamedTuple):
@@ -78,6 +96,7 @@ class TurnView(NamedTuple):
     struck: bool
     gauges: tuple[Gauge, ...]
     location: str | None
+    moved: bool
     pack: tuple[str, ...]
     carried: tuple[str, ...]
     """The pack, and each hero's own belongings."""
@@ -87,6 +106,8 @@ class TurnView(NamedTuple):
     """The turn's other effects, where no bar shows them."""
     stakes: str
     corrected_by: str | None
+    asides: tuple[AsideView, ...]
+    """What was done between this turn and the next."""
     ending: EndingView | None
 
 
@@ -150,6 +171,8 @@ class VoteView(NamedTuple):
     turn: TurnView
     goals: tuple[GoalView, ...]
     party: tuple[Hero, ...]
+    people: tuple[str, ...]
+    """Who is here to talk to."""
     everyone_acts: bool
     lead: str | None
     player_at_risk: str | None
@@ -178,6 +201,29 @@ class LastView(NamedTuple):
 
 
 TableView = LobbyView | TellingView | VoteView | LastView
+
+
+class ItemView(NamedTuple):
+    key: str
+    """Short enough for a button's id."""
+    label: str
+    number: int
+    in_the_pack: bool
+    has_an_effect: bool
+
+
+class SheetView(NamedTuple):
+    """One player's own, and the only view that holds their aim."""
+
+    page: Mapping[str, Sequence[str]]
+    items: tuple[ItemView, ...]
+    """Those that they may give, use or spend."""
+    party: tuple[str, ...]
+    friends: tuple[str, ...]
+    signature: str | None
+    """Its name, while it can be used."""
+    may_help: bool
+    everyone_acts: bool
 
 
 class Allowed(NamedTuple):

@@ -6,6 +6,7 @@ pass. A message is deleted only after whatever replaces it has been sent.
 
 import discord
 
+from bot.game import slow_votes
 from bot.game.game import Game
 from bot.table.facades.posts import Post, PostLog
 from bot.table.facades.views import Views
@@ -41,6 +42,7 @@ class Reconciler:
         self._checked: object = None
         self._finished: Game | None = None
         self._pinged = table.game.head
+        self._reminded = table.game.head if table.game.ballot and table.game.ballot.reminded else None
         self._filtered: int | None = None
         self._swept = False
 
@@ -64,14 +66,21 @@ class Reconciler:
             return
         if game.ballot and not game.telling and not game.over and self._pinged != game.head:
             self._pinged = game.head
-            if players := [seat.player.id for seat in game.seats if seat.ping]:
-                words = f"{' '.join(f'<@{player}>' for player in players)} your move."
-                await self._sender.send_notice(game.channel, words, players)
+            await self._mention(game.channel, [seat.player.id for seat in game.seats if seat.ping], "your move.")
+        if (ballot := game.ballot) and ballot.reminded and ballot.closes_at and self._reminded != game.head:
+            self._reminded = game.head
+            await self._mention(
+                game.channel, slow_votes.undecided(game), f"the vote closes <t:{round(ballot.closes_at)}:R>."
+            )
         for post in self._earlier(current):
             await self._close(post, game)
         if game.over:
             await self._settle(self._open[current])
             self._finished = game
+
+    async def _mention(self, channel: int, players: list[int], words: str) -> None:
+        if players:
+            await self._sender.send_notice(channel, " ".join([*(f"<@{each}>" for each in players), words]), players)
 
     def _earlier(self, current: int) -> list[Post]:
         return [self._open[turn] for turn in sorted(self._open) if turn != current]

@@ -6,6 +6,7 @@ from discord import ButtonStyle, ui
 
 from bot.view.meter_bars import Colour, Gauge
 from bot.view.views import (
+    AsideView,
     ClosedView,
     Frame,
     GoalView,
@@ -30,7 +31,7 @@ _MOST_PIPS = 10
 # With more than this, a card would pass Discord's 40 components.
 _VOTE_BUTTONS = 10
 _A_ROW = 5
-_MOST_FULL_BARS = 2
+_ASIDE_MARKS = {"correction": "🛠️", "note": "🛠️", "signature": "💫", "help": "🤝"}
 _TURNS_TO_LEARN = 3
 
 
@@ -118,13 +119,26 @@ def _bar(gauge: Gauge) -> str:
     return f"{_CELLS[gauge.colour] * cells}{'⬛' * (_BAR - cells)} {name} **{value}**{change}"
 
 
-def _bars(shown: Sequence[Gauge]) -> list[str]:
-    """A large party's unhurt heroes share a line, so that a phone shows the story and the options together."""
-    unhurt = [gauge for gauge in shown if gauge.hero and gauge.fill == 1 and not gauge.change]
-    if len(unhurt) <= _MOST_FULL_BARS:
-        return [*map(_bar, shown)]
-    names = ", ".join(gauge.name for gauge in unhurt)
-    return [*(_bar(gauge) for gauge in shown if gauge not in unhurt), _bar(unhurt[0]._replace(name=names))]
+def _bars(turn: TurnView) -> list[str | None]:
+    """Whatever did not change shares one small line, so that a phone shows the story and the options together."""
+    first = turn.heading.number == 0
+    drawn = [
+        gauge for gauge in turn.gauges if gauge.change or (first and not gauge.hero) or (gauge.hero and not gauge.value)
+    ]
+    rest = [f"{g.name} {g.value}" for g in turn.gauges if g not in drawn and not (g.hero and g.fill == 1)]
+    return [*map(_bar, drawn), small(plain(" · ".join(rest)))]
+
+
+def _aside(aside: AsideView) -> str:
+    if aside.listener is None:
+        return f"{_ASIDE_MARKS.get(aside.kind, '🎒')} " + "\n".join(map(plain, aside.lines))
+    lines = [aside.said and _speech(aside.said), f"**{plain(aside.listener)}:** “{markup.prose(aside.answer)}”"]
+    return "\n".join(f"> {line}" for line in [*lines, small(plain(aside.caption))] if line)
+
+
+def _story(turn: TurnView) -> str:
+    """What is done between turns carries the scene on, so it goes with the narration."""
+    return "\n\n".join([markup.prose(turn.narration), *map(_aside, turn.asides)])
 
 
 def _discoveries(turn: TurnView) -> list[str]:
@@ -152,10 +166,10 @@ def _goals(view: VoteView) -> str:
 
 
 def _status(turn: TurnView) -> list[Item]:
-    whereabouts = [f"📍 {plain(turn.location)}"] if turn.location else []
-    whereabouts += [f"🎒 {plain(', '.join(turn.pack))}"] if turn.pack else []
+    whereabouts = [f"📍 {plain(turn.location)}"] if turn.location and turn.moved else []
+    whereabouts += [f"🎒 {plain(', '.join(turn.pack))}"] if turn.pack and turn.heading.number == 0 else []
     corrected = f"Narration corrected by {plain(turn.corrected_by)}" if turn.corrected_by else None
-    lines = [*_discoveries(turn), turn.finds and f"✨ {plain(turn.finds)}", *_bars(turn.gauges)]
+    lines = [*_discoveries(turn), turn.finds and f"✨ {plain(turn.finds)}", *_bars(turn)]
     if turn.heading.number == 0:
         lines.append(small(plain(turn.stakes)) or "")
     lines += [small("  ".join(whereabouts)) or "", small(corrected) or ""]
@@ -193,8 +207,12 @@ def _countdown(view: VoteView) -> str:
 def open_vote(view: VoteView) -> Card:
     frame, turn = view.frame, view.turn
     route = Route("", frame.game, turn.id)
-    heading, body = [*_recap(frame), *_heading(frame, turn.heading)], markup.prose(turn.narration)
-    more = [button("Journal", route.to("journal")), button("More", route.to("more"))]
+    heading, body = [*_recap(frame), *_heading(frame, turn.heading)], _story(turn)
+    more = [
+        button("Sheet", Route("sheet", frame.game)),
+        button("Journal", route.to("journal")),
+        button("More", route.to("more")),
+    ]
     if frame.paused:
         resume = button("Resume", route.to("pause", 0), ButtonStyle.primary)
         return _card(frame, heading, body, [*_status(turn), text("⏸️ Paused.", *_notes(frame)), row(resume, *more)])
@@ -205,7 +223,7 @@ def open_vote(view: VoteView) -> Card:
     tail = [*_status(turn), ui.Separator()]
     tail.append(text(_goals(view), f"**{whose}**", small(at_risk)))
     first, rest = view.options[:_VOTE_BUTTONS], view.options[_VOTE_BUTTONS:]
-    tail += [text(_option(option)) for option in first]
+    tail += [text(*map(_option, first))] if first else []
     votes = [_vote_button(route, option) for option in first if not option.is_impossible]
     tail += [row(*votes[start : start + _A_ROW]) for start in range(0, len(votes), _A_ROW)]
     footer = [*map(_option, rest), *(f"💬 {_speech(said)}" for said in view.said)]
@@ -215,7 +233,7 @@ def open_vote(view: VoteView) -> Card:
         tail.append(menu("Vote for one of these…", route.to("vote"), options(names)))
     if any(option.finale for option in view.options):
         return _card(frame, heading, body, [*tail, row(*more)])
-    tail.append(row(button("Something else…", route.to("write")), *more))
+    tail.append(row(button("Something else…", route.to("write")), button("Talk…", route.to("talk_form")), *more))
     if controls := {str(index): label for index, label in view.controls.items()}:
         tail.append(menu("Steer the story…", route.to("direct"), options(controls)))
     return _card(frame, heading, body, tail)
@@ -228,7 +246,7 @@ def closed(view: ClosedView) -> Card:
     if view.chosen is not None:
         lines.append(f"➜ **{plain(view.chosen)}**" + (f" ({view.result})" if view.result else ""))
     tail = [text(*lines)] if any(lines) else []
-    return _card(view.frame, _heading(view.frame, turn.heading), markup.prose(turn.narration), tail)
+    return _card(view.frame, _heading(view.frame, turn.heading), _story(turn), tail)
 
 
 def last(view: LastView) -> Card:
@@ -247,8 +265,8 @@ def last(view: LastView) -> Card:
         text(
             how_it_ended,
             ending and ending.epilogue and f"{markup.prose(ending.epilogue)}\n",
-            *map(plain, view.run_summary),
+            *map(plain, [*(ending.aims if ending else ()), *view.run_summary]),
         ),
         row(again, button("Export", route.to("export")), *([button("More", route.to("finale"))] if ending else [])),
     ]
-    return _card(frame, _heading(frame, turn.heading), markup.prose(turn.narration), tail)
+    return _card(frame, _heading(frame, turn.heading), _story(turn), tail)

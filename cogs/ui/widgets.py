@@ -121,6 +121,13 @@ def field(
     return ui.Label(text=label, component=box)
 
 
+def choice(
+    name: str, label: str, choices: Mapping[str, str], chosen: str | None = None, *, required: bool = True
+) -> Item:
+    select: ui.Select[Any] = ui.Select(custom_id=name, options=options(choices, chosen), required=required)
+    return ui.Label(text=label, component=select)
+
+
 def form(title: str, route: Route, *fields: Item) -> ui.Modal:
     modal = ui.Modal(title=title, custom_id=str(route))
     for each in fields:

@@ -15,7 +15,7 @@ from statistics import fmean
 from bot.game import lifecycle, seating, voting
 from bot.game.effects import SetFlag
 from bot.game.game import Actor, Game
-from bot.game.rules import goals, offers, rulings
+from bot.game.rules import goals, offers, rulings, spotlight
 from bot.game.rules.goals import Course
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import TURNS, Settings
@@ -122,7 +122,7 @@ def play(scenario, seed, policy, players, **settings):
                 for nap in voting.unruled(game.ballot):
                     game = voting.rule_on(game, scenario, head, nap, Ruling())
         plan = voting.close(game, scenario, head).telling.plan
-        lead = voting.next_lead(plan, plan.state, plan.party)
+        lead = spotlight.next_lead(plan, plan.state, plan.party)
         wanted = offers.wanted(course, plan.state, plan.party, next((h for h in plan.party if h.name == lead), None))
         choices = [
             Choice.model_construct(

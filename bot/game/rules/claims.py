@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bot.game import effects, items
-from bot.game.effects import Context, Effect, Gain, Give, Lose, MeterChange, Move, SetFlag
+from bot.game.effects import Context, Effect, Gain, Give, Lose, Meet, MeterChange, Move, SetFlag
 from bot.game.meters import Meter
 from bot.game.rules.goals import is_plot_item
 from bot.game.scenario import Flag, Scenario
@@ -81,6 +81,8 @@ def _allowed(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> Iterat
                     gains += 1
                     yield claim.but(hero=held.owner if held else finder)
             case Lose() if not _is_settled(scenario, plan, claim.lose):
+                yield claim
+            case Meet() if not any(hero.is_named_in(claim.meet) for hero in plan.party):
                 yield claim
             case Move() if may_move(scenario, plan):
                 yield claim

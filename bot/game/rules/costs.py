@@ -14,6 +14,7 @@ from bot.game.turn import Ruling
 _HARM = {"safe": 12, "risky": 26, "bold": 40}
 _CONDITIONS: dict[Skill, str] = {"might": "winded", "grace": "shaken", "wits": "rattled", "charm": "flustered"}
 _DELAY = Time(time=0.5)
+_TANGLE = Time(time=0.4)
 
 
 def of_setback(setbacks: Sequence[Setback], state: State, skill: Skill | None, *path: object) -> list[Effect]:
@@ -36,6 +37,13 @@ def candidates(
     usual = _usual(course, ruling, failed=failed)
     yield from ([cost] for cost in sorted(usual, key=lambda cost: dice.fork(state.luck, type(cost).__name__, *path)))
     yield [_DELAY]
+
+
+def of_helping(ruling: Ruling, helper: str) -> list[Effect]:
+    """A helper's share of a roll that goes badly. The delay keeps help from being a gain on every roll."""
+    if ruling.skill in ("might", "grace"):
+        return [Harm(harm=_HARM[ruling.risk] // 2, hero=helper), _TANGLE]
+    return [Condition(condition=_CONDITIONS[ruling.skill or "wits"], hero=helper), _TANGLE]
 
 
 def _usual(course: Course, ruling: Ruling, *, failed: bool) -> list[Effect]:

@@ -34,6 +34,8 @@ class Roll(Frozen):
     face: int
     bonus: int
     target: int
+    discarded: int | None = None
+    """The lower face, where two were rolled."""
 
     @property
     def outcome(self) -> Outcome:
@@ -50,6 +52,7 @@ def target(risk: str, difficulty: Difficulty) -> int | None:
     return _TARGET[risk] + _HARDER[difficulty] if risk in _TARGET else None
 
 
-def odds(bonus: int, target: int) -> int:
+def odds(bonus: int, target: int, *, twice: bool = False) -> int:
     """The chance in 100 that the attempt works, cleanly or at a cost. A 1 always fails."""
-    return 5 * (21 - max(2, target - bonus))
+    failing = 5 * (max(2, target - bonus) - 1)
+    return 100 - (max(1, round(failing**2 / 100)) if twice else failing)

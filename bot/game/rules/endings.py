@@ -1,26 +1,35 @@
 """When a story is over. Nothing that the model or a player writes is consulted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bot.game.heroes import Hero
-from bot.game.scenario import PROGRESS, STANDING, Ending, Scenario
+from bot.game.scenario import PROGRESS, STANDING, Aim, Ending, Scenario
 from bot.game.settings import Settings
 from bot.game.state import State
 
 
-def ending_for(scenario: Scenario, settings: Settings, state: State, party: Sequence[Hero]) -> Ending | None:
+def readings_of(scenario: Scenario, state: State, party: Sequence[Hero]) -> dict[str, float]:
     readings = {PROGRESS: state.progress, **state.meters}
     if scenario.has_clock:
         readings |= {scenario.clock: state.clock, STANDING: len(state.standing(party)) if party else 1}
+    return readings
+
+
+def holds(conditions: Ending | Aim, readings: Mapping[str, float], state: State) -> bool:
+    return (
+        all(readings[name] >= least for name, least in conditions.at_least.items())
+        and all(readings[name] <= most for name, most in conditions.at_most.items())
+        and state.meets(conditions.flags)
+    )
+
+
+def ending_for(scenario: Scenario, settings: Settings, state: State, party: Sequence[Hero]) -> Ending | None:
+    readings = readings_of(scenario, state, party)
     endless = settings.length == "endless"
     for ending in (*scenario.endings, *_plain_endings(scenario)):
         if endless and (ending.outcome == "win" or PROGRESS in ending.at_least):
             continue
-        if (
-            all(readings[name] >= least for name, least in ending.at_least.items())
-            and all(readings[name] <= most for name, most in ending.at_most.items())
-            and state.meets(ending.flags)
-        ):
+        if holds(ending, readings, state):
             return ending
     return None
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game import effects, items
-from bot.game.effects import Context, Effect, Give, Heal, Lose, Step, Time
+from bot.game.effects import Condition, Context, Effect, Give, Harm, Heal, Lose, Shielded, Step, Time
 from bot.game.heroes import Hero
-from bot.game.rules import costs, dice, rulings
+from bot.game.rules import company, costs, dice, rulings, spotlight
 from bot.game.rules.dice import Roll
 from bot.game.rules.endings import ending_for
 from bot.game.rules.goals import MOST_STEPS, Course, OpenGoal, next_scene
@@ -23,6 +23,7 @@ _BREATHER = Heal(heal=10)
 _GIVING_UP = 1.25
 _REMEMBERED_ACTIONS = 8
 _TURNS_TO_A_TWIST = 3
+_TURNS_TO_REST = 8
 
 
 class Pick(NamedTuple):
@@ -38,7 +39,7 @@ def resolve(
     lead: str | None = None,
     said: tuple[Speech, ...] = (),
 ) -> Plan:
-    plan = Plan(said=said, party=party, lead=lead, state=state)
+    plan = Plan(said=said, party=party, lead=lead, state=company.introduced(course, state))
     if ending := ending_for(course.scenario, course.settings, state, party):
         return plan.but(acts=tuple(Act(option=pick.option) for pick in picks[:1]), ending=ending)
     turn = _Resolution(course, plan, picks)
@@ -47,10 +48,26 @@ def resolve(
         turn.play()
     else:
         turn.plan = plan.but(acts=(Act(option=picks[0].option),))
-    plan = turn.plan
-    luck = dice.fork(state.luck, *sorted(pick.option.id for pick in picks))
-    plan = plan.but(state=plan.state.but(luck=luck, progress=course.progress(plan.state)))
-    if ending := ending_for(course.scenario, course.settings, plan.state, party):
+    return _finish(course, turn.plan, picks)
+
+
+def decree(course: Course, plan: Plan, option: Option, *, goal: OpenGoal | None = None, scene: int = 0) -> Plan:
+    """The host completes a goal, or else moves the party to a scene. It takes no time and no roll."""
+    picks = [Pick(option, None)]
+    turn = _Resolution(
+        course, plan.but(acts=(Act(option=option),), state=company.introduced(course, plan.state)), picks
+    )
+    if goal:
+        turn.complete(goal)
+    else:
+        turn.enter(scene)
+    return _finish(course, turn.plan, picks)
+
+
+def _finish(course: Course, plan: Plan, picks: Sequence[Pick]) -> Plan:
+    luck = dice.fork(plan.state.luck, *sorted(pick.option.id for pick in picks))
+    plan = plan.but(state=company.introduced(course, plan.state).but(luck=luck, progress=course.progress(plan.state)))
+    if ending := ending_for(course.scenario, course.settings, plan.state, plan.party):
         return plan.but(ending=ending, twist=None)
     return plan
 
@@ -71,16 +88,26 @@ class _Resolution:
     def play(self) -> None:
         self._apply([Time(time=1)])
         self._change(scene_turns=self._before.scene_turns + 1)
+        if self.plan.state.scene_turns % _TURNS_TO_REST == 0:
+            self.plan = self.plan.but(state=self.plan.state.rested())
         control = self._picks[0].option.control
         acts = [self._roll(pick) for pick in self._picks]
         done = tuple(self._carry_out(act, acts) for act in acts)
-        self.plan = self.plan.but(acts=done)
+        state = spotlight.after(self.plan.state, self.plan.party, (act.hero for act in acts))
+        self.plan = self.plan.but(acts=done, state=state)
+        if any(act.roll for act in acts):
+            self._change(support=tuple(each for each in state.support if each.kind == "shield"))
         if control and control.gives_up and (onward := self._course.way_out(self._before)) is not None:
             self._give_up(onward)
         elif closing := self._reward_goals():
-            self._enter(next_scene(self._course.scenario, self._before.scene, closing.goal))
+            self.enter(next_scene(self._course.scenario, self._before.scene, closing.goal))
         elif not self._foes_act(acts):
             self._twist()
+
+    def complete(self, goal: OpenGoal) -> None:
+        self._apply([Step(steps=goal.left, goal=goal.number)])
+        if closing := self._reward_goals():
+            self.enter(next_scene(self._course.scenario, self._before.scene, closing.goal))
 
     def _change(self, **changes: object) -> None:
         self.plan = self.plan.but(state=self.plan.state.but(**changes))
@@ -97,6 +124,16 @@ class _Resolution:
         happened = self._apply(wanted, hero)
         self.plan = self.plan.but(effects=(*self.plan.effects, *happened))
 
+    def _shielded(self, cost: Sequence[Effect], hero: str | None) -> Sequence[Effect]:
+        """A raised shield takes the place of the next wound or condition."""
+        support = self.plan.state.support
+        shield = next((each for each in support if each.kind == "shield"), None)
+        kept = [effect for effect in cost if not isinstance(effect, Harm | Condition)]
+        if shield is None or len(kept) == len(cost):
+            return cost
+        self._change(support=tuple(each for each in support if each is not shield))
+        return [*kept, Shielded(shielded=hero or shield.hero, by=shield.hero)]
+
     def _path(self, option: Option, hero: str | None) -> tuple[object, ...]:
         """Two heroes who try the same thing at once each get their own luck."""
         return (option.id, hero) if len(self._picks) > 1 else (option.id,)
@@ -109,7 +146,11 @@ class _Resolution:
             return act
         face = dice.draw(20, self._before.luck, "roll", *self._path(option, hero))
         bonus = sum(rulings.modifiers(option, pick.hero, self._before).values())
-        return act.but(roll=Roll(face=face, bonus=bonus, target=target))
+        roll = Roll(face=face, bonus=bonus, target=target)
+        if rulings.rolls_twice(self._before, pick.hero):
+            second = dice.draw(20, self._before.luck, "second roll", *self._path(option, hero))
+            roll = roll.but(face=max(face, second), discarded=min(face, second))
+        return act.but(roll=roll, helper=rulings.helper(self._before, pick.hero))
 
     def _carry_out(self, act: Act, acts: Sequence[Act]) -> Act:
         option, ruling = act.option, act.option.ruling or Ruling()
@@ -126,10 +167,13 @@ class _Resolution:
         happened = self._apply(gains, act.hero)
         if outcome in ("cost", "failure"):
             path, size = self._path(option, act.hero), self._blow * (1 if outcome == "failure" else 0.5)
-            for cost in costs.candidates(self._course, self._before, ruling, goal, *path, failed=not act.worked):
-                if paid := self._apply([effect.scaled(size) for effect in cost], act.hero):
-                    return act.but(effects=(*happened, *paid))
+            candidates = costs.candidates(self._course, self._before, ruling, goal, *path, failed=not act.worked)
+            happened += next(filter(None, (self._pay(cost, size, act.hero) for cost in candidates)), ())
+            happened += self._pay(costs.of_helping(ruling, act.helper), size, act.helper) if act.helper else ()
         return act.but(effects=happened)
+
+    def _pay(self, cost: Sequence[Effect], size: float, hero: str | None) -> tuple[Effect, ...]:
+        return self._apply([effect.scaled(size) for effect in self._shielded(cost, hero)], hero)
 
     def _spending(self, act: Act, ruling: Ruling) -> list[Effect]:
         if not (ruling.spends and ruling.uses):
@@ -182,9 +226,9 @@ class _Resolution:
         leading = self._course.leading_goal(self._before)
         assert leading
         self._follow([Time(time=round(_GIVING_UP * self._course.turns_for(leading.left), 1))])
-        self._enter(onward)
+        self.enter(onward)
 
-    def _enter(self, scene: int | None) -> None:
+    def enter(self, scene: int | None) -> None:
         course, plan = self._course, self.plan
         if scene is None:
             self._change(progress=100)
@@ -201,7 +245,8 @@ class _Resolution:
         for foe in self._course.open_goals(state):
             if foe.goal.moves and foe.number not in faced and dice.draw(2, state.luck, "foe", foe.number) == 1:
                 move = costs.of_setback([move.but(skills=()) for move in foe.goal.moves], state, None, foe.number)
-                self._follow([effect.scaled(self._blow / 2) for effect in move], acts[0].hero or self.plan.lead)
+                target = acts[0].hero or self.plan.lead
+                self._follow([effect.scaled(self._blow / 2) for effect in self._shielded(move, target)], target)
                 return True
         return False
 

@@ -17,6 +17,7 @@ from bot.game.turn import Option, Ruling
 WOUNDED = 35
 _SKILL = 3
 _ITEM = 3
+HELP = 2
 _HINDRANCE = 2
 _REPEAT = 4
 _LONG_KEY = 5
@@ -70,10 +71,10 @@ def checked(course: Course, state: State, party: Sequence[Hero], text: str, ruli
 
 def _is_found(way: Way, text: str, item: Item | None) -> bool:
     by_item = way.uses and item and items.is_same(way.uses, item.label)
-    return bool(by_item) or text == way.text or any(_has_word(text, key) for key in way.keys)
+    return bool(by_item) or text == way.text or any(has_word(text, key) for key in way.keys)
 
 
-def _has_word(text: str, key: str) -> bool:
+def has_word(text: str, key: str) -> bool:
     """A short key takes only a plain ending, so that "sing" is not found in "single"."""
     ending = "" if len(key) >= _LONG_KEY else rf"(?:e?s|{re.escape(key[-1].casefold())}?(?:e?d|ing))?(?![a-z])"
     return re.search(rf"(?<![a-z]){re.escape(key.casefold())}{ending}", text.casefold()) is not None
@@ -83,6 +84,15 @@ def fingerprint(text: str) -> str:
     return dice.fork("", *re.findall(r"\w+", text.casefold()))[:8]
 
 
+def helper(state: State, hero: Hero | None) -> str | None:
+    helping = (each for each in state.support if hero and each.kind == "help" and each.friend in (None, hero.name))
+    return next((each.hero for each in helping if hero and each.hero != hero.name), None)
+
+
+def rolls_twice(state: State, hero: Hero | None) -> bool:
+    return any(each.kind == "reroll" and each.friend in (None, hero and hero.name) for each in state.support)
+
+
 def modifiers(option: Option, hero: Hero | None, state: State) -> dict[str, int]:
     """What is added to the roll, by the reason for it."""
     ruling, found = option.ruling or Ruling(), {}
@@ -90,6 +100,8 @@ def modifiers(option: Option, hero: Hero | None, state: State) -> dict[str, int]
         found[f"good at {hero.skill}"] = _SKILL
     if ruling.uses:
         found[ruling.uses] = _ITEM
+    if friend := helper(state, hero):
+        found[f"{friend} helps"] = HELP
     if hero and state.health_of(hero.name) <= WOUNDED:
         found["wounded"] = -_HINDRANCE
     if hero and hero.name in state.conditions:
@@ -102,7 +114,7 @@ def modifiers(option: Option, hero: Hero | None, state: State) -> dict[str, int]
 def odds(course: Course, option: Option, hero: Hero | None, state: State) -> int | None:
     """The chance in 100 that it works, or None if it takes no roll."""
     target = dice.target(option.ruling.risk, course.settings.difficulty) if option.ruling else None
-    return target and dice.odds(sum(modifiers(option, hero, state).values()), target)
+    return target and dice.odds(sum(modifiers(option, hero, state).values()), target, twice=rolls_twice(state, hero))
 
 
 def worth(course: Course, option: Option, goal: OpenGoal) -> int:

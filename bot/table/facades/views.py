@@ -1,13 +1,18 @@
 """A table's views, with whatever they need from the store."""
 
+from collections.abc import Mapping
+
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor
+from bot.game.heroes import Hero
 from bot.game.rules import endings
+from bot.game.rules.goals import Course
+from bot.game.state import State
 from bot.memory.recap import recap
 from bot.table.table import Table
-from bot.view import build, captions, journal
+from bot.view import build, captions, journal, sheet
 from bot.view.journal import JournalView
-from bot.view.views import Allowed, ClosedView, LastView, LobbyView, TableView, TellingView, VoteView
+from bot.view.views import Allowed, ClosedView, LastView, LobbyView, SheetView, TableView, TellingView, VoteView
 
 
 class Views:
@@ -40,6 +45,7 @@ class Views:
         game, head = self._table.game, self._table.head
         if head is None:
             raise Refused("The story has not begun yet.")
+        head = head._replace(turn=self._table.turn)
         if game.over or game.ballot is None:
             return build.last(self._scenario, game, head)
         return build.vote(self._scenario, game, head, game.ballot)
@@ -61,6 +67,16 @@ class Views:
 
     def settings(self) -> dict[str, str]:
         return build.settings(self._scenario, self._table.game.settings)
+
+    def sheet(self, actor: Actor) -> SheetView:
+        return sheet.own(self._scenario, self._table.game, self._table.turn.state, actor)
+
+    def hero(self, hero: Hero) -> list[str]:
+        """As they begin."""
+        return sheet.about(Course(self._scenario, self._table.game.settings), State(luck=""), hero)
+
+    def correctable(self) -> Mapping[str, Mapping[str, str]]:
+        return sheet.correctable(self._scenario, self._table.game, self._table.turn.state)
 
     def hint(self, actor: Actor) -> list[str]:
         return journal.hint(self._scenario, self._table.game, self._table.turn, actor.person.id)

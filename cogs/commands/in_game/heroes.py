@@ -1,14 +1,11 @@
 """Taking a seat, choosing a hero, and leaving."""
 
 from contextlib import suppress
-from typing import Any, get_args
-
-from discord import ui
-from pydantic import ValidationError
 
 from bot.game import seating
 from bot.game.errors import Refused
-from bot.game.heroes import Hero, Skill
+from bot.game.heroes import Hero
+from bot.game.voting import MAX_ACTION
 from bot.table.facades.views import Views
 from cogs.context import Context
 from cogs.router import on_click
@@ -23,13 +20,19 @@ async def join(context: Context) -> None:
     await _sit_down(context, None)
 
 
-async def _sit_down(context: Context, hero: Hero | None) -> None:
-    table = context.table
+def _require_permission(context: Context) -> None:
     if not context.views.allowed(context.actor).seated:
         context.bot.checks.require(context.interaction, "join")
+
+
+async def _sit_down(context: Context, hero: Hero | None, *, own: bool = False) -> None:
+    table = context.table
+    _require_permission(context)
     await context.moves.join(hero)
     seat = table.game.seat_of(context.actor.person.id)
     welcome = f"You play {seat.hero.name}, {seat.hero.role}." if seat and seat.hero else "You are in."
+    if own and hero:
+        welcome = "\n".join([welcome, *context.views.hero(hero)])
     if table.head is None:
         await context.acknowledge(welcome)
         return
@@ -41,7 +44,9 @@ async def _sit_down(context: Context, hero: Hero | None) -> None:
             await context.moves.vote(context.route.detail)
     swap = [row(button("Choose another hero", Route("heroes", table.game.id)))] if table.scenario.heroes else []
     await context.reply_privately(
-        recap and f"The story so far:\n\n{markup.prose(recap)}", *swap, heading=f"**{plain(welcome)}**"
+        recap and f"The story so far:\n\n{markup.prose(recap)}",
+        *swap,
+        heading=plain(welcome) if own else f"**{plain(welcome)}**",
     )
 
 
@@ -63,24 +68,18 @@ async def hero_chosen(context: Context) -> None:
 
 @on_click("hero_form", cost="click")
 async def hero_form(context: Context) -> None:
-    skills: ui.Select[Any] = ui.Select(custom_id="skill", options=options({s: s.capitalize() for s in get_args(Skill)}))
-    fields = (
-        field("name", "Name", 32),
-        field("role", "Role", 32, hint="Retired pirate"),
-        ui.Label(text="Good at", component=skills),
-        field("about", "One line about them", 200, required=False),
-    )
+    hint = "A retired pirate who talks her way out of anything"
+    fields = field("name", "Name", 32), field("about", "Who are they, in a sentence?", MAX_ACTION, hint=hint)
     await context.open_form(form("Your hero", context.route.to("hero_made"), *fields))
 
 
-@on_click("hero_made", cost="click")
+@on_click("hero_made", cost="reply")
 async def hero_made(context: Context) -> None:
-    answers = {name: " ".join(value.split()) or None for name, value in context.answers.items()}
-    try:
-        hero = Hero.model_validate(answers)
-    except ValidationError:
-        raise Refused("A hero needs a name, a role and something to be good at.") from None
-    await _sit_down(context, hero)
+    moves = context.moves
+    _require_permission(context)
+    await context.defer()
+    hero = await moves.make_hero(context.answers["name"], context.answers["about"])
+    await _sit_down(context, hero, own=True)
 
 
 @on_click("leave", cost="click")

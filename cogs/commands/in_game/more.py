@@ -3,6 +3,7 @@
 from discord import ButtonStyle, ui
 
 from bot.view.views import Allowed
+from cogs.commands.in_game.correcting import corrections_menu
 from cogs.context import Context
 from cogs.router import on_click
 from cogs.ui.markup import plain
@@ -24,6 +25,7 @@ async def more(context: Context) -> None:
     items = [text("**You**"), row(*aids), row(*own), ui.Separator()]
     if may.host:
         items += [text("**The table**"), *_host_tools(may, route, paused=game.paused)]
+        items += [corrections_menu(context, route)] if may.revise and not game.telling else []
     else:
         items.append(text(small(f"{plain(game.host.name)} is the host.")))
         items.append(row(button("Topics to keep out…", route.to("avoid_form"))))

@@ -1,15 +1,11 @@
 """The host's say on what an action is for, and how risky it is."""
 
-from typing import Any
-
-from discord import ui
-
 from bot.game.errors import Refused
 from bot.view.views import VoteView
 from cogs.context import Context
 from cogs.router import on_click
 from cogs.ui import markup
-from cogs.ui.widgets import Item, form, options, text
+from cogs.ui.widgets import choice, form, text
 
 _RISKS = {
     "sure": "Sure: no roll",
@@ -18,11 +14,6 @@ _RISKS = {
     "bold": "Bold: a long shot",
     "impossible": "Impossible",
 }
-
-
-def _select(name: str, label: str, choices: dict[str, str], chosen: str | None) -> Item:
-    select: ui.Select[Any] = ui.Select(custom_id=name, options=options(choices, chosen))
-    return ui.Label(text=label, component=select)
 
 
 @on_click("overrule_form", cost="click")
@@ -40,8 +31,8 @@ async def overrule_form(context: Context) -> None:
     chosen = None if option.is_impossible else next((number for number, name in goals.items() if name == aim), "0")
     fields = (
         text(f"**{markup.plain(option.text)}**"),
-        _select("goal", "What is it for?", goals, chosen),
-        _select("risk", "How risky is it?", risks, risk),
+        choice("goal", "What is it for?", goals, chosen),
+        choice("risk", "How risky is it?", risks, risk),
     )
     route = context.route.to("overruled", f"{option.id} {option.fingerprint}")
     await context.open_form(form("Overrule", route, *fields))

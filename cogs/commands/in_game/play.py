@@ -6,6 +6,7 @@ from discord.ext import commands
 from bot.game import voting
 from bot.table.moves import Moves
 from cogs.checks.gate import Cost
+from cogs.commands.in_game.talking import talk
 from cogs.context import Context, Interaction
 from cogs.router import costs, on_click
 from cogs.ui.markup import plain
@@ -21,7 +22,10 @@ The vote closes when everyone has voted, or when the countdown ends.
 Under each option is its chance, and the steps that it earns toward a goal. ★ marks one that suits the hero. \
 A good idea of your own, or the right item, gets better odds. Every turn takes time, so finish before the clock fills.
 
-**Journal** has the story so far, the party and a map, and answers questions. **More** lets you speak in character, \
+**Talk…** and **Sheet** take no vote. Talk to anyone in the scene, and they answer at once. Your sheet has your \
+hero's own move and secret aim, and lets you help with a friend's roll, or give, use or spend what you carry.
+
+**Journal** has the story so far, the people, the clues and a map, and answers questions. **More** lets you \
 get a hint, or **Strike this scene**, which has it retold without anyone learning who asked. \
 The host's tools are there too.
 
@@ -32,16 +36,25 @@ If chat buries the card, `/adventure show` brings it back. For quick typists: `/
 -# Ordinary chat is never read."""
 
 
+def _say_cost(context: Context) -> Cost:
+    return "reply" if context.interaction.namespace.to else "click"
+
+
 class Playing(commands.Cog):
     @app_commands.command(description="Put an action of your own on the ballot", extras=costs("click"))
     @app_commands.describe(action="What you try. An option's number or text is a vote for it")
-    async def act(self, interaction: Interaction, action: app_commands.Range[str, 1, voting.MAX_ACTION]) -> None:
+    async def act(self, interaction: Interaction, action: app_commands.Range[str, 1, voting.MAX_SLOW_ACTION]) -> None:
         await _write_in(Context(interaction), action)
 
-    @app_commands.command(description="Speak in character. The next scene will hear it", extras=costs("click"))
-    @app_commands.describe(words="What your hero says")
-    async def say(self, interaction: Interaction, words: app_commands.Range[str, 1, voting.MAX_ACTION]) -> None:
-        await _say(Context(interaction), words)
+    @app_commands.command(description="Speak in character. The next scene will hear it", extras=costs(_say_cost))
+    @app_commands.describe(words="What your hero says", to="Someone in the scene, who will answer at once")
+    async def say(
+        self,
+        interaction: Interaction,
+        words: app_commands.Range[str, 1, voting.MAX_ACTION],
+        to: app_commands.Range[str, 1, 32] | None = None,
+    ) -> None:
+        await (talk(Context(interaction), to, words) if to else _say(Context(interaction), words))
 
     @app_commands.command(description="How to play", extras=costs("click"))
     async def help(self, interaction: Interaction) -> None:
@@ -68,7 +81,12 @@ async def direct(context: Context) -> None:
 @on_click("write", cost="click")
 async def write(context: Context) -> None:
     context.moves.check_write_in()
-    action = field("action", "What do you try?", voting.MAX_ACTION, hint="Wedge the door shut with the oar")
+    action = field(
+        "action",
+        "What do you try?",
+        voting.longest_action(context.table.game.settings),
+        hint="Wedge the door shut with the oar",
+    )
     await context.open_form(form("Something else", context.route.to("written"), action))
 
 

@@ -1,0 +1,30 @@
+"""Who is in the scene, and whom the party has met."""
+
+from bot.game.effects import Context, Meet
+from bot.game.people import Acquaintance
+from bot.game.plot import Character
+from bot.game.rules.goals import Course
+from bot.game.state import State
+
+
+def written_into(course: Course, state: State) -> list[Character]:
+    return [each for each in course.scenario.plot[state.scene].people if state.meets(each.when)]
+
+
+def introduced(course: Course, state: State) -> State:
+    """With the author's people for this scene among those met. Whoever is on record here already stays as they are."""
+    for each in written_into(course, state):
+        known = state.person(each.name)
+        if (known is None or known.scene != state.scene) and (
+            met := Meet(meet=each.name, about=each.about).apply(state, Context())
+        ):
+            state = met[0]
+    return state
+
+
+def present(course: Course, state: State) -> list[Acquaintance]:
+    """One whom the author put here under a condition is gone once it no longer holds."""
+    written = {each.name for each in course.scenario.plot[state.scene].people}
+    absent = written - {each.name for each in written_into(course, state)}
+    people = introduced(course, state).people
+    return [each for each in people if each.scene == state.scene and not each.gone and each.name not in absent]

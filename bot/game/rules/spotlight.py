@@ -1,0 +1,33 @@
+"""Whose turn it is. No hero acts less than half as often as another, however fast their player types."""
+
+from collections.abc import Iterable, Sequence
+
+from bot.game.heroes import Hero
+from bot.game.state import State
+from bot.game.turn import Plan
+
+
+def _turns(state: State, party: Sequence[Hero]) -> dict[str, int]:
+    """A newcomer starts level with whoever has acted least."""
+    fewest = min((state.acted[hero.name] for hero in party if hero.name in state.acted), default=0)
+    return {hero.name: state.acted.get(hero.name, fewest) for hero in party}
+
+
+def after(state: State, party: Sequence[Hero], acting: Iterable[str | None]) -> State:
+    names = set(acting)
+    return state.but(acted={name: turns + (name in names) for name, turns in _turns(state, party).items()})
+
+
+def next_lead(plan: Plan, state: State, party: Sequence[Hero]) -> str | None:
+    """Of those standing, the one who has acted least. Ties go round the table."""
+    names, turns = [hero.name for hero in party], _turns(state, party)
+    start = names.index(plan.lead) + any(act.hero == plan.lead for act in plan.acts) if plan.lead in names else 0
+    standing = (name for name in names[start:] + names[:start] if state.health_of(name) > 0)
+    return min(standing, key=turns.__getitem__, default=None)
+
+
+def may_act(state: State, party: Sequence[Hero], hero: Hero) -> bool:
+    """Whether a hero may go out of turn. If not, the lead carries out their player's idea."""
+    turns = _turns(state, [*party, hero])
+    fewest = min(turns[each.name] for each in state.standing([*party, hero]) or [hero])
+    return state.health_of(hero.name) > 0 and turns[hero.name] < max(fewest + 1, 2 * fewest)

@@ -1,0 +1,33 @@
+"""What a vote of an hour or a day needs: a reminder, and an early close once its result is certain."""
+
+from bot.game.game import Game
+from bot.game.settings import VOTING_SECONDS
+
+_GRACE_SECONDS = {"hourly": 300, "daily": 900}
+_REMINDER_SHARE = 0.25
+
+
+def undecided(game: Game) -> list[int]:
+    votes = game.ballot.votes if game.ballot else {}
+    return [seat.player.id for seat in game.active if seat.player.id not in votes]
+
+
+def with_early_close(game: Game, now: float) -> Game:
+    """The grace is for anyone who wants to change their vote. If that opens the race again, the deadline is back."""
+    if (ballot := game.ballot) is None or game.telling:
+        return game
+    first, second, *_ = [*sorted((ballot.count(option.id) for option in ballot.options), reverse=True), 0, 0]
+    certain = game.settings.is_slow and game.settings.mode == "vote" and first > second + len(undecided(game))
+    early = (ballot.early or now + _GRACE_SECONDS[game.settings.pace]) if certain and not game.paused else None
+    return game if early == ballot.early else game.but(ballot=ballot.but(early=early))
+
+
+def reminder_at(game: Game) -> float | None:
+    ballot = game.ballot
+    if ballot is None or ballot.deadline is None or ballot.reminded or ballot.early or not game.settings.is_slow:
+        return None
+    return ballot.deadline - _REMINDER_SHARE * VOTING_SECONDS[game.settings.pace]
+
+
+def remind(game: Game) -> Game:
+    return game.but(ballot=game.ballot.but(reminded=True)) if game.ballot and reminder_at(game) else game

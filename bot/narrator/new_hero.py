@@ -1,0 +1,77 @@
+"""Making a hero from a player's one sentence. The prompt has only what the lobby shows, so it can spoil nothing."""
+
+import re
+from contextlib import suppress
+from typing import get_args
+
+from pydantic import ValidationError
+
+from bot.game import items
+from bot.game.errors import Refused
+from bot.game.heroes import Hero, Skill
+from bot.game.rules import dice, signatures
+from bot.game.rules.goals import plot_items
+from bot.game.scenario import Scenario
+from bot.game.settings import Settings
+from bot.narrator import grammar, naming, prose
+from bot.narrator.prompt import limits
+from bot.narrator.request import Message, Request
+from bot.narrator.text import escape
+
+_TOKENS = 120
+_GEAR = 2
+_LONGEST = 32
+_HOW = """Make a character sheet for a story game from a player's description, in the player's language. An example:
+"A blind harper who once calmed a war"
+Role: Blind harper
+Skill: charm
+Gear: ash harp; walking staff
+Move: Song of mending (heal)
+The skill is might (strength), grace (stealth, agility), wits (knowledge) or charm (talk). The gear is two ordinary \
+things that this person would carry in this story. The move is their special talent, named in two or three words, and \
+is one of: """
+
+
+def plain(name: str, sentence: str) -> Hero:
+    try:
+        skill = dice.pick(get_args(Skill), sentence)
+        return Hero(name=" ".join(name.split()), role="Adventurer", skill=skill, about=sentence)
+    except ValidationError:
+        raise Refused(f"A hero needs a name of up to {_LONGEST} characters.") from None
+
+
+def request(scenario: Scenario, settings: Settings, hero: Hero) -> Request:
+    powers = signatures.powers(scenario) or list(signatures.WHAT_IT_DOES)
+    how = _HOW + "; ".join(f"{power} ({signatures.WHAT_IT_DOES[power].lower()})" for power in powers)
+    system = "\n".join([f"{how}.", f"The story is {scenario.title}. {scenario.description or ''}", *limits(settings)])
+    rules = (
+        f'root ::= "Role: " name "\\nSkill: " {grammar.any_of(get_args(Skill))} "\\nGear: " name "; " name '
+        f'"\\nMove: " name "(" {grammar.any_of(powers)} ")"\n'
+        rf"name ::= [^;()\[\]<>\n ] [^;()\[\]<>\n]{{1,{_LONGEST - 1}}}"
+    )
+    messages = Message("system", escape(system)), Message("user", escape(f'"{hero.about}"'))
+    return Request(messages, _TOKENS, rules, creative=False)
+
+
+def read(text: str, scenario: Scenario, hero: Hero) -> Hero:
+    """Whatever line is missing or unfit leaves that part of `hero` as it is."""
+    lines = re.findall(r"(?im)^\W*(role|skill|gear|move)\W*:[\s*]*(.+)", prose.strip_reasoning(text))
+    found = {label.lower(): " ".join(value.replace("*", "").split()).rstrip(".") for label, value in lines}
+    gear = (naming.bare(item.strip()) for item in re.split("[;,]", found.get("gear", "")))
+    name, _, power = found.get("move", "").rstrip(")").rpartition("(")
+    fields = {
+        "role": found.get("role", "").partition(",")[0],
+        "skill": found.get("skill", "").lower(),
+        "belongings": [item for item in gear if item and not _gives_an_answer(scenario, item)][:_GEAR],
+        "move": {"name": name, "does": power.lower()},
+    }
+    for field, value in fields.items():
+        with suppress(ValidationError):
+            hero = Hero.model_validate(hero.model_dump() | {field: value})
+    return hero
+
+
+def _gives_an_answer(scenario: Scenario, item: str) -> bool:
+    """Nobody starts with what the plot rests on, or with the key to a puzzle."""
+    ways = [way.uses for scene in scenario.scenes for goal in scene.goals for way in goal.ways if way.uses]
+    return any(items.is_same(item, other) for other in [*plot_items(scenario), *ways])

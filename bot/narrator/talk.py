@@ -1,0 +1,83 @@
+"""Having someone in the scene answer a player.
+
+The prompt is not the table's, which holds the author's secrets. It has what the players have been shown and what this
+person is willing to tell, so no words can draw out anything else.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.game.heroes import Hero
+from bot.game.people import REGARD, Acquaintance
+from bot.game.rules import company
+from bot.game.state import State
+from bot.game.turn import Aside
+from bot.narrator import grammar, prose, questions, recall
+from bot.narrator.prompt import Past, limits
+from bot.narrator.request import Message, Request
+from bot.narrator.text import escape
+
+LONGEST_ANSWER = 600
+_ANSWER_TOKENS = 130
+_REMEMBERED = 4
+_FEELINGS = {"pleased": 1, "unmoved": 0, "offended": -1}
+_FEELING = re.compile(rf"[\[(]\s*({'|'.join(_FEELINGS)})\s*[\])]", re.I)
+_GRAMMAR = rf'''root ::= [^\[ \n] [^\[]* "[" {grammar.any_of(_FEELINGS)} "]"'''
+
+
+class Case(NamedTuple):
+    listener: Acquaintance
+    hero: Hero | None
+    words: str
+
+
+def request(past: Past, state: State, asides: Sequence[Aside], case: Case, recalled: Sequence[str]) -> Request:
+    """`asides` are those since the last turn."""
+    person, hero = case.listener, case.hero
+    knows = [each.knows for each in company.written_into(past.course, state) if each.name == person.name]
+    earlier = [aside for turn in past.turns for aside in turn.plan.asides] + list(asides)
+    exchanges = [aside for aside in earlier if aside.listener == person.name][-_REMEMBERED:]
+    lines = [
+        f"You play {person.name} in this story.",
+        *recalled,
+        *questions.notes(past.summary, past.turns, past.facts),
+        "",
+        f"You are {person.name}. {person.about or ''} You feel {REGARD[person.regard]} toward the visitors.",
+        *(f"You know this, and will tell it if asked: {fact}" for fact in knows if fact),
+        f"Reply with only what {person.name} says aloud, in character, in one to three short sentences and in the "
+        "language of the story. Words change nothing: you hand nothing over, let nobody pass and settle nothing. If "
+        "you are asked what you have not been told here, be evasive in character, and make up no new fact.",
+        *limits(past.settings),
+    ]
+    ending = (
+        "End with how their words struck you: [pleased] if they were kind or useful to you, [offended] if they were "
+        "rude or threatening, and otherwise [unmoved]."
+    )
+    messages = [Message("system", escape("\n".join(lines)) + f"\n{ending}")]
+    for aside in exchanges:
+        for speech in aside.said:
+            messages.append(Message("user", escape(f'{aside.hero or "A visitor"} says: "{speech.text}"')))
+            messages.append(Message("assistant", f"{escape(aside.answer)} [unmoved]"))
+    speaker = f"{hero.name} ({hero.role})" if hero else "A visitor"
+    messages.append(Message("user", escape(f'{speaker} says to {person.name}: "{case.words}"')))
+    return Request(tuple(messages), _ANSWER_TOKENS, _GRAMMAR)
+
+
+def visible(text: str, listener: Acquaintance) -> str:
+    return _spoken(prose.visible(_FEELING.split(text)[0]), listener)
+
+
+def read(text: str, listener: Acquaintance, *, cut_off: bool) -> tuple[str, int] | None:
+    """The answer, and the change in regard. None if there was no answer."""
+    said, *feeling = _FEELING.split(prose.strip_reasoning(text))
+    story = prose.finished(prose.sections(prose.without_open_bracket(said))[0], cut_off and not feeling)
+    if not (answer := recall.shortened(_spoken(story, listener), LONGEST_ANSWER)) or prose.is_refusal(answer):
+        return None
+    return answer, _FEELINGS[feeling[0].lower()] if feeling else 0
+
+
+def _spoken(text: str, listener: Acquaintance) -> str:
+    """Without the name and the quotation marks that the card adds itself."""
+    text = re.sub(rf"^\W*{re.escape(listener.name)}(?: says)?\W*:[\s*]*", "", " ".join(text.split()), flags=re.I)
+    return text.strip('"“”') if not re.search('["“”]', text[1:-1]) else text

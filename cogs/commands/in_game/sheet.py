@@ -1,0 +1,108 @@
+"""A player's sheet, and the free moves that are made from it."""
+
+from discord import ButtonStyle
+
+from bot.game.errors import Refused
+from bot.game.voting import MAX_ACTION
+from bot.view.views import AsideView, ItemView
+from cogs.context import Context, written_out
+from cogs.router import on_click
+from cogs.ui.markup import plain
+from cogs.ui.widgets import Item, Route, button, choice, field, form, menu, options, row
+
+
+@on_click("sheet", cost="click")
+async def sheet(context: Context) -> None:
+    await _show(context)
+
+
+async def _show(context: Context, done: AsideView | None = None) -> None:
+    view, now = context.views.sheet(context.actor), context.here
+    moves = [button(view.signature, now.to("signature"), ButtonStyle.primary)] if view.signature else []
+    moves += [button("Help with the next roll", now.to("help"))] if view.may_help and not view.everyone_acts else []
+    tail = [row(*moves)] if moves else []
+    if view.may_help and view.everyone_acts:
+        tail.append(menu("Help with the next roll of…", now.to("help"), options({name: name for name in view.friends})))
+    if things := {item.key: f"{item.label}{' (in the pack)' * item.in_the_pack}" for item in view.items}:
+        tail.append(menu("Give, use or spend…", Route("item", now.game), options(things)))
+    news = "\n".join(f"✅ {plain(line)}" for line in done.lines) if done else ""
+    await context.reply_privately(written_out(view.page), *tail, heading=news)
+
+
+@on_click("signature", cost="click")
+async def signature(context: Context) -> None:
+    await _show(context, await context.free_moves.signature())
+
+
+@on_click("help", cost="click")
+async def help_(context: Context) -> None:
+    await _show(context, await context.free_moves.help(context.choice))
+
+
+def _item(context: Context, key: str) -> ItemView:
+    if found := next((item for item in context.views.sheet(context.actor).items if item.key == key), None):
+        return found
+    raise Refused("That has changed since. Open your sheet again.")
+
+
+def _takers(context: Context, item: ItemView) -> dict[str, str]:
+    view = context.views.sheet(context.actor)
+    return {name: name for name in (view.party if item.in_the_pack else view.friends)}
+
+
+@on_click("item", cost="click")
+async def item(context: Context) -> None:
+    chosen, route = _item(context, context.choice), context.route
+    buttons = [button("Use it", route.to("use", chosen.key))]
+    buttons += [button("Give…", route.to("give_form", chosen.key))] if _takers(context, chosen) else []
+    tail = [row(*buttons, button("Spend…", route.to("spend_form", chosen.key)), button("Back", route.to("sheet")))]
+    if chosen.has_an_effect and (friends := context.views.sheet(context.actor).friends):
+        tail.append(menu("Use it on…", route.to("use_on", chosen.key), options({name: name for name in friends})))
+    note = "It takes effect at once." if chosen.has_an_effect else "To have it improve a roll, write an action with it."
+    await context.reply_privately(f"-# {note}", *tail, heading=f"**{plain(chosen.label)}**")
+
+
+@on_click("use", cost="click")
+async def use(context: Context) -> None:
+    await _show(context, await context.free_moves.use(_item(context, context.route.detail).label))
+
+
+@on_click("use_on", cost="click")
+async def use_on(context: Context) -> None:
+    await _show(context, await context.free_moves.use(_item(context, context.route.detail).label, context.choice))
+
+
+def _how_many(item: ItemView) -> list[Item]:
+    return [field("count", f"How many, of {item.number}?", 3, value="1")] if item.number > 1 else []
+
+
+def _count(context: Context) -> int:
+    if not (typed := context.answers.get("count", "1").strip()).isdecimal() or not int(typed):
+        raise Refused("Give how many as a number, such as 2.")
+    return int(typed)
+
+
+@on_click("give_form", cost="click")
+async def give_form(context: Context) -> None:
+    chosen = _item(context, context.route.detail)
+    fields = choice("hero", "To whom?", _takers(context, chosen)), *_how_many(chosen)
+    await context.open_form(form("Give", context.route.to("given", chosen.key), *fields))
+
+
+@on_click("given", cost="click")
+async def given(context: Context) -> None:
+    label = _item(context, context.route.detail).label
+    await _show(context, await context.free_moves.give(label, _count(context), context.answers["hero"]))
+
+
+@on_click("spend_form", cost="click")
+async def spend_form(context: Context) -> None:
+    chosen = _item(context, context.route.detail)
+    fields = *_how_many(chosen), field("purpose", "On what?", MAX_ACTION, hint="A hot pie", required=False)
+    await context.open_form(form("Spend", context.route.to("spent", chosen.key), *fields))
+
+
+@on_click("spent", cost="click")
+async def spent(context: Context) -> None:
+    label = _item(context, context.route.detail).label
+    await _show(context, await context.free_moves.spend(label, _count(context), context.answers.get("purpose", "")))

@@ -1,0 +1,62 @@
+"""Talking to someone in the scene."""
+
+import asyncio
+from contextlib import suppress
+
+from bot.game.voting import MAX_ACTION
+from bot.view.views import VoteView
+from cogs.channel.updater import EDIT_SECONDS
+from cogs.context import Context
+from cogs.failures import FAILURES
+from cogs.router import on_click
+from cogs.ui import markup
+from cogs.ui.markup import plain
+from cogs.ui.widgets import NO_MENTIONS, button, choice, field, form, panel, row, small, text
+
+
+@on_click("talk_form", cost="click")
+async def talk_form(context: Context) -> None:
+    context.moves.check_write_in()
+    view = context.views.latest_turn()
+    people = {name: name for name in view.people} if isinstance(view, VoteView) else {}
+    chosen = context.route.detail if context.route.detail in people else next(iter(people), None)
+    fields = [choice("person", "To whom?", people, chosen)] if people else []
+    other = "" if chosen and context.route.detail in (chosen, "") else context.route.detail
+    label = "Or to someone else in the scene" if people else "To whom?"
+    fields.append(field("other", label, 32, value=other, hint="The guard", required=not people))
+    fields.append(field("words", "What do you say?", MAX_ACTION, hint="What do you know of the king?"))
+    await context.open_form(form("Talk", context.route.to("talked"), *fields))
+
+
+@on_click("talked", cost="reply")
+async def talked(context: Context) -> None:
+    answers = context.answers
+    await talk(context, answers.get("other", "").strip() or answers.get("person", ""), answers["words"])
+
+
+async def talk(context: Context, name: str, words: str) -> None:
+    """The speaker sees the answer arrive. The table finds it on the card once it is whole."""
+    free_moves, so_far, grown = context.free_moves, [""], asyncio.Event()
+    await context.defer()
+
+    def on_words(answer: str) -> None:
+        if answer != so_far[0]:
+            so_far[0] = answer
+            grown.set()
+
+    async def stream() -> None:
+        while await grown.wait():
+            grown.clear()
+            with suppress(*FAILURES):
+                view = panel(text(f"**{plain(name)}:** “{markup.prose(so_far[0])} ▌"))
+                await context.interaction.edit_original_response(view=view, allowed_mentions=NO_MENTIONS)
+            await asyncio.sleep(EDIT_SECONDS)
+
+    streaming = asyncio.create_task(stream())
+    try:
+        aside = await free_moves.talk(name, words, on_words)
+    finally:
+        streaming.cancel()
+    listener = aside.listener or name
+    answer = text(f"**{plain(listener)}:** “{markup.prose(aside.answer)}”", small(plain(aside.caption)))
+    await context.show(panel(answer, row(button("Reply…", context.here.to("talk_form", listener)))))
