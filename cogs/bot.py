@@ -21,6 +21,7 @@ from cogs.checks.allowlist import Guilds
 from cogs.client import Client
 from cogs.commands.access import Access
 from cogs.commands.adventure import Adventure
+from cogs.commands.generation import announce
 from cogs.commands.in_game import heroes, more, overruling  # noqa: F401  (they only register their buttons)
 from cogs.commands.in_game.host_tools import HostTools
 from cogs.commands.in_game.journal import Journal
@@ -79,6 +80,7 @@ class Hearthtale(Client):
             await self.add_cog(cog)
         await self._publish_commands()
         await self.tables.reopen()
+        await self.generation.resume(lambda draft: announce(self, draft))
 
     async def _publish_commands(self) -> None:
         """Only when they have changed, since Discord rations it."""

@@ -53,8 +53,11 @@ def import_(
 
 @app.command()
 def create(
-    premise: Annotated[str, typer.Argument(help="One line about the story.")],
+    premise: Annotated[str, typer.Argument(help="One line about the story. With --notes, it can be left out.")] = "",
     rating: Rating = "teen",
+    notes: Annotated[
+        Path | None, typer.Option(metavar="FILE", readable=False, help="A .txt or .md file about your world.")
+    ] = None,
 ) -> None:
     """Have the model write a scenario, on standard output."""
     import asyncio
@@ -62,10 +65,16 @@ def create(
     from bot.cli import config, startup
     from bot.game.settings import Settings
     from bot.library.generator import generate
+    from bot.library.generator.notes import from_file
+    from bot.library.parsing.jsonc import read_file
     from bot.library.parsing.scenario_file import dump
     from bot.llm.queue.scheduler import GpuQueue
 
-    premise = generate.tidy(premise)
+    written = ""
+    if notes:
+        with _reporting(notes):
+            written = from_file(notes.name, read_file(notes))
+    generate.starting_from(premise, written)
     server = startup.model_server(config.load())
 
     async def progress(doing: str, done: int, parts: int) -> None:
@@ -74,7 +83,7 @@ def create(
     async def write() -> None:
         queue = GpuQueue(server)
         try:
-            _write(dump(await generate.generate(queue, premise, Settings(rating=rating), progress)))
+            _write(dump(await generate.generate(queue, premise, Settings(rating=rating), progress, notes=written)))
         finally:
             await queue.close()
             await server.close()

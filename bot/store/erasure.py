@@ -119,6 +119,7 @@ class Erasure:
             await self.delete_game(game)
         for name in await self._scenarios.uploads(guild):
             await self._scenarios.remove(guild, name)
+        await self._drain("scenario_drafts", "guild = ?", guild)
         await self._database.write(SWEEP, ("DELETE FROM guilds WHERE id = ?", (guild,)))
 
     async def leave_no_trace(self) -> None:

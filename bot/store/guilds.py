@@ -20,6 +20,7 @@ class Guilds:
         """Every guild that has anything stored, with the time that the bot was found to have left it."""
         rows = await self._database.read(
             "SELECT id, left_at FROM (SELECT id FROM guilds UNION SELECT guild FROM games WHERE guild IS NOT NULL "
+            "UNION SELECT guild FROM scenario_drafts WHERE guild IS NOT NULL "
             "UNION SELECT guild FROM uploads) LEFT JOIN guilds USING (id)"
         )
         return dict(rows)

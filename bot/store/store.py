@@ -11,6 +11,7 @@ from bot.store.loads import Loads
 from bot.store.memories import Memories
 from bot.store.passages import Passages
 from bot.store.posts import Posts
+from bot.store.scenario_drafts import ScenarioDrafts
 from bot.store.scenarios import Scenarios
 
 
@@ -18,6 +19,7 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.scenarios = Scenarios(database)
+        self.scenario_drafts = ScenarioDrafts(database)
         self.games = Games(database, self.scenarios)
         self.memories = Memories(database)
         self.passages = Passages(database)

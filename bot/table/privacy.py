@@ -24,6 +24,7 @@ Abandon = Callable[[Table], None]
 
 async def forget(tables: Tables, person: Person, abandon: Abandon) -> None:
     store = tables.services.store
+    await store.scenario_drafts.delete_by(person.id)
     async with store.erasure.rewriting:
         theirs = await store.erasure.games_of(person.id)
         traces = await _gather(store, person, theirs)

@@ -4,46 +4,73 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import discord
-from discord import ui
 
 from bot.game.errors import Refused
-from bot.game.scenario import Scenario
+from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Settings
-from bot.library.generator import generate
-from cogs.commands.attachments import OutgoingFile, answer_with
+from bot.library.generator.generate import Progress
+from bot.library.generator.outline import NOTES
+from bot.table.facades.generation import Editor
+from cogs.client import Client
+from cogs.commands.attachments import answer_with
 from cogs.context import Context, handed_back
+from cogs.failures import FAILURES
+from cogs.ui import draft_panels
 from cogs.ui.markup import plain
-from cogs.ui.widgets import NO_MENTIONS, panel, small, text
+from cogs.ui.widgets import NO_MENTIONS, panel, text
 
 _TOKEN_GONE = (10015, 10062, 50027)
+Then = Callable[[ScenarioDraft], Awaitable[None]]
 
 
-async def write_scenario(
-    context: Context, premise: str, settings: Settings, then: Callable[[Scenario], Awaitable[None]]
-) -> None:
-    generation, premise = context.bot.generation, generate.tidy(premise)
-    community = context.interaction.guild_id or context.interaction.channel_id or 0
-
-    async def progress(doing: str, done: int, parts: int) -> None:
-        bar = "🟧" * done + "⬛" * (parts - done)
-        with suppress(discord.HTTPException):
-            await answer_with(context, panel(text(f"**{plain(premise)}**", bar, small(f"{doing}…"))))
-
-    with generation.reserved(community):
-        try:
-            await context.defer()
-            await then(await generation.write(premise, settings, progress, community))
-        except Refused as refusal:
-            await deliver(context, panel(text(plain(str(refusal)) + handed_back(premise))))
+def editor(context: Context) -> Editor:
+    asked = context.interaction
+    manager = asked.guild_id is not None and asked.permissions.manage_guild
+    return Editor(asked.user.id, asked.guild_id, asked.channel_id or 0, manager)
 
 
-async def deliver(context: Context, view: ui.LayoutView, *attachments: OutgoingFile) -> None:
-    """In private while the token lasts, and after that in the channel."""
+def progress_of(context: Context, draft: ScenarioDraft) -> Progress:
+    async def progress(doing: str, done: int, steps: int) -> None:
+        with suppress(*FAILURES):
+            await answer_with(context, draft_panels.progress(draft, doing, done, steps))
+
+    return progress
+
+
+async def write_scenario(context: Context, premise: str, settings: Settings, then: Then, notes: str = "") -> None:
+    """`then` is given the draft once it is whole."""
+    generation = context.bot.generation
+    if not context.interaction.response.is_done():
+        await context.defer()
+    draft = await generation.begin(editor(context), premise, notes, settings)
+    draft = await generation.write(draft, progress_of(context, draft))
+
+    async def finish(draft: ScenarioDraft) -> None:
+        if not draft.error:
+            await then(draft)
+        elif draft.written or NOTES in draft.answers:
+            await answer_with(context, draft_panels.stopped(draft, draft.error))
+        else:
+            # A premise alone is not worth a place among their drafts.
+            await answer_with(context, panel(text(plain(draft.error) + handed_back(premise))))
+            with suppress(Refused):
+                await generation.delete(editor(context), str(draft.id))
+
+    await deliver(context, draft, finish)
+
+
+async def deliver(context: Context, draft: ScenarioDraft, show: Then) -> None:
+    """In private while the token lasts, and after that by a notice in the channel."""
     try:
-        await answer_with(context, view, *attachments)
+        await show(draft)
     except discord.HTTPException as error:
         if error.code not in _TOKEN_GONE:
             raise
-        channel = context.bot.get_partial_messageable(context.interaction.channel_id or 0)
-        files = [attachment.file for attachment in attachments]
-        await channel.send(view=view, files=files, allowed_mentions=NO_MENTIONS)
+        await announce(context.bot, draft, context.interaction.channel_id)
+
+
+async def announce(bot: Client, draft: ScenarioDraft, channel_id: int | None = None) -> None:
+    # If this fails too, `/scenario create` still lists the draft.
+    with suppress(*FAILURES):
+        channel = bot.get_partial_messageable(channel_id or draft.channel)
+        await channel.send(view=draft_panels.notice(draft), allowed_mentions=NO_MENTIONS)

@@ -22,7 +22,8 @@ log = logging.getLogger(__name__)
 _CHECK_SECONDS = 3600
 _WHAT_GOES = """\
 In every server, this takes you out of your games and erases your name, your Discord id, and the actions, speech and \
-facts that you wrote. Your games in direct messages are deleted whole. It cannot be undone."""
+facts that you wrote. Your scenario drafts, and your games in direct messages, are deleted whole. It cannot \
+be undone."""
 _WHAT_REMAINS = """\
 **What remains** belongs to stories that you shared: the narration and its summaries, which may retell what you wrote, \
 your heroes, and any scenario that you added. Messages already posted stay in Discord, the bot owner's backups are not \

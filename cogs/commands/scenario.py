@@ -6,17 +6,16 @@ import discord
 from discord import ButtonStyle, app_commands, ui
 from discord.ext import commands
 
-from bot.game.access import ratings
-from bot.game.errors import Refused
-from bot.game.scenario import Rating, Scenario
-from bot.game.settings import Settings, for_another_game, for_new_game
+from bot.game.scenario import Rating
+from bot.library.generator.notes import check_file, from_file
 from bot.library.guild_library import MAX_UPLOADS
 from bot.library.importers import ONLY_LORE, import_file
+from cogs.checks.gate import Cost
+from cogs.commands import drafts
 from cogs.commands.adventure import Premise
 from cogs.commands.attachments import OutgoingFile, answer_with, download, scenario_file
-from cogs.commands.generation import deliver, write_scenario
 from cogs.commands.spoilers import revealing
-from cogs.commands.starting import StartOptions, from_the_library, open_lobby
+from cogs.commands.starting import StartOptions, from_the_library
 from cogs.commands.suggestions import meant, pitches, scenario_meant, suggest_scenarios, suggestions
 from cogs.context import Context, Interaction
 from cogs.router import costs, on_click
@@ -32,13 +31,10 @@ async def _suggest_uploads(interaction: Interaction, typed: str) -> list[app_com
     return suggestions(pitches(await interaction.client.library.uploads(interaction.guild_id)), typed)
 
 
-def _managed_guild(context: Context) -> int:
-    """Discord cannot restrict one subcommand and leave the others open, so this is the only check."""
-    if (guild := context.interaction.guild_id) is None:
-        raise Refused("Uploads belong to a server, so do this in one.")
-    if not context.interaction.permissions.manage_guild:
-        raise Refused("Changing this server's scenarios takes the Manage Server permission.")
-    return guild
+def _create_cost(context: Context) -> Cost:
+    """A bare one only lists the drafts."""
+    given = context.interaction.namespace
+    return "world" if given.premise or given.notes else "click"
 
 
 class Scenarios(commands.GroupCog, group_name="scenario", group_description="Find, write and upload stories"):
@@ -59,21 +55,31 @@ class Scenarios(commands.GroupCog, group_name="scenario", group_description="Fin
         hint = small("`/adventure start` plays one. `/scenario create` writes one. `/scenario add` takes a file.")
         await Context(interaction).reply_privately("\n".join(body), ui.Separator(), text(hint))
 
-    @app_commands.command(description="Have the narrator write a new story from your idea", extras=costs("world"))
-    @app_commands.describe(premise="One line about the story", rating="Default: that of the game here, or teen")
-    async def create(self, interaction: Interaction, premise: Premise, rating: Rating | None = None) -> None:
-        context, table = Context(interaction), interaction.client.tables.at(interaction.channel_id)
-        settings = for_another_game(table.game.settings if table else Settings(), rating)
-        ratings.require_fit(settings, None, age_restricted=context.age_restricted)
-
-        async def offer(scenario: Scenario) -> None:
-            context.bot.generation.unapproved[key := str(interaction.id)] = scenario
-            attachment = await scenario_file(scenario)
-            buttons = [button("Play it", Route("play_draft", detail=key), ButtonStyle.success)]
-            buttons += [button("Add to this server", Route("keep_draft", detail=key))] if interaction.guild_id else []
-            await deliver(context, panel(*_preview(scenario), attachment.item, row(*buttons)), attachment)
-
-        await write_scenario(context, premise, settings, offer)
+    @app_commands.command(
+        description="Have the narrator write a story from your idea or notes, or open one of your drafts",
+        extras=costs(_create_cost),
+    )
+    @app_commands.describe(
+        premise="One line about the story. Leave everything out to paste notes or open a draft",
+        rating="Default: that of the game here, or teen",
+        notes="A .txt or .md file about your world",
+    )
+    async def create(
+        self,
+        interaction: Interaction,
+        premise: Premise | None = None,
+        rating: Rating | None = None,
+        notes: discord.Attachment | None = None,
+    ) -> None:
+        context = Context(interaction)
+        if not (premise or notes):
+            await drafts.offer(context, rating)
+            return
+        settings, written = drafts.settings_for(context, rating), ""
+        if notes:
+            check_file(notes.filename, notes.size)
+            written = from_file(notes.filename, await download(context, notes))
+        await drafts.create(context, premise or "", written, settings)
 
     @app_commands.command(
         description="Manage Server: add a scenario, character card, lorebook or KoboldAI story", extras=costs("game")
@@ -88,7 +94,7 @@ class Scenarios(commands.GroupCog, group_name="scenario", group_description="Fin
         self, interaction: Interaction, file: discord.Attachment, lore_for: str | None = None, replace: bool = False
     ) -> None:
         context = Context(interaction)
-        guild = _managed_guild(context)
+        guild = drafts.managed_guild(context)
         imported = await asyncio.to_thread(import_file, await download(context, file), file.filename)
         notes, play = list(imported.left_out), []
         if lore_for:
@@ -132,48 +138,12 @@ class Scenarios(commands.GroupCog, group_name="scenario", group_description="Fin
     @app_commands.autocomplete(scenario=_suggest_uploads)
     async def remove(self, interaction: Interaction, scenario: str) -> None:
         context = Context(interaction)
-        guild, library = _managed_guild(context), context.bot.library
+        guild, library = drafts.managed_guild(context), context.bot.library
         removed = await library.remove(guild, meant(pitches(await library.uploads(guild)), scenario))
         await context.reply_privately(f"**{plain(removed.title)}** is removed. Games of it that have begun can go on.")
-
-
-def _preview(scenario: Scenario) -> list[Item]:
-    """Only what the lobby and the first card will show."""
-    heroes = " · ".join(f"**{plain(hero.name)}**, {plain(hero.role)}" for hero in scenario.heroes)
-    parts = {"Scenes": scenario.scenes, "Twists": [twist for scene in scenario.scenes for twist in scene.twists]}
-    hidden = " · ".join(f"{name}: {len(them)}" for name, them in parts.items())
-    return [
-        text(f"## {plain(scenario.title)}", markup.prose(scenario.description or "")),
-        ui.Separator(),
-        text(markup.prose(scenario.opening or "")),
-        text(*(f"- {plain(choice.text)}" for choice in scenario.choices)),
-        ui.Separator(),
-        text(heroes, small(f"Rated {scenario.rating} · {hidden} · The file has spoilers.")),
-    ]
-
-
-async def _unapproved(context: Context) -> Scenario:
-    # A new answer, so that the preview keeps its file and its other button.
-    await context.defer()
-    if (scenario := context.bot.generation.unapproved.get(context.route.detail)) is None:
-        raise Refused("I no longer have that draft. Download its file and use /scenario add.")
-    return scenario
 
 
 @on_click("play_upload", cost="game")
 async def play_upload(context: Context) -> None:
     await context.defer()
     await from_the_library(context, context.route.detail, StartOptions())
-
-
-@on_click("play_draft", cost="game")
-async def play_draft(context: Context) -> None:
-    scenario = await _unapproved(context)
-    await open_lobby(context, scenario, for_new_game(scenario))
-
-
-@on_click("keep_draft", cost="click")
-async def keep_draft(context: Context) -> None:
-    guild = _managed_guild(context)
-    await context.bot.library.add(guild, scenario := await _unapproved(context))
-    await context.reply_privately(f"**{plain(scenario.title)}** is ready for `/adventure start`.")

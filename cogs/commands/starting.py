@@ -9,11 +9,13 @@ from bot.game.access import ratings
 from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.scenario import Rating, Scenario
+from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Difficulty, Settings, for_another_game, for_new_game
+from bot.table.facades.generation import scenario_of
 from cogs.checks.channel_rights import moderates
 from cogs.commands import spoilers
 from cogs.commands.attachments import answer_with, scenario_file
-from cogs.commands.generation import write_scenario
+from cogs.commands.generation import editor, write_scenario
 from cogs.context import Context
 from cogs.router import on_click
 from cogs.ui.markup import plain
@@ -57,11 +59,12 @@ async def from_a_premise(context: Context, premise: str, start_options: StartOpt
     settings, thread = start_options.settings(), start_options.thread
     await require_room(context, start_options)
 
-    async def play(scenario: Scenario) -> None:
-        attachment = await scenario_file(scenario)
+    async def play(draft: ScenarioDraft) -> None:
+        attachment = await scenario_file(scenario := scenario_of(draft))
         try:
             game = await _open(context, scenario, settings, thread=thread)
             where = f"is waiting in <#{game.channel}>."
+            await context.bot.generation.delete(editor(context), str(draft.id))
             await spoilers.tell(context, game)
         except Refused as refusal:
             where = f"is written. {plain(str(refusal))}"

@@ -22,7 +22,7 @@ COSTLY_COMMANDS = {
     "scenario export": "reply",
     "adventure resume": "game",
     "scenario add": "game",
-    "scenario create": "world",
+    "scenario create": "depends",
     "adventure start": "depends",
 }
 

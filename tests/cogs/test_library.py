@@ -132,7 +132,7 @@ async def test_a_written_scenario_is_previewed_without_spoilers_then_kept_and_pl
     await sim.press(admin, "play_draft", on=preview)
     assert sim.table().scenario == read_scenario(data)
     await sim.restart()
-    assert "Download its file" in words(answer(await sim.press(admin, "keep_draft", on=preview)))
+    assert "already a scenario" in words(answer(await sim.press(admin, "keep_draft", on=preview)))
 
 
 async def test_a_premise_opens_a_lobby_at_the_rating_asked_for(sim, script, author):
@@ -232,8 +232,12 @@ async def test_a_scenario_that_outlasts_its_token_is_offered_in_the_channel(sim,
     monkeypatch.delattr(sim.bot.tables.services.queue.server, "connect")
     release.set()
 
-    [preview] = await eventually(sim.messages)
-    assert [button.label for button in buttons(preview)] == ["Play it", "Add to this server"]
+    [notice] = await eventually(sim.messages)
+    assert "Dark Lamp" not in words(notice) and not notice.attachments
+    assert "Only its author" in words(answer(await sim.press(sim.bob, "draft_open", on=notice)))
+    preview = answer(await sim.press(sim.ann, "draft_open", on=notice))
+    assert preview.flags.ephemeral
+    assert [button.label for button in buttons(preview)] == ["Play it", "Add to this server", "Delete…"]
     assert read_scenario((await file_in(preview))[1]).title == "The Dark Lamp"
 
 

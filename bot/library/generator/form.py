@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 Answers = Mapping[str, str]
 """By label. A blank with no usable answer is absent."""
+Rows = tuple[tuple[str, ...], ...]
+"""The labels of a list's entries, such as each person's name and detail."""
 
 _RULES = r"""
 line ::= [^\n ] [^\n]*
@@ -68,10 +70,12 @@ class Form(NamedTuple):
 
         return self._replace(task=named(self.task), blanks=tuple(b._replace(hint=named(b.hint)) for b in self.blanks))
 
-    def question(self, premise: str) -> str:
+    def question(self, premise: str, *, has_notes: bool = False) -> str:
         """A small model drifts from a premise that it is given only once."""
         lines = [f"{self.task} Reply with these lines:", *(f"{blank.label}: ({blank.hint})" for blank in self.blanks)]
-        return escape("\n".join([*lines, f'The premise is "{premise}"']))
+        lines += [f'The premise is "{premise}"'] if premise else []
+        lines += ["Take names and facts from the host's notes wherever they have them."] if has_notes else []
+        return escape("\n".join(lines))
 
     @property
     def grammar(self) -> str:
@@ -105,6 +109,11 @@ class Form(NamedTuple):
     def filled_in(self, answers: Answers) -> str:
         """The reply as it should have been written, so that the model does not learn from its own mistakes."""
         return escape("\n".join(f"{label}: {answer}" for label, answer in answers.items()))
+
+
+def with_spares(rows: Rows, most: int) -> Rows:
+    """The rows that the model is asked for, then those that only a host fills in."""
+    return (*rows, *(tuple(f"{label} {n}" for label in rows[0]) for n in range(len(rows) + 1, most + 1)))
 
 
 def as_command(answer: str) -> str:

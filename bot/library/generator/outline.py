@@ -10,19 +10,23 @@ from bot.game.heroes import Hero, Skill
 from bot.game.plot import Risk
 from bot.game.scenario import PROGRESS, STANDING, Choice, Ending, Flag, Lore, Rating, Scenario
 from bot.library.generator import plot
-from bot.library.generator.form import Answers, Blank, Form, as_command, distinct
+from bot.library.generator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
+from bot.library.generator.notes import Notes
 from bot.library.parsing.quoting import clip
 from bot.narrator.naming import bare
 from bot.narrator.options import LONGEST_OPTION
 
-_ACTIONS: dict[str, tuple[Risk, Skill, str]] = {
+PREMISE = "Premise"
+NOTES = "Notes"
+ACTIONS: dict[str, tuple[Risk, Skill, str]] = {
     "Careful action": ("safe", "wits", "a short command to work at that goal by examining something"),
     "Friendly action": ("safe", "charm", "a short command to work at it by talking to someone"),
     "Stealthy action": ("risky", "grace", "a short command to work at it by sneaking or climbing"),
     "Cunning action": ("risky", "wits", "a short command to work at it by a trick"),
     "Forceful action": ("bold", "might", "a short command to work at it by brute strength"),
 }
-_HEROES: dict[str, Skill] = {"Strong": "might", "Nimble": "grace", "Clever": "wits", "Charming": "charm"}
+HEROES: dict[str, Skill] = {"Strong": "might", "Nimble": "grace", "Clever": "wits", "Charming": "charm"}
+HERO_COLUMNS = ("name", "job", "tool", "quirk")
 # Best first, each with the flag that earns it.
 _VICTORIES = {
     "Peace": (plot.PEACE, "the heroes win the enemy over"),
@@ -31,6 +35,7 @@ _VICTORIES = {
 }
 _ENDINGS = {**{label: when for label, (_, when) in _VICTORIES.items()}, "Defeat": "time runs out"}
 _LORE = {"Person": "a character from the story", "Site": "a place from the story", "Object": "a thing from the story"}
+LORE_ROWS = with_spares(tuple((kind, f"{kind} detail") for kind in _LORE), 10)
 _ENGINE_WORDS = {PROGRESS, STANDING, "location", "gained", "lost", "flag"}
 
 FORMS = (
@@ -61,7 +66,7 @@ FORMS = (
             Blank("Place", "the name of the place where it begins", 80, words=6),
             Blank("Scene", "six sentences: what you see and hear, and someone who speaks to you", 1400, passage=True),
             Blank("Act 1 goal", "a short command to get past the first obstacle, which is here", plot.LONGEST_GOAL),
-            *(Blank(label, hint, LONGEST_OPTION) for label, (_, _, hint) in _ACTIONS.items()),
+            *(Blank(label, hint, LONGEST_OPTION) for label, (_, _, hint) in ACTIONS.items()),
         ),
         480,
         ("Scene", "Careful action"),
@@ -71,7 +76,7 @@ FORMS = (
         "Invent four different heroes who belong in this world.",
         tuple(
             blank
-            for kind in _HEROES
+            for kind in HEROES
             for blank in (
                 Blank(f"{kind} hero's name", "a first name", 32, words=3),
                 Blank(f"{kind} hero's job", "a word or two", 32, words=4),
@@ -113,19 +118,18 @@ FORMS = (
 
 def assemble(answers: Answers, premise: str, rating: Rating) -> Scenario:
     """Needs only the essential answers. Any other part that is missing is done without."""
-    clock = answers.get("Threat", "").lower().removeprefix("the ")
-    clock = clock if 0 < len(clock) <= 32 and clock.casefold() not in _ENGINE_WORDS else "peril"
+    clock = clock_named(answers.get("Threat", "")) or "peril"
     brief = [premise, answers["World"], _labelled("The heroes' aim", answers.get("Aim"))]
     choices = (
         Choice(text=as_command(answers[label]), risk=risk, skill=skill)
-        for label, (risk, skill, _) in _ACTIONS.items()
+        for label, (risk, skill, _) in ACTIONS.items()
         if label in answers
     )
     scenes = plot.scenes(answers)
     flags = plot.flags(scenes, answers)
     return Scenario(
-        title=answers.get("Title") or clip(premise, 80),
-        description=answers.get("Pitch") or clip(premise, 200),
+        title=answers.get("Title") or clip(premise or answers["World"], 80),
+        description=answers.get("Pitch") or clip(premise, 200) or None,
         system_prompt="\n".join(filter(None, [*brief, _labelled("The voice", answers.get("Voice"))])),
         opening=answers["Scene"],
         choices=distinct(choices, lambda choice: choice.text),
@@ -137,8 +141,17 @@ def assemble(answers: Answers, premise: str, rating: Rating) -> Scenario:
         flags=flags,
         scenes=scenes,
         endings=tuple(_endings(answers, clock, flags)),
-        lore=tuple(_lore(answers)),
+        lore=(*Notes(answers.get(NOTES, "")).lore(), *_lore(answers)),
     )
+
+
+def clock_named(threat: str) -> str | None:
+    clock = threat.lower().removeprefix("the ")
+    return clock if 0 < len(clock) <= 32 and clock.casefold() not in _ENGINE_WORDS else None
+
+
+def hero_rows(kind: str) -> Rows:
+    return with_spares((tuple(f"{kind} hero's {column}" for column in HERO_COLUMNS),), 3)
 
 
 def _labelled(label: str, text: str | None) -> str | None:
@@ -146,8 +159,8 @@ def _labelled(label: str, text: str | None) -> str | None:
 
 
 def _heroes(answers: Answers) -> Iterable[Hero]:
-    for kind, skill in _HEROES.items():
-        name, job, quirk, tool = (answers.get(f"{kind} hero's {part}") for part in ("name", "job", "quirk", "tool"))
+    for skill, row in ((skill, row) for kind, skill in HEROES.items() for row in hero_rows(kind)):
+        name, job, tool, quirk = map(answers.get, row)
         if name:
             yield Hero(
                 name=name, role=job or "Adventurer", skill=skill, about=quirk, belongings=(bare(tool),) if tool else ()
@@ -171,7 +184,7 @@ def _endings(answers: Answers, clock: str, flags: tuple[Flag, ...]) -> Iterable[
 
 
 def _lore(answers: Answers) -> Iterable[Lore]:
-    for kind in _LORE:
-        if (name := answers.get(kind)) and (detail := answers.get(f"{kind} detail")):
+    for name, detail in (map(answers.get, row) for row in LORE_ROWS):
+        if name and detail:
             # The story seldom gives a name in full, so its last word brings the entry up too.
             yield Lore(text=f"{name}: {detail}", keys=tuple(dict.fromkeys([name, name.split()[-1]])))

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from bot.game.effects import Clue, Condition, Effect, Harm, SetFlag, Tell, Time
 from bot.game.plot import END, Character, Fact, Goal, Scene, Setback, Way
 from bot.game.scenario import Flag
-from bot.library.generator.form import Answers, Blank, Form, as_command, distinct
+from bot.library.generator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
 from bot.narrator.options import LONGEST_OPTION, repeats
 
 FRIEND = "friend_made"
@@ -17,7 +17,7 @@ SECRET = "secret_found"
 PEACE = "peace_made"
 LONGEST_GOAL = 120
 
-_ROADS = ("3A", "3B")
+ROADS = ("3A", "3B")
 _TWISTS = {
     "surprise": "one sentence: something unexpected happens",
     "arrival": "one sentence: a new character turns up and does something",
@@ -26,7 +26,7 @@ _TWISTS = {
     "remark": "one sentence: somebody here says something odd",
     "sight": "one sentence: something strange, funny or sad is seen",
 }
-_MOVES: dict[str, tuple[str, tuple[Effect, ...]]] = {
+MOVES: dict[str, tuple[str, tuple[Effect, ...]]] = {
     "blow": ("wounds a hero", (Harm(harm=24),)),
     "scare": ("hurts and frightens a hero", (Harm(harm=15), Condition(condition="shaken"))),
     "trick": ("holds the heroes up", (Time(time=0.5),)),
@@ -76,7 +76,7 @@ FORMS = (
     _form(
         "2",
         ", at {Act 2 place}, where the heroes choose between two roads.",
-        *(part for road in _ROADS for part in _leading_to(road, f"road {road} ")),
+        *(part for road in ROADS for part in _leading_to(road, f"road {road} ")),
     ),
     *(
         _form(
@@ -89,14 +89,14 @@ FORMS = (
                 LONGEST_GOAL,
             ),
         )
-        for road in _ROADS
+        for road in ROADS
     ),
     _form(
         "4",
         ", at {Act 4 place}, where the heroes face {Enemy}.",
         ("goal", "a short command to the heroes to defeat the enemy", LONGEST_GOAL),
         ("closing", "one sentence: the enemy is beaten", 300),
-        *((move, f"one sentence: the enemy {does}", 200) for move, (does, _) in _MOVES.items()),
+        *((move, f"one sentence: the enemy {does}", 200) for move, (does, _) in MOVES.items()),
         ("help", "a short command to the heroes to call in their favour from {Act 1 person}", LONGEST_OPTION),
         ("peace goal", "a short command to win the enemy over, using the secret", LONGEST_GOAL),
         ("peace closing", "one sentence: the enemy gives up willingly", 300),
@@ -104,9 +104,17 @@ FORMS = (
 )
 
 
+def people_rows(act: str) -> Rows:
+    return with_spares(((f"Act {act} person", f"Act {act} person detail"),), 6)
+
+
+def twist_rows(act: str) -> Rows:
+    return with_spares(tuple((f"Act {act} {kind}",) for kind in _TWISTS), 12)
+
+
 def scenes(answers: Answers) -> tuple[Scene, ...]:
     """An act without a goal is left out, with whatever could be reached only through it."""
-    whole = (road for road in _ROADS if {f"Act 2 road {road} goal", f"Act {road} goal"} <= answers.keys())
+    whole = (road for road in ROADS if {f"Act 2 road {road} goal", f"Act {road} goal"} <= answers.keys())
     roads = distinct(whole, lambda road: answers[f"Act 2 road {road} goal"])
     has_foe = "Act 4 goal" in answers
     if not (roads or has_foe or "Act 1 goal" in answers):
@@ -163,7 +171,7 @@ def _road_goals(answers: Answers, road: str, *, goes_on: bool) -> list[Goal]:
 def _last_goals(answers: Answers, earned: set[str]) -> list[Goal]:
     moves = tuple(
         Setback(text=text, effects=effects)
-        for move, (_, effects) in _MOVES.items()
+        for move, (_, effects) in MOVES.items()
         if (text := answers.get(f"Act 4 {move}"))
     )
     goals = [_main(answers, "Act 4", 6).but(moves=moves or (_PLAIN_MOVE,))]
@@ -178,12 +186,12 @@ def _last_goals(answers: Answers, earned: set[str]) -> list[Goal]:
 def _scenes(answers: Answers, acts: dict[str, list[Goal]]) -> Iterator[Scene]:
     told: list[str] = []
     for act, goals in acts.items():
-        events = filter(None, (answers.get(f"Act {act} {kind}") for kind in _TWISTS))
+        events = filter(None, (answers.get(label) for (label,) in twist_rows(act)))
         twists = distinct([*told, *events], str)[len(told) :]
         told += twists
         truth = [answers.get(f"Act {act} truth"), answers.get("Secret") if act == "4" else None]
-        named = [f"Act {act} person", *["Enemy"] * (act == "4")]
-        people = (Character(name=answers[who], about=answers.get(f"{who} detail")) for who in named if who in answers)
+        named = [*people_rows(act), *[("Enemy", "Enemy detail")] * (act == "4")]
+        people = (Character(name=answers[who], about=answers.get(about)) for who, about in named if who in answers)
         yield Scene(
             name=f"act {act}",
             location=answers.get("Place" if act == "1" else f"Act {act} place"),

@@ -96,7 +96,7 @@ def read_json(data: bytes, max_bytes: int = MAX_BYTES) -> object:
 
 def read_document(data: bytes, max_bytes: int = MAX_BYTES) -> Document:
     check_size(len(data), max_bytes)
-    text = _strict(_decode(data))
+    text = _strict(decode(data))
     if not text.strip():
         raise Refused("The file is empty.")
     try:
@@ -112,7 +112,7 @@ def read_document(data: bytes, max_bytes: int = MAX_BYTES) -> Document:
     return Document(_storable(value) if _UNSTORABLE_ESCAPE.search(text) else value, text)
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     try:
         return data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:

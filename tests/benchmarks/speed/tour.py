@@ -7,8 +7,12 @@ from simcord.backend import serializers
 
 from bot.game import voting
 from bot.game.rules import rulings
+from bot.game.scenario_draft import ScenarioDraft
+from bot.game.settings import Settings
+from bot.library.generator.outline import FORMS
 from bot.library.parsing.scenario_file import dump
 from tests.benchmarks.speed import crowd
+from tests.library.outline import ANSWERS
 
 _WISHES = '["normal", null, false]'
 _WORDS = "Wedge the rusted door shut with the oar"
@@ -129,6 +133,19 @@ async def terminal(watch):
         await watch.enter(ann, line)
 
 
+async def _draft_by(watch, author):
+    """The id of a new draft that is already written."""
+    draft = ScenarioDraft(
+        author=author.id,
+        guild=watch.sim.guild.id,
+        channel=watch.channel.id,
+        settings=Settings(),
+        answers=ANSWERS | {"Title": "Mine"},
+        written=len(FORMS),
+    )
+    return str((await watch.sim.bot.tables.services.store.scenario_drafts.add(draft)).id)
+
+
 async def take_home(watch, number):
     sim, mine = watch.sim, watch.scenario.but(title="Mine")
     await watch.slash(sim.ann, "adventure export")
@@ -137,8 +154,7 @@ async def take_home(watch, number):
     await watch.slash(sim.admin, "scenario add", file=("mine.json", dump(mine).encode()))
     await watch.slash(sim.admin, "scenario export", scenario="mine")
     await watch.slash(sim.admin, "scenario remove", scenario="mine")
-    sim.bot.generation.unapproved["mine"] = mine
-    await watch.click(sim.admin, "keep_draft", "mine")
+    await watch.click(sim.admin, "keep_draft", await _draft_by(watch, sim.admin))
     await watch.slash(sim.admin, "scenario remove", scenario="mine")
     await watch.click(sim.admin, "access")
     await watch.slash(sim.dee, "forget-me")
@@ -157,4 +173,4 @@ async def finish(watch):
     await watch.click(ann, "end")
     await watch.click(ann, "play_upload", "dead-air", game=game)
     await watch.click(ann, "end")
-    await watch.click(ann, "play_draft", "mine", game=game)
+    await watch.click(ann, "play_draft", await _draft_by(watch, ann), game=game)
