@@ -15,7 +15,7 @@ from bot.library.generator.generate import MAX_PREMISE
 from bot.library.generator.parts import LONGEST_BOX, Sheet, part_of
 from bot.table.facades.generation import doing, scenario_of
 from cogs.commands.attachments import answer_with, scenario_file
-from cogs.commands.generation import deliver, editor, progress_of, write_scenario
+from cogs.commands.generation import deliver, editor, progress_of, show_stopped, write_scenario
 from cogs.commands.spoilers import revealing
 from cogs.commands.starting import open_lobby
 from cogs.context import Context, handed_back
@@ -76,7 +76,7 @@ async def _show(context: Context, draft: ScenarioDraft, part: str = "") -> None:
     if context.bot.generation.is_running(draft):
         await answer_with(context, draft_panels.progress(draft, *doing(draft)))
     elif context.bot.generation.is_stopped(draft):
-        await answer_with(context, draft_panels.stopped(draft, draft.error))
+        await show_stopped(context, draft)
     elif part:
         page = await asyncio.to_thread(lambda: draft_panels.part_page(draft, scenario_of(draft), part))
         await answer_with(context, page)
@@ -127,8 +127,7 @@ async def draft_open(context: Context) -> None:
 @on_click("draft_part", cost="click")
 async def draft_part(context: Context) -> None:
     await _defer_in_place(context)
-    picked = context.choice != context.route.detail
-    await _show(context, await _draft(context), context.choice if picked else _detail(context, 1))
+    await _show(context, await _draft(context), context.choice)
 
 
 def _sheet(context: Context, draft: ScenarioDraft) -> tuple[str, int, Sheet]:

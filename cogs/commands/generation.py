@@ -12,7 +12,7 @@ from bot.library.generator.generate import Progress
 from bot.library.generator.outline import NOTES
 from bot.table.facades.generation import Editor
 from cogs.client import Client
-from cogs.commands.attachments import answer_with
+from cogs.commands.attachments import OutgoingFile, answer_with
 from cogs.context import Context, handed_back
 from cogs.failures import FAILURES
 from cogs.ui import draft_panels
@@ -49,7 +49,7 @@ async def write_scenario(context: Context, premise: str, settings: Settings, the
         if not draft.error:
             await then(draft)
         elif draft.written or NOTES in draft.answers:
-            await answer_with(context, draft_panels.stopped(draft, draft.error))
+            await show_stopped(context, draft)
         else:
             # A premise alone is not worth a place among their drafts.
             await answer_with(context, panel(text(plain(draft.error) + handed_back(premise))))
@@ -57,6 +57,12 @@ async def write_scenario(context: Context, premise: str, settings: Settings, the
                 await generation.delete(editor(context), str(draft.id))
 
     await deliver(context, draft, finish)
+
+
+async def show_stopped(context: Context, draft: ScenarioDraft) -> None:
+    """With the notes as a file, in case the model never gets through them."""
+    files = [OutgoingFile("notes", ".txt", notes.encode())] if (notes := draft.answers.get(NOTES)) else []
+    await answer_with(context, draft_panels.stopped(draft, *(file.item for file in files)), *files)
 
 
 async def deliver(context: Context, draft: ScenarioDraft, show: Then) -> None:

@@ -53,10 +53,12 @@ def progress(draft: ScenarioDraft, doing: str, done: int, steps: int) -> ui.Layo
     return panel(status, row(button("Refresh", route("draft_open", draft)), delete_button(draft)))
 
 
-def stopped(draft: ScenarioDraft, why: str | None) -> ui.LayoutView:
-    news = text(f"**{plain(title_of(draft))}**", plain(why or ""), small("Your draft is kept, as far as it has got."))
+def stopped(draft: ScenarioDraft, *files: Item) -> ui.LayoutView:
+    news = text(
+        f"**{plain(title_of(draft))}**", plain(draft.error or ""), small("Your draft is kept, as far as it has got.")
+    )
     carry_on = button("Carry on", route("draft_carry_on", draft), ButtonStyle.primary)
-    return panel(news, row(carry_on, delete_button(draft)))
+    return panel(news, *files, row(carry_on, delete_button(draft)))
 
 
 def notice(draft: ScenarioDraft) -> ui.LayoutView:
@@ -114,7 +116,7 @@ def part_page(draft: ScenarioDraft, scenario: Scenario, key: str) -> ui.LayoutVi
 def _shown(box: Box, draft: ScenarioDraft, unused: bool) -> Item:
     lines = ["- " * box.is_list + plain(" · ".join(filter(None, cells))) for cells in box.lines(draft.answers)]
     warning = "Not all of this is in the game: it repeats something, or needs a goal or detail that is empty."
-    return text(f"**{box.title}**", *(lines or [small("Empty")]), small(warning if unused else None))
+    return text(f"**{box.title}**", *(lines or ["-# Empty"]), small(warning if unused else None))
 
 
 def _notes(draft: ScenarioDraft) -> list[Item]:

@@ -79,3 +79,23 @@ def filling_in(answers=ANSWERS, line="{label}: {answer}", otherwise=None):
         return "\n".join(line.format(label=label, answer=answers[label]) for label in labels if label in answers)
 
     return answer
+
+
+NOTES = """\
+# The Saltmarch
+
+Ys is a drowned town ruled by Queen Oriel.
+
+## Tam Reed
+He keeps the ferry and fears herons.
+
+People:
+- Bo sells eels under the bridge.
+- Widow Quill forged the charter.
+"""
+# A few pages, with a new name in every paragraph.
+NAMES = [f"{first}{last}" for first in ("Ar", "Bel", "Cor", "Dun", "Esk") for last in ("wick", "dor", "mund", "lyn")]
+LONG_NOTES = "\n\n".join(
+    f"{name} owes {number} crowns. " + "The rain falls on the marsh and the reeds bend low. " * 14 + "So it goes."
+    for number, name in enumerate(NAMES)
+)

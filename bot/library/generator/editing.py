@@ -34,7 +34,7 @@ def edited(answers: Answers, sheet: Sheet, typed: Mapping[str, str]) -> dict[str
     before, pages = contents(sheet, answers), note_pages(answers)
     boxes = [box for box in sheet.boxes if typed.get(box.label, before[box.label]).strip() != before[box.label]]
     result = dict(answers)
-    if changed_pages := {box.label: f"\n{typed[box.label]}\n" for box in boxes if box.label in pages}:
+    if changed_pages := {b.label: _in_place_of(pages[b.label], typed[b.label]) for b in boxes if b.label in pages}:
         result[NOTES] = notes.tidy("".join((pages | changed_pages).values()))
     else:
         for box in boxes:
@@ -50,6 +50,11 @@ def edited(answers: Answers, sheet: Sheet, typed: Mapping[str, str]) -> dict[str
         fault = faults(error, Scenario, 1)[0]
         raise Refused(f"That would break the scenario: {fault.field} {fault.problem}") from None
     return result
+
+
+def _in_place_of(page: str, typed: str) -> str:
+    """Discord trims a box, and the space around a page is what parts it from its neighbours."""
+    return page.replace(page.strip(), typed.strip(), 1) if page.strip() else f"\n\n{typed}\n\n"
 
 
 def _read(box: Box, text: str) -> dict[str, str]:
