@@ -81,7 +81,7 @@ def with_count(label: str, number: int) -> str:
     if (old or 1) == 1 or "×" in label:
         return name if number == 1 else f"{number} × {name}"
     if number == 1:
-        plain_plural = re.fullmatch(r"[\w ]*[b-df-gj-rt]s", name, re.ASCII) and " of " not in name
+        plain_plural = re.fullmatch(r"[\w ]*(?:[b-df-gj-rt]|[b-df-gj-np-rt]e)s", name, re.ASCII) and " of " not in name
         return f"{'one' if language is _NUMBER_WORDS[0] else 1} {name[:-1]}" if plain_plural else f"1 × {name}"
     word = language[number - 1].partition("/")[0] if number <= len(language) else ""
     return f"{word if word in _NUMBERS else number} {name}"

@@ -8,14 +8,18 @@ import itertools
 import json
 import random
 from collections import Counter
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from statistics import fmean
 
 from bot.game import lifecycle, seating, voting
+from bot.game.asides import replay
+from bot.game.asides.player import Player
 from bot.game.effects import SetFlag
+from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.rules import goals, offers, rulings, spotlight
+from bot.game.rules import goals, offers, rulings, signatures, spotlight
 from bot.game.rules.goals import Course
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import TURNS, Settings
@@ -98,7 +102,23 @@ class View:
         return change < 0 or any(after.meets(ending.flags) for ending in losing)
 
 
-def play(scenario, seed, policy, players, **settings):
+def use_moves(game, scenario, head, option):
+    """Everyone helps and uses their signature move as soon as it is of use, and heals when someone is wounded."""
+    for seat in game.seats:
+        for kind in ("signature", "help"):
+            state = replay.amended(game, scenario, head).state
+            player = Player(game, scenario, state, Actor(seat.player))
+            move = seat.hero and signatures.of(scenario, seat.hero)
+            if kind == "signature" and move and move.does == "heal":
+                wanted = any(state.health_of(hero.name) <= 60 for hero in game.party)
+            else:
+                wanted = option.ruling.risk in ("risky", "bold")
+            with suppress(Refused):
+                game = replay.add(game, scenario, head, getattr(player, kind)()) if wanted else game
+    return game
+
+
+def play(scenario, seed, policy, players, moves=False, **settings):
     """Returns the ending, the number of turns, and the twists that were told."""
     rng, people = random.Random(seed), [Person(id=n, name=str(n)) for n in range(1, players + 1)]
     game = Game(host=people[0], seed=str(seed), settings=Settings(**settings))
@@ -108,7 +128,7 @@ def play(scenario, seed, policy, players, **settings):
     game, head = lifecycle.begin(game, scenario, Actor(people[0]))
     course, twists, side_goals = Course(scenario, game.settings), set(), 0
     while not head.plan.ending:
-        game = game.but(ballot=voting.open_ballot(game, scenario, head, 0), telling=None)
+        game = game.but(ballot=voting.open_ballot(game, scenario, head, 0), telling=None, asides=())
         for person in people if game.settings.mode == "everyone" else people[:1]:
             finale = game.ballot.options[0].kind == "finale"
             if (
@@ -116,12 +136,13 @@ def play(scenario, seed, policy, players, **settings):
                 if finale
                 else policy(View(game, course, head, person.id, side_goals), rng)
             ):
-                game = voting.vote(game, person, option.id, 0)
+                game = use_moves(game, scenario, head, option) if moves else game
+                game = voting.vote(game, person, option.id if game.ballot.option(option.id) else "1", 0)
             else:
                 game = voting.write_in(game, person, "I take a nap", 0)
                 for nap in voting.unruled(game.ballot):
                     game = voting.rule_on(game, scenario, head, nap, Ruling())
-        plan = voting.close(game, scenario, head).telling.plan
+        plan = voting.close(game, scenario, replay.amended(game, scenario, head)).telling.plan
         lead = spotlight.next_lead(plan, plan.state, plan.party)
         wanted = offers.wanted(course, plan.state, plan.party, next((h for h in plan.party if h.name == lead), None))
         choices = [
@@ -162,16 +183,22 @@ def calibrate(scenarios, games):
         low, high = 0.7, 1.7
         for _ in range(7):
             goals.TIME_ALLOWED[length][difficulty] = middle = round((low + high) / 2, 3)
-            share = won(sample(scenarios, games, length=length, difficulty=difficulty))
+            both = (
+                sample(scenarios, games // 2, moves=on, length=length, difficulty=difficulty) for on in (False, True)
+            )
+            share = fmean(map(won, both))
             low, high = (low, middle) if share > wanted else (middle, high)
     print(goals.TIME_ALLOWED)
 
 
 def report(scenarios, games, lengths):
-    print("| Length | Difficulty | Thoughtful | Random | Idle | Ended in time | Mean turns | Twists seen before |")
-    print("|-|-|-|-|-|-|-|-|")
+    print(
+        "| Length | Difficulty | Thoughtful | Using moves | Random | Idle | Ended in time | Mean turns | Twists seen before |"
+    )
+    print("|-|-|-|-|-|-|-|-|-|")
     for length, difficulty in itertools.product(lengths, DIFFICULTIES if scenarios[0].dice else ["normal"]):
         runs = [sample(scenarios, games, each, length=length, difficulty=difficulty) for each in POLICIES.values()]
+        runs.insert(1, sample(scenarios, games, moves=True, length=length, difficulty=difficulty))
         cells = [f"{won(run):.0%}" for run in runs]
         cells += [f"{in_time([game for run in runs for game in run], length):.1%}"]
         cells += [f"{fmean(turns for _, turns, _ in runs[0]):.0f}", f"{seen_before(scenarios, runs[0]):.0%}"]

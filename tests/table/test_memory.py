@@ -192,12 +192,12 @@ async def test_pinned_facts_are_limited_in_number_and_in_size(table_fixture, fac
         await Moves(table, ANN).remember(fact)
 
 
-async def test_a_table_asks_one_question_at_a_time(table_fixture, script):
+async def test_a_player_asks_one_question_at_a_time(table_fixture, script):
     table = await table_fixture.start()
     script.hold(0)
     first = asyncio.create_task(Moves(table, ANN).ask("Who is waiting?"))
     await eventually(lambda: script.parked)
-    with pytest.raises(Refused, match="another question"):
+    with pytest.raises(Refused, match="still answering you"):
         await Moves(table, ANN).ask("Who is ringing?")
     script.release()
     assert await first
