@@ -91,6 +91,8 @@ class Evaluation:
     def _score(self, table: Table, parent: Turn, job: Job) -> None:
         scenario, turn, add = table.scenario, table.turn, self._scores.add
         raw = parser.parse(job.text, scenario, turn.plan, cut_off=job.cut_off)
+        if (writing := table.turn_writer.writing) and (blocks := writing.blocks):
+            raw = parser.with_blocks(raw, blocks.text, scenario, turn.plan, cut_off=blocks.cut_off)
         asked = prompt.offers_after(Course(scenario, table.game.settings), turn.plan)
         given = options.read(raw.actions, asked)
         add(PLAYABLE, bool(turn.plan.ending or (table.game.ballot and table.game.ballot.options)))
@@ -111,7 +113,9 @@ class Evaluation:
         turn = table.turn
         cue = plan_text.cue(table.scenario, turn.plan).replace("\n", "\n> ")
         write(self._transcript, f"## Turn {turn.number}\n\n> {cue}\n\n{job.text}")
+        blocks = table.turn_writer.writing and table.turn_writer.writing.blocks
         lines = [
+            *([blocks.text] if blocks else []),
             *(f"Other reply: {other.text!r}" for other in self._services.jobs if other is not job and other.text),
             *(f"Not told: {text}" for _, text, told in _decided(table.scenario, turn) if not told),
             f"Accepted: {'; '.join(claim.stats_line for claim in turn.claims) or 'nothing'}",

@@ -38,6 +38,7 @@ class Part(NamedTuple):
     window: int
     """The number of the oldest turn that it quotes."""
     plan: Plan
+    past: Past
 
 
 class ContextBuilder:
@@ -94,7 +95,7 @@ class ContextBuilder:
                 turns,
                 parent.window,
                 facts=facts,
-                enforced=info.grammar,
+                blocks_apart=info.grammar,
                 reports_items=reports_items,
             )
         )
@@ -143,15 +144,15 @@ class ContextBuilder:
         recalled = await self._story_search.for_turn(game.id, parent, plan, past.window, news, self._recall_budget)
         if not told:
             for less, kept in _with_less_memory(past, recalled):
-                if await self._fits(request := prompt.for_turn(less, plan, kept, gently=gently)):
-                    return Part(request, less.window, plan)
+                if await self.fits(request := prompt.for_turn(less, plan, kept, gently=gently)):
+                    return Part(request, less.window, plan, less)
         past = _cut_short(past, parent, told or parent.narration)
         bare = replace(past, summary="", lore=())
         for part in turn_parts.shorter_and_shorter(plan, parent.state):
-            if await self._fits(prompt.for_turn(bare, part, (), gently=gently)):
+            if await self.fits(prompt.for_turn(bare, part, (), gently=gently)):
                 break
         request, window = await self.fit(past, recalled, lambda p, r: prompt.for_turn(p, part, r, gently=gently))
-        return Part(request, window, part)
+        return Part(request, window, part, past)
 
     async def for_question(self, game: Game, head: Turn, question: str, asker: Hero | None = None) -> Request:
         past, recalled = await self._shown(game, head, question)
@@ -185,27 +186,28 @@ class ContextBuilder:
     ) -> tuple[Request, int]:
         """Give up history, then recalled text, then the summary, then pinned facts, until request and reply fit."""
         for less, kept in _with_less_memory(past, recalled):
-            if await self._fits(request := build(less, kept)):
+            if await self.fits(request := build(less, kept)):
                 return request, less.window
         while less.facts:
             less = replace(less, facts=less.facts[1:])
-            if await self._fits(request := build(less, ())):
+            if await self.fits(request := build(less, ())):
                 return request, less.window
         raise await self._too_long(request)
 
-    async def _fits(self, request: Request) -> bool:
+    async def fits(self, request: Request) -> bool:
         server = self._services.queue.server
         context = (await server.connect()).context
-        return await server.count(request.messages) + request.max_tokens <= context
+        return await server.count(request.messages) + request.max_tokens + request.reserve <= context
 
     async def _too_long(self, request: Request) -> ModelError:
         server = self._services.queue.server
         context, asked = (await server.connect()).context, await server.count(request.messages)
         standing = await server.count(request.messages[:-1])
+        reply = request.max_tokens + request.reserve
         return ModelError(
             f"The model server's context of {context:,} tokens is too small. At the least, the narrator needs a "
-            f"context of {asked + request.max_tokens:,}: {standing:,} for its rules and setting, {asked - standing:,} "
-            f"for what it is asked now and {request.max_tokens:,} for its reply. The bot's owner can raise it.",
+            f"context of {asked + reply:,}: {standing:,} for its rules and setting, {asked - standing:,} "
+            f"for what it is asked now and {reply:,} for its reply. The bot's owner can raise it.",
             transient=True,
         )
 

@@ -1,4 +1,4 @@
-"""GBNF grammars for a turn's reply. They hold its blocks to what the turn allows, and leave its prose free."""
+"""GBNF grammars that hold a turn's blocks to what the turn allows. Its prose has none."""
 
 from collections.abc import Iterable, Sequence
 from typing import get_args
@@ -12,8 +12,6 @@ from bot.game.turn import Plan
 from bot.narrator import plan_text
 from bot.narrator.text import escape
 
-# Any text in which no block begins.
-_STORY = r'story ::= [^\[ \n] ([^\[] | "[" ([^SA] | "S" [^T] | "A" [^C]))*'
 _NAME = r"name ::= [^\[\]<>\n ] [^\[\]<>\n]*"
 _ACTION = r"action ::= [^\[\]<>()\n ] [^\[\]<>()\n]*"
 
@@ -26,12 +24,10 @@ def any_of(texts: Iterable[str]) -> str:
     return "(" + " | ".join(literal(escape(text)) for text in texts) + ")"
 
 
-def for_turn(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, items: bool) -> str | None:
-    """A finale has no blocks, and so no grammar. `items` is whether the model may report them."""
-    if plan.ending:
-        return None
-    root = f'root ::= story "[STATS]\\n" {_stats(scenario, plan, items=items)} {_actions(scenario, offers)}'
-    return "\n".join([root, _STORY, _NAME, _ACTION])
+def for_blocks(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, items: bool) -> str:
+    """`items` is whether the model may report them."""
+    root = f'root ::= "[STATS]\\n" {_stats(scenario, plan, items=items)} {_actions(scenario, offers)}'
+    return "\n".join([root, _NAME, _ACTION])
 
 
 def for_options(scenario: Scenario, offers: Sequence[Offer]) -> str:

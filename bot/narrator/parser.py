@@ -25,6 +25,13 @@ def parse(text: str, scenario: Scenario, plan: Plan, *, cut_off: bool = False) -
     return ParsedReply(story, stats.read(changes, story, scenario, plan), actions)
 
 
+def with_blocks(told: ParsedReply, text: str, scenario: Scenario, plan: Plan, *, cut_off: bool) -> ParsedReply:
+    """`text` answers the request for a scene's blocks."""
+    _, changes, _ = _whole_sections(text, [meter.name for meter in scenario.meters], cut_off)
+    claims = stats.read(changes, told.narration, scenario, plan)
+    return told._replace(claims=told.claims + claims, actions=actions_of(text, cut_off=cut_off))
+
+
 def actions_of(text: str, *, cut_off: bool) -> str:
     """From a reply that was asked for nothing else, and so may be a list with no marker and no numbers."""
     story, _, actions = prose.sections(text.rpartition("\n")[0] if cut_off else text)

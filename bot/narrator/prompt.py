@@ -20,7 +20,7 @@ from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Plan, Turn
 from bot.narrator import grammar, plan_text
 from bot.narrator.request import Message, Request
-from bot.narrator.text import escape, is_english
+from bot.narrator.text import escape, is_english, rough_tokens
 
 RATINGS: dict[Rating, str] = {
     "family": "Keep it fit for children: mild peril only.",
@@ -46,7 +46,8 @@ def limits(settings: Settings) -> list[str]:
     return [RATINGS[settings.rating], *filter(None, [settings.avoid and f"Keep these out entirely: {settings.avoid}"])]
 
 
-def rules(scenario: Scenario, settings: Settings, lore: Sequence[str]) -> str:
+def rules(scenario: Scenario, settings: Settings, lore: Sequence[str], *, apart: bool = False) -> str:
+    """With `apart`, the blocks are asked for in a request of their own."""
     who = "Call each hero by name. Never decide, speak or feel for a hero" if scenario.heroes else (
         'Address the reader as "you", and never decide, speak or feel for them'
     )  # fmt: skip
@@ -62,26 +63,41 @@ def rules(scenario: Scenario, settings: Settings, lore: Sequence[str]) -> str:
         (language := _language(scenario)) and f"Write the story and the actions in {language}.",
         settings.style and f"Style: {escape(settings.style)}",
         settings.avoid and f"Keep these out of the story entirely: {escape(settings.avoid)}",
-        "",
-        "After the story write [STATS], then one line for each change that the story has just shown and that you were "
-        "not given. Leave out lines with no change, and give counts in digits:",
-        *(f"{escape(m.name)}: +N or -N{f' ({escape(m.meaning)})' if m.meaning else ''}" for m in scenario.meters),
-        None if scenario.scenes and all(scene.location for scene in scenario.scenes) else "location: the new place",
-        "gained: an item that they took\nlost: an item that they lost or used up",
-        "met: a new person's name, and who they are",
-        "flag: name = true" if any(flag.claimed_from for flag in scenario.flags) else None,
-        "Last write [ACTIONS], then the actions asked for, numbered, as commands of under twelve words that name "
-        "something in the scene."
-        + (" End each with what it takes: (might), (grace), (wits) or (charm)." if scenario.dice else ""),
+        *(
+            []
+            if apart
+            else ["", *_stats_rules(scenario, "After the story write"), f"Last write {_action_rules(scenario)}"]
+        ),
     ]
-    return "\n".join(line for line in lines if line is not None).replace("\n\n\n", "\n\n")
+    return "\n".join(line for line in lines if line is not None).replace("\n\n\n", "\n\n").strip()
 
 
-def reply_of(scenario: Scenario, turn: Turn, *, listed: bool = True) -> str:
+def _stats_rules(scenario: Scenario, opening: str, *, items: bool = True) -> list[str]:
+    lines = [
+        f"{opening} [STATS], then one line for each change that the story has just shown and that you were not given. "
+        "Leave out lines with no change, and give counts in digits:",
+        *(f"{escape(m.name)}: +N or -N{f' ({escape(m.meaning)})' if m.meaning else ''}" for m in scenario.meters),
+        "" if scenario.scenes and all(scene.location for scene in scenario.scenes) else "location: the new place",
+        "gained: an item that they took\nlost: an item that they lost or used up" if items else "",
+        "met: a new person's name, and who they are" if items else "",
+        "flag: name = true" if any(flag.claimed_from for flag in scenario.flags) else "",
+    ]
+    return [line for line in lines if line]
+
+
+def _action_rules(scenario: Scenario) -> str:
+    skills = " End each with what it takes: (might), (grace), (wits) or (charm)." if scenario.dice else ""
+    return (
+        "[ACTIONS], then the actions asked for, numbered, as commands of under twelve words that name something in "
+        f"the scene.{skills}"
+    )
+
+
+def reply_of(scenario: Scenario, turn: Turn, *, apart: bool = False) -> str:
     """A turn as the model should have written it, so that it does not learn from its own mistakes."""
+    if apart:
+        return escape(turn.narration)
     told = [escape(turn.narration), "[STATS]", *(escape(claim.stats_line) for claim in turn.claims)]
-    if not listed:
-        return "\n".join(told)
     # An empty list would teach the model to offer none from then on.
     choices = turn.choices or scenario.choices
     actions = [
@@ -108,8 +124,8 @@ class Past:
     facts: Sequence[str] = ()
     lore: Sequence[str] = ()
     """The entries that are always in force."""
-    enforced: bool = False
-    """The server enforces grammars. Old options are then left out: a model copies them, and needs no examples."""
+    blocks_apart: bool = False
+    """Where the server enforces grammars. Old options are then left out: a model copies them, and needs no examples."""
     reports_items: bool = True
     """False once the model's claims about items are known not to be believed."""
 
@@ -117,14 +133,14 @@ class Past:
     def _told(self) -> tuple[Message, ...]:
         scenario = self.scenario
         messages = [
-            Message("system", rules(scenario, self.settings, self.lore)),
+            Message("system", rules(scenario, self.settings, self.lore, apart=self.blocks_apart)),
             Message("user", "Begin the story."),
-            Message("assistant", reply_of(scenario, self.opening, listed=not self.enforced)),
+            Message("assistant", reply_of(scenario, self.opening, apart=self.blocks_apart)),
         ]
         for turn in self.turns:
             asked = escape(plan_text.cue(scenario, turn.plan) or "Go on.")
             asked = self._after_the_gap(asked) if turn is self.turns[0] else asked
-            told = reply_of(scenario, turn, listed=not self.enforced)
+            told = reply_of(scenario, turn, apart=self.blocks_apart)
             messages += [Message("user", asked), Message("assistant", told)]
         return tuple(messages)
 
@@ -163,10 +179,10 @@ def offers_after(course: Course, plan: Plan) -> list[Offer]:
 
 
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:
+    """It has no grammar, which would slow every word and turn off a server's speculative decoding."""
     scenario, settings, course = past.scenario, past.settings, past.course
     scene = [*plan_text.scene(course, plan.state), *plan_text.standing(course, plan)]
-    if flags := claims.open_flags(scenario, plan):
-        scene.append(f"Flags not yet true: {'; '.join(f'{flag.name} ({flag.meaning})' for flag in flags)}")
+    scene += [] if past.blocks_apart else _open_flags(scenario, plan)
     remembered, cue = [f"Bear in mind: {text}" for text in recalled], plan_text.cue(scenario, plan)
     # A model told of the next place first sets the whole turn there.
     lines = [*remembered, "", cue, "", *scene] if plan.new_scene else [*scene, *remembered, "", cue]
@@ -175,13 +191,38 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     lines += [f"The game's host asks this of you, and the players are not to be told: {escape(n)}" for n in notes]
     lines += ["Tell it gently, and leave out anything disturbing."] if gently else []
     lines += [f"Write in {past.language}."] if past.language else []
-    wanted = offers_after(course, plan)
-    lines += [] if plan.ending else [f"Then write [STATS], then {_what_to_offer(course, plan, wanted)}"]
-    return Request(
-        past.then("\n".join(lines).strip()),
-        reply_tokens(settings, max(1, len(plan.acts))),
-        grammar.for_turn(scenario, plan, wanted, items=past.reports_items),
-    )
+    tokens, reserve = reply_tokens(settings, max(1, len(plan.acts))), 0
+    if past.blocks_apart and not plan.ending:
+        tokens, reserve = tokens - _BLOCK_TOKENS, _BLOCK_TOKENS + rough_tokens(_ask_for_blocks(past, plan))
+    elif not plan.ending:
+        lines.append(f"Then write [STATS], then {_what_to_offer(course, plan, offers_after(course, plan))}")
+    return Request(past.then("\n".join(lines).strip()), tokens, reserve=reserve)
+
+
+def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
+    """It extends the scene's prompt, which the server has just read."""
+    rules = grammar.for_blocks(past.scenario, plan, offers_after(past.course, plan), items=past.reports_items)
+    return Request(_after(asked, narration, _ask_for_blocks(past, plan)), _BLOCK_TOKENS, rules)
+
+
+def _after(asked: Request, narration: str, question: str) -> tuple[Message, ...]:
+    return (*asked.messages, Message("assistant", escape(narration)), Message("user", question))
+
+
+def _ask_for_blocks(past: Past, plan: Plan) -> str:
+    lines = [
+        *map(escape, _open_flags(past.scenario, plan)),
+        *_stats_rules(past.scenario, "Pause the story, and write", items=past.reports_items),
+        f"Then write {_action_rules(past.scenario)}",
+        *([f"Write the actions in {past.language}."] if past.language else []),
+        _what_to_offer(past.course, plan, offers_after(past.course, plan)),
+    ]
+    return "\n".join(lines)
+
+
+def _open_flags(scenario: Scenario, plan: Plan) -> list[str]:
+    flags = "; ".join(f"{flag.name} ({flag.meaning})" for flag in claims.open_flags(scenario, plan))
+    return [f"Flags not yet true: {flags}"] if flags else []
 
 
 def _what_to_tell(past: Past, plan: Plan) -> str:
@@ -207,5 +248,4 @@ def for_options(course: Course, plan: Plan, asked: Request, narration: str) -> R
     """For a reply that offered none. It extends that reply's prompt, which the server has just read."""
     wanted = offers_after(course, plan)
     question = f"Write nothing but {_what_to_offer(course, plan, wanted)}"
-    messages = (*asked.messages, Message("assistant", escape(narration)), Message("user", question))
-    return Request(messages, OPTION_TOKENS, grammar.for_options(course.scenario, wanted))
+    return Request(_after(asked, narration, question), OPTION_TOKENS, grammar.for_options(course.scenario, wanted))

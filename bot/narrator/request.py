@@ -18,3 +18,5 @@ class Request:
     grammar: str | None = None
     creative: bool = True
     """Story sampling, with repetition penalties. Summaries and answers must be free to repeat the story."""
+    reserve: int = 0
+    """Tokens of context to leave free for a second request that extends this one."""

@@ -11,22 +11,26 @@ from bot.game.game import Game
 from bot.game.scenario import Scenario
 from bot.game.turn import Option, Plan, Turn
 from bot.llm.queue.scheduler import Job, Priority
-from bot.memory.context import ContextBuilder
+from bot.memory.context import ContextBuilder, Part
 from bot.narrator.request import Request
 from bot.table.services import Services
+from bot.table.writing import Writing
 
 _MOST_DRAFTS = 6
+_FEW_PLAYERS = 2
+# A rival's story is enough to read while its options are written.
+_BLOCKS = {Priority.LIKELY: Priority.SOON, Priority.SPARE: Priority.SPARE}
 
 
 @dataclass
 class _Draft:
     plan: Plan
-    request: Request
-    job: Job | None = None
+    part: Part
+    writing: Writing | None = None
 
     def cancel(self) -> None:
-        if self.job:
-            self.job.cancel()
+        if self.writing:
+            self.writing.cancel()
 
 
 class Drafts:
@@ -61,18 +65,18 @@ class Drafts:
                 continue
             draft = await self._prepare(game, head, option)
             if option is ranked[0]:
-                self._warm(game, draft.request if not (writing and game.ballot.votes) else None)
+                self._warm(game, draft.part.request if not (writing and game.ballot.votes) else None)
             if writing:
                 self._write(game, draft, priority)
 
-    def take(self, request: Request, plan: Plan) -> Job | None:
+    def take(self, request: Request, plan: Plan) -> Writing | None:
         """The draft of this turn, if there is one, now at the front of the queue. The rest are dropped."""
         drafts, found = self._by_option, None
         for option_id, draft in drafts.items():
-            same = draft.request == request and draft.plan.state.luck == plan.state.luck
-            if same and draft.job and not draft.job.error and draft.job.model in (None, self._queue.model):
-                found = drafts.pop(option_id).job
-                draft.job.prioritise(Priority.LIVE)
+            same, writing = draft.part.request == request and draft.plan.state == plan.state, draft.writing
+            if same and writing and not writing.story.error and writing.story.model in (None, self._queue.model):
+                found = drafts.pop(option_id).writing
+                writing.prioritise(Priority.LIVE, Priority.SOON)
                 break
         self.drop()
         return found
@@ -90,8 +94,7 @@ class Drafts:
             if draft.plan == plan:
                 return draft
             self._by_option.pop(option.id).cancel()
-        request, _ = await self._context_builder.for_turn(game, head, plan)
-        draft = self._by_option[option.id] = _Draft(plan, request)
+        draft = self._by_option[option.id] = _Draft(plan, await self._context_builder.for_part(game, head, plan))
         return draft
 
     def _warm(self, game: Game, request: Request | None) -> None:
@@ -107,24 +110,22 @@ class Drafts:
             self._warming = self._queue.warm(request.messages, table=game.id, guild=guild, priority=Priority.LIKELY)
 
     def _write(self, game: Game, draft: _Draft, priority: Priority | None) -> None:
-        job = draft.job
         if priority is None:
             draft.cancel()
-        elif job and not job.error:
-            job.prioritise(priority)
-        else:
-            draft.job = self._queue.submit(
-                draft.request, table=game.id, guild=game.community, priority=priority, optional=True
-            )
+            return
+        if draft.writing is None or draft.writing.story.error:
+            draft.writing = Writing(self._queue, game, draft.part, priority)
+        draft.writing.prioritise(priority, _BLOCKS.get(priority))
 
 
 def _priority(game: Game, option: Option, leader: Option) -> Priority | None:
-    """None for an option that cannot win unless someone changes their vote."""
+    """None for an option that is not worth drafting, such as one that cannot win unless someone changes their vote."""
     assert game.ballot
     votes, most = game.ballot.count(option.id), game.ballot.count(leader.id)
     undecided = sum(seat.player.id not in game.ballot.votes for seat in game.active)
     if votes + undecided < most:
         return None
     if not votes:
-        return Priority.SPARE
+        # At a larger table, the first vote gives notice enough.
+        return Priority.SPARE if len(game.active) <= _FEW_PLAYERS else None
     return Priority.LIKELY if votes == most else Priority.RIVAL

@@ -60,6 +60,10 @@ class Moves:
         """Refuses as the move would, before anything has been typed."""
         seating.seat_for(self._open(self.table.game), self._person)
 
+    def begin_typing(self) -> None:
+        self.check_write_in()
+        self.table.expect_an_action()
+
     def check_correct(self) -> None:
         self._open(self.table.game.but(paused=False))
 

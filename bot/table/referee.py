@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 
 from cachetools import LRUCache
 
@@ -45,6 +46,16 @@ class Referee:
             except StoreError as error:
                 table.report_unsaved(str(error))
             await asyncio.sleep(tasks.RETRY_SECONDS[0])
+
+    async def read_ahead(self) -> None:
+        """While a player types. All of a ruling's prompt but the action is known already."""
+        table, builder = self._table, self._context_builder
+        with suppress(ModelError, StoreError):
+            game, head = await table.for_a_prompt(), table.turn
+            request = asking.request(await builder.past(game, head), asking.Case("", None, game.party, head.state))
+            if await builder.fits(request):
+                queue = table.services.queue
+                await queue.warm(request.messages, table=game.id, guild=game.community, priority=Priority.SOON).result()
 
     async def rule(self, option: Option) -> Ruling:
         game, head = await self._table.for_a_prompt(), self._table.turn

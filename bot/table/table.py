@@ -72,6 +72,10 @@ class Table(TableState):
         if self.game.telling is None:
             self.turn_writer.release_caches()
 
+    def expect_an_action(self) -> None:
+        if self.services.queue.speculates and not (self.services.queue.backed_up or self._tasks.is_busy("typing")):
+            self._tasks.keep("typing", object(), self.referee.read_ahead)
+
     def _schedule_work(self, *, idle: bool) -> None:
         game, ballot, telling = self.game, self.game.ballot, self.game.telling
         if telling is None:

@@ -19,6 +19,7 @@ from bot.narrator.request import Request
 from bot.store.database import StoreError
 from bot.table.drafts import Drafts
 from bot.table.services import Services
+from bot.table.writing import Writing
 
 _ATTEMPTS = 3
 
@@ -30,6 +31,8 @@ class TurnWriter:
         self.context_builder = ContextBuilder(services, scenario)
         self.job: Job | None = None
         """The one that people are waiting for."""
+        self.writing: Writing | None = None
+        """The latest."""
         self._drafts = Drafts(services, scenario, self.context_builder)
 
     async def tell(self, game: Game, telling: PendingTurn, on_change: Callable[[], None]) -> Turn:
@@ -72,14 +75,13 @@ class TurnWriter:
         return claims.settle(self._scenario, plan, others)
 
     async def _tell_part(
-        self, game: Game, part: Part, draft: Job | None, on_change: Callable[[], None]
+        self, game: Game, part: Part, draft: Writing | None, on_change: Callable[[], None]
     ) -> parser.ParsedReply:
         for _ in range(_ATTEMPTS):
-            job, draft = draft or self._services.submit(game, part.request, Priority.LIVE), None
-            self.job = job
-            job.watch(on_change)
+            self.writing, draft = draft or Writing(self._services.queue, game, part, Priority.LIVE), None
+            self.job = self.writing.story
             on_change()
-            told = parser.parse(await job.result(), self._scenario, part.plan, cut_off=job.cut_off)
+            told = await self.writing.result(on_change)
             if told.narration:
                 return told
         raise ModelError("The model answered with no story.", transient=False)

@@ -8,6 +8,9 @@ from typing import Protocol
 from bot.llm.errors import ModelError
 from bot.narrator.request import Request
 
+NO_TABLE = 0
+"""For a job with a prompt of its own. Under this name, a table's cache is saved before it is displaced."""
+
 
 class Priority(IntEnum):
     LIVE = 0
@@ -16,11 +19,13 @@ class Priority(IntEnum):
     """A late summary. It takes its fair turn with live work and is not interrupted."""
     LIKELY = 2
     """Idle work that will probably be used: the leading option's draft, or warming the next table."""
-    IDLE = 3
+    SOON = 3
+    """The options for a scene that people are still reading, or that will probably be told."""
+    IDLE = 4
     """Chapters and warming."""
-    RIVAL = 4
+    RIVAL = 5
     """Drafts of options that have votes but are behind."""
-    SPARE = 5
+    SPARE = 6
     """Drafts of options that nobody has voted for."""
 
 
@@ -72,6 +77,11 @@ class Job:
     @property
     def long_shot(self) -> bool:
         return self._priority >= Priority.RIVAL
+
+    @property
+    def is_story(self) -> bool:
+        """Whether its prompt is one that its table will send again, and so is worth keeping cached."""
+        return self.request.creative and self.table != NO_TABLE
 
     @property
     def done(self) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from bot.llm.client.server import ModelServer
 from bot.llm.errors import ModelError
-from bot.llm.queue.job import Job, Priority
+from bot.llm.queue.job import NO_TABLE, Job, Priority
 from bot.llm.queue.order import FairOrder, next_idle
 from bot.llm.queue.worker import Attempt, Worker
 from bot.narrator.request import Message, Request
@@ -19,8 +19,6 @@ __all__ = ["NO_TABLE", "GpuQueue", "Job", "Priority"]
 
 log = logging.getLogger(__name__)
 
-NO_TABLE = 0
-"""For a job with a prompt of its own. Under this name, a table's cache is saved before it is displaced."""
 _CLOSE_SECONDS = 2.0
 
 
@@ -200,7 +198,7 @@ class GpuQueue:
         for job in idle:
             wanted = len(self._live)
             if job.long_shot:
-                wanted += sum(other.priority is Priority.LIKELY for other in self._idle)
+                wanted += sum(other.priority <= Priority.SOON for other in self._idle)
             if wanted <= opening:
                 return
             opening += 1

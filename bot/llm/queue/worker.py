@@ -87,7 +87,7 @@ class Worker:
                 self._step = max(int(size * min(room, 4)), _SMALLEST_STEP)
 
     async def _warm(self, attempt: Attempt, prompt: Prompt) -> None:
-        self.caches.note(attempt.job.table, prompt, story=attempt.job.request.creative)
+        self.caches.note(attempt.job.table, prompt, story=attempt.job.is_story)
         await self._server.warm(prompt, attempt.stop)
 
     async def _write(self, attempt: Attempt) -> None:
@@ -104,5 +104,5 @@ class Worker:
             else:
                 job.announce()
 
-        self.caches.note(job.table, job.request.messages, story=job.request.creative)
+        self.caches.note(job.table, job.request.messages, story=job.is_story)
         await self._server.stream(job.request, reply, changed, attempt.stop)

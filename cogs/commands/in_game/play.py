@@ -80,7 +80,7 @@ async def direct(context: Context) -> None:
 
 @on_click("write", cost="click")
 async def write(context: Context) -> None:
-    context.moves.check_write_in()
+    context.moves.begin_typing()
     action = field(
         "action",
         "What do you try?",

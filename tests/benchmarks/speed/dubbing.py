@@ -2,6 +2,7 @@
 
 Left to itself, a tiny model runs on under one design's prompt and not the other's. So the server reads each real prompt
 and writes as many tokens as the ghostwriter's reply has, and that reply is passed on, token for token, in their place.
+Each request keeps its own grammar, if it has one, and may end early where that grammar does.
 """
 
 import json
@@ -10,8 +11,6 @@ import httpx
 from httpx_sse import EventSource
 
 from tests.benchmarks.speed.simulation import pieces
-
-_ENDLESS = "root ::= [a-zA-Z ,.]*"
 
 
 class Dubbed(httpx.AsyncHTTPTransport):
@@ -24,7 +23,7 @@ class Dubbed(httpx.AsyncHTTPTransport):
         if not body.get("stream"):
             return await super().handle_async_request(request)
         lines = pieces(self._answer(body))
-        body |= {"grammar": _ENDLESS, "max_tokens": len(lines), "ban_eos_token": True}
+        body |= {"max_tokens": len(lines), "ban_eos_token": "grammar" not in body}
         real = await super().handle_async_request(httpx.Request("POST", request.url, json=body))
         return httpx.Response(real.status_code, headers={"content-type": "text/event-stream"}, stream=_Dub(real, lines))
 
@@ -39,10 +38,8 @@ class _Dub(httpx.AsyncByteStream):
             chunk = event.json() if event.data != "[DONE]" else None
             for choice in chunk["choices"] if chunk else ():
                 size = len(pieces(choice["delta"].get("content") or ""))
-                if choice.get("finish_reason") == "length":
+                if choice.get("finish_reason") in ("length", "stop"):
                     size, choice["finish_reason"] = len(left), "stop"
-                elif choice.get("finish_reason"):
-                    raise RuntimeError(f"The server stopped early: {choice}")
                 choice["delta"]["content"], left = "".join(left[:size]), left[size:]
             yield f"data: {json.dumps(chunk) if chunk else event.data}\n\n".encode()
 

@@ -11,7 +11,21 @@ from tests.scripted_server import is_ruling
 
 _VERBS = ("Search", "Climb past", "Call out to", "Creep towards", "Run at", "Ask about", "Break open", "Watch")
 _SKILLS = ("wits", "charm", "grace", "might")
+_TALK_WORDS = 30
 _SUMMARY_WORDS = {"CHAPTER": 50, "STORY": 180, "PEOPLE": 30, "THREADS": 20}
+
+
+def kind_of(body):
+    first, last = (body["messages"][at]["content"] for at in (0, -1))
+    if not body.get("stream"):
+        return "reading ahead"
+    if is_ruling(body):
+        return "ruling"
+    if first.startswith("You play "):
+        return "talk"
+    if "[ACTIONS]" in body.get("grammar", ""):
+        return "blocks"
+    return "summary" if "Pause the story" in last or "[CHAPTER]" in last else "scene"
 
 
 def adventures(empty_folder):
@@ -42,17 +56,24 @@ class Ghostwriter:
         if is_ruling(body):
             goal = next((goal for goal in self._goals if goal in grammar), "nothing")
             return f"The player tries to find a way on. For: {goal} | risky | wits"
-        if "[ACTIONS]" not in grammar:
-            told = " ".join(m["content"].partition("[STATS]")[0] for m in messages if m["role"] != "system")
+        told = " ".join(m["content"].partition("[STATS]")[0] for m in messages if m["role"] != "system")
+        if (kind := kind_of(body)) == "talk":
+            return f"{self.passage(messages[0]['content'], _TALK_WORDS)} [unmoved]"
+        if kind == "summary":
             parts = [f"[{n}]\n{self.passage(told, size)}" for n, size in _SUMMARY_WORDS.items() if n in grammar]
             return "\n".join(parts) or self.passage(told, _SUMMARY_WORDS["STORY"])
         text = next(text for start, text in self._material.items() if start in messages[0]["content"])
-        return self.scene(text, grammar.count('" action'))
+        if kind == "blocks":
+            # The grammar has the model write each option's lead, too.
+            leads = messages[-1]["content"].rpartition("that fits it:\n")[2].splitlines()
+            return "\n".join(["[STATS]\n[ACTIONS]", *(self._option(lead, text) for lead in leads)])
+        return self.scene(text) if "[STATS]" in messages[0]["content"] else self.passage(text, self._words)
 
-    def scene(self, text, options=OFFERED):
-        actions = (
-            f"{number}. {action(self._luck, text)} ({self._luck.choice(_SKILLS)})" for number in range(1, options + 1)
-        )
+    def _option(self, lead, text):
+        return f"{lead} {action(self._luck, text)} ({self._luck.choice(_SKILLS)})" if lead[0].isdigit() else lead
+
+    def scene(self, text):
+        actions = (self._option(f"{number}.", text) for number in range(1, OFFERED + 1))
         return "\n".join([self.passage(text, self._words), "[STATS]\ngained: none\nlost: none", "[ACTIONS]", *actions])
 
     def passage(self, text, words):

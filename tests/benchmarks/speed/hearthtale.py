@@ -1,11 +1,17 @@
 """The real tables, as the simulated players see them."""
 
+from contextlib import suppress
+
 from bot.game import voting
+from bot.game.errors import Refused
 from bot.game.game import Actor
 from bot.llm.queue.scheduler import Priority
 from bot.narrator.request import Message
+from bot.table.facades.views import Views
+from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves
 from bot.table.registry import Tables
+from tests.benchmarks.speed.clock import now
 
 
 class Hearthtale:
@@ -39,7 +45,7 @@ class Hearthtale:
 class HearthtaleTable:
     def __init__(self, table):
         self.table, self.scenario = table, table.scenario
-        self.text = ""
+        self.texts = []
         self._head = table.game.head
         self.draft = None
         """How far the last turn's draft had got when the vote closed."""
@@ -51,6 +57,23 @@ class HearthtaleTable:
     async def vote(self, player, option):
         await Moves(self.table, Actor(player)).vote(option)
 
+    def begin_typing(self, player):
+        Moves(self.table, Actor(player)).begin_typing()
+
+    async def talk(self, player):
+        """The seconds to the first words, or None if there was no answer."""
+        began, first = now(), []
+        with suppress(Refused, IndexError):
+            name = Views(self.table).latest_turn().people[0]
+            moves = FreeMoves(Moves(self.table, Actor(player)))
+            await moves.talk(name, "What do you know of this place?", lambda words: words and first.append(now()))
+        return first[0] - began if first else None
+
+    async def ruled(self):
+        began = now()
+        await self.table.until(lambda game: game.telling or not voting.unruled(game.ballot))
+        return now() - began
+
     async def write_in(self, player, text):
         await Moves(self.table, Actor(player)).write_in(text)
 
@@ -61,8 +84,7 @@ class HearthtaleTable:
             if (job := table.turn_writer.job) and not jobs:
                 jobs.append(job)
                 self.draft = "finished" if job.done else "begun" if job.optional and job.text else None
-            if table.streamed:
-                on_words()
+            on_words(table.streamed)
 
         table.watchers.append(watcher)
         # The vote stays open while a written action waits for its ruling.
@@ -71,4 +93,5 @@ class HearthtaleTable:
         table.watchers.remove(watcher)
         if table.game.telling:
             raise RuntimeError(table.game.telling.error)
-        self.text = jobs[0].text
+        writing = table.turn_writer.writing
+        self.texts = [job.text for job in (writing.story, writing.blocks) if job]

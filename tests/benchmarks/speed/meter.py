@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import httpx
 
 from tests.benchmarks.speed.clock import now
+from tests.benchmarks.speed.ghostwriter import kind_of
 from tests.benchmarks.speed.simulation import PromptCache
 
 
@@ -25,8 +26,8 @@ class Call:
     written: int = 0
 
     @property
-    def story(self):
-        return "[ACTIONS]" in self.body.get("grammar", "")
+    def kind(self):
+        return kind_of(self.body) if self.name == "completions" else "cache slots"
 
     @property
     def text(self):

@@ -1,9 +1,9 @@
-"""The usual way to build this, on Hearthtale's own engine, rules, grammar, sampling and parser.
+"""The usual way to build this, on Hearthtale's own engine, rules, sampling and parser.
 
 The prompt is the rules with a running summary, the prose of the last 14 turns, then the action and the meters. After
 every fifth turn another call rewrites the summary; it runs during the vote and extends the cached prompt. Requests go
 first come, first served, and KoboldCpp's ContextShift lets the window slide cheaply. Nothing is saved to disk.
-It makes no call for a ruling: a written action is simply risky, which costs it no time.
+It uses no grammar, and has no talk. It makes no call for a ruling: a written action is simply risky.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ from bot.game import voting
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course
 from bot.llm.client.stream import StreamBuffer
-from bot.narrator import chapters, grammar, plan_text, prompt, prose
+from bot.narrator import chapters, plan_text, prompt, prose
 from bot.narrator.request import Message, Request
 from tests.benchmarks.speed import crowd
 
@@ -52,7 +52,7 @@ class ReferenceTable:
         self._design, self._phase, self.scenario = design, phase, scenario
         self._course = Course(scenario, settings)
         self.game = crowd.seated(scenario, settings, players, seed)
-        self.turns, self._summary, self.text = [], "", ""
+        self.turns, self._summary, self.texts = [], "", []
         self._keep(crowd.opening(self.game, scenario))
 
     def _keep(self, turn):
@@ -61,6 +61,15 @@ class ReferenceTable:
 
     async def vote(self, player, option):
         self.game = voting.vote(self.game, player, option, 0)
+
+    def begin_typing(self, player):
+        """It has nothing to prepare."""
+
+    async def talk(self, player):
+        """It has none."""
+
+    async def ruled(self):
+        """It has none."""
 
     async def write_in(self, player, text):
         self.game = voting.write_in(self.game, player, text, 0)
@@ -74,18 +83,14 @@ class ReferenceTable:
         plan, finished = closed.telling.plan, asyncio.Future()
 
         def changed(answer):
-            if prose.visible(answer.text):
-                on_words()
+            on_words(prose.visible(answer.text))
             if answer.complete and not finished.done():
                 finished.set_result(answer)
 
-        offers = prompt.offers_after(self._course, plan)
-        standing, wanted = plan_text.standing(self._course, plan), plan_text.leads(scenario, offers)
-        question = "\n".join([plan_text.cue(scenario, plan), *standing, *wanted])
-        rules = grammar.for_turn(scenario, plan, offers, items=True)
-        self._design.spawn(Request(self._prompt(question), prompt.reply_tokens(settings), rules), changed)
+        question = "\n".join([plan_text.cue(scenario, plan), *plan_text.standing(self._course, plan)])
+        self._design.spawn(Request(self._prompt(question), prompt.reply_tokens(settings)), changed)
         answer = await finished
-        self.text = answer.text
+        self.texts = [answer.text]
         self._keep(crowd.told_turn(closed, scenario, parent, answer.text, 1))
         # Tables do not all reach their fifth turn together.
         if (len(self.turns) + self._phase) % SUMMARY_EVERY == 0:

@@ -17,6 +17,8 @@ _BATCH = 512
 _TOKENS_A_CHUNK = 10
 # KoboldCpp 1.115's own pauses.
 _FIRST_BYTE_SECONDS, _HANG_UP_SECONDS, _ABORT_SECONDS, _UNLOCK_SECONDS = 0.35, 0.12, 0.1, 0.05
+# For each token, with a vocabulary of 128,000.
+_GRAMMAR_SECONDS = 0.0035
 _SHIFT_SHORTFALL, _SHIFT_SLACK = 340, 130
 
 
@@ -133,7 +135,8 @@ class SimulatedKobold(httpx.AsyncBaseTransport):
             reply, unsent, written = pieces(self._answer(body)), "", 0
             while written < len(reply) and self._aborted != body["genkey"]:
                 chunk = reply[written : written + (_TOKENS_A_CHUNK if written > _TOKENS_A_CHUNK else 1)]
-                await asyncio.sleep(hardware.seconds(hardware.writes, len(self._cache.tokens), len(chunk)))
+                sampling = len(chunk) * _GRAMMAR_SECONDS * hardware.pauses * ("grammar" in body)
+                await asyncio.sleep(hardware.seconds(hardware.writes, len(self._cache.tokens), len(chunk)) + sampling)
                 self._cache.tokens += chunk
                 unsent, written = unsent + "".join(chunk), written + len(chunk)
                 if now() >= opens_at:

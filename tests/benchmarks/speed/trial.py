@@ -4,9 +4,9 @@ import asyncio
 import itertools
 import random
 import tempfile
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 
 import httpx
 
@@ -21,12 +21,14 @@ from tests.benchmarks.speed.hearthtale import Hearthtale
 from tests.benchmarks.speed.meter import Meter
 from tests.benchmarks.speed.reference import Reference
 from tests.benchmarks.speed.simulation import GPU, Hardware, SimulatedKobold
-from tests.scripted_server import is_ruling
 
 PLAYERS = [Person(id=number, name=name) for number, name in enumerate(("Ann", "Bob", "Cy", "Dee"), 1)]
 # Votes in the order that they are cast. 0 wins, and the others are its rivals.
 _STEADY = ((0, 0, 0, 0), (0, 0, 0, 1), (0, 0, 1, 0), (0, 1, 0, 0), (0, 0, 1, 2), (0, 1, 0, 2), (0, 1, 2, 0))
 _OVERTAKEN = ((1, 0, 0, 0), (1, 0, 0, 2), (1, 0, 2, 0), (1, 2, 0, 0))
+_WORDS_A_SECOND = 250 / 60
+# From opening the form to sending an action, in writing times.
+_TYPING = 0.8
 _SEEDING = Hardware(reads=1e6, writes=1e5, halves_at=10**9, slot_seconds=0)
 
 
@@ -37,13 +39,10 @@ class Trial:
     turns: int
     """Measured, after one for each table that is not."""
     slots: bool = False
-    idle: str = "drafts"
-    """Or "reading" ahead only, or "off"."""
 
     @property
     def name(self):
-        idle = "" if self.idle == "drafts" else f", idle {self.idle}"
-        return f"{self.design}, {self.tables} table{'s' * (self.tables > 1)}{', slots' * self.slots}{idle}"
+        return f"{self.design}, {self.tables} table{'s' * (self.tables > 1)}{', slots' * self.slots}"
 
 
 async def play_turn(table, seat, number, writing):
@@ -55,14 +54,43 @@ async def play_turn(table, seat, number, writing):
     # A fallen hero is helped up, so that no game ends early. Where there are too few options, players write theirs.
     options = sorted(table.game.ballot.options, key=lambda option: (option.kind != "rescue", luck.random()))
     ids = [*[None] * (count % 7 == 3), *(option.id for option in options), None, None, None]
+    # One turn in three has an exchange of talk, which the table hears out before it votes.
+    talk = None
+    if count % 3 == 2:
+        await asyncio.sleep(moments[0] / 2)
+        talk = await table.talk(PLAYERS[number % len(PLAYERS)])
+    rulings = []
     for player, moment, vote in zip(luck.sample(PLAYERS, len(PLAYERS)), moments, votes, strict=True):
+        if not ids[vote] and not any(option.text == written[vote] for option in table.game.ballot.options):
+            await asyncio.sleep(opened + moment - _TYPING * writing - now())
+            table.begin_typing(player)
         await asyncio.sleep(opened + moment - now())
-        closed = now()
+        closed, options_before = now(), len(table.game.ballot.options)
         await (table.vote(player, ids[vote]) if ids[vote] else table.write_in(player, written[vote]))
-    words = []
-    await table.told(lambda: words or words.append(now()))
-    first_words, buttons = (words or [now()])[0] - closed, now() - closed
-    return {"closed": closed, "words": first_words, "buttons": buttons, "draft": table.draft, "text": table.text}
+        if len(table.game.ballot.options) > options_before:
+            rulings.append(asyncio.create_task(table.ruled()))
+    shown = []
+    await table.told(lambda text: text and shown.append((now() - closed, len(text.split()))))
+    buttons = now() - closed
+    return {
+        "closed": closed,
+        "words": shown[0][0] if shown else buttons,
+        "buttons": buttons,
+        "stalled": stalled(shown, buttons),
+        "draft": table.draft,
+        "texts": table.texts,
+        "talk": [talk],
+        "ruling": await asyncio.gather(*rulings),
+    }
+
+
+def stalled(shown, buttons):
+    """Seconds with nothing to read or press. `shown` has how many words could be seen, and from when."""
+    idle = read = words = at = 0
+    for moment, more in [*shown, (buttons, 0)]:
+        reading = min(moment - at, max(0, words - read) / _WORDS_A_SECOND)
+        idle, read, words, at = idle + moment - at - reading, read + reading * _WORDS_A_SECOND, more, moment
+    return idle
 
 
 def measure(trial, writing, url=None, hardware=GPU):
@@ -94,7 +122,7 @@ async def _measure(trial, writing, url, hardware, folder):
         await asyncio.sleep(10)
         meter.connect_to(kobold)
         await design.prime(tables)
-        queue.idle_work, queue.drafting = trial.idle != "off", trial.idle == "drafts"
+        queue.idle_work = True
         turns = await _play(tables, trial.tables + trial.turns, writing)
     finally:
         await services.close()
@@ -120,32 +148,23 @@ async def _play(tables, wanted, writing):
 
 
 def _figures(turns, unmeasured, calls):
-    waits = [(turn["closed"], turn["closed"] + turn["buttons"]) for turn in turns]
-    start, end, turns = waits[unmeasured - 1][1], waits[-1][1], turns[unmeasured:]
-    calls = [call for call in calls if call.name == "completions" and call.end and start <= call.start < end]
-
-    def share_waited_for(call):
-        moments = (call.start + ((call.first_words or call.end) - call.start) * tenth / 10 for tenth in range(10))
-        return fmean(any(closed <= moment < shown for closed, shown in waits) for moment in moments)
-
+    start, end = (turns[at]["closed"] + turns[at]["buttons"] for at in (unmeasured - 1, -1))
+    told, turns = {text for turn in turns for text in turn["texts"]}, turns[unmeasured:]
+    used = [call for call in calls if call.kind in ("scene", "blocks") and call.text in told]
+    spent = Counter()
+    for call in (call for call in calls if call.end):
+        # What was asked for near the end may belong to a turn that had not finished.
+        wasted = call.kind in ("scene", "blocks") and call.text not in told and call.end < turns[-unmeasured]["closed"]
+        spent["unused drafts" if wasted else call.kind] += max(0, min(call.end, end) - max(call.start, start))
+    calls = [call for call in calls if call.end and start <= call.start < end]
+    scenes = sum(call.kind == "scene" for call in used)
     return {
-        "buttons": [round(turn["buttons"], 3) for turn in turns],
-        "words": [round(turn["words"], 3) for turn in turns],
+        **{name: [round(turn[name], 3) for turn in turns] for name in ("buttons", "words", "stalled")},
+        **{name: [round(each, 3) for turn in turns for each in turn[name] if each] for name in ("talk", "ruling")},
         "drafts": [turn["draft"] for turn in turns],
         "seconds": end - start,
+        "spent": {kind: round(seconds, 2) for kind, seconds in spent.items()},
         "read": sum(call.read for call in calls),
-        "read_waiting": round(sum(call.read * share_waited_for(call) for call in calls)),
-        "busy": sum(call.end - call.start for call in calls),
-        "summaries": sum(not (call.story or is_ruling(call.body)) and call.written > 0 for call in calls),
-        "rulings": sum(is_ruling(call.body) and call.written > 0 for call in calls),
-        **_stories([call for call in calls if call.story], {turn["text"] for turn in turns}),
-    }
-
-
-def _stories(calls, told):
-    used = [call for call in calls if call.text in told]
-    return {
-        "wasted": sum(call.end - call.start for call in calls if call.text not in told),
-        "reply_tokens": fmean(call.written for call in used),
-        "writing": fmean(call.end - call.first_words for call in used),
+        "reply_tokens": sum(call.written for call in used) / scenes,
+        "writing": sum(call.end - call.first_words for call in used) / scenes,
     }
