@@ -26,7 +26,7 @@ def any_of(texts: Iterable[str]) -> str:
 
 def for_blocks(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, items: bool) -> str:
     """`items` is whether the model may report them."""
-    root = f'root ::= "[STATS]\\n" {_stats(scenario, plan, items=items)} {_actions(scenario, offers)}'
+    root = f'root ::= ("[STATS]\\n" {_stats(scenario, plan, items=items)})? {_actions(scenario, offers)}'
     return "\n".join([root, _NAME, _ACTION])
 
 
@@ -49,8 +49,13 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
 def _actions(scenario: Scenario, offers: Sequence[Offer]) -> str:
     """The skill follows the action's words. Named before them, it often does not fit."""
     skill = f' "(" {any_of(get_args(Skill))} ")"' if scenario.dice else ""
-    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(scenario, offers))
-    return " ".join(['"[ACTIONS]"', *(f"{lead} action{skill}" for lead in leads)])
+    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(scenario, offers, numbered=False))
+    return " ".join(
+        [
+            '"[ACTIONS]"',
+            *(f"{lead} action{'' if offer.skill else skill}" for lead, offer in zip(leads, offers, strict=True)),
+        ]
+    )
 
 
 def _meter_line(meter: Meter, plan: Plan) -> str | None:

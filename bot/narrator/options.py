@@ -11,6 +11,7 @@ from bot.game.rules import spotlight
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Choice
 from bot.game.turn import Plan, Turn
+from bot.narrator.plan_text import LEAD
 from bot.narrator.stats import mentions
 from bot.narrator.text import terms, words
 
@@ -46,7 +47,7 @@ def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
 def _choice(line: str, offer: Offer) -> Choice | None:
     tags = words(" ".join(_TAGS.findall(line)))
     text = _LIST_MARKER.sub("", _TAGS.sub("", line).replace("**", "").replace("`", ""))
-    text = _LEAD.sub("", text)
+    text = _LEAD.sub("", LEAD.sub("", text))
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
     if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
         return None

@@ -30,6 +30,7 @@ RATINGS: dict[Rating, str] = {
 _TOKENS_A_WORD = 2.5
 _BLOCK_TOKENS = 240
 OPTION_TOKENS = 200
+_SKILL_TAGS = "(might), (grace), (wits) or (charm)"
 
 
 def _language(scenario: Scenario) -> str | None:
@@ -86,7 +87,7 @@ def _stats_rules(scenario: Scenario, opening: str, *, items: bool = True) -> lis
 
 
 def _action_rules(scenario: Scenario) -> str:
-    skills = " End each with what it takes: (might), (grace), (wits) or (charm)." if scenario.dice else ""
+    skills = f" End each with what it takes: {_SKILL_TAGS}." if scenario.dice else ""
     return (
         "[ACTIONS], then the actions asked for, numbered, as commands of under twelve words that name something in "
         f"the scene.{skills}"
@@ -195,7 +196,7 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     if past.blocks_apart and not plan.ending:
         tokens, reserve = tokens - _BLOCK_TOKENS, _BLOCK_TOKENS + rough_tokens(_ask_for_blocks(past, plan))
     elif not plan.ending:
-        lines.append(f"Then write [STATS], then {_what_to_offer(course, plan, offers_after(course, plan))}")
+        lines.append(f"Then write [STATS], then {_what_to_offer(past, plan)}")
     return Request(past.then("\n".join(lines).strip()), tokens, reserve=reserve)
 
 
@@ -213,9 +214,7 @@ def _ask_for_blocks(past: Past, plan: Plan) -> str:
     lines = [
         *map(escape, _open_flags(past.scenario, plan)),
         *_stats_rules(past.scenario, "Pause the story, and write", items=past.reports_items),
-        f"Then write {_action_rules(past.scenario)}",
-        *([f"Write the actions in {past.language}."] if past.language else []),
-        _what_to_offer(past.course, plan, offers_after(past.course, plan)),
+        f"Then write {_what_to_offer(past, plan)}",
     ]
     return "\n".join(lines)
 
@@ -235,17 +234,26 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
     return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words.{nothing_else}"
 
 
-def _what_to_offer(course: Course, plan: Plan, wanted: Sequence[Offer]) -> str:
-    if not wanted:
+def _what_to_offer(past: Past, plan: Plan) -> str:
+    course, scenario = past.course, past.scenario
+    if not (wanted := offers_after(course, plan)):
         return "[ACTIONS] with nothing under it."
     hero = next_hero(course.settings, plan)
     whose = f" for {plan_text.sheet(hero, plan.state, whole=True)}" if hero else ""
-    asked = "\n".join(plan_text.leads(course.scenario, wanted))
-    return f"[ACTIONS]{escape(whose)}. Finish each line with a new, short command that fits it:\n{escape(asked)}"
+    asked = "\n".join(plan_text.leads(scenario, wanted, numbered=not past.blocks_apart))
+    how = "a new, short command that fits it"
+    if past.blocks_apart:
+        how = "a new command of under ten words that helps its goal and names something in the scene"
+        how += f", in {past.language}" if past.language else ""
+        how += f", then what it takes: {_SKILL_TAGS}" if scenario.dice else ""
+    return f"[ACTIONS]{escape(whose)}. Finish each line with {how}:\n{escape(asked)}"
 
 
-def for_options(course: Course, plan: Plan, asked: Request, narration: str) -> Request:
+def for_options(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
     """For a reply that offered none. It extends that reply's prompt, which the server has just read."""
-    wanted = offers_after(course, plan)
-    question = f"Write nothing but {_what_to_offer(course, plan, wanted)}"
-    return Request(_after(asked, narration, question), OPTION_TOKENS, grammar.for_options(course.scenario, wanted))
+    question = f"Write nothing but {_what_to_offer(past, plan)}"
+    return Request(
+        _after(asked, narration, question),
+        OPTION_TOKENS,
+        grammar.for_options(past.scenario, offers_after(past.course, plan)),
+    )

@@ -52,7 +52,7 @@ class TurnWriter:
         offers = prompt.offers_after(course, plan)
         choices = options.read(told.actions, offers)
         if len(options.offered(choices, offers, plan, parent)) < min(len(offers), options.FEWEST_OPTIONS):
-            asked = prompt.for_options(course, plan, part.request, latest.narration)
+            asked = prompt.for_options(part.past, plan, part.request, latest.narration)
             choices += options.read(await self._options(game, asked), offers)
         return Turn(
             id=telling.id,

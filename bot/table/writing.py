@@ -14,8 +14,8 @@ from bot.narrator import parser, prompt
 from bot.narrator.parser import ParsedReply
 from bot.narrator.request import Request
 
-# About twice as fast as people read, which leaves time to write the options before anyone needs them.
-_CHARACTERS_READ_A_SECOND = 45
+# A little faster than people read, which leaves time to write the options before anyone needs them.
+_CHARACTERS_READ_A_SECOND = 30
 
 
 class Writing:

@@ -192,9 +192,8 @@ def calibrate(scenarios, games):
 
 
 def report(scenarios, games, lengths):
-    print(
-        "| Length | Difficulty | Thoughtful | Using moves | Random | Idle | Ended in time | Mean turns | Twists seen before |"
-    )
+    heads = "Length", "Difficulty", "Thoughtful", "Using moves", "Random", "Idle", "Ended in time", "Mean turns"
+    print(f"| {' | '.join(heads)} | Twists seen before |")
     print("|-|-|-|-|-|-|-|-|-|")
     for length, difficulty in itertools.product(lengths, DIFFICULTIES if scenarios[0].dice else ["normal"]):
         runs = [sample(scenarios, games, each, length=length, difficulty=difficulty) for each in POLICIES.values()]

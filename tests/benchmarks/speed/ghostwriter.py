@@ -65,12 +65,13 @@ class Ghostwriter:
         text = next(text for start, text in self._material.items() if start in messages[0]["content"])
         if kind == "blocks":
             # The grammar has the model write each option's lead, too.
-            leads = messages[-1]["content"].rpartition("that fits it:\n")[2].splitlines()
+            leads = messages[-1]["content"].rpartition("Finish each line")[2].splitlines()[1:]
             return "\n".join(["[STATS]\n[ACTIONS]", *(self._option(lead, text) for lead in leads)])
         return self.scene(text) if "[STATS]" in messages[0]["content"] else self.passage(text, self._words)
 
     def _option(self, lead, text):
-        return f"{lead} {action(self._luck, text)} ({self._luck.choice(_SKILLS)})" if lead[0].isdigit() else lead
+        skill = "" if lead.startswith("By ") else f" ({self._luck.choice(_SKILLS)})"
+        return lead if lead.startswith("Goal: ") else f"{lead} {action(self._luck, text)}{skill}"
 
     def scene(self, text):
         actions = (self._option(f"{number}.", text) for number in range(1, OFFERED + 1))
