@@ -93,7 +93,7 @@ class Evaluation:
         raw = parser.parse(job.text, scenario, turn.plan, cut_off=job.cut_off)
         if (writing := table.turn_writer.writing) and (blocks := writing.blocks):
             raw = parser.with_blocks(raw, blocks.text, scenario, turn.plan, cut_off=blocks.cut_off)
-        asked = prompt.offers_after(Course(scenario, table.game.settings), turn.plan)
+        asked = prompt.to_write(Course(scenario, table.game.settings), turn.plan)
         given = options.read(raw.actions, asked)
         add(PLAYABLE, bool(turn.plan.ending or (table.game.ballot and table.game.ballot.options)))
         if asked:

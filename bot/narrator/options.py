@@ -75,7 +75,11 @@ def offered(choices: Sequence[Choice], offers: Sequence[Offer], plan: Plan, pare
     kept = _fresh(choices, done)
     kept = kept if len(kept) >= FEWEST_OPTIONS else _fresh(choices, ())
     missing = {offer.goal.number for offer in offers if offer.goal} - {choice.goal for choice in kept}
-    earlier = () if plan.new_scene or not kept else _fresh(parent.choices, [*done, *(choice.text for choice in kept)])
+    earlier = (
+        ()
+        if plan.new_scene or not (kept or plan.untried)
+        else _fresh(parent.choices, [*done, *(choice.text for choice in kept)])
+    )
     return (*kept, *{choice.goal: choice for choice in earlier if choice.goal in missing}.values())[: len(offers)]
 
 

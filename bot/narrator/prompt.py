@@ -179,6 +179,12 @@ def offers_after(course: Course, plan: Plan) -> list[Offer]:
     return [] if plan.ending else offers.wanted(course, plan.state, plan.party, next_hero(course.settings, plan))
 
 
+def to_write(course: Course, plan: Plan) -> list[Offer]:
+    """Those that need new words."""
+    offered = offers_after(course, plan)
+    return [each for each in offered if not (each.goal and each.goal.goal.side and each.goal.number in plan.untried)]
+
+
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:
     """It has no grammar, which would slow every word and turn off a server's speculative decoding."""
     scenario, settings, course = past.scenario, past.settings, past.course
@@ -202,8 +208,8 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
 
 def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
     """It extends the scene's prompt, which the server has just read."""
-    rules = grammar.for_blocks(past.scenario, plan, offers_after(past.course, plan), items=past.reports_items)
-    return Request(_after(asked, narration, _ask_for_blocks(past, plan)), _BLOCK_TOKENS, rules)
+    rules = grammar.for_blocks(past.scenario, plan, to_write(past.course, plan), items=past.reports_items)
+    return Request(_after(asked, narration, _ask_for_blocks(past, plan)), _BLOCK_TOKENS, rules, passing=3)
 
 
 def _after(asked: Request, narration: str, question: str) -> tuple[Message, ...]:
@@ -236,7 +242,7 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
 
 def _what_to_offer(past: Past, plan: Plan) -> str:
     course, scenario = past.course, past.scenario
-    if not (wanted := offers_after(course, plan)):
+    if not (wanted := to_write(course, plan)):
         return "[ACTIONS] with nothing under it."
     hero = next_hero(course.settings, plan)
     whose = f" for {plan_text.sheet(hero, plan.state, whole=True)}" if hero else ""
@@ -255,5 +261,5 @@ def for_options(past: Past, plan: Plan, asked: Request, narration: str) -> Reque
     return Request(
         _after(asked, narration, question),
         OPTION_TOKENS,
-        grammar.for_options(past.scenario, offers_after(past.course, plan)),
+        grammar.for_options(past.scenario, to_write(past.course, plan)),
     )

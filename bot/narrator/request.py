@@ -20,3 +20,5 @@ class Request:
     """Story sampling, with repetition penalties. Summaries and answers must be free to repeat the story."""
     reserve: int = 0
     """Tokens of context to leave free for a second request that extends this one."""
+    passing: int = 0
+    """How many of its last messages no later request will repeat."""

@@ -49,11 +49,11 @@ class TurnWriter:
             told = turn_parts.joined(told, latest)
         accepted, state = await self._settle(game, plan, told.claims)
         course = Course(self._scenario, game.settings)
-        offers = prompt.offers_after(course, plan)
-        choices = options.read(told.actions, offers)
-        if len(options.offered(choices, offers, plan, parent)) < min(len(offers), options.FEWEST_OPTIONS):
+        offers, new = prompt.offers_after(course, plan), prompt.to_write(course, plan)
+        choices = options.read(told.actions, new)
+        if len(options.offered(choices, new, plan, parent)) < min(len(new), options.FEWEST_OPTIONS):
             asked = prompt.for_options(part.past, plan, part.request, latest.narration)
-            choices += options.read(await self._options(game, asked), offers)
+            choices += options.read(await self._options(game, asked), new)
         return Turn(
             id=telling.id,
             parent=parent.id,

@@ -14,9 +14,11 @@ from bot.llm.client.dialects.kobold import Kobold
 from bot.llm.client.http_client import understood
 from bot.llm.client.server import ModelServer, ServerInfo
 from bot.llm.errors import ModelError
-from bot.llm.queue.prefixes import Prompt, shared
+from bot.llm.queue.prefixes import Prompt, length, shared
 
 _REMOTE_BUDGET = 4 << 30
+# Characters. Reading this many again takes about as long as saving a slot.
+_QUICKER_TO_READ = 1200
 
 
 @dataclass
@@ -36,6 +38,8 @@ class Caches:
         self._info: ServerInfo | None = None
         self._prompt: Prompt = ()
         self._worth_saving = False
+        self._lasting: Prompt = ()
+        """The part of the last prompt that will be sent again."""
         self._slots: list[_Slot] = []
         self._budget = 0
         """Bytes of the server's RAM that slots may take."""
@@ -50,9 +54,10 @@ class Caches:
         """How many characters of a prompt the server would not have to read."""
         return max(shared(self._prompt, prompt), shared(self._kept.get(table, ()), prompt))
 
-    def note(self, table: int, prompt: Prompt, *, story: bool) -> None:
+    def note(self, table: int, prompt: Prompt, *, story: bool, passing: int = 0) -> None:
         """Records a prompt as it is sent. A summary's prompt is used once, and must not displace the story's."""
         self.table, self._prompt, self._worth_saving = table, prompt, story
+        self._lasting = prompt[: len(prompt) - passing]
         if story and self._info and self._info.keeps_caches and not self._info.slots:
             self._kept[table] = prompt
 
@@ -90,6 +95,9 @@ class Caches:
         return next((slot for slot in self._slots if slot.table == table), None)
 
     async def _save(self, kobold: Kobold, table: int) -> None:
+        own = self._slot_of(table)
+        if own and length(self._lasting) - shared(own.prompt, self._lasting) < _QUICKER_TO_READ:
+            return
         if not (candidates := self._open_to(table)):
             return
         size = await kobold.state_bytes()

@@ -104,5 +104,5 @@ class Worker:
             else:
                 job.announce()
 
-        self.caches.note(job.table, job.request.messages, story=job.is_story)
+        self.caches.note(job.table, job.request.messages, story=job.is_story, passing=job.request.passing)
         await self._server.stream(job.request, reply, changed, attempt.stop)
