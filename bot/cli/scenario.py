@@ -33,7 +33,7 @@ def import_(
         typer.Option(metavar="SCENARIO_FILE", readable=False, help="Print this scenario with the file's lore added."),
     ] = None,
 ) -> None:
-    """Convert a character card, lorebook, story cards or KoboldAI save to a scenario on standard output."""
+    """Convert a character card, lorebook, or another program's scenario or story to a scenario on standard output."""
     from bot.library.importers import ONLY_LORE, attach_lore, import_file
     from bot.library.parsing.jsonc import read_file
     from bot.library.parsing.scenario_file import dump, read_scenario

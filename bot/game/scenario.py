@@ -70,9 +70,18 @@ class Lore(Frozen):
 
     text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
     keys: tuple[Line, ...] = Field((), max_length=200)
-    """Words or phrases, in any letter case, that bring it up."""
+    """Words or phrases that bring it up, also when inflected. "a & b" needs both."""
     also: tuple[Line, ...] = Field((), max_length=200)
     """If given, one of these must appear as well."""
+    unless: tuple[Line, ...] = Field((), max_length=200)
+    """Any of these holds it back."""
+    case_sensitive: bool = False
+    whole_words: bool = True
+    """If false, a key also matches inside a longer word."""
+    raised_by: Literal["story", "lore", "both"] = "both"
+    """Whether its keys are looked for in the story, in other lore that has come up, or in both."""
+    raises_others: bool = True
+    """Its text can bring up other lore."""
     always: bool = False
     enabled: bool = True
     order: Amount = 100
@@ -122,7 +131,7 @@ class Shared(Frozen):
     opening: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)] | None = None
     """The first scene, shown as written. The model imitates its style."""
     choices: tuple[Annotated[Choice, BeforeValidator(spell_out, json_schema_input_type=Choice | Line)], ...] = Field(
-        min_length=1, max_length=MAX_OPTIONS
+        (), max_length=MAX_OPTIONS
     )
     """The first ballot."""
     accent: Annotated[str, StringConstraints(pattern=r"^#[0-9a-fA-F]{6}$")] = "#c8843c"

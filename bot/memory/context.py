@@ -1,27 +1,31 @@
 """Gathering what the model is told, within its context. KoboldCpp would cut the rules off without a word."""
 
+import asyncio
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from bot.game.game import Game
-from bot.game.scenario import Scenario
+from bot.game.scenario import MAX_SCENES, Scenario
 from bot.game.turn import Plan, Turn
+from bot.library.importers.pieces import last_part
 from bot.llm.client.info import ServerInfo
 from bot.llm.errors import ModelError
 from bot.memory import turn_parts
 from bot.memory.budget import MOST_RECALLED, token_budget
 from bot.memory.resources import Resources
 from bot.memory.search import StorySearch
+from bot.memory.setting import Setting, cut_to
 from bot.narrator import prompt, questions, recall
 from bot.narrator.chapters import MOST_TURNS, Chapter
 from bot.narrator.lore import LoreIndex
 from bot.narrator.prompt import Past
-from bot.narrator.request import Request
-from bot.narrator.text import sentences
+from bot.narrator.request import Message, Request
+from bot.narrator.text import escape, rough_tokens, sentences
 
 _TURN_TOKENS = 700
+_RULES_TOKENS = 450
 _CLUES_ASKED_ABOUT = 12
 _NEARLY_FULL = 0.7
 _CHAPTERS_IN_REACH = 32
@@ -45,6 +49,7 @@ class ContextBuilder:
         self._scenario = scenario
         self._story_search = StorySearch(services.store.passages, services.vector_index, scenario)
         self._kept: tuple[object, Past] | None = None
+        self._cut: tuple[object, Setting] | None = None
         self._recall_budget = 0
         self._summarised: tuple[int, Chapter | None] | None = None
         """A window, and the chapter whose summary stands before it."""
@@ -97,6 +102,7 @@ class ContextBuilder:
                 reports_items=reports_items,
             )
         )
+        past = await self._with_setting_that_fits(past, info)
         allowed = token_budget(services, game.id, info)
         most = info.context - prompt.reply_tokens(game.settings) - _TURN_TOKENS - allowed.recall
         while True:
@@ -109,6 +115,26 @@ class ContextBuilder:
         self.folds_next = allowed.cached and used * (1 + 1.3 / max(1, len(past.turns))) > room
         self._kept, self._recall_budget = (key, past), allowed.recall
         return past
+
+    async def _with_setting_that_fits(self, past: Past, info: ServerInfo) -> Past:
+        """The cut does not depend on the turn, so the start of the prompt stays cached."""
+        texts = past.scenario.system_prompt, past.opening.narration
+        always = _in_force(await self._story_search.lore(), MAX_SCENES, info)
+        reserved = prompt.reply_tokens(past.settings) + _TURN_TOKENS + _RULES_TOKENS + sum(map(rough_tokens, always))
+        memory = min(MOST_RECALLED, info.context // 12) + info.context // 6
+        room = max(info.context // 3, info.context - reserved - memory)
+        if not self._cut or self._cut[0] != (room, texts):
+            setting, rough = Setting(*texts), sum(map(rough_tokens, texts))
+            whole = [Message("user", "\n".join(map(escape, texts)))]
+            if rough > room and (tokens := await self._services.queue.server.count(whole)) > room:
+                setting = await asyncio.to_thread(cut_to, room * rough // tokens, *texts)
+            self._cut = (room, texts), setting
+        system_prompt, narration, rest = self._cut[1]
+        self._story_search.cut_from_setting = rest
+        if rest is None:
+            return past
+        scenario = past.scenario.but(system_prompt=system_prompt)
+        return replace(past, scenario=scenario, opening=past.opening.but(narration=narration))
 
     def _chapter_before(self, window: int, chapters: Sequence[Chapter]) -> Chapter | None:
         """Chosen at a fold and kept until the next, unless it has been undone or has fallen far behind."""
@@ -156,6 +182,9 @@ class ContextBuilder:
         store, info = self._services.store, await self._services.queue.server.connect()
         first = max(0, head.number + 1 - questions.RECENT_TURNS)
         turns = await store.games.turns(game.id, first, head.number)
+        turns = [
+            turn if turn.number else turn.but(narration=last_part(turn.narration, info.context // 2)) for turn in turns
+        ]
         chapter = await store.memories.latest_chapter(game.id)
         summary, facts = chapter.so_far if chapter else "", await self._pinned(game)
         # The card printed them, whether or not the narrator told them.

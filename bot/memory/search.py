@@ -22,6 +22,8 @@ _NEWS = 2
 _LIKELIEST = 7
 _OF_THE_SCENE = 2
 _LORE = 4
+_OF_THE_SETTING = 2
+_LORE_SAMPLES = 20
 
 # By the scenario's identity, since hashing one reads all of its lore. An entry lasts while some table holds it.
 _indexes: WeakValueDictionary[int, asyncio.Task[LoreIndex]] = WeakValueDictionary()
@@ -33,6 +35,7 @@ class StorySearch:
         self._vector_index = vector_index
         self._scenario = scenario
         self._index: asyncio.Task[LoreIndex] | None = None
+        self.cut_from_setting: LoreIndex | None = None
 
     async def lore(self) -> LoreIndex:
         """Built once for all the tables that play a scenario, and not on the event loop."""
@@ -67,9 +70,12 @@ class StorySearch:
 
     async def _touched(self, texts: Sequence[str], scene: int) -> list[str]:
         """In a thread, since a scene can name every entry of a lorebook, each by hundreds of keys."""
-        if not self._scenario.lore:
-            return []
-        return [entry.text for entry in await asyncio.to_thread((await self.lore()).touched_by, texts, scene, _LORE)]
+        found = []
+        if self._scenario.lore:
+            found += await asyncio.to_thread((await self.lore()).touched_by, texts, scene, _LORE)
+        if self.cut_from_setting:
+            found += await asyncio.to_thread(self.cut_from_setting.touched_by, texts, scene, _OF_THE_SETTING)
+        return [entry.text for entry in found]
 
     async def _search(self, game: int, text: str, turns: range, language: str) -> dict[PassageId, str]:
         """Best first. The very best brings the words that follow it, and what was later said on its subject."""
@@ -99,8 +105,10 @@ class StorySearch:
 
 def _prepare(scenario: Scenario) -> LoreIndex:
     # Every prompt waits for this, so the language detector and the stemmers load here and not on the event loop.
-    recall.stems(scenario.title, language_of(scenario.opening or scenario.system_prompt))
-    return LoreIndex(scenario.lore)
+    recall.stems(scenario.title, language := language_of(scenario.opening or scenario.system_prompt))
+    # Lore added from another file can be in a language of its own.
+    sample = " ".join(entry.text[:200] for entry in scenario.lore[-_LORE_SAMPLES:])
+    return LoreIndex(scenario.lore, [language, language_of(sample) if sample else language])
 
 
 async def _language(turn: Turn) -> str:

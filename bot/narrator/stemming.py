@@ -43,6 +43,10 @@ _LONGEST_WORD = 40
 _LETTERS_WITHOUT_A_STEMMER = 4
 
 
+def has_stemmer(language: str) -> bool:
+    return language in _STEMMERS
+
+
 def stem(word: str, language: str) -> str:
     """In a language that Snowball lacks, a word's first letters stand for it."""
     if language not in _STEMMERS:

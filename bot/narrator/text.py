@@ -48,6 +48,11 @@ def accented_words(text: str) -> list[str]:
     return _WORD.findall(_ACCENT.sub("", _normalized("NFKC", text.casefold())))
 
 
+def cased_words(text: str) -> list[str]:
+    """Like `words`, in their own letter case."""
+    return _WORD.findall(_normalized("NFC", _ACCENT.sub("", _normalized("NFKD", text))))
+
+
 def _normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
     cuts = [0, *(run.end() for run in _LONG_RUN.finditer(text)), len(text)]
     return "".join(unicodedata.normalize(form, text[start:end]) for start, end in pairwise(cuts))

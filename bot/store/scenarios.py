@@ -49,7 +49,7 @@ def _parts(lore: tuple[Lore, ...]) -> Iterator[tuple[Lore, ...]]:
         if size >= _PART_BYTES:
             yield lore[start:place]
             start, size = place, 0
-        size += 100 + len(entry.text) + sum(map(len, entry.keys + entry.also))
+        size += 100 + len(entry.text) + sum(map(len, entry.keys + entry.also + entry.unless))
     yield lore[start:]
 
 

@@ -76,10 +76,11 @@ class Scenarios(commands.GroupCog, group_name="scenario", group_description="Fin
         await write_scenario(context, premise, settings, offer)
 
     @app_commands.command(
-        description="Manage Server: add a scenario, character card, lorebook or KoboldAI story", extras=costs("game")
+        description="Manage Server: add a scenario, character card, lorebook or another program's story",
+        extras=costs("game"),
     )
     @app_commands.describe(
-        file="JSON, PNG or CHARX",
+        file="JSON, YAML, PNG, CHARX or a NovelAI file",
         lore_for="Add only the file's lore, to this scenario",
         replace="Take the place of the scenario with the same title",
     )

@@ -72,6 +72,54 @@ KOBOLD = {
     "authorsnote": "Keep it wry.",
     "worldinfo": [{"key": "weir, dam", "content": "The weir is haunted."}],
 }
+NOVELAI_BOOK = {
+    "lorebookVersion": 5,
+    "categories": [{"id": "cut", "enabled": False}],
+    "entries": [
+        {"text": "It is always autumn.", "displayName": "Season", "keys": [], "forceActivation": True},
+        {"text": "She sank it.", "keys": ["Odile&barge", "/wrecks?/i"], "contextConfig": {"budgetPriority": 400}},
+        {"text": "Eels talk.", "keys": ["eel"], "enabled": True, "category": "cut", "nonStoryActivatable": False},
+    ],
+}
+NOVELAI = {
+    "scenarioVersion": 3,
+    "title": "The Weir",
+    "prompt": "%{\n1#boat[punt]Your boat:What do you row?\n}\n## Thanks for playing\nYour ${boat} drifts.",
+    "context": [{"text": "You stole the ${boat}."}, {"text": "Keep it wry."}],
+    "ephemeralContext": [{"text": "A storm breaks."}],
+    "lorebook": NOVELAI_BOOK,
+}
+AI_DUNGEON = {
+    "title": "The Weir",
+    "description": "A wet night.",
+    "prompt": "You are ${Enter your name}, a ${What is your trade?} by the river.",
+    "memory": "${Enter your name} owes two coins.",
+    "authorsNote": "Keep it wry.",
+    "quests": [{"quest": "Cross the river"}],
+    "worldInfo": [{"keys": "(mill( |)race|weir)#[t=2]", "entry": "It is haunted."}],
+    "gameCode": "modifier(text)",
+}
+AGNAI_BOOK = {
+    "kind": "memory",
+    "entries": [{"name": "Hers", "entry": "It leaks.", "keywords": ["ferry", "boat*"], "priority": 3, "enabled": True}],
+}
+RISU_BOOK = {
+    "type": "risu",
+    "data": [
+        {"key": "\uf000folder:1", "comment": "River", "content": "", "mode": "folder"},
+        {"key": "ferry, boat", "secondkey": "night", "selective": True, "content": "It leaks.", "insertorder": 7},
+        {"key": "", "content": "It is always autumn.", "alwaysActive": True},
+    ],
+}
+YAML_CARD = """\
+# Made by hand
+name: Odile
+context: |-
+  {{char}} keeps the ferry.
+  She distrusts everyone.
+greeting: '"Two coins," says {{char}}.'
+example_dialogue:
+"""
 
 
 def encode(value: object) -> bytes:

@@ -58,7 +58,7 @@ def test_a_card_is_the_same_in_every_wrapping(data: bytes) -> None:
         (b'{"version": 3}', "not one of these"),
         (b'{"name": "Odile", "first_mes": ""}', "blank"),
         (b'{"entries": [{"key": ["fog"]}]}', 'no lore that can be used.*"fog"'),
-        (b'{"title": "A", "system_prompt": "B", "memory": "C"}', "choices: is required"),
+        (b'{"title": "A", "system_prompt": "B", "memory": "C"}', "memory"),
     ],
 )
 def test_an_unusable_file_is_told_why(data: bytes, message: str) -> None:
@@ -94,7 +94,7 @@ def test_a_cards_extras_are_used_or_named() -> None:
             3,
             nickname="Dilly",
             first_mes="",
-            alternate_greetings=["{{char}} waves to {{random:{{user}},nobody}}.{{time}}", "She frowns."],
+            alternate_greetings=["{{char}} waves to {{random:{{user}},nobody}}.{{idle_duration}}", "She frowns."],
             creator_notes="Secret thanks. " * 20,
             post_history_instructions="Answer in verse.",
             mes_example="<START>\n{{char}}: Mind the eels.",
@@ -106,21 +106,33 @@ def test_a_cards_extras_are_used_or_named() -> None:
     assert "She never swims." in result.scenario.system_prompt
     assert "Secret thanks" not in result.scenario.system_prompt
     assert result.scenario.lore[0].text.endswith("Dilly: Mind the eels.")
-    for named in ("{{time}}", "alternate", "post-history", "example", "shortened", '"personality"', "lorebook"):
+    for named in (
+        "{{idle_duration}}",
+        "alternate",
+        "post-history",
+        "example",
+        "shortened",
+        '"personality"',
+        "lorebook",
+    ):
         assert named in " ".join(result.left_out)
 
 
 @pytest.mark.parametrize(
     "sentence", ["She once met Baron{0} at the mill. ", "渡し守は{0}番目の橋を渡った。", "unbroken{0}"]
 )
-def test_a_long_card_fits_a_small_context_and_loses_no_text(sentence: str) -> None:
-    long = [sentence.format(number) for number in range(600)]
-    result = imported(card(description="".join(long), first_mes="".join(long), system_prompt="Be brief."))
+def test_a_long_card_is_kept_whole_and_past_a_scenarios_limits_loses_no_text(sentence: str) -> None:
+    long = "".join(sentence.format(number) for number in range(500)).strip()
+    result = imported(card(description=long, first_mes=long, system_prompt="Be brief."))
+    assert (result.scenario.opening, result.scenario.lore) == (long, ())
+    assert result.scenario.system_prompt.endswith(long)
+
+    vast = "".join(sentence.format(number) for number in range(6000))
+    result = imported(card(description=vast, first_mes=vast, system_prompt="Be brief."))
     scenario = result.scenario
-    assert rough_tokens(f"{scenario.system_prompt}{scenario.opening}") < 1700
     assert "Be brief." in scenario.system_prompt
     shelved = [entry.text.partition(": ")[2] for entry in scenario.lore if entry.text.startswith("Opening")]
-    assert "".join(f"{scenario.opening}{''.join(shelved)}".split()) == "".join("".join(long).split())
+    assert "".join(f"{''.join(shelved)}{scenario.opening}".split()) == "".join(vast.split())
     assert all(entry.keys and rough_tokens(entry.text) < 200 for entry in scenario.lore)
     assert sum("became lore" in note for note in result.left_out) == 2
 
@@ -151,11 +163,13 @@ def test_a_long_kobold_story_keeps_its_end_and_recalls_its_start() -> None:
     assert "bartholomew" in scenario.lore[0].keys
 
 
-def test_lore_alone_is_playable() -> None:
+def test_lore_alone_is_playable_and_only_the_narrator_is_told_its_keys() -> None:
     for value in (LOREBOOK, {"spec": "lorebook_v3", "data": LOREBOOK}, STORY_CARDS, {"worldinfo": STORY_CARDS}):
         result = imported(value)
         assert result.lore_only
-        assert result.scenario.lore[0].keys[0] in str(result.scenario.opening)
+        scenario, key = result.scenario, result.scenario.lore[0].keys[0]
+        assert key in scenario.system_prompt
+        assert key not in f"{scenario.opening} {scenario.description} {scenario.choices}"
 
 
 def test_attaching_lore_twice_adds_it_once() -> None:

@@ -49,7 +49,7 @@ def test_large_files_are_read_and_written_without_holding_this_interpreter(monke
     saved = read_save(VERSION_1)
     saved = saved.but(scenario=saved.scenario.but(lore=tuple(Lore(**entry) for entry in LORE)))
     small = read_scenario(encode(SCENARIO))
-    for module, name in [(jsonc, "_decode"), (scenario_file.json, "loads"), (save_format, "anonymous")]:
+    for module, name in [(jsonc, "decode"), (scenario_file.json, "loads"), (save_format, "anonymous")]:
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("This ran in the bot's own process."))
     scenario = read_scenario(encode(SCENARIO | {"lore": LORE}))
     assert scenario == small.but(lore=saved.scenario.lore)

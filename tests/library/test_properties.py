@@ -11,13 +11,18 @@ from bot.game.errors import Refused
 from bot.library.importers import import_file
 from bot.library.parsing.scenario_file import dump, read_scenario
 from tests.library.files import (
+    AGNAI_BOOK,
+    AI_DUNGEON,
     CARD,
     FORMAT_1,
     FORMAT_2,
     KOBOLD,
     LOREBOOK,
+    NOVELAI,
+    RISU_BOOK,
     SCENARIO,
     STORY_CARDS,
+    YAML_CARD,
     archive,
     card,
     encode,
@@ -30,10 +35,13 @@ RICH_SCENARIO = SCENARIO | {
     "endings": [{"title": "End", "outcome": "win", "finale": "Done.", "at_least": {"trust": 90}}],
 }
 VALUES = [RICH_SCENARIO, FORMAT_1, FORMAT_2, CARD, card(3, character_book=LOREBOOK), LOREBOOK, STORY_CARDS, KOBOLD]
+VALUES += [NOVELAI, AI_DUNGEON, AGNAI_BOOK, RISU_BOOK]
 FILES = [*map(encode, VALUES), png(chara=CARD), png(ccv3=CARD, compressed=True), archive({"card.json": encode(CARD)})]
+FILES += [YAML_CARD.encode()]
 FIELDS = ["name", "nickname", "title", "keys", "key", "content", "order", "extensions", "actions", "data", "[key]"]
 FIELDS += ["format", "scenes", "beats", "flags", "goal", "when", "reward", "gain"]
 SCRAPS = ["{{char}}", "{{", "}}", "/", "|", "(", ")", "?", "@@a", "\0", "\ud83d", "\x1c", "\x85", "\n", " ", "竜", "a"]
+SCRAPS += ["{{#if ", "{{else}}", "{{/if}}", "${", "[", "<!--", "<td>", "&", "*", "?\n1. ", "&#1;", "Goal: "]
 
 texts = st.builds(
     lambda bits, times: "".join(bits) * times, st.lists(st.sampled_from(SCRAPS)), st.sampled_from([1, 300])

@@ -1,10 +1,13 @@
+import pytest
+
 from bot.game.scenario import Lore
 from bot.narrator.lore import LoreIndex
 from tests.library.capped import linux_only, run_capped
 
 
-def touched(entries, *texts, scene=0, limit=4):
-    return [entry.text for entry in LoreIndex([Lore(**entry) for entry in entries]).touched_by(texts, scene, limit)]
+def touched(entries, *texts, scene=0, limit=4, language="en"):
+    index = LoreIndex([Lore(**entry) for entry in entries], [language])
+    return [entry.text for entry in index.touched_by(texts, scene, limit)]
 
 
 def test_keys_match_whole_words_and_phrases_in_any_case_or_script():
@@ -42,6 +45,59 @@ def test_entries_always_in_force_wait_for_their_scene():
 def test_a_second_key_is_whole_words_in_any_of_the_texts():
     entries = [{"keys": ["bell"], "text": also, "also": ["never", also]} for also in ("old rats", "rat", "at", "🔔")]
     assert touched(entries, "The bell", "An OLD rat") == ["old rats", "rat"]
+
+
+@pytest.mark.parametrize(
+    ("language", "key", "named", "unnamed"),
+    [
+        ("en", "smuggle", "They were smuggling", "A smug grin"),
+        ("ru", "старая башня", "Идти к старой башне", "Старый башмак"),
+        ("de", "Haus", "Zwischen den Häusern", "Der Hausarzt"),
+        ("es", "ladrón", "Dos ladrones", "Un ladrillo"),
+        ("bg", "мелница", "Стара мелница", "Мелничар"),
+    ],
+)
+def test_keys_match_inflected_words(language, key, named, unnamed):
+    entries = [{"keys": [key], "text": "found"}]
+    assert [touched(entries, text, language=language) for text in (named, unnamed)] == [["found"], []]
+
+
+def test_an_entry_can_mind_letter_case_or_match_inside_words():
+    entries = [
+        {"keys": ["ART"], "text": "1", "case_sensitive": True},
+        {"keys": ["pyro"], "text": "2", "whole_words": False},
+        {"keys": ["Mac"], "text": "3", "case_sensitive": True, "whole_words": False},
+    ]
+    assert touched(entries, "The art of Pyromancy, by a machine") == ["2"]
+    assert touched(entries, "MacLeod of the ART") == ["1", "3"]
+
+
+def test_a_joint_key_needs_all_its_parts_and_another_key_can_hold_an_entry_back():
+    entries = [{"keys": ["bell & old tower"], "text": "found", "unless": ["noon"]}]
+    assert touched(entries, "Climb the old tower", "A bell rings") == ["found"]
+    assert touched(entries, "A bell rings in a tower") == []
+    assert touched(entries, "Climb the old tower", "A bell rings at noon") == []
+
+
+def test_lore_brings_up_other_lore_for_two_links_and_behind_what_the_story_names():
+    chain = [{"keys": [f"k{n}"], "text": f"k{n + 1} k0", "order": n} for n in range(9)]
+    assert touched(chain, "k0", limit=9) == ["k1 k0", "k2 k0", "k3 k0"]
+    assert touched(chain, "k0", "k7", limit=2) == ["k1 k0", "k8 k0"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "text", "expected"),
+    [
+        ({"raises_others": False}, {}, "mill", ["The guild"]),
+        ({}, {"raised_by": "story"}, "mill", ["The guild"]),
+        ({}, {"from_scene": 2}, "mill", ["The guild"]),
+        ({}, {"raised_by": "lore"}, "mill", ["The guild", "Silver"]),
+        ({}, {"raised_by": "lore"}, "guild", []),
+    ],
+)
+def test_an_entry_decides_what_it_brings_up_and_what_brings_it_up(first, second, text, expected):
+    entries = [{"keys": ["mill"], "text": "The guild"} | first, {"keys": ["guild"], "text": "Silver"} | second]
+    assert touched(entries, text) == expected
 
 
 @linux_only

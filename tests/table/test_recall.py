@@ -92,7 +92,7 @@ async def test_lore_reaches_a_turn_only_from_its_scene(table_fixture):
 
 async def test_tables_share_one_lore_index_that_is_built_off_the_event_loop(table_fixture, monkeypatch):
     builders = []
-    monkeypatch.setattr(search, "LoreIndex", lambda lore: builders.append(threading.get_ident()) or LoreIndex(lore))
+    monkeypatch.setattr(search, "LoreIndex", lambda *given: builders.append(threading.get_ident()) or LoreIndex(*given))
     scenario = CLINIC.but(lore=tuple(Lore(keys=[f"ward {n}"], text=f"Ward {n} is shut.") for n in range(1000)))
     for _ in range(3):
         assert "Ward 777 is shut." in tail(

@@ -5,15 +5,18 @@ from functools import partial
 
 from bot.game.errors import Refused
 from bot.game.scenario import Lore, Scenario
+from bot.library.importers.aidungeon import import_aidungeon
 from bot.library.importers.builder import ScenarioBuilder, fields
 from bot.library.importers.card import import_card
 from bot.library.importers.containers import read_unpacked
 from bot.library.importers.kobold import import_kobold
 from bot.library.importers.lorebook import import_lorebook
+from bot.library.importers.novelai import import_novelai
 from bot.library.parsing.formats import Format, recognise
 from bot.library.parsing.jsonc import Document, read_document
 from bot.library.parsing.offloading import offload, rough_size
 from bot.library.parsing.scenario_file import check, dump, read_scenario
+from bot.library.parsing.yaml_file import is_yaml, read_yaml
 
 ONLY_LORE = "Only the file's lore was added, not its prompt or opening."
 _IMPORTERS = {
@@ -21,6 +24,8 @@ _IMPORTERS = {
     Format.LOREBOOK: import_lorebook,
     Format.STORY_CARDS: import_lorebook,
     Format.KOBOLD: import_kobold,
+    Format.NOVELAI: import_novelai,
+    Format.AI_DUNGEON: import_aidungeon,
 }
 
 
@@ -39,7 +44,7 @@ def import_file(data: bytes, name: str) -> Imported:
 
 
 def _import(data: bytes, name: str) -> Imported:
-    document = read_document(data)
+    document = read_yaml(data) if is_yaml(data) else read_document(data)
     kind = recognise(document.value)
     if kind is Format.SCENARIO:
         return Imported(check(document), (), lore_only=False)
@@ -47,7 +52,7 @@ def _import(data: bytes, name: str) -> Imported:
         note = "Only the scenario was taken from this save. To continue its story, use /adventure resume."
         return Imported(check(Document(fields(document.value).get("scenario"), "")), (note,), lore_only=False)
     if kind is None:
-        raise Refused(f"This is JSON, but not one of these: {', '.join(Format)}.")
+        raise Refused(f"This file is not one of these: {', '.join(Format)}.")
     builder = ScenarioBuilder(name)
     scenario = _saveable(_IMPORTERS[kind](document.value, builder))
     return Imported(scenario, builder.left_out(), builder.lore_only)

@@ -1,14 +1,23 @@
-"""Character Cards, V1 to V3."""
+"""Character Cards V1 to V3, and those of old TavernAI, Agnai and text-generation-webui."""
 
 import re
 
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
-from bot.library.importers.builder import OPENING_TOKENS, ScenarioBuilder, fields
-from bot.library.importers.lorebook import read_entries
+from bot.library.importers.builder import ScenarioBuilder, fields, items
+from bot.library.importers.languages import ENGLISH
+from bot.library.importers.lorebook import read_book
 from bot.library.parsing.quoting import clip
 
 _EXAMPLE_BREAK = re.compile("<start>", re.IGNORECASE)
+_DESCRIPTION = ("description", "char_persona", "context")
+_GREETING = ("first_mes", "first_message", "char_greeting", "greeting")
+_EXAMPLES = ("mes_example", "example_dialogue", "example_dialogs", "sampleChat")
+_RENAMED = {
+    "alternateGreetings": "alternate_greetings",
+    "characterBook": "character_book",
+    "postHistoryInstructions": "post_history_instructions",
+}
 _UNUSED = {
     "alternate_greetings": "The alternate greetings were left out, since a scenario has one opening",
     "group_only_greetings": "The greetings for group chats were left out",
@@ -22,22 +31,25 @@ _UNUSED = {
 def import_card(value: object, builder: ScenarioBuilder) -> Scenario:
     # V2 cards repeat their V1 fields at the top, where an old editor may have been the only one to write.
     card = {**fields(value), **{key: item for key, item in fields(fields(value).get("data")).items() if item}}
-    extensions = fields(card.get("extensions"))
-    title = builder.title(builder.text(card, "name"))
-    builder.character = name = clip(builder.text(card, "nickname") or title, 80) or title
+    card = {_RENAMED.get(name, name): item for name, item in card.items()}
+    extensions, book = fields(card.get("extensions")), card.get("character_book")
+    others = items(card.get("alternate_greetings"))
+    first = next(filter(None, map(card.get, _GREETING)), others[:1])
+    builder.detect_language(first, *map(card.get, _DESCRIPTION), card.get("scenario"), book)
+    title = builder.title(builder.text(card, "name", "char_name"))
+    builder.macros.character = name = clip(builder.text(card, "nickname") or title, 80) or title
     sections = {
-        f"About {name}": builder.text(card, "description"),
-        "Personality": builder.text(card, "personality"),
-        "Situation": builder.text(card, "scenario"),
-        "Direction": builder.text(card, "system_prompt"),
+        f"About {name}": builder.text(card, *_DESCRIPTION),
+        "Personality": builder.text(card, "personality") or _persona(card.pop("persona", None), builder),
+        "Situation": builder.text(card, "scenario", "world_scenario"),
+        "Direction": builder.text(card, "system_prompt", "systemPrompt"),
         "Keep in mind": builder.text(fields(extensions.get("depth_prompt")), "prompt"),
     }
-    greeting = builder.text(card, "first_mes")
-    if not greeting and isinstance(others := card.get("alternate_greetings"), list) and others:
-        greeting, card["alternate_greetings"] = builder.prose(others[0], "alternate_greetings"), others[1:]
-    book = card.get("character_book")
-    read_entries(book.get("entries") if isinstance(book, dict) else book, builder)
-    if examples := _EXAMPLE_BREAK.sub("", builder.text(card, "mes_example")).strip():
+    greeting = builder.text(card, *_GREETING, shown=True)
+    if not greeting and others:
+        greeting, card["alternate_greetings"] = builder.prose(others[0], "alternate_greetings", shown=True), others[1:]
+    read_book(book, builder)
+    if examples := _EXAMPLE_BREAK.sub("", builder.text(card, *_EXAMPLES)).strip():
         builder.shelve("Sample dialogue, for the voice only", examples)
         builder.note("The example dialogue became lore, recalled when the story touches it")
     if not (greeting or builder.lore or any(sections.values())):
@@ -47,6 +59,18 @@ def import_card(value: object, builder: ScenarioBuilder) -> Scenario:
             builder.note(note)
     if extensions.get("world") and not book:
         builder.note("The card links to a lorebook that is not inside it. Import that too, and add it to this scenario")
-    opening = builder.fit("Opening scene", greeting, OPENING_TOKENS) or f"You find yourself face to face with {name}."
-    choices = (f"Greet {name}", f"Watch what {name} does next", "Look around", "Do something unexpected")
-    return builder.finish(title, builder.text(card, "creator_notes", "creatorcomment"), sections, opening, choices)
+    pitch = builder.pitch(card, "creator_notes", "creatorcomment")
+    builder.name_unread(card, "data", "extensions", "character_book", *_UNUSED)
+    if not greeting and builder.macros.language is ENGLISH:
+        greeting = f"You find yourself face to face with {name}."
+    return builder.finish(title, pitch, sections, greeting)
+
+
+def _persona(persona: object, builder: ScenarioBuilder) -> str:
+    """Agnai keeps a list of values for each trait."""
+    if not (traits := fields(fields(persona).get("attributes"))):
+        return builder.prose(persona, "persona")
+    return "\n".join(
+        ("" if trait == "text" else f"{clip(trait, 80)}: ") + builder.prose(values, "persona")
+        for trait, values in traits.items()
+    )

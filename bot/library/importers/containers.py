@@ -60,7 +60,7 @@ def _from_gzip(data: bytes) -> bytes:
 def _from_png(data: bytes) -> bytes:
     try:
         texts = _png_texts(data)
-        if encoded := texts.get("ccv3") or texts.get("chara"):
+        if encoded := texts.get("ccv3") or texts.get("chara") or texts.get("naidata"):
             # Some editors write the JSON bare, and some drop the padding.
             return encoded.encode("latin-1") if encoded.startswith("{") else base64.b64decode(encoded + "==")
     except (OSError, SyntaxError, ValueError, struct.error) as error:

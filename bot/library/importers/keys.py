@@ -4,6 +4,7 @@ import re
 
 from bot.library.importers.builder import ScenarioBuilder
 from bot.library.parsing.quoting import one_line, quote
+from bot.narrator.lore import BOTH
 from bot.narrator.text import words
 
 _MOST_KEYS = 200
@@ -11,6 +12,8 @@ _LONGEST_KEY = 200
 _LONGEST_PATTERN = 1000
 _MOST_SPELLINGS = 64
 _SLASHED = re.compile(r"/(.+)/[dgimsuvy]*")
+# AI Dungeon's scripts keep their settings after a pattern.
+_SCRIPT_SETTINGS = re.compile(r"#\[[^\[\]]*+\]")
 _PATTERN_SIGN = re.compile(r"[|\\\[]|\.[*+]")
 _TOKEN = re.compile(
     r"(?P<nothing>\\b|[$^]|\(\?i\))|(?P<open>\((?:\?:)?)|(?P<bar>\|)"
@@ -20,16 +23,25 @@ _TOKEN = re.compile(
 )
 
 
-def read_keys(value: object, entry: str, builder: ScenarioBuilder, *, patterns: bool) -> tuple[str, ...]:
-    """`patterns` says that a key may be a pattern even without slashes around it."""
+def read_keys(
+    value: object, entry: str, builder: ScenarioBuilder, *, patterns: bool, joint: bool = False
+) -> tuple[str, ...]:
+    """`patterns` says that a key may be a pattern even without slashes around it, and `joint` that & means both."""
+    if not value and value != 0:
+        return ()
     if isinstance(value, str):
+        value, settings = _SCRIPT_SETTINGS.subn("", value)
+        if settings:
+            patterns = True
+            builder.note("Entries that lose the script settings in their keys", entry)
         value = [value] if _SLASHED.fullmatch(value.strip()) else re.split("[,，、]", value)
     given = value if isinstance(value, list) else [value]
     builder.spend(keys=len(given))
     keys: dict[str, None] = {}
     for item in given:
         key = one_line(builder.prose(item, "keys"))
-        spellings = [key]
+        key = key.removeprefix("$") if key.startswith("$/") else key
+        spellings = [BOTH.join(part.strip() for part in key.split("&")) if joint else key.replace(BOTH, "&")]
         if (slashed := _SLASHED.fullmatch(key)) or (patterns and _PATTERN_SIGN.search(key)):
             builder.spend(keys=min(len(key), _LONGEST_PATTERN))  # Spelling out costs by the character.
             spellings = spell_out(slashed[1] if slashed else key)

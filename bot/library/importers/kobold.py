@@ -3,32 +3,32 @@
 import re
 
 from bot.game.scenario import Scenario
-from bot.library.importers.builder import OPENING_TOKENS, ScenarioBuilder, by_id, fields
+from bot.library.importers.builder import ScenarioBuilder, by_id, fields
 from bot.library.importers.lorebook import read_entries, world_of_lore
 from bot.library.parsing.quoting import clip
 
 _PICTURE = re.compile(r"\[<\|[dhp]\|[^|]*+\|[dhp]\|>\]")
-_CHOICES = ("Press on", "Look around", "Talk to whoever is nearest", "Do something unexpected")
 
 
 def import_kobold(value: object, builder: ScenarioBuilder) -> Scenario:
     save = fields(value)
     settings = {**fields(save.get("savedsettings")), **save}
-    builder.character = clip(builder.text(settings, "chatopponent").partition("||$||")[0], 80) or builder.character
-    title, pitch = builder.title(builder.text(save, "title", "story_name")), builder.text(save, "desc")
-    read_entries(fields(save.get("worldinfo_v2")).get("entries") or save.get("worldinfo"), builder)
+    actions, entries = _actions(save.get("actions")), fields(save.get("worldinfo_v2")).get("entries")
+    told, entries = _join([save.get("prompt"), *actions], builder), entries or save.get("worldinfo")
+    builder.detect_language(told, save.get("memory"), entries)
+    if opponent := clip(builder.text(settings, "chatopponent").partition("||$||")[0], 80):
+        builder.macros.character = opponent
+    title, pitch = builder.title(builder.text(save, "title", "story_name")), builder.pitch(save, "desc", "description")
+    read_entries(entries, builder)
     sections = {"Background": builder.text(save, "memory"), "Style": builder.text(save, "authorsnote", "authornote")}
-    actions = _actions(save.get("actions"))
-    story = builder.prose(_join([save.get("prompt"), *actions], builder), "prompt")
+    story = builder.prose(told, "prompt", shown=True)
     if not (story or any(sections.values())):
         return world_of_lore(title, pitch, builder)
     if save.get("savedsettings"):
         builder.note("The model and sampler settings were left out")
     if save.get("documentdb_data"):
         builder.note("The TextDB documents were left out")
-    # A game in progress goes on from its end; a scenario starts from its beginning.
-    opening = builder.fit("Story so far" if actions else "Opening scene", story, OPENING_TOKENS, keep_end=bool(actions))
-    return builder.finish(title, pitch, sections, opening, _CHOICES)
+    return builder.finish(title, pitch, sections, story, under_way=bool(actions))
 
 
 def _actions(value: object) -> list[object]:

@@ -1,47 +1,69 @@
-"""Lore entries. Cards, SillyTavern, AI Dungeon and KoboldAI give the same few things different names."""
+"""Lore entries. Every program gives the same few things different names."""
 
 import re
 from collections.abc import Mapping
+from typing import Literal
 
 from bot.game.errors import Refused
 from bot.game.scenario import Lore, Scenario
-from bot.library.importers.builder import ScenarioBuilder, by_id, check_entries, fields
+from bot.library.importers.builder import ScenarioBuilder, by_id, check_entries, fields, items
 from bot.library.importers.keys import read_keys
 from bot.library.importers.pieces import split
 from bot.library.parsing.quoting import clip, quote
+from bot.narrator.lore import BOTH
 from bot.narrator.text import rough_tokens
 
 _WHOLE_TOKENS = 400
 _PART_TOKENS = 270
+_TOPICS = 8
+_LONGEST_JOINT_KEY = 200
 _ORDER_LIMIT = 1_000_000
 _DECORATOR = re.compile(r"^@@+(\w+).*\n?", re.MULTILINE)
 # SillyTavern's `selectiveLogic`. The default, 0, asks for any of the secondary keys.
 _NOT_ALL, _NOT_ANY, _ALL = 1, 2, 3
-_TIMING = ("sticky", "cooldown", "delay", "group")
+_TIMING = ("sticky", "cooldown", "delay", "group", "advancedConditions")
 
 
 def import_lorebook(value: object, builder: ScenarioBuilder) -> Scenario:
     book = fields(fields(value).get("data")) or fields(value)
-    read_entries(book.get("entries") if book else value, builder)
-    return world_of_lore(builder.title(builder.text(book, "name", "title")), builder.text(book, "description"), builder)
+    builder.detect_language(None, book or value)
+    read_book(book or value, builder)
+    title, pitch = builder.title(builder.text(book, "name", "title")), builder.pitch(book, "description")
+    return world_of_lore(title, pitch, builder)
 
 
 def world_of_lore(title: str, pitch: str, builder: ScenarioBuilder) -> Scenario:
-    """Names a few entries in the opening and the choices, so that the first turn already draws on the lore."""
+    """Keys can give a plot away, so only the narrator is told any, to bring the lore into the first turns."""
     if not builder.lore:
         raise Refused(" ".join(["The file has no story, and no lore that can be used.", *builder.left_out()[:3]]))
     builder.lore_only = True
     foremost = sorted((entry for entry in builder.lore if entry.enabled and entry.keys), key=lambda entry: -entry.order)
-    topics = list(dict.fromkeys(clip(entry.keys[0], 60) for entry in foremost))[:3]
-    opening = "You arrive at dusk, a stranger here, with the road behind you and voices somewhere ahead."
-    if topics:
-        opening += f" On the way you kept hearing the same words: {', '.join(topics)}."
+    # A longer key is less often a name than a twist, which a narrator would blurt out.
+    names = (clip(entry.keys[0], 60) for entry in foremost if len(entry.keys[0].split()) <= 2)
+    topics = list(dict.fromkeys(names))[:_TOPICS]
     world = f"{title}. Build the story from the facts you are given about it, and invent only what they leave open."
-    choices = ["Follow the voices", "Look around", *(f"Find out more about {topic}" for topic in topics)]
-    return builder.finish(title, pitch, {"World": world}, opening, choices)
+    hints = f"{'; '.join(topics)}. Bring in people and places one at a time, and keep secrets." if topics else ""
+    return builder.finish(title, pitch, {"World": world, "Some of what it holds": hints}, "")
 
 
-def read_entries(entries: object, builder: ScenarioBuilder) -> None:
+def read_book(book: object, builder: ScenarioBuilder) -> None:
+    """Takes a list of entries, or a book with settings that hold for its entries."""
+    if not isinstance(book, dict):
+        read_entries(book, builder)
+        return
+    entries = book.get("entries") or book.get("data")
+    if "lorebookVersion" in book and isinstance(entries, list):
+        categories = map(fields, items(book.get("categories")))
+        off = {str(category.get("id")) for category in categories if _off(category.get("enabled"))}
+        entries = [
+            {**entry, "enabled": False} if str(entry.get("category")) in off else entry
+            for entry in map(fields, entries)
+        ]
+    defaults = {"preventRecursion": _off(book.get("recursive_scanning")), "lorebookVersion": "lorebookVersion" in book}
+    read_entries(entries, builder, defaults)
+
+
+def read_entries(entries: object, builder: ScenarioBuilder, defaults: Mapping[str, object] | None = None) -> None:
     if isinstance(entries, dict):
         entries = by_id(entries)
     if not isinstance(entries, list):
@@ -51,14 +73,20 @@ def read_entries(entries: object, builder: ScenarioBuilder) -> None:
     check_entries(len(entries))
     for number, entry in enumerate(entries, 1):
         # A card keeps SillyTavern's own settings under `extensions`.
-        _read_entry({**fields(fields(entry).get("extensions")), **fields(entry)}, number, builder)
+        if fields(entry).get("mode") != "folder":  # RisuAI lists its folders among the entries.
+            _read_entry(
+                {**(defaults or {}), **fields(fields(entry).get("extensions")), **fields(entry)}, number, builder
+            )
 
 
 def _read_entry(entry: Mapping[str, object], number: int, builder: ScenarioBuilder) -> None:
-    title = builder.text(entry, "title", "name", "comment")
+    title = builder.text(entry, "title", "name", "comment", "displayName")
     name = f"{quote(title)} (no. {number})" if title else f"no. {number}"
-    patterns = _on(entry.get("use_regex"))
-    keys = read_keys(entry.get("keys") or entry.get("key"), name, builder, patterns=patterns)
+    patterns, novelai = _any_on(entry, "use_regex", "useRegex"), _on(entry.get("lorebookVersion"))
+    given = entry.get("keys") or entry.get("key") or entry.get("keywords")
+    # Only AI Dungeon keeps them in one text under this name, and its players write patterns without slashes.
+    patterns = patterns or isinstance(entry.get("keys"), str)
+    keys = read_keys(given, name, builder, patterns=patterns, joint=novelai)
     if keys and not title:
         name = f"{quote(keys[0])} ({name})"
     text = builder.text(entry, "content", "value", "entry", "text")
@@ -66,7 +94,7 @@ def _read_entry(entry: Mapping[str, object], number: int, builder: ScenarioBuild
     if not (text := _DECORATOR.sub("", text).strip()):
         builder.note("Entries skipped, because they have no text", name)
         return
-    always = _on(entry.get("constant")) or "activate" in decorators
+    always = _any_on(entry, "constant", "forceActivation", "alwaysActive") or "activate" in decorators
     if not (keys or always):
         if not (keys := read_keys([title], name, builder, patterns=False)):
             builder.note("Entries skipped, because no key or title would bring them up", name)
@@ -76,49 +104,82 @@ def _read_entry(entry: Mapping[str, object], number: int, builder: ScenarioBuild
     if off := off or ("dont_activate" in decorators and "activate" not in decorators):
         builder.note("Entries that stay switched off, as they are in the file", name)
     if set(decorators) - {"activate", "dont_activate"} or _has_finer_rules(entry):
-        builder.note("Entries that lose a rule about chance, timing, placement, groups or letter case", name)
-    if "content" not in entry:  # A story card.
+        builder.note("Entries that lose a rule about chance, timing, placement or groups", name)
+    if not entry.keys() & {"content", "keywords"} and not novelai:  # A story card.
         if entry.get("description"):
             builder.note("The notes on story cards were left out, since they are not meant for the model")
         # AI Dungeon's entries often leave their subject to the title.
         if title and title.casefold() not in text.casefold():
             text = f"{clip(title, 80)}: {text}"
-    also = _secondary_keys(entry, name, builder, patterns=patterns)
-    order = _order(entry, name, builder)
+    also, unless = _secondary_keys(entry, name, builder, patterns=patterns)
+    rules = Lore(
+        text="…",
+        keys=keys,
+        also=also,
+        unless=unless,
+        case_sensitive=_any_on(entry, "case_sensitive", "caseSensitive", "risu_case_sensitive"),
+        whole_words=not (_off(entry.get("matchWholeWords")) or _off(entry.get("match_whole_words"))),
+        raised_by=_raised_by(entry),
+        raises_others=not _any_on(entry, "preventRecursion", "prevent_recursion"),
+        always=always,
+        enabled=not off,
+        order=_order(entry, name, builder),
+    )
     parts = [text]
     if rough_tokens(text) > _WHOLE_TOKENS:
         builder.note("Long entries, split into parts that fit a turn", name)
         subject = f"{clip(keys[0], 30)}, continued: " if keys else ""
         first, *rest = (part for piece in split(text, _PART_TOKENS) if (part := piece.strip()))
         parts = [first, *(subject + part for part in rest)]
-    for part in parts:
-        builder.add(Lore(text=part, keys=keys, also=also, always=always, enabled=not off, order=order))
+    for each in _by_wildcards(rules) if "keywords" in entry else [rules]:
+        for part in parts:
+            builder.add(each.but(text=part))
+
+
+def _by_wildcards(entry: Lore) -> list[Lore]:
+    """In Agnai, `necro*` matches inside a word while the entry's other keys do not."""
+    wild = tuple(key.strip("*") for key in entry.keys if key != key.strip("*"))
+    if not wild:
+        return [entry]
+    whole = tuple(key for key in entry.keys if key == key.strip("*"))
+    return [entry.but(keys=whole)] * bool(whole) + [entry.but(keys=wild, whole_words=False)]
+
+
+def _raised_by(entry: Mapping[str, object]) -> Literal["story", "lore", "both"]:
+    if _any_on(entry, "excludeRecursion", "exclude_recursion") or _off(entry.get("nonStoryActivatable")):
+        return "story"
+    delay = entry.get("delayUntilRecursion") or entry.get("delay_until_recursion")
+    return "lore" if delay and not _off(delay) else "both"
 
 
 def _secondary_keys(
     entry: Mapping[str, object], name: str, builder: ScenarioBuilder, *, patterns: bool
-) -> tuple[str, ...]:
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those of which one must appear, and those that hold the entry back."""
     if _off(entry.get("selective")):
-        return ()
-    also = read_keys(entry.get("secondary_keys") or entry.get("keysecondary"), name, builder, patterns=patterns)
-    logic = entry.get("selectiveLogic")
-    blocks = bool(also) and logic in (_NOT_ALL, _NOT_ANY)
-    if blocks or entry.get("keyanti"):
-        builder.note("Entries that lose the keys which held them back", name)
-    elif len(also) > 1 and logic == _ALL:
-        builder.note("Entries that now need any one of their secondary keys, not all", name)
-    return () if blocks else also
+        return (), ()
+    given = entry.get("secondary_keys") or entry.get("keysecondary") or entry.get("secondkey")
+    keys, logic = read_keys(given, name, builder, patterns=patterns), entry.get("selectiveLogic")
+    if len(keys) > 1 and logic in (_ALL, _NOT_ALL):
+        if len(joint := BOTH.join(keys)) <= _LONGEST_JOINT_KEY:
+            keys = (joint,)
+        else:
+            builder.note("Entries that go by any one of their secondary keys, not all", name)
+    if logic in (_NOT_ALL, _NOT_ANY):
+        return (), keys
+    return keys, read_keys(entry.get("keyanti"), name, builder, patterns=patterns)
 
 
 def _has_finer_rules(entry: Mapping[str, object]) -> bool:
-    by_chance = entry.get("probability") not in (None, 100, "100") and not _off(entry.get("useProbability"))
-    by_case = _on(entry.get("case_sensitive")) or _on(entry.get("caseSensitive"))
-    return by_chance or by_case or any(entry.get(rule) for rule in _TIMING)
+    chance = entry.get("probability", entry.get("activationPercent"))
+    by_chance = chance not in (None, 100, "100") and not _off(entry.get("useProbability"))
+    return by_chance or any(entry.get(rule) for rule in _TIMING)
 
 
 def _order(entry: Mapping[str, object], name: str, builder: ScenarioBuilder) -> int:
-    for field in ("insertion_order", "order"):
-        if isinstance(order := entry.get(field), str) and re.fullmatch(r"-?\d{1,9}", order):
+    named = (entry.get(field) for field in ("insertion_order", "order", "insertorder", "priority"))
+    for order in (*named, fields(entry.get("contextConfig")).get("budgetPriority")):
+        if isinstance(order, str) and re.fullmatch(r"-?\d{1,9}", order):
             order = int(order)
         if isinstance(order, int | float):
             return max(-_ORDER_LIMIT, min(_ORDER_LIMIT, round(order)))
@@ -129,6 +190,10 @@ def _order(entry: Mapping[str, object], name: str, builder: ScenarioBuilder) -> 
 
 def _on(value: object) -> bool:
     return value in (True, "true", "True")
+
+
+def _any_on(entry: Mapping[str, object], *names: str) -> bool:
+    return any(_on(entry.get(name)) for name in names)
 
 
 def _off(value: object) -> bool:

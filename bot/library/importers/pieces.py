@@ -2,11 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 
+from bot.game.scenario import Lore
 from bot.narrator.text import is_unspaced, rough_tokens, words
 
 _KEYS_PER_PIECE = 6
+_PIECE_TOKENS = 150
+_FINE_TOKENS = 60
+_BACKGROUND_ORDER = 0
 _LAST_BREAKS = [re.compile(rf"(?s).*(?:{end})") for end in (r"\n", r"[.!?…][\"”’*]?\s|[。！？]", r"\s")]
 _MID_SENTENCE = re.compile(r"(?<=[^\W\d_][ ])[^\W\d_]{3,}")
 
@@ -25,7 +30,39 @@ def split(text: str, tokens: int) -> list[str]:
     return pieces
 
 
-def telling_words(pieces: list[str]) -> list[tuple[str, ...]]:
+def first_part(text: str, tokens: int) -> str:
+    return text if rough_tokens(text) <= tokens else "".join(_within(tokens, split(text, _FINE_TOKENS)))
+
+
+def last_part(text: str, tokens: int) -> str:
+    return text if rough_tokens(text) <= tokens else "".join(_within(tokens, split(text, _FINE_TOKENS)[::-1])[::-1])
+
+
+def _within(tokens: int, pieces: Iterable[str]) -> list[str]:
+    kept = []
+    for piece in pieces:
+        if (tokens := tokens - rough_tokens(piece)) < 0:
+            break
+        kept.append(piece)
+    return kept
+
+
+def as_lore(label: str, text: str) -> list[Lore]:
+    """Entries that their own words bring up, behind what an author wrote as lore."""
+    pieces = [piece for part in split(text, _PIECE_TOKENS) if (piece := part.strip())]
+    return [
+        Lore(
+            text=f"{label}: {piece}",
+            keys=keys or tuple(word[:40] for word in words(piece)[:_KEYS_PER_PIECE]),
+            order=_BACKGROUND_ORDER,
+            raised_by="story",
+            raises_others=False,
+        )
+        for piece, keys in zip(pieces, _telling_words(pieces), strict=True)
+    ]
+
+
+def _telling_words(pieces: list[str]) -> list[tuple[str, ...]]:
     """For each piece, its names, then the words that the fewest other pieces share."""
     terms = [_terms(piece) for piece in pieces]
     spread = Counter(term for found in terms for term in found)

@@ -17,14 +17,19 @@ class Format(StrEnum):
     LOREBOOK = "a lorebook"
     STORY_CARDS = "a list of story cards"
     KOBOLD = "a KoboldAI story"
+    NOVELAI = "a NovelAI scenario or story"
+    AI_DUNGEON = "an AI Dungeon scenario"
     SAVE = "a Hearthtale save"
 
 
 # The first match wins. Fields that several formats share, such as `title` and `description`, tell nothing alone.
 _TELLTALES = (
     (Format.SCENARIO, {"choices"}),
+    (Format.NOVELAI, {"scenarioVersion", "storyContainerVersion"}),
     (Format.CARD, {"first_mes", "mes_example", "personality", "character_book"}),
+    (Format.CARD, {"char_name", "char_persona", "char_greeting", "greeting", "first_message"}),
     (Format.LOREBOOK, {"entries"}),
+    (Format.AI_DUNGEON, {"worldInfo", "storyCards", "authorsNote", "plotEssentials", "aiInstructions", "quests"}),
     (Format.KOBOLD, {"prompt", "memory", "authorsnote", "worldinfo", "gamestarted"}),
 )
 
@@ -32,19 +37,24 @@ _TELLTALES = (
 def recognise(value: object) -> Format | None:
     if isinstance(value, list):
         fields = {field for item in value if isinstance(item, dict) for field in item}
-        return Format.STORY_CARDS if fields & {"keys", "key", "value", "entry", "content"} else None
+        return Format.STORY_CARDS if fields & {"keys", "key", "value", "entry", "content", "keywords"} else None
     if not isinstance(value, dict):
         return None
     if "hearthtale_save" in value:
         return Format.SAVE
     if isinstance(spec := value.get("spec"), str) and spec.startswith("chara_card"):
         return Format.CARD
-    fields = {*value, *(value["data"] if isinstance(value.get("data"), dict) else ())}
+    if value.get("type") == "risu" and isinstance(value.get("data"), list):
+        return Format.LOREBOOK
+    inner = value["data"] if isinstance(value.get("data"), dict) else value
+    if any(isinstance(part := inner.get(name), dict) and "title" in part for name in ("scenario", "adventure")):
+        return Format.AI_DUNGEON
+    fields = {*value, *inner}
     if fields >= {"title", "system_prompt"} and "name" not in fields:
         return Format.SCENARIO
     for kind, telltales in _TELLTALES:
         if fields & telltales:
             return kind
-    if "title" not in fields and "name" in fields and fields & {"description", "scenario"}:
+    if "title" not in fields and "name" in fields and fields & {"description", "scenario", "context", "persona"}:
         return Format.CARD
     return Format.SCENARIO if fields & {*Scenario.model_fields, "beats"} else None

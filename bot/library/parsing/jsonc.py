@@ -96,7 +96,7 @@ def read_json(data: bytes, max_bytes: int = MAX_BYTES) -> object:
 
 def read_document(data: bytes, max_bytes: int = MAX_BYTES) -> Document:
     check_size(len(data), max_bytes)
-    text = _strict(_decode(data))
+    text = _strict(decode(data))
     if not text.strip():
         raise Refused("The file is empty.")
     try:
@@ -109,12 +109,12 @@ def read_document(data: bytes, max_bytes: int = MAX_BYTES) -> Document:
         number = error.args[0]
         start = next((m.value_start for m in _members(text) if text.startswith(number, m.value_start)), 0)
         raise Refused(f"Line {_line(text, start)}: {clip(number, 30)} is too large, or is not a number.") from None
-    return Document(_storable(value) if _UNSTORABLE_ESCAPE.search(text) else value, text)
+    return Document(storable(value) if _UNSTORABLE_ESCAPE.search(text) else value, text)
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes, errors: str = "strict") -> str:
     try:
-        return data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
+        return data.decode(json.detect_encoding(data), errors).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise Refused(
@@ -205,12 +205,12 @@ def _real(digits: str) -> float:
     return number
 
 
-def _storable(value: object) -> object:
+def storable(value: object) -> object:
     """Browsers cut emoji in half when they trim a text, and neither SQLite nor Discord takes the half."""
     if isinstance(value, str):
         return _HALF_CHARACTER.sub("\ufffd", value.replace("\0", ""))
     if isinstance(value, list):
-        return [_storable(item) for item in value]
+        return [storable(item) for item in value]
     if isinstance(value, dict):
-        return {_storable(key): _storable(item) for key, item in value.items()}
+        return {storable(key): storable(item) for key, item in value.items()}
     return value

@@ -43,5 +43,5 @@ def _end_with_parent() -> None:
 
 def rough_size(scenario: Scenario) -> int:
     """In bytes, without writing it out. Only the lore and the scenes can be large."""
-    lore = sum(100 + len(entry.text) + sum(10 + len(key) for key in entry.keys + entry.also) for entry in scenario.lore)
+    lore = sum(100 + len(e.text) + sum(10 + len(key) for key in e.keys + e.also + e.unless) for e in scenario.lore)
     return lore + sum(300 for _ in scenario.parts())

@@ -33,7 +33,7 @@ def check(document: Document) -> Scenario:
     if (kind := recognise(value := document.value)) not in (Format.SCENARIO, None):
         raise Refused(f"This is {kind}, not a scenario. {_USE_IMPORT}")
     if not isinstance(value, dict):
-        raise Refused('A scenario is one object in curly brackets, with "title", "system_prompt" and "choices".')
+        raise Refused('A scenario is one object in curly brackets, with "title" and "system_prompt".')
     known = Scenario.model_fields["format"].default
     if isinstance(version := value.get("format"), int) and version > known:
         raise Refused(f"This scenario is in format {version}, newer than the {known} known here. Update Hearthtale.")

@@ -1,0 +1,60 @@
+"""Scenarios and stories of NovelAI."""
+
+import re
+
+from bot.game.scenario import Scenario
+from bot.library.importers.builder import ScenarioBuilder, fields, items
+from bot.library.importers.lorebook import read_book, world_of_lore
+from bot.library.importers.novelai_document import document_text
+
+_COMMENT = re.compile(r"^##.*\n?", re.MULTILINE)
+_UNUSED = {
+    "settings": "The model and sampler settings were left out",
+    "ephemeralContext": "The ephemeral context was left out",
+    "userScripts": "The scripts were left out",
+}
+_MACHINERY = ("storyContextConfig", "contextDefaults", "phraseBiasGroups", "bannedSequenceGroups", "scriptStorage")
+
+
+def import_novelai(value: object, builder: ScenarioBuilder) -> Scenario:
+    about = fields(fields(value).get("metadata")) or fields(value)
+    content = fields(fields(value).get("content")) or fields(value)
+    story = content.get("prompt") or "".join(
+        text
+        for fragment in items(fields(content.get("story")).get("fragments"))
+        if isinstance(text := fields(fragment).get("data"), str)
+    )
+    if (
+        not story
+        and isinstance(document := content.get("document"), str)
+        and (story := document_text(document)) is None
+    ):
+        builder.note("The story's text could not be read, so its preview is the opening. Export it as a scenario")
+        story = about.get("textPreview")
+    memory, note, *_ = (*(fields(part).get("text") for part in items(content.get("context"))), None, None)
+    builder.detect_language(story, memory, content.get("lorebook"))
+    for placeholder in map(fields, items(content.get("placeholders"))):
+        builder.prose(f"${{{placeholder.get('key')}[{placeholder.get('defaultValue') or ''}]}}", "placeholders")
+    opening = builder.prose(_uncommented(story, builder), "prompt", shown=True)
+    sections = {
+        "Background": builder.prose(_uncommented(memory, builder), "memory"),
+        "Style": builder.prose(_uncommented(note, builder), "author's note"),
+    }
+    title, pitch = builder.title(builder.text(about, "title")), builder.pitch(about, "description")
+    read_book(content.get("lorebook"), builder)
+    for field, words in _UNUSED.items():
+        if content.get(field):
+            builder.note(words)
+    builder.name_unread(
+        content, "prompt", "story", "document", "context", "lorebook", "placeholders", *_UNUSED, *_MACHINERY
+    )
+    if not (opening or any(sections.values())):
+        return world_of_lore(title, pitch, builder)
+    return builder.finish(title, pitch, sections, opening, under_way="metadata" in fields(value))
+
+
+def _uncommented(text: object, builder: ScenarioBuilder) -> object:
+    if isinstance(text, str) and _COMMENT.search(text):
+        builder.note("Comment lines, which begin with ##, were left out")
+        return _COMMENT.sub("", text)
+    return text

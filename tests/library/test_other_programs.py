@@ -1,0 +1,165 @@
+"""NovelAI, AI Dungeon, Agnai, RisuAI, old TavernAI and YAML."""
+
+import base64
+
+import msgpack
+import pytest
+
+from bot.game.errors import Refused
+from bot.game.scenario import Lore
+from bot.library.importers import import_file
+from tests.library.files import AGNAI_BOOK, AI_DUNGEON, NOVELAI, NOVELAI_BOOK, RISU_BOOK, YAML_CARD, encode, png
+
+AUTUMN = Lore(text="It is always autumn.", always=True)
+NOVELAI_LORE = (
+    AUTUMN,
+    Lore(text="She sank it.", keys=("Odile & barge", "wreck", "wrecks"), order=400),
+    Lore(text="Eels talk.", keys=("eel",), enabled=False, raised_by="story"),
+)
+
+
+def imported(value):
+    result = import_file(value if isinstance(value, bytes) else encode(value), "file")
+    return result.scenario, " ".join(result.left_out)
+
+
+def record(number, *names):
+    return b"\xd4\x72" + bytes([number]) + msgpack.packb(names)
+
+
+def document(*parts):
+    packed = b"".join(part if isinstance(part, bytes) else msgpack.packb(part) for part in parts)
+    return {"document": base64.b64encode(packed).decode()}
+
+
+def story(content):
+    return {"storyContainerVersion": 1, "metadata": {"title": "Weir", "textPreview": "The riv"}, "content": content}
+
+
+def steps(**second):
+    first = {"parent": None, "changes": {7.5: {"type": 0, "after": 0, "section": {"text": "The river rose."}}}}
+    nodes = {1.5: first, 2.5: {"parent": 1.5, "changes": {8.5: second}}}
+    return document({"sections": {}, "order": [], "history": {"current": 2.5, "nodes": nodes}})
+
+
+def test_a_novelai_scenario():
+    scenario, notes = imported(NOVELAI)
+    assert (scenario.title, scenario.opening, scenario.lore) == ("The Weir", "Your punt drifts.", NOVELAI_LORE)
+    assert scenario.system_prompt.endswith("Background: You stole the punt.\n\nStyle: Keep it wry.")
+    assert all(named in notes for named in ("ephemeral", "Comment lines", '"Your boat"', "switched off"))
+
+
+@pytest.mark.parametrize("data", [encode(NOVELAI_BOOK), png(naidata=NOVELAI_BOOK)], ids=["json", "png"])
+def test_a_novelai_lorebook(data):
+    assert imported(data)[0].lore == NOVELAI_LORE
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"story": {"fragments": [{"data": ""}, {"data": "The river ro"}, {"data": "se.\nYou rowed."}]}},
+        document(
+            *(b"\xd4\x14\x00", record(0x40, "sections", "order"), b"\x82"),
+            *(2.5, record(0x41, "type", "text"), 1, "You rowed.", 1.5, 0x41, 1, "The river rose.", [1.5, 2.5]),
+        ),
+        steps(type=0, after=7.5, section={"text": "You rowed."}),
+    ],
+    ids=["fragments", "document", "steps"],
+)
+def test_a_novelai_story_from_either_editor(content):
+    scenario, notes = imported(story(content))
+    assert (scenario.title, scenario.opening, notes) == ("Weir", "The river rose.\nYou rowed.", "")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"document": "?"},
+        document(b"\x91" * 9999),
+        document(b"\xdd\xff\xff\xff\xff"),
+        document({"sections": {}, "order": [], "history": {"current": 1, "nodes": {1: {"parent": 1, "changes": {}}}}}),
+        steps(type=1),
+    ],
+    ids=["not base64", "deep", "cut off", "circular", "edited"],
+)
+def test_a_novelai_story_that_cannot_be_read_says_so(content):
+    scenario, notes = imported(story(content))
+    assert scenario.opening == "The riv"
+    assert "could not be read" in notes
+
+
+@pytest.mark.parametrize("value", [AI_DUNGEON, {"data": {"scenario": AI_DUNGEON}}], ids=["bare", "wrapped"])
+def test_an_ai_dungeon_scenario(value):
+    scenario, notes = imported(value)
+    assert scenario.opening == "You are Traveller, a [What is your trade?] by the river."
+    assert all(text in scenario.system_prompt for text in ("Traveller owes two coins.", "Keep it wry.", "in brackets"))
+    assert scenario.lore == (Lore(text="It is haunted.", keys=("mill race", "millrace", "weir")),)
+    assert [goal.text for scene in scenario.scenes for goal in scene.goals] == ["Cross the river"]
+    assert all(named in notes for named in ('"gameCode"', '"What is your trade?"', "script settings"))
+
+
+def test_an_ai_dungeon_adventure_goes_on_from_the_actions_that_stand():
+    actions = [{"text": "The river rose."}, {"text": " You sank.", "undoneAt": "2024"}, {"text": " You rowed."}]
+    assert imported(AI_DUNGEON | {"actions": actions})[0].opening == "The river rose. You rowed."
+
+
+def test_agnai_and_risuai_books():
+    leaks = Lore(text="It leaks.", keys=("ferry",), order=3)
+    assert imported(AGNAI_BOOK)[0].lore == (leaks, leaks.but(keys=("boat",), whole_words=False))
+    scenario, notes = imported(RISU_BOOK)
+    assert (scenario.lore, notes) == ((leaks.but(keys=("ferry", "boat"), also=("night",), order=7), AUTUMN), "")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"char_name": "Odile", "char_persona": "<BOT> keeps the ferry.", "char_greeting": '"Two coins," says Odile.'},
+        {"name": "Odile", "description": "Odile keeps the ferry.", "first_message": '"Two coins," says Odile.'},
+        {
+            "name": "Odile",
+            "kind": "character",
+            "persona": {"kind": "text", "attributes": {"text": ["Odile keeps the ferry."]}},
+            "greeting": '"Two coins," says Odile.',
+        },
+        YAML_CARD.encode(),
+        YAML_CARD.replace("\n", "\r\n").encode("utf-16"),
+        f"---\n{YAML_CARD}".encode("utf-8-sig"),
+        b'name: &n Odile\nchar_name: *n\n<<: {context: Odile keeps the ferry.}\ngreeting: "\\"Two coins,\\" says <BOT>."',
+    ],
+    ids=["tavern", "other names", "agnai", "yaml", "yaml from windows", "yaml with a marker", "yaml with aliases"],
+)
+def test_cards_under_other_field_names(value):
+    scenario, notes = imported(value)
+    assert (scenario.title, scenario.opening, notes) == ("Odile", '"Two coins," says Odile.', "")
+    assert "Odile keeps the ferry." in scenario.system_prompt
+
+
+def test_a_field_that_is_not_read_is_named():
+    _, notes = imported({"name": "Odile", "first_mes": "Hm.", "greeting": "Ho.", "quirks": "Hums", "tags": ["a"]})
+    assert notes == 'Fields that were left out: "greeting", "quirks".'
+
+
+def test_yaml_keeps_what_was_written():
+    scenario, _ = imported(b'name: No\ngreeting: 12:30\ncontext: !!python/name:os.getcwd "\\ud83d\\udc1f\\0"')
+    assert (scenario.title, scenario.opening) == ("No", "12:30")
+    assert scenario.system_prompt.endswith("About No: 🐟")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)), "aliases written out"),
+        ("name: &a [*a]", "Line 1: .* needs quotes"),
+        ("name: A\ngreeting: *waves*", "Line 2"),
+        ("name: A\ngreeting: {{char}}", "Line 2: .* needs quotes"),
+        ("name: " + "[" * 5000, "64 levels"),
+        ("name: A\nname: B", 'Line 2: the key "name" is given twice'),
+        ("name: A\n---\nname: B", "more than one document"),
+        ("name: A\x07", "control character"),
+        ("name: " + "a" * 1_000_000, "limit for YAML is 1 MB"),
+    ],
+    ids=["aliases", "circular", "asterisk", "macro", "deep", "repeated", "two", "control", "large"],
+)
+def test_unusable_yaml_is_told_why(text, message):
+    with pytest.raises(Refused, match=message):
+        imported(text.encode())
