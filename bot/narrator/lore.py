@@ -25,10 +25,10 @@ def _singular(found: Iterable[str]) -> tuple[str, ...]:
 
 
 def _stems(language: str, text: str) -> tuple[str, ...]:
-    return tuple(
-        unaccented(root if word.isalpha() and len(root := stem(word, language)) >= _SHORTEST_STEM else word)
-        for word in accented_words(text)
-    )
+    found = accented_words(text)
+    roots = {word: stem(word, language) if word.isalpha() else word for word in set(found)}
+    plain = {word: unaccented(root if len(root) >= _SHORTEST_STEM else word) for word, root in roots.items()}
+    return tuple(map(plain.__getitem__, found))
 
 
 # By whether an entry is case-sensitive, and whether it takes whole words.

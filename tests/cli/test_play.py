@@ -87,9 +87,9 @@ def test_a_failed_turn_changes_nothing_and_can_be_tried_again(play, script):
 
 
 def test_a_character_card_plays_and_resumes_without_being_imported_first(play, tmp_path):
-    (tmp_path / "odile.png").write_bytes(png(chara=CARD))
+    (tmp_path / "odile.png").write_bytes(png(chara=CARD | {"first_mes": "Which way?\n1. Row\n2. Swim"}))
     opening, first = play("odile.png", typed="1\n")
-    assert opening["actions"][0].startswith("Greet")
+    assert opening["actions"] == ["Row", "Swim"]
     assert play("odile.png", "--resume") == [standing(first)]
 
 

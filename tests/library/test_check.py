@@ -38,7 +38,7 @@ def test_each_fault_has_its_line_field_and_fix() -> None:
         ({"title": "x" * 81}, "title: is too long. Shorten it to 80 characters."),
         ({"title": "a\nb"}, "title: must be on one line"),
         ({"title": " "}, "title: is empty"),
-        ({"choices": []}, "choices: is empty"),
+        ({"scenes": [{"goals": []}]}, "goals: is empty"),
         ({"choices": ["Go"] * 7}, "Keep at most 6"),
         ({"choices": "Go"}, 'must be a list in square brackets, not "Go"'),
         ({"choices": [3]}, "choices[0]: must be an object"),

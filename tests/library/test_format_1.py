@@ -107,8 +107,8 @@ def test_its_flags_ending_is_earned_in_play_and_idling_loses(dice):
         (
             '"keys":',
             '"zzz":',
-            "Line 59, lore[0].zzz: is not a field here. Remove it, or use one of: text, keys, also, always, enabled, "
-            "order, from_beat.",
+            "Line 59, lore[0].zzz: is not a field here. Remove it, or use one of: text, keys, also, unless, "
+            "case_sensitive, whole_words, raised_by, raises_others, always, enabled, order, from_beat.",
         ),
         (
             '"fire": true',

@@ -72,8 +72,7 @@ def test_listed_options_are_the_choices(greeting):
     ["Pack:\n1. Rope\n2. Tar\nWhat now?", "Who are you?\n1. Name:\n2. Trade:", "Rain.\n- Rope\n- Tar", "Hm."],
 )
 def test_other_lists_and_the_cards_name_are_not_choices(greeting):
-    assert greeted(greeting).choices == greeted("She nods.").choices
-    assert "Odile" not in str(greeted(greeting).choices)
+    assert greeted(greeting).choices == ()
 
 
 @pytest.mark.parametrize(
@@ -102,7 +101,7 @@ def test_nothing_english_is_added_in_another_language():
     book = {"entries": [{"key": ["渡し船"], "content": "渡し船の底には穴があいている。"}]}
     japanese = import_file(encode(book), "book.json").scenario
     assert japanese.language == "Japanese"
-    assert not any(letter.isascii() for letter in japanese.opening + "".join(each.text for each in japanese.choices))
+    assert not any(letter.isascii() for letter in japanese.opening)
 
 
 def test_a_variable_that_keeps_doubling_is_refused():

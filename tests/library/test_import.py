@@ -94,7 +94,7 @@ def test_a_cards_extras_are_used_or_named() -> None:
             3,
             nickname="Dilly",
             first_mes="",
-            alternate_greetings=["{{char}} waves to {{random:{{user}},nobody}}.{{idle_duration}}", "She frowns."],
+            alternate_greetings=["{{char}} waves to {{random:{{user}},nobody}}.{{model}}", "She frowns."],
             creator_notes="Secret thanks. " * 20,
             post_history_instructions="Answer in verse.",
             mes_example="<START>\n{{char}}: Mind the eels.",
@@ -107,7 +107,7 @@ def test_a_cards_extras_are_used_or_named() -> None:
     assert "Secret thanks" not in result.scenario.system_prompt
     assert result.scenario.lore[0].text.endswith("Dilly: Mind the eels.")
     for named in (
-        "{{idle_duration}}",
+        "{{model}}",
         "alternate",
         "post-history",
         "example",

@@ -36,10 +36,9 @@ def story(content):
     return {"storyContainerVersion": 1, "metadata": {"title": "Weir", "textPreview": "The riv"}, "content": content}
 
 
-def steps(**second):
-    first = {"parent": None, "changes": {7.5: {"type": 0, "after": 0, "section": {"text": "The river rose."}}}}
-    nodes = {1.5: first, 2.5: {"parent": 1.5, "changes": {8.5: second}}}
-    return document({"sections": {}, "order": [], "history": {"current": 2.5, "nodes": nodes}})
+def typed(**change):
+    sections = {7.5: {"text": "The river rose."}}
+    return document({"sections": sections, "order": [7.5], "dirtySections": {8.5: change}})
 
 
 def test_a_novelai_scenario():
@@ -62,9 +61,9 @@ def test_a_novelai_lorebook(data):
             *(b"\xd4\x14\x00", record(0x40, "sections", "order"), b"\x82"),
             *(2.5, record(0x41, "type", "text"), 1, "You rowed.", 1.5, 0x41, 1, "The river rose.", [1.5, 2.5]),
         ),
-        steps(type=0, after=7.5, section={"text": "You rowed."}),
+        typed(type=0, after=7.5, section={"text": "You rowed."}),
     ],
-    ids=["fragments", "document", "steps"],
+    ids=["fragments", "document", "just typed"],
 )
 def test_a_novelai_story_from_either_editor(content):
     scenario, notes = imported(story(content))
@@ -77,15 +76,20 @@ def test_a_novelai_story_from_either_editor(content):
         {"document": "?"},
         document(b"\x91" * 9999),
         document(b"\xdd\xff\xff\xff\xff"),
-        document({"sections": {}, "order": [], "history": {"current": 1, "nodes": {1: {"parent": 1, "changes": {}}}}}),
-        steps(type=1),
+        document({"sections": {}, "order": [1]}),
     ],
-    ids=["not base64", "deep", "cut off", "circular", "edited"],
+    ids=["not base64", "deep", "cut off", "missing"],
 )
 def test_a_novelai_story_that_cannot_be_read_says_so(content):
     scenario, notes = imported(story(content))
     assert scenario.opening == "The riv"
     assert "could not be read" in notes
+
+
+def test_a_novelai_story_names_the_edits_that_it_lacks():
+    scenario, notes = imported(story(typed(type=1)))
+    assert scenario.opening == "The river rose."
+    assert "last edits" in notes
 
 
 @pytest.mark.parametrize("value", [AI_DUNGEON, {"data": {"scenario": AI_DUNGEON}}], ids=["bare", "wrapped"])
@@ -124,7 +128,8 @@ def test_agnai_and_risuai_books():
         YAML_CARD.encode(),
         YAML_CARD.replace("\n", "\r\n").encode("utf-16"),
         f"---\n{YAML_CARD}".encode("utf-8-sig"),
-        b'name: &n Odile\nchar_name: *n\n<<: {context: Odile keeps the ferry.}\ngreeting: "\\"Two coins,\\" says <BOT>."',
+        b"name: &n Odile\nchar_name: *n\n<<: {context: Odile keeps the ferry.}\n"
+        b'greeting: "\\"Two coins,\\" says <BOT>."',
     ],
     ids=["tavern", "other names", "agnai", "yaml", "yaml from windows", "yaml with a marker", "yaml with aliases"],
 )
@@ -155,10 +160,12 @@ def test_yaml_keeps_what_was_written():
         ("name: " + "[" * 5000, "64 levels"),
         ("name: A\nname: B", 'Line 2: the key "name" is given twice'),
         ("name: A\n---\nname: B", "more than one document"),
+        ("```yaml\nname: A\n```", "Remove the ```"),
+        ("name:\xa0A\ngreeting: B", "Line 1: .* no-break space"),
         ("name: A\x07", "control character"),
         ("name: " + "a" * 1_000_000, "limit for YAML is 1 MB"),
     ],
-    ids=["aliases", "circular", "asterisk", "macro", "deep", "repeated", "two", "control", "large"],
+    ids=["aliases", "circular", "asterisk", "macro", "deep", "repeated", "two", "fenced", "pasted", "control", "large"],
 )
 def test_unusable_yaml_is_told_why(text, message):
     with pytest.raises(Refused, match=message):

@@ -187,7 +187,7 @@ class ScenarioBuilder:
             description=self._shorten("description", pitch, 200) or None,
             system_prompt=system_prompt,
             opening=opening or language.opening or title,
-            choices=tuple(Choice(text=choice) for choice in options[:MAX_OPTIONS] or language.choices),
+            choices=tuple(Choice(text=choice) for choice in options[:MAX_OPTIONS]),
             language=language.name,
             # An endless game cannot be won.
             length="endless" if not goals else "short" if len(goals) == 1 else "medium",

@@ -10,15 +10,10 @@ class Language(NamedTuple):
     player: str = "Alex"
     weekday: str = "…"
     opening: str = ""
-    choices: tuple[str, ...] = ()
 
 
 ENGLISH = Language(
-    None,
-    "Traveller",
-    "Friday",
-    "You arrive at dusk, with the road behind you and voices somewhere ahead.",
-    ("Look around", "Speak up", "Wait and watch"),
+    None, "Traveller", "Friday", "You arrive at dusk, with the road behind you and voices somewhere ahead."
 )
 _WORDED = {
     "en": ENGLISH,
@@ -27,78 +22,53 @@ _WORDED = {
         "Alex",
         "Freitag",
         "Du kommst in der Dämmerung an. Hinter dir liegt die Straße, und vor dir hörst du Stimmen.",
-        ("Sich umsehen", "Das Wort ergreifen", "Abwarten und beobachten"),
     ),
     "es": Language(
-        "Spanish",
-        "Viajero",
-        "viernes",
-        "Llegas al anochecer, con el camino a tu espalda y unas voces más adelante.",
-        ("Mirar alrededor", "Tomar la palabra", "Esperar y observar"),
+        "Spanish", "Viajero", "viernes", "Llegas al anochecer, con el camino a tu espalda y unas voces más adelante."
     ),
     "fr": Language(
         "French",
         "Voyageur",
         "vendredi",
         "Vous arrivez au crépuscule, la route derrière vous et des voix quelque part devant.",
-        ("Regarder alentour", "Prendre la parole", "Attendre et observer"),
     ),
     "it": Language(
-        "Italian",
-        "Viandante",
-        "venerdì",
-        "Arrivi al tramonto, con la strada alle spalle e delle voci più avanti.",
-        ("Guardarsi intorno", "Prendere la parola", "Aspettare e osservare"),
+        "Italian", "Viandante", "venerdì", "Arrivi al tramonto, con la strada alle spalle e delle voci più avanti."
     ),
     "ja": Language(
         "Japanese",
         "旅人",
         "金曜日",
         "夕暮れどき、あなたはたどり着いた。背後には来た道が続き、前方からは人の声が聞こえる。",
-        ("辺りを見回す", "声をかける", "様子をうかがう"),
     ),
     "ko": Language(
         "Korean",
         "나그네",
         "금요일",
         "해 질 무렵, 당신은 도착한다. 등 뒤로는 걸어온 길이 이어지고, 앞쪽에서는 목소리가 들려온다.",
-        ("주위를 둘러본다", "말을 건다", "기다리며 지켜본다"),
     ),
     "pl": Language(
-        "Polish",
-        "Wędrowiec",
-        "piątek",
-        "Przybywasz o zmierzchu. Za tobą droga, a gdzieś przed tobą słychać głosy.",
-        ("Rozejrzyj się", "Odezwij się", "Czekaj i obserwuj"),
+        "Polish", "Wędrowiec", "piątek", "Przybywasz o zmierzchu. Za tobą droga, a gdzieś przed tobą słychać głosy."
     ),
     "pt": Language(
         "Portuguese",
         "Viajante",
         "sexta-feira",
         "Você chega ao anoitecer, com a estrada às suas costas e vozes mais adiante.",
-        ("Olhar ao redor", "Tomar a palavra", "Esperar e observar"),
     ),
     "ru": Language(
         "Russian",
         "Путник",
         "пятница",
         "Вы приходите в сумерках. Дорога осталась позади, а где-то впереди слышны голоса.",
-        ("Осмотреться", "Заговорить", "Подождать и понаблюдать"),
     ),
     "uk": Language(
         "Ukrainian",
         "Мандрівник",
         "п’ятниця",
         "Ви приходите в сутінках. Дорога лишилася позаду, а десь попереду чути голоси.",
-        ("Роззирнутися", "Заговорити", "Зачекати й поспостерігати"),
     ),
-    "zh": Language(
-        "Chinese",
-        "旅人",
-        "星期五",
-        "黄昏时分，你来到了这里。身后是来时的路，前方隐约传来人声。",
-        ("环顾四周", "开口说话", "静观其变"),
-    ),
+    "zh": Language("Chinese", "旅人", "星期五", "黄昏时分，你来到了这里。身后是来时的路，前方隐约传来人声。"),
 }
 _NAMED = {
     "ar": "Arabic", "bg": "Bulgarian", "ca": "Catalan", "cs": "Czech", "da": "Danish", "el": "Greek", "fa": "Persian",

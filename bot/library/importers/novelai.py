@@ -1,6 +1,7 @@
 """Scenarios and stories of NovelAI."""
 
 import re
+from collections.abc import Mapping
 
 from bot.game.scenario import Scenario
 from bot.library.importers.builder import ScenarioBuilder, fields, items
@@ -19,18 +20,7 @@ _MACHINERY = ("storyContextConfig", "contextDefaults", "phraseBiasGroups", "bann
 def import_novelai(value: object, builder: ScenarioBuilder) -> Scenario:
     about = fields(fields(value).get("metadata")) or fields(value)
     content = fields(fields(value).get("content")) or fields(value)
-    story = content.get("prompt") or "".join(
-        text
-        for fragment in items(fields(content.get("story")).get("fragments"))
-        if isinstance(text := fields(fragment).get("data"), str)
-    )
-    if (
-        not story
-        and isinstance(document := content.get("document"), str)
-        and (story := document_text(document)) is None
-    ):
-        builder.note("The story's text could not be read, so its preview is the opening. Export it as a scenario")
-        story = about.get("textPreview")
+    story = content.get("prompt") or _story(content, about, builder)
     memory, note, *_ = (*(fields(part).get("text") for part in items(content.get("context"))), None, None)
     builder.detect_language(story, memory, content.get("lorebook"))
     for placeholder in map(fields, items(content.get("placeholders"))):
@@ -51,6 +41,19 @@ def import_novelai(value: object, builder: ScenarioBuilder) -> Scenario:
     if not (opening or any(sections.values())):
         return world_of_lore(title, pitch, builder)
     return builder.finish(title, pitch, sections, opening, under_way="metadata" in fields(value))
+
+
+def _story(content: Mapping[str, object], about: Mapping[str, object], builder: ScenarioBuilder) -> object:
+    if not (isinstance(document := content.get("document"), str) and document):
+        fragments = (fields(part).get("data") for part in items(fields(content.get("story")).get("fragments")))
+        return "".join(text for text in fragments if isinstance(text, str))
+    if (read := document_text(document)) is None:
+        builder.note("The story's text could not be read, so its preview is the opening. Export it as a scenario")
+        return about.get("textPreview")
+    text, behind = read
+    if behind:
+        builder.note("The last edits to the story's text were left out. Export it as a scenario to keep them")
+    return text
 
 
 def _uncommented(text: object, builder: ScenarioBuilder) -> object:

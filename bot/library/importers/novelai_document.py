@@ -9,6 +9,7 @@ from bot.library.parsing.jsonc import MAX_DEPTH, MAX_VALUES
 
 _RECORD = 0x72
 _CREATE, _REMOVE = 0, 2
+_MOST_CHANGES = 1000
 # Each of these only names the class of the value that follows it: a set, or one of NovelAI's own.
 _WRAPPERS = (20, 30, 31, 40, 41, 42, 0x73)
 
@@ -40,30 +41,20 @@ class _Reader:
         return {name: self.read(depth) for name in self._records[first]} if first in self._records else value
 
 
-def document_text(encoded: str) -> str | None:
-    """None if it cannot be read."""
+def document_text(encoded: str) -> tuple[str, bool] | None:
+    """The text, and whether it lacks some last edits. None if it cannot be read."""
     try:
         document = _Reader(base64.b64decode(encoded)).read()
-        sections = [document["sections"][key] for key in dict.fromkeys(document["order"])]
-        sections = sections or _from_history(document.get("history"))
-        return "\n".join(section["text"] for section in sections if "text" in section)
+        sections, order, behind = document["sections"], list(dict.fromkeys(document["order"])), False
+        # What was typed since the model last wrote is kept apart, as changes.
+        for count, (key, change) in enumerate((document.get("dirtySections") or {}).items()):
+            if change["type"] == _REMOVE:
+                sections[key] = {}
+            elif change["type"] != _CREATE or count >= _MOST_CHANGES:
+                behind = True
+            elif key not in sections:
+                sections[key], after = change["section"], change.get("after")
+                order.insert(0 if after == 0 else order.index(after) + 1 if after in sections else len(order), key)
+        return "\n".join(sections[key]["text"] for key in order if "text" in sections[key]), behind
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, msgpack.UnpackException):
         return None
-
-
-def _from_history(history: Any) -> list[Any]:
-    """A story can be saved as its steps alone. They are followed if they only add at the end and remove."""
-    steps, at = [], history and history["current"]
-    while at:
-        node = history["nodes"].pop(at)
-        steps.append(node["changes"])
-        at = node["parent"]
-    sections: dict[object, Any] = {}
-    for key, change in (each for changes in reversed(steps) for each in changes.items()):
-        if change["type"] == _REMOVE:
-            del sections[key]
-        elif change["type"] == _CREATE and change.get("after") in (None, next(reversed(sections), 0)):
-            sections[key] = change["section"]
-        else:
-            raise ValueError("an edit")
-    return list(sections.values())

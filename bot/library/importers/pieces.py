@@ -47,9 +47,9 @@ def _within(tokens: int, pieces: Iterable[str]) -> list[str]:
     return kept
 
 
-def as_lore(label: str, text: str) -> list[Lore]:
+def as_lore(label: str, text: str, tokens: int = _PIECE_TOKENS) -> list[Lore]:
     """Entries that their own words bring up, behind what an author wrote as lore."""
-    pieces = [piece for part in split(text, _PIECE_TOKENS) if (piece := part.strip())]
+    pieces = [piece for part in split(text, tokens) if (piece := part.strip())]
     return [
         Lore(
             text=f"{label}: {piece}",

@@ -12,7 +12,7 @@ from bot.library.parsing.quoting import clip, quote
 MAX_YAML_BYTES = 1_000_000
 _MOST_UNFOLDED = 2_000_000
 _VALUE_SIZE = 20
-_FIRST_KEY = re.compile(r"(?:[ \t]*+(?:[#%].*+|---.*+)?\n)*+ *+[\w-]++ *+:(?:\s|\Z)")
+_FIRST_KEY = re.compile(r"(?:[ \t]*+(?:[#%].*+|---.*+|```.*+)?\n)*+ *+[\w-]++ *+:(?:\s|\Z)")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _WHOLE = re.compile(r"0|-?[1-9]\d{0,8}")
 
@@ -25,18 +25,27 @@ def is_yaml(data: bytes) -> bool:
 def read_yaml(data: bytes) -> Document:
     if len(data) > MAX_YAML_BYTES:
         raise Refused(f"The file is too large: the limit for YAML is {MAX_YAML_BYTES / 1e6:g} MB. Export it as JSON.")
+    text = decode(data)
     try:
-        events = yaml.parse(decode(data), yaml.SafeLoader)
+        events = yaml.parse(text, yaml.SafeLoader)
         reader = _Reader(events)
         value = reader.value(next(event for event in events if isinstance(event, yaml.NodeEvent)), 0)
         if any(isinstance(event, yaml.CollectionStartEvent) for event in events):
             raise Refused("This YAML file holds more than one document. Save each in a file of its own.")
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Refused(f"This is not valid YAML. Line {line}: {clip(error.problem or '', 200)}.") from error
+        raise Refused(f"This is not valid YAML. {_cause(text, line, error.problem or '')}.") from error
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise Refused("This is not valid YAML: it holds a control character or an impossible escape.") from error
     return Document(value, "")
+
+
+def _cause(text: str, line: int, problem: str) -> str:
+    if text.lstrip().startswith("```"):
+        return "Remove the ``` lines around it"
+    if space := re.search(r"^[\w-]++:\xa0", text, re.MULTILINE):
+        line, problem = text.count("\n", 0, space.start()) + 1, "the space after the colon is a no-break space"
+    return f"Line {line}: {clip(problem, 200)}"
 
 
 class _Reader:
