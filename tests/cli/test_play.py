@@ -93,6 +93,11 @@ def test_a_character_card_plays_and_resumes_without_being_imported_first(play, t
     assert play("odile.png", "--resume") == [standing(first)]
 
 
+def test_a_card_that_lists_no_options_takes_a_written_action(play, tmp_path):
+    (tmp_path / "odile.png").write_bytes(png(chara=CARD))
+    assert [shown["turn"] for shown in play("odile.png", typed="Pay her\n")] == [0, 1]
+
+
 def test_leaving_a_terminal_says_how_to_come_back(tmp_path, script):
     ours, theirs = pytest.importorskip("pty").openpty()
     os.write(ours, b"/quit\n")

@@ -110,7 +110,7 @@ def test_an_ai_dungeon_adventure_goes_on_from_the_actions_that_stand():
 def test_agnai_and_risuai_books():
     leaks = Lore(text="It leaks.", keys=("ferry",), order=3)
     assert imported(AGNAI_BOOK)[0].lore == (leaks, leaks.but(keys=("boat",), whole_words=False))
-    scenario, notes = imported(RISU_BOOK)
+    scenario, notes = imported(RISU_BOOK | {"type": "Risu"})
     assert (scenario.lore, notes) == ((leaks.but(keys=("ferry", "boat"), also=("night",), order=7), AUTUMN), "")
 
 

@@ -31,6 +31,8 @@ def import_aidungeon(value: object, builder: ScenarioBuilder) -> Scenario:
         read_entries(source.get(field), builder)
     quests = [fields(quest) or {"quest": quest} for quest in items(source.get("quests"))]
     aims = [aim for quest in quests if not quest.get("completed") and (aim := builder.text(quest, "quest"))]
+    if played and isinstance(prompt := source.get("prompt"), str) and prompt not in played:
+        builder.note("The scenario's prompt was left out, since the adventure has a start of its own")
     if source.get("options"):
         builder.note("The scenarios that this one offers as options were left out. Import each by itself")
     builder.name_unread(source, "prompt", "state", "actions", "actionWindow", "quests", "options", *_LORE)

@@ -44,7 +44,7 @@ def recognise(value: object) -> Format | None:
         return Format.SAVE
     if isinstance(spec := value.get("spec"), str) and spec.startswith("chara_card"):
         return Format.CARD
-    if value.get("type") == "risu" and isinstance(value.get("data"), list):
+    if isinstance(value.get("data"), list) and recognise(value["data"]):  # RisuAI.
         return Format.LOREBOOK
     inner = value["data"] if isinstance(value.get("data"), dict) else value
     if any(isinstance(part := inner.get(name), dict) and "title" in part for name in ("scenario", "adventure")):
