@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.game.game import Game
+from bot.game.heroes import Hero
 from bot.game.scenario import MAX_SCENES, Scenario
 from bot.game.turn import Plan, Turn
 from bot.library.importers.pieces import last_part
@@ -17,7 +18,7 @@ from bot.memory.budget import MOST_RECALLED, token_budget
 from bot.memory.resources import Resources
 from bot.memory.search import StorySearch
 from bot.memory.setting import Setting, cut_to
-from bot.narrator import prompt, questions, recall
+from bot.narrator import prompt, questions, recall, talk
 from bot.narrator.chapters import MOST_TURNS, Chapter
 from bot.narrator.lore import LoreIndex
 from bot.narrator.prompt import Past
@@ -41,6 +42,7 @@ class Part(NamedTuple):
     window: int
     """The number of the oldest turn that it quotes."""
     plan: Plan
+    past: Past
 
 
 class ContextBuilder:
@@ -98,7 +100,7 @@ class ContextBuilder:
                 turns,
                 parent.window,
                 facts=facts,
-                enforced=info.grammar,
+                blocks_apart=info.grammar,
                 reports_items=reports_items,
             )
         )
@@ -168,17 +170,32 @@ class ContextBuilder:
         recalled = await self._story_search.for_turn(game.id, parent, plan, past.window, news, self._recall_budget)
         if not told:
             for less, kept in _with_less_memory(past, recalled):
-                if await self._fits(request := prompt.for_turn(less, plan, kept, gently=gently)):
-                    return Part(request, less.window, plan)
+                if await self.fits(request := prompt.for_turn(less, plan, kept, gently=gently)):
+                    return Part(request, less.window, plan, less)
         past = _cut_short(past, parent, told or parent.narration)
         bare = replace(past, summary="", lore=())
         for part in turn_parts.shorter_and_shorter(plan, parent.state):
-            if await self._fits(prompt.for_turn(bare, part, (), gently=gently)):
+            if await self.fits(prompt.for_turn(bare, part, (), gently=gently)):
                 break
         request, window = await self.fit(past, recalled, lambda p, r: prompt.for_turn(p, part, r, gently=gently))
-        return Part(request, window, part)
+        return Part(request, window, part, past)
 
-    async def for_question(self, game: Game, head: Turn, question: str) -> Request:
+    async def for_question(self, game: Game, head: Turn, question: str, asker: Hero | None = None) -> Request:
+        past, recalled = await self._shown(game, head, question)
+        options = [option.text for option in game.ballot.options if not option.author] if game.ballot else []
+        now = questions.present(past.course, head.state, game.party, asker, game.asides, options)
+
+        def build(past: Past, recalled: Sequence[str]) -> Request:
+            return questions.request([*questions.notes(past.summary, past.turns, past.facts), *now], question, recalled)
+
+        return (await self.fit(past, recalled, build))[0]
+
+    async def for_talk(self, game: Game, head: Turn, case: talk.Case) -> Request:
+        past, recalled = await self._shown(game, head, f"{case.listener.name} {case.words}")
+        return (await self.fit(past, recalled, lambda p, r: talk.request(p, head.state, game.asides, case, r)))[0]
+
+    async def _shown(self, game: Game, head: Turn, about: str) -> tuple[Past, Sequence[str]]:
+        """Only what the players have been shown: the last few turns, and what a search finds in the rest."""
         store, info = self._services.store, await self._services.queue.server.connect()
         first = max(0, head.number + 1 - questions.RECENT_TURNS)
         turns = await store.games.turns(game.id, first, head.number)
@@ -189,41 +206,37 @@ class ContextBuilder:
         summary, facts = chapter.so_far if chapter else "", await self._pinned(game)
         # The card printed them, whether or not the narrator told them.
         facts = [*head.state.clues[-_CLUES_ASKED_ABOUT:], *facts]
-        past = Past(self._scenario, game.settings, head, turns, first, summary, facts)
         budget = min(MOST_RECALLED, info.context // 8)
-        recalled = await self._story_search.for_question(game.id, head, question, first, budget)
-
-        def build(past: Past, recalled: Sequence[str]) -> Request:
-            return questions.request(questions.notes(past.summary, past.turns, past.facts), question, recalled)
-
-        return (await self.fit(past, recalled, build))[0]
+        recalled = await self._story_search.for_question(game.id, head, about, first, budget)
+        return Past(self._scenario, game.settings, head, turns, first, summary, facts), recalled
 
     async def fit(
         self, past: Past, recalled: Sequence[str], build: Callable[[Past, Sequence[str]], Request]
     ) -> tuple[Request, int]:
         """Give up history, then recalled text, then the summary, then pinned facts, until request and reply fit."""
         for less, kept in _with_less_memory(past, recalled):
-            if await self._fits(request := build(less, kept)):
+            if await self.fits(request := build(less, kept)):
                 return request, less.window
         while less.facts:
             less = replace(less, facts=less.facts[1:])
-            if await self._fits(request := build(less, ())):
+            if await self.fits(request := build(less, ())):
                 return request, less.window
         raise await self._too_long(request)
 
-    async def _fits(self, request: Request) -> bool:
+    async def fits(self, request: Request) -> bool:
         server = self._services.queue.server
         context = (await server.connect()).context
-        return await server.count(request.messages) + request.max_tokens <= context
+        return await server.count(request.messages) + request.max_tokens + request.reserve <= context
 
     async def _too_long(self, request: Request) -> ModelError:
         server = self._services.queue.server
         context, asked = (await server.connect()).context, await server.count(request.messages)
         standing = await server.count(request.messages[:-1])
+        reply = request.max_tokens + request.reserve
         return ModelError(
             f"The model server's context of {context:,} tokens is too small. At the least, the narrator needs a "
-            f"context of {asked + request.max_tokens:,}: {standing:,} for its rules and setting, {asked - standing:,} "
-            f"for what it is asked now and {request.max_tokens:,} for its reply. The bot's owner can raise it.",
+            f"context of {asked + reply:,}: {standing:,} for its rules and setting, {asked - standing:,} "
+            f"for what it is asked now and {reply:,} for its reply. The bot's owner can raise it.",
             transient=True,
         )
 

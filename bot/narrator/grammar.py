@@ -1,4 +1,4 @@
-"""GBNF grammars for a turn's reply. They hold its blocks to what the turn allows, and leave its prose free."""
+"""GBNF grammars that hold a turn's blocks to what the turn allows. Its prose has none."""
 
 from collections.abc import Iterable, Sequence
 from typing import get_args
@@ -12,8 +12,6 @@ from bot.game.turn import Plan
 from bot.narrator import plan_text
 from bot.narrator.text import escape
 
-# Any text in which no block begins.
-_STORY = r'story ::= [^\[ \n] ([^\[] | "[" ([^SA] | "S" [^T] | "A" [^C]))*'
 _NAME = r"name ::= [^\[\]<>\n ] [^\[\]<>\n]*"
 _ACTION = r"action ::= [^\[\]<>()\n ] [^\[\]<>()\n]*"
 
@@ -26,12 +24,10 @@ def any_of(texts: Iterable[str]) -> str:
     return "(" + " | ".join(literal(escape(text)) for text in texts) + ")"
 
 
-def for_turn(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, items: bool) -> str | None:
-    """A finale has no blocks, and so no grammar. `items` is whether the model may report them."""
-    if plan.ending:
-        return None
-    root = f'root ::= story "[STATS]\\n" {_stats(scenario, plan, items=items)} {_actions(scenario, offers)}'
-    return "\n".join([root, _STORY, _NAME, _ACTION])
+def for_blocks(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, items: bool) -> str:
+    """`items` is whether the model may report them."""
+    root = f'root ::= ("[STATS]\\n" {_stats(scenario, plan, items=items)})? {_actions(scenario, offers)}'
+    return "\n".join([root, _NAME, _ACTION])
 
 
 def for_options(scenario: Scenario, offers: Sequence[Offer]) -> str:
@@ -44,7 +40,7 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
         lines.append('("location: " name "\\n")?')
     # Both are admitted even where the roll forbids them, since a model that may not say what it means says nonsense.
     if items:
-        lines.append('(("gained: " | "lost: ") name "\\n"){0,6}')
+        lines.append('(("gained: " | "lost: " | "met: ") name "\\n"){0,6}')
     if flags := claims.open_flags(scenario, plan):
         lines.append(f'("flag: " {any_of(f"{flag.name} = true" for flag in flags)} "\\n")?')
     return " ".join([*lines, '"\\n"?'])
@@ -53,8 +49,13 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
 def _actions(scenario: Scenario, offers: Sequence[Offer]) -> str:
     """The skill follows the action's words. Named before them, it often does not fit."""
     skill = f' "(" {any_of(get_args(Skill))} ")"' if scenario.dice else ""
-    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(scenario, offers))
-    return " ".join(['"[ACTIONS]"', *(f"{lead} action{skill}" for lead in leads)])
+    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(scenario, offers, numbered=False))
+    return " ".join(
+        [
+            '"[ACTIONS]"',
+            *(f"{lead} action{'' if offer.skill else skill}" for lead, offer in zip(leads, offers, strict=True)),
+        ]
+    )
 
 
 def _meter_line(meter: Meter, plan: Plan) -> str | None:

@@ -6,11 +6,12 @@ from typing import get_args
 
 from rapidfuzz import fuzz
 
-from bot.game import voting
 from bot.game.heroes import Skill
+from bot.game.rules import spotlight
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Choice
 from bot.game.turn import Plan, Turn
+from bot.narrator.plan_text import LEAD
 from bot.narrator.stats import mentions
 from bot.narrator.text import terms, words
 
@@ -46,7 +47,7 @@ def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
 def _choice(line: str, offer: Offer) -> Choice | None:
     tags = words(" ".join(_TAGS.findall(line)))
     text = _LIST_MARKER.sub("", _TAGS.sub("", line).replace("**", "").replace("`", ""))
-    text = _LEAD.sub("", text)
+    text = _LEAD.sub("", LEAD.sub("", text))
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
     if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
         return None
@@ -65,7 +66,7 @@ def _choice(line: str, offer: Offer) -> Choice | None:
 def offered(choices: Sequence[Choice], offers: Sequence[Offer], plan: Plan, parent: Turn) -> tuple[Choice, ...]:
     """Less what was just done, and Bram's chance to help Bram. A goal left with none keeps an option that it had."""
     # Where several have just acted, any hero may take any option.
-    if len(plan.acts) == 1 and (lead := voting.next_lead(plan, plan.state, plan.party)):
+    if len(plan.acts) == 1 and (lead := spotlight.next_lead(plan, plan.state, plan.party)):
         to_oneself = re.compile(rf"(?:{_FOR_ANOTHER}) {re.escape(lead)}(?![\w'’])", re.I)
         choices = [choice for choice in choices if not to_oneself.match(choice.text)]
     done = [act.option.text for act in plan.acts]
