@@ -58,11 +58,11 @@ def as_lore(label: str, text: str, tokens: int = _PIECE_TOKENS) -> list[Lore]:
             raised_by="story",
             raises_others=False,
         )
-        for piece, keys in zip(pieces, _telling_words(pieces), strict=True)
+        for piece, keys in zip(pieces, telling_words(pieces), strict=True)
     ]
 
 
-def _telling_words(pieces: list[str]) -> list[tuple[str, ...]]:
+def telling_words(pieces: list[str]) -> list[tuple[str, ...]]:
     """For each piece, its names, then the words that the fewest other pieces share."""
     terms = [_terms(piece) for piece in pieces]
     spread = Counter(term for found in terms for term in found)
