@@ -87,10 +87,15 @@ def test_a_failed_turn_changes_nothing_and_can_be_tried_again(play, script):
 
 
 def test_a_character_card_plays_and_resumes_without_being_imported_first(play, tmp_path):
-    (tmp_path / "odile.png").write_bytes(png(chara=CARD))
+    (tmp_path / "odile.png").write_bytes(png(chara=CARD | {"first_mes": "Which way?\n1. Row\n2. Swim"}))
     opening, first = play("odile.png", typed="1\n")
-    assert opening["actions"][0].startswith("Greet")
+    assert opening["actions"] == ["Row", "Swim"]
     assert play("odile.png", "--resume") == [standing(first)]
+
+
+def test_a_card_that_lists_no_options_takes_a_written_action(play, tmp_path):
+    (tmp_path / "odile.png").write_bytes(png(chara=CARD))
+    assert [shown["turn"] for shown in play("odile.png", typed="Pay her\n")] == [0, 1]
 
 
 def test_leaving_a_terminal_says_how_to_come_back(tmp_path, script):
