@@ -47,10 +47,11 @@ def play(
             table = await save_load.load(tables, save, PLAYER, seed=luck, hero=played)
         else:
             table = await begin(tables, scenario, settings, luck, described or played)
+        playing = Session(tables, table, screen)
         try:
-            await Session(table, screen).run()
+            await playing.run()
         finally:
-            if screen.interactive and not table.game.over:
+            if screen.interactive and playing.can_resume:
                 tell(f"\nThe game is saved. To carry on: {COMMAND} play {shlex.quote(name)} --resume")
 
     with suppress(KeyboardInterrupt):

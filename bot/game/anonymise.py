@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from bot.game import lifecycle, seating, voting
 from bot.game.base import Frozen
+from bot.game.campaign import hooks
 from bot.game.game import Game
 from bot.game.notes import Note
 from bot.game.turn import Option, Person, Speech
@@ -105,6 +106,7 @@ def bare_names(game: Game) -> set[str]:
 def forget(game: Game, traces: Traces, number: int, bare: Collection[str]) -> Game:
     """`number` is the head's, which is also that of a turn being retold. `bare` are the bare names that are theirs."""
     player = traces.player
+    game = hooks.without(game, player)
     if game.seat_of(player) or game.host.id == player:
         left = seating.leave(game, player)
         # A finished game shows its last note as the reason that it stopped.

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from bot.game.base import Frozen
+from bot.game.campaign_records import Campaign, Interlude, OwnHero
 from bot.game.errors import Refused
 from bot.game.heroes import Hero
 from bot.game.notes import Note, Part, StoredNote
@@ -90,6 +91,10 @@ class Game(Frozen):
     recap: str | None = None
     """Shown until the next turn, when play resumes after a long break."""
     played_at: float = 0
+    roster: tuple[OwnHero, ...] = ()
+    """The heroes that came from an earlier game."""
+    campaign: Campaign | None = None
+    interlude: Interlude | None = None
 
     @property
     def over(self) -> bool:
@@ -110,6 +115,9 @@ class Game(Frozen):
 
     def seat_of(self, player: int) -> Seat | None:
         return next((seat for seat in self.seats if seat.player.id == player), None)
+
+    def own_hero(self, player: int) -> OwnHero | None:
+        return next((each for each in self.roster if each.player.id == player), None)
 
     def with_seat(self, seat: Seat) -> "Game":
         return self.but(seats=tuple(seat if old.player.id == seat.player.id else old for old in self.seats))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from bot.game import seating, voting
+from bot.game.campaign import hooks
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.notes import Part
@@ -26,7 +27,9 @@ def begin(game: Game, scenario: Scenario, actor: Actor) -> tuple[Game, Turn]:
     game.require_host(actor)
     if not game.seats:
         raise Refused("Someone has to join first.")
-    state = first_state(scenario, game.seed)
+    if game.interlude:
+        raise Refused("The next adventure is not written yet.")
+    state = first_state(scenario, game.seed).but(people=game.campaign.acquaintances if game.campaign else ())
     opening = Turn(
         id=game.last_id + 1,
         parent=None,
@@ -63,6 +66,8 @@ def restart_deadline(game: Game, now: float) -> Game:
 
 
 def postpone(game: Game, seconds: float) -> Game:
+    if game.interlude and game.interlude.deadline:
+        return game.but(interlude=game.interlude.but(deadline=game.interlude.deadline + seconds))
     if (ballot := game.ballot) is None or ballot.deadline is None:
         return game
     return game.but(
@@ -76,7 +81,7 @@ def remove_player(game: Game, actor: Actor, player: int) -> Game:
         raise Refused("They are no longer at the table.")
     if player == actor.person.id:
         raise Refused("To go yourself, leave the table.")
-    game = voting.withdraw(seating.leave(game, player), f"w{player}")
+    game = hooks.without(voting.withdraw(seating.leave(game, player), f"w{player}"), player)
     if ballot := game.ballot:
         game = game.but(ballot=ballot.but(said=tuple(line for line in ballot.said if line.author.id != player)))
     game = game.but(asides=tuple(a for a in game.asides if a.by.id != player or a.kind not in ("talk", "spend")))

@@ -34,8 +34,18 @@ def require_room(game: Game, person: Person) -> None:
 
 
 def free_heroes(game: Game, scenario: Scenario) -> list[Hero]:
-    taken = {seat.hero.name.casefold() for seat in game.seats if seat.hero}
+    taken = _taken(game, scenario)
     return [hero for hero in scenario.heroes if hero.name.casefold() not in taken]
+
+
+def _taken(game: Game, scenario: Scenario, apart_from: int | None = None) -> set[str]:
+    """Names in use, or kept for a player who is away. An unchanged ready-made hero is kept for nobody."""
+    kept = [own for own in game.roster if own.hero not in scenario.heroes]
+    return {each.hero.name.casefold() for each in (*game.seats, *kept) if each.hero and each.player.id != apart_from}
+
+
+def ready_made(game: Game, scenario: Scenario) -> Hero | None:
+    return next(iter(free_heroes(game, scenario)), None) or _understudy(scenario, _taken(game, scenario))
 
 
 def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = None) -> Game:
@@ -47,11 +57,13 @@ def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = Non
         return wake(game, seat)
     elif game.status != "lobby" and seat.hero in (game.ballot.party if game.ballot else game.party):
         raise Refused("Your hero is already in the story, so it is too late to swap.")
-    others = {other.hero.name.casefold() for other in game.seats if other.hero and other is not seat}
-    if not scenario.heroes:
+    others, own = _taken(game, scenario, person.id), game.own_hero(person.id)
+    if hero is None and own and own.hero.name.casefold() not in others:
+        hero = own.hero
+    elif not scenario.heroes:
         hero = None
     elif hero is None:
-        hero = next(iter(free_heroes(game, scenario)), None) or _understudy(scenario, others)
+        hero = ready_made(game, scenario)
     elif hero.name.casefold() in others:
         raise Refused(f"There is already a hero called {hero.name}.")
     if seat:
@@ -62,8 +74,9 @@ def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = Non
 
 def _understudy(scenario: Scenario, taken: Collection[str]) -> Hero:
     model = scenario.heroes[len(taken) % len(scenario.heroes)]
-    names = (f"{model.name[:27]} {n}" for n in _NAMESAKES)
-    return model.but(name=next(name for name in names if name.casefold() not in taken), about=None, belongings=())
+    names = (f"{model.name[:27]} {n}" for n in (*_NAMESAKES, *range(len(_NAMESAKES) + 2, len(taken) + 3)))
+    name = next(name for name in names if name.casefold() not in taken)
+    return model.but(name=name, about=None, belongings=(), career=None)
 
 
 def wake(game: Game, seat: Seat) -> Game:

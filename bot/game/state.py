@@ -71,7 +71,7 @@ class State(Frozen):
         return self.health.get(hero, FULL_HEALTH)
 
     def belongings_of(self, hero: Hero) -> tuple[str, ...]:
-        return self.belongings.get(hero.name, hero.belongings)
+        return self.belongings.get(hero.name, hero.gear)
 
     def standing(self, party: Sequence[Hero]) -> list[Hero]:
         return [hero for hero in party if self.health_of(hero.name) > 0]

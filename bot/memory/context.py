@@ -15,6 +15,7 @@ from bot.llm.client.info import ServerInfo
 from bot.llm.errors import ModelError
 from bot.memory import turn_parts
 from bot.memory.budget import MOST_RECALLED, token_budget
+from bot.memory.earlier import EarlierAdventures
 from bot.memory.resources import Resources
 from bot.memory.search import StorySearch
 from bot.memory.setting import Setting, cut_to
@@ -50,6 +51,7 @@ class ContextBuilder:
         self._services = services
         self._scenario = scenario
         self._story_search = StorySearch(services.store.passages, services.vector_index, scenario)
+        self._earlier = EarlierAdventures(services)
         self._kept: tuple[object, Past] | None = None
         self._cut: tuple[object, Setting] | None = None
         self._recall_budget = 0
@@ -167,7 +169,9 @@ class ContextBuilder:
         news = [
             text for text in _in_force(await self._story_search.lore(), plan.state.scene, info) if text not in past.lore
         ]
-        recalled = await self._story_search.for_turn(game.id, parent, plan, past.window, news, self._recall_budget)
+        earlier = await self._earlier.for_turn(game, plan, self._recall_budget // 4)
+        budget = self._recall_budget - sum(map(rough_tokens, earlier))
+        recalled = [*await self._story_search.for_turn(game.id, parent, plan, past.window, news, budget), *earlier]
         if not told:
             for less, kept in _with_less_memory(past, recalled):
                 if await self.fits(request := prompt.for_turn(less, plan, kept, gently=gently)):
@@ -208,6 +212,7 @@ class ContextBuilder:
         facts = [*head.state.clues[-_CLUES_ASKED_ABOUT:], *facts]
         budget = min(MOST_RECALLED, info.context // 8)
         recalled = await self._story_search.for_question(game.id, head, about, first, budget)
+        recalled = [*await self._earlier.for_question(game, about, budget), *recalled]
         return Past(self._scenario, game.settings, head, turns, first, summary, facts), recalled
 
     async def fit(

@@ -149,6 +149,7 @@ def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
         notes += [f"has {item}" for item in state.belongings_of(hero)]
     if whole:
         notes.append(hero.about and hero.about.rstrip("."))
+        notes += hero.career.scars[-1:] if hero.career else ()
     return f"{hero.name} ({', '.join(filter(None, notes))})"
 
 

@@ -123,13 +123,6 @@ class Games:
         )
         return [(_game(game, body), title) for game, body, title in rows]
 
-    async def last_unfinished(self, title: str) -> int | None:
-        rows = await self._database.read(
-            f"SELECT id FROM games WHERE status IN ('playing', 'shelved') AND {_TITLE} = ? ORDER BY id DESC LIMIT 1",
-            title,
-        )
-        return rows[0][0] if rows else None
-
     async def turn(self, game: int, turn: int | None) -> Turn | None:
         """None, unless it is part of the story."""
         rows = await self._database.read("SELECT body FROM turns WHERE game = ? AND id = ? AND live", game, turn)

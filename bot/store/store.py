@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Self
 
+from bot.store.campaigns import Campaigns
 from bot.store.database import Database
 from bot.store.erasure import Erasure
 from bot.store.games import Games
@@ -21,6 +22,7 @@ class Store:
         self.scenarios = Scenarios(database)
         self.scenario_drafts = ScenarioDrafts(database)
         self.games = Games(database, self.scenarios)
+        self.campaigns = Campaigns(database, self.games, self.scenarios)
         self.memories = Memories(database)
         self.passages = Passages(database)
         self.posts = Posts(database)

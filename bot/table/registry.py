@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -87,20 +87,46 @@ class Tables:
         guild: int | None = None,
         channel: int | None = None,
         seed: str | None = None,
+        inherited: Mapping[str, object] | None = None,
+        follows: Game | None = None,
     ) -> Table:
+        """`inherited` are fields that the game takes from an earlier one, and `follows` is the one before it."""
         game = Game(
             guild=guild,
             channel=channel,
             host=host,
             seed=secrets.token_hex(16) if seed is None else seed,
-            settings=settings.but(told_mature=False),
+            settings=settings.but(told_mature=bool(inherited and settings.told_mature)),
             played_at=self.services.now(),
-        )
+        ).but(**inherited or {})
         async with self._opening:
+            if follows:
+                await self._require_latest(follows)
             await self._clear(channel, host)
             game = await self.services.store.games.create(seating.join(game, scenario, host), scenario)
             table = Table(self.services, game, scenario, self._age_check)
+            if game.interlude:
+                await table.load()
             self._set_up(table)
+            return table
+
+    async def _require_latest(self, game: Game) -> None:
+        """The game's finale stands, and nothing follows it yet."""
+        store = self.services.store
+        if await store.campaigns.has_sequel(game):
+            raise Refused("That adventure already has a sequel, so its ending stands. The campaign goes on from there.")
+        if (stored := await store.erasure.game(game.id)) is None or (stored.status, stored.head) != (
+            "ended",
+            game.head,
+        ):
+            raise Refused("The story has moved on since then.")
+
+    async def as_it_was(self, game_id: int) -> Table | None:
+        """For the terminal: a finished game or a lobby, which `pick_up` does not take."""
+        async with self._opening:
+            if table := await self._fetch(game_id):
+                await self._ensure_loaded(table)
+                self._set_up(table)
             return table
 
     async def pick_up(self, game_id: int, actor: Actor, channel: int | None = None) -> Table:
@@ -120,8 +146,9 @@ class Tables:
             self._set_up(table)
             return table
 
-    async def last_unfinished(self, title: str) -> int | None:
-        return await self.services.store.games.last_unfinished(title)
+    async def to_resume(self, title: str) -> int | None:
+        """The latest game of a scenario, or of a campaign that began with it."""
+        return await self.services.store.campaigns.latest(title)
 
     @asynccontextmanager
     async def after_the_finale(self, game_id: int, channel: int | None) -> AsyncIterator[Table]:
@@ -130,6 +157,7 @@ class Tables:
             table = await self._fetch(game_id)
             if table is None or table.game.status != "ended" or table.game.channel != channel or self.at(channel):
                 raise Refused("That game is over.")
+            await self._require_latest(table.game)
             await self._ensure_loaded(table)
             yield table
             self._set_up(table)

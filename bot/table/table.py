@@ -9,6 +9,7 @@ from bot.game.scenario import Scenario
 from bot.memory.summariser import Summariser
 from bot.narrator import prose
 from bot.table import chapters, deadlines
+from bot.table.campaigns import writer as sequel
 from bot.table.referee import Referee
 from bot.table.services import Services
 from bot.table.side_calls import SideCalls
@@ -26,13 +27,24 @@ class Table(TableState):
     def __init__(self, services: Services, game: Game, scenario: Scenario, age_check: AgeCheck | None = None) -> None:
         super().__init__(services, game, scenario, age_check)
         self.side_calls = SideCalls(services)
-        self.turn_writer = TurnWriter(services, scenario)
         self.set_aside: tuple[int, PendingTurn] | None = None
         """A failed turn that a retry takes up again, and the head that it was set aside at."""
+        self._tasks = KeyedTasks(services)
+        self._equip()
+
+    def _equip(self) -> None:
+        """Everything that holds the scenario, which the lobby can still give dice."""
+        services = self.services
+        self.turn_writer = TurnWriter(services, self.scenario)
         self.referee = Referee(self, self.turn_writer.context_builder)
         self._teller = Teller(self, self.turn_writer)
         self._summariser = Summariser(services, self.turn_writer.context_builder)
-        self._tasks = KeyedTasks(services)
+
+    def _use(self, game: Game, scenario: Scenario) -> None:
+        """For a sequel that has just been written."""
+        self.scenario = scenario
+        self._equip()
+        self._set_game(game)
 
     @property
     def streamed(self) -> str:
@@ -90,6 +102,7 @@ class Table(TableState):
         self._tasks.keep("deadline", deadlines.deadline(game), partial(deadlines.close_in_time, self))
         self._tasks.keep("reminder", deadlines.reminder(game), partial(deadlines.remind_in_time, self))
         self._tasks.keep("drafts", object() if voting_open and idle else None, self._draft)
+        self._tasks.keep("sequel", sequel.reason(game, self.services.now()), partial(sequel.work, self, self._use))
         writing = self._tasks.is_busy("chapters") and self._summariser.is_writing
         if not playing or (voting_open and idle and not writing):
             self._tasks.keep(

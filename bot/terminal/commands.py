@@ -9,7 +9,7 @@ from bot.game.errors import Refused
 from bot.library.catalog import slug
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
-from bot.terminal import free_moves
+from bot.terminal import campaign, free_moves
 from bot.terminal.files import export
 from bot.view.journal import Page
 from bot.view.views import RulingView, VoteView
@@ -88,6 +88,7 @@ async def _settings(moves: Moves, text: str) -> Page:
 async def _help(moves: Moves, _: str) -> Page:
     controls = [f"/{slug(control.label)}" for control in moves.table.scenario.controls]
     listed = [f"{f'/{name} {command.usage}':<25}{command.help}" for name, command in COMMANDS.items()]
+    listed.append(f"{'/next':<25}After an ending, begin the next adventure")
     return {"Commands": [*listed, f"{'/quit':<25}Save and leave"], "Steer the narrator": ["  ".join(controls)]}
 
 
@@ -115,6 +116,7 @@ COMMANDS = {
     "correct": Command("TEXT", "Replace the last narration", Moves.correct),
     "settings": Command("[NAME VALUE]", "Show or change a setting", _settings),
     "export": Command("FILE", "Write a book (.html, .md) or a save (.save, .json)", export),
+    "advance": Command("[NAME]", "Choose what your hero gained from the last adventure", campaign.advance),
     "end": Command("", "Give up this game for good", lambda moves, _: moves.stop(shelve=False)),
     "help": Command("", "This list", _help),
 }

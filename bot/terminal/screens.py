@@ -1,7 +1,7 @@
 """The two screens of terminal play: one for a person, one for a script."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console, Group, RenderableType
@@ -38,6 +38,7 @@ class JsonScreen:
         page: Page | None = None,
         error: str | None = None,
         ruling: RulingView | None = None,
+        hooks: Sequence[str] = (),
     ) -> None:
         turn, voting = view.turn, isinstance(view, VoteView)
         options, goals = (view.options, view.goals) if isinstance(view, VoteView) else ((), ())
@@ -50,7 +51,7 @@ class JsonScreen:
             "meters": {f"{gauge.name} health" if gauge.hero else gauge.name: gauge.value for gauge in turn.gauges},
             "inventory": turn.carried,
             "location": turn.location,
-            "actions": [option.text for option in options],
+            "actions": [*hooks, *(option.text for option in options)],
             "goals": [{"text": goal.text, "done": goal.done, "steps": goal.steps} for goal in goals],
             "people": view.people if isinstance(view, VoteView) else (),
             "events": _events(turn),
@@ -98,7 +99,9 @@ class RichScreen:
         page: Page | None = None,
         error: str | None = None,
         ruling: RulingView | None = None,
+        hooks: Sequence[str] = (),
     ) -> None:
+        """The page lists the hooks."""
         if new_turn:
             self._turn(view)
         for heading, lines in (page or {}).items():
@@ -123,6 +126,7 @@ class RichScreen:
             show(_text(f"Carrying {', '.join(turn.carried)}", "dim"))
         if turn.ending:
             show(Rule(_text(turn.ending.caption, "bold"), style=accent))
+            show(_text("/next begins the next adventure, /export keeps this one, and /quit leaves.", "dim"))
         elif isinstance(view, VoteView):
             if bars.rows or turn.carried:
                 show()

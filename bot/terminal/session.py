@@ -14,11 +14,13 @@ from bot.game.heroes import Hero
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Person
+from bot.table.campaigns.moves import CampaignMoves
+from bot.table.campaigns.opening import open_sequel
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.table.registry import Tables
 from bot.table.table import Table
-from bot.terminal import commands
+from bot.terminal import campaign, commands
 from bot.terminal.screens import JsonScreen, RichScreen
 from bot.view.journal import Page
 from bot.view.views import LastView, RulingView, VoteView
@@ -38,30 +40,91 @@ async def begin(
 
 
 async def resume_last(tables: Tables, scenario: Scenario) -> Table:
-    if game := await tables.last_unfinished(scenario.title):
-        return await tables.pick_up(game, PLAYER)
+    if (game := await tables.to_resume(scenario.title)) and (table := await tables.as_it_was(game)):
+        return table if table.game.status in ("lobby", "ended") else await tables.pick_up(game, PLAYER)
     raise Refused(f"There is no unfinished game of {scenario.title}. Leave out --resume to start one.")
 
 
 class Session:
-    def __init__(self, table: Table, screen: JsonScreen | RichScreen) -> None:
-        self._table = table
+    def __init__(self, tables: Tables, table: Table, screen: JsonScreen | RichScreen) -> None:
+        self._tables = tables
         self._screen = screen
-        self._moves = Moves(table, PLAYER)
-        self._views = Views(table)
+        self._sit_at(table)
+        self._sequel: Moves | None = None
+        """At the next adventure's lobby, while there is one."""
         # Unbuffered: Python aborts at exit if a thread is still inside a read of stdin's buffer.
         self._keyboard = TextIOWrapper(FileIO(sys.stdin.fileno(), closefd=False), "utf-8-sig", "replace")
 
+    def _sit_at(self, table: Table) -> None:
+        self._table, self._moves, self._views = table, Moves(table, PLAYER), Views(table)
+
+    @property
+    def can_resume(self) -> bool:
+        view = self._table.head and self._views.latest_turn()
+        return not isinstance(view, LastView) or view.can_go_on
+
     async def run(self) -> None:
         table, screen = self._table, self._screen
-        recap = {"Previously": [table.game.recap]} if table.game.recap else None
-        error = await self._await_the_telling()
-        screen.show(self._views.latest_turn(), new_turn=True, page=recap, error=error)
-        while not (table.game.over and screen.interactive):
+        if table.head is None and table.game.campaign:
+            self._sequel = self._moves
+            self._sit_at(await self._tables.as_it_was(table.game.campaign.earlier[-1]) or table)
+            await self._show_the_sequel(new_turn=True)
+        else:
+            recap = {"Previously": [table.game.recap]} if table.game.recap else None
+            error = None if table.game.over else await self._await_the_telling()
+            screen.show(self._views.latest_turn(), new_turn=True, page=recap, error=error)
+        while self.can_resume or not screen.interactive:
             line = await _read_line(self._keyboard, "> " if screen.interactive else "")
             if line is None or line.lower() == "/quit":
                 return
-            await self._obey(line)
+            await (self._go_on(line) if self._sequel or line.lower().split()[:1] == ["/next"] else self._obey(line))
+
+    async def _go_on(self, line: str) -> None:
+        """A line between two adventures."""
+        name, _, rest = line.partition(" ")
+        page = error = None
+        try:
+            if (sequel := self._sequel) is None:
+                table = await open_sequel(self._tables, self._table.game, self._table.scenario, PLAYER, None)
+                self._sequel = sequel = Moves(table, PLAYER)
+            view = await campaign.wait(sequel)
+            match name.lower():
+                case "/next" if rest.strip():
+                    await campaign.choose(sequel, rest.strip())
+                case "/next" | "/retry" if view and view.stage == "failed":
+                    await CampaignMoves(sequel).try_again()
+                case "/next":
+                    pass
+                case "/end":
+                    await sequel.stop(shelve=False)
+                    self._sequel = None
+                case "/undo" | "/retry" | "/strike" | "/correct" | "/fix":
+                    raise Refused(
+                        "The next adventure follows from this ending. /end calls it off, if you must go back."
+                    )
+                case "/advance" | "/settings":
+                    page = await commands.run_line(sequel, line)
+                case _ if line.startswith("/"):
+                    page = await commands.run_line(self._moves, line)
+                case _:
+                    await campaign.choose(sequel, line)
+        except Refused as refusal:
+            error = str(refusal)
+        await self._show_the_sequel(page=page if isinstance(page, dict) else None, error=error)
+
+    async def _show_the_sequel(
+        self, *, new_turn: bool = False, page: Page | None = None, error: str | None = None
+    ) -> None:
+        hooks = []
+        if (sequel := self._sequel) and (view := await campaign.wait(sequel)):
+            hooks = [hook.text for hook in view.hooks]
+            page = page or (None if error else campaign.offer(sequel, view))
+            error = error or (view.error and f"{view.error} /retry carries on, or choose another hook.")
+        elif sequel:
+            await sequel.begin()
+            self._sit_at(sequel.table)
+            self._sequel, new_turn, page = None, True, self._views.sheet(PLAYER).page
+        self._screen.show(self._views.latest_turn(), new_turn=new_turn, page=page, error=error, hooks=hooks)
 
     async def _obey(self, line: str) -> None:
         table, head = self._table, self._table.game.head

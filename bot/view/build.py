@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game import voting
+from bot.game.campaign import carrying
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.heroes import Hero
 from bot.game.rules import company, rulings
@@ -12,7 +13,7 @@ from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.state import State
 from bot.game.turn import Act, Aside, Option, Plan, Ruling, Speech, Turn
-from bot.view import asides, captions, goals
+from bot.view import asides, campaign, captions, goals
 from bot.view.meter_bars import gauges
 from bot.view.views import (
     Action,
@@ -68,6 +69,7 @@ def lobby(scenario: Scenario, game: Game, *, begun: bool, remote: bool) -> Lobby
         settings=settings(scenario, game.settings),
         locked=game.settings.locked,
         remote=remote,
+        campaign=campaign.lobby(game),
     )
 
 
@@ -121,7 +123,10 @@ def closed(scenario: Scenario, game: Game, shown: ShownTurn, then: Turn | Pendin
 
 def last(scenario: Scenario, game: Game, head: ShownTurn) -> LastView:
     return LastView(
-        _frame(scenario, game), _turn(scenario, game, head, game.party, game.asides), game.status == "shelved"
+        _frame(scenario, game),
+        _turn(scenario, game, head, game.party, game.asides),
+        game.status == "shelved",
+        can_go_on=carrying.can_go_on(game, head.turn),
     )
 
 

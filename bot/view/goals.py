@@ -53,7 +53,7 @@ def _chance(course: Course, game: Game, state: State, option: Option, ruled: Rul
     item = [f"{'spends' if ruled.spends else 'with'} {ruled.uses}"] if ruled.uses else []
     if (odds := rulings.odds(course, option, hero, state)) is None:
         return ["Sure" if course.scenario.dice else "", *item]
-    suits = hero is not None and hero.skill == ruled.skill
+    suits = hero is not None and ruled.skill in (hero.skill, *hero.advances)
     skill = f"{ruled.skill}{' ★' if suits else ''}" if ruled.skill and game.party else ""
     hindrances = [reason for reason, amount in rulings.modifiers(option, hero, state).items() if amount < 0]
     return [ruled.risk.capitalize(), f"{odds}%", skill, *item, *hindrances]

@@ -10,6 +10,7 @@ from bot.game.rules import aims, company, dice, signatures
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.state import State
+from bot.view import campaign
 from bot.view.views import ItemView, SheetView
 
 
@@ -19,13 +20,15 @@ def about(course: Course, state: State, hero: Hero) -> list[str]:
     if course.scenario.dice:
         lines.append(f"Health {state.health_of(hero.name) or '0, down'} · good at {hero.skill}")
     if condition := state.conditions.get(hero.name):
-        lines.append(f"{condition.capitalize()}, and rolls worse until this scene ends")
+        lines.append(
+            f"{condition.capitalize()}{'' if hero.times('steady') else ', and rolls worse'} until this scene ends"
+        )
     if belongings := state.belongings_of(hero):
         lines.append(f"Carries {', '.join(belongings)}")
     if move := signatures.of(course.scenario, hero):
         left = signatures.uses_left(course, state, hero)
         lines.append(f"{move.name} ({left} left): {signatures.WHAT_IT_DOES[move.does]}")
-    return lines
+    return [*lines, *campaign.career(hero)]
 
 
 def own(scenario: Scenario, game: Game, state: State, actor: Actor) -> SheetView:

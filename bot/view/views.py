@@ -116,6 +116,42 @@ class SeatView(NamedTuple):
     hero: Hero | None
 
 
+class HookView(NamedTuple):
+    key: str
+    text: str
+    author: str | None
+    voters: tuple[str, ...]
+
+
+class InterludeView(NamedTuple):
+    stage: Literal["proposing", "voting", "writing", "failed"]
+    hooks: tuple[HookView, ...]
+    deadline: float | None
+    chosen: str | None
+    doing: str
+    done: int
+    parts: int
+    error: str | None
+    left_behind: tuple[str, ...]
+
+
+class CampaignView(NamedTuple):
+    title: str
+    number: int
+    waiting: tuple[tuple[str, str], ...]
+    """Heroes whose players have not joined, each with that player."""
+    has_advances: bool
+    interlude: InterludeView | None
+    """Until the adventure is written."""
+
+
+class AdvanceView(NamedTuple):
+    hero: str
+    chosen: str
+    choices: Mapping[str, str]
+    """What each does, by name."""
+
+
 class LobbyView(NamedTuple):
     frame: Frame
     description: str
@@ -128,6 +164,7 @@ class LobbyView(NamedTuple):
     locked: bool
     remote: bool
     """Whether the model server is off the bot's machine."""
+    campaign: CampaignView | None = None
 
 
 class TellingView(NamedTuple):
@@ -198,6 +235,8 @@ class LastView(NamedTuple):
     turn: TurnView
     shelved: bool
     run_summary: tuple[str, ...] = ()
+    can_go_on: bool = False
+    """Whether it may have a sequel."""
 
 
 TableView = LobbyView | TellingView | VoteView | LastView

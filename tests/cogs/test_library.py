@@ -176,7 +176,7 @@ async def test_start_alone_offers_a_players_shelved_game_however_many_came_after
         await store.games.create(game.but(host=NOBODY, seats=(), status="shelved"), stories.CLINIC)
 
     await sim.pick(sim.ann, "pick_up", str(game.id), on=answer(await sim.type(sim.ann, "adventure start")))
-    assert sim.table().game.id == game.id == await store.games.last_unfinished(CRYPT.title)
+    assert sim.table().game.id == game.id == await store.campaigns.latest(CRYPT.title)
 
 
 async def test_a_file_with_a_very_long_name_can_be_chosen(sim):

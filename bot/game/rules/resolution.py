@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bot.game import effects, items
 from bot.game.effects import Condition, Context, Effect, Give, Harm, Heal, Lose, Shielded, Step, Time
-from bot.game.heroes import Hero
+from bot.game.heroes import LIGHTER_WOUNDS, Hero
 from bot.game.rules import company, costs, dice, rulings, spotlight
 from bot.game.rules.dice import Roll
 from bot.game.rules.endings import ending_for
@@ -125,7 +125,9 @@ class _Resolution:
         self.plan = self.plan.but(effects=(*self.plan.effects, *happened))
 
     def _shielded(self, cost: Sequence[Effect], hero: str | None) -> Sequence[Effect]:
-        """A raised shield takes the place of the next wound or condition."""
+        """A raised shield takes the place of the next wound or condition. A tough hero's wounds are lighter."""
+        tough = sum(each.times("tough") for each in self.plan.party if each.name == hero)
+        cost = [each.scaled((1 - LIGHTER_WOUNDS) ** tough) if isinstance(each, Harm) else each for each in cost]
         support = self.plan.state.support
         shield = next((each for each in support if each.kind == "shield"), None)
         kept = [effect for effect in cost if not isinstance(effect, Harm | Condition)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from bot.game import items
-from bot.game.heroes import Hero
+from bot.game.heroes import SECOND_SKILL, Hero
 from bot.game.items import Item
 from bot.game.plot import Way
 from bot.game.rules import dice
@@ -98,13 +98,15 @@ def modifiers(option: Option, hero: Hero | None, state: State) -> dict[str, int]
     ruling, found = option.ruling or Ruling(), {}
     if hero and hero.skill == ruling.skill:
         found[f"good at {hero.skill}"] = _SKILL
+    elif hero and ruling.skill and hero.times(ruling.skill):
+        found[f"trained in {ruling.skill}"] = SECOND_SKILL
     if ruling.uses:
         found[ruling.uses] = _ITEM
     if friend := helper(state, hero):
         found[f"{friend} helps"] = HELP
-    if hero and state.health_of(hero.name) <= WOUNDED:
+    if hero and state.health_of(hero.name) <= WOUNDED and not hero.times("hardy"):
         found["wounded"] = -_HINDRANCE
-    if hero and hero.name in state.conditions:
+    if hero and hero.name in state.conditions and not hero.times("steady"):
         found[state.conditions[hero.name]] = -_HINDRANCE
     if option.kind == "written" and fingerprint(option.text) in state.tried:
         found["tried already"] = -_REPEAT

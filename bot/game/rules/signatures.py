@@ -40,7 +40,8 @@ def uses_left(course: Course, state: State, hero: Hero) -> int:
     if (move := of(course.scenario, hero)) is None:
         return 0
     uses = move.uses or (1 if move.does == "reroll" else 2)
-    return max(0, uses * _TIMES[course.settings.length] - state.moves_used.get(hero.name, 0))
+    uses = uses * _TIMES[course.settings.length] + hero.times("signature")
+    return max(0, uses - state.moves_used.get(hero.name, 0))
 
 
 def hidden_clue(course: Course, state: State) -> Clue | None:

@@ -7,19 +7,33 @@ from bot.game.game import LOBBY, Actor
 from bot.game.heroes import Hero
 from bot.game.rules import endings
 from bot.game.rules.goals import Course
+from bot.game.scenario import Scenario
 from bot.game.state import State
 from bot.memory.recap import recap
 from bot.table.table import Table
-from bot.view import build, captions, journal, sheet
+from bot.view import build, campaign, captions, journal, sheet
 from bot.view.journal import JournalView
-from bot.view.views import Allowed, ClosedView, LastView, LobbyView, SheetView, TableView, TellingView, VoteView
+from bot.view.views import (
+    AdvanceView,
+    Allowed,
+    ClosedView,
+    LastView,
+    LobbyView,
+    SheetView,
+    TableView,
+    TellingView,
+    VoteView,
+)
 
 
 class Views:
     def __init__(self, table: Table) -> None:
         self._table = table
-        self._scenario = table.scenario
         self._store = table.services.store
+
+    @property
+    def _scenario(self) -> Scenario:
+        return self._table.scenario
 
     async def current(self) -> TableView:
         if self._table.head is None:
@@ -74,6 +88,10 @@ class Views:
     def hero(self, hero: Hero) -> list[str]:
         """As they begin."""
         return sheet.about(Course(self._scenario, self._table.game.settings), State(luck=""), hero)
+
+    def advance(self, actor: Actor) -> AdvanceView | None:
+        table = self._table
+        return campaign.advance(table.game, table.turn.state if table.head else None, actor.person.id)
 
     def correctable(self) -> Mapping[str, Mapping[str, str]]:
         return sheet.correctable(self._scenario, self._table.game, self._table.turn.state)

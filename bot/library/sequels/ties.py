@@ -1,0 +1,145 @@
+"""Making the last adventure matter in a generated one, whatever the model made of its notes."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from bot.game import items
+from bot.game.campaign import carrying
+from bot.game.campaign_records import Legacy, Remembered
+from bot.game.effects import Time
+from bot.game.game import Game
+from bot.game.heroes import Hero
+from bot.game.plot import Character, Goal, Scene, Setback, Way
+from bot.game.rules.rulings import has_word
+from bot.game.scenario import MAX_HEROES, Lore, Scenario
+from bot.library.generator.form import Answers
+from bot.library.generator.outline import NOTES, PREMISE, assemble
+from bot.library.parsing.quoting import clip
+from bot.library.sequels import hooks
+from bot.narrator.text import is_english
+
+_HELP_STEPS = 2
+_NEWCOMER = Hero(name="Wren", role="Wanderer", skill="grace")
+
+
+class Ties(NamedTuple):
+    person: Remembered | None
+    item: str
+    pack: tuple[str, ...]
+
+
+def ties(game: Game, legacy: Legacy, hook: str) -> Ties:
+    """What the hook names comes first. The item is in the pack or with a seated hero, so it is sure to be there."""
+    cast = game.campaign.cast if game.campaign else ()
+    person = min(cast, key=lambda each: (not _names(hook, each.name), each.regard <= 0), default=None)
+    held = [*legacy.pack, *(label for hero in game.party for label in hero.gear)]
+    if not held:
+        keepsake = clip(f"keepsake from {legacy.title}", 80)
+        return Ties(person, keepsake, (keepsake,))
+    item = min(held, key=lambda each: (not _names(hook, each), each not in legacy.found, items.count(each) > 1))
+    return Ties(person, item, legacy.pack)
+
+
+def _names(text: str, name: str) -> bool:
+    return has_word(text, items.split(name)[1])
+
+
+def first_answers(game: Game, legacy: Legacy, hook: str) -> dict[str, str]:
+    """What the generator begins with."""
+    person, item, _ = ties(game, legacy, hook)
+    heroes = ", ".join(f"{hero.name} ({hero.role})" for hero in game.party)
+    notes = [
+        hooks.notes(legacy, [person] if person else [], [item]),
+        heroes and f"The heroes are {heroes}.",
+        "All that is past. The new adventure has a new title, a new enemy and new places.",
+        person and f"{person.name} meets the heroes in its first scene, and is not the enemy.",
+    ]
+    return {PREMISE: hook, NOTES: "\n\n".join(filter(None, notes))}
+
+
+def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Scenario:
+    """The hook is left out, since it may be a player's own words, which could not be erased from a scenario."""
+    assert game.campaign
+    person, item, pack = ties(game, legacy, answers[PREMISE])
+    written = assemble({label: text for label, text in answers.items() if label != NOTES}, "", game.settings.rating)
+    cast, opening = game.campaign.cast, written.opening or ""
+    scenes = [scene.but(people=tuple(_known(each, cast) for each in scene.people)) for scene in written.plot]
+    at = min(1, len(scenes) - 1)
+    key = Way(text=f"Use the {items.split(item)[1]} from {legacy.title}", uses=item, shown=True)
+    # In a plot of one scene, a way that did everything would be the whole game.
+    scenes[at] = _with_way(scenes[at], key if at else key.but(steps=_HELP_STEPS))
+    if person:
+        scenes[0], scenes[-1] = _with_person(scenes[0], person), _with_person(scenes[-1], person)
+        scenes[-1] = _with_their_part(scenes[-1], person)
+        if not _names(opening, person.name) and is_english(opening):
+            opening += f"\n\n{person.name} is here, and has not forgotten you."
+    past = hooks.what_happened(legacy)
+    lore = [Lore(text=f"{hooks.describe(each)} {each.memory}", keys=(each.name,)) for each in cast]
+    patched = written.but(
+        title=written.title if written.title.casefold() != before.title.casefold() else _numbered(game),
+        system_prompt=f"{written.system_prompt}\n{past}",
+        opening=opening,
+        accent=before.accent,
+        language=before.language,
+        length=game.settings.length,
+        inventory=pack,
+        heroes=_for_newcomers(game, before, written),
+        scenes=tuple(scenes),
+        lore=(*written.lore, *lore),
+    )
+    return Scenario.model_validate(patched.model_dump())
+
+
+def _numbered(game: Game) -> str:
+    assert game.campaign
+    return f"{clip(game.campaign.title, 70)} {game.campaign.number}"
+
+
+def _character(person: Remembered) -> Character:
+    return Character(name=person.name, about=person.about, knows=person.memory)
+
+
+def _known(character: Character, cast: Iterable[Remembered]) -> Character:
+    """Whomever the model brought back by itself remembers the party too."""
+    return next((_character(each) for each in cast if each.name.casefold() == character.name.casefold()), character)
+
+
+def _with_person(scene: Scene, person: Remembered) -> Scene:
+    others = (each for each in scene.people if each.name != person.name)
+    return scene.but(people=(_character(person), *others))
+
+
+def _with_goal(scene: Scene, goal: Goal) -> Scene:
+    """In place of the first, which in a generated scene is a main goal."""
+    return scene.but(goals=(goal, *scene.goals[1:]))
+
+
+def _with_way(scene: Scene, way: Way) -> Scene:
+    return _with_goal(scene, scene.goals[0].but(ways=(*scene.goals[0].ways, way)))
+
+
+def _with_their_part(scene: Scene, person: Remembered) -> Scene:
+    """A friend is sure to help, and anyone else has to be talked round. An enemy also takes the foe's side."""
+    if person.regard > 0:
+        return _with_way(scene, Way(text=f"Call on {person.name}, for old times' sake", shown=True, steps=_HELP_STEPS))
+    risk = "bold" if person.regard else "risky"
+    plea = Way(text=f"Talk {person.name} into helping", risk=risk, skill="charm", shown=True, steps=_HELP_STEPS)
+    scene = _with_way(scene, plea)
+    if not person.regard:
+        return scene
+    grudge = Setback(
+        text=f"{person.name} has not forgiven the heroes, and gets in their way.", effects=(Time(time=0.5),)
+    )
+    return _with_goal(scene, scene.goals[0].but(moves=(*scene.goals[0].moves, grudge)))
+
+
+def _for_newcomers(game: Game, before: Scenario, written: Scenario) -> Sequence[Hero]:
+    """Heroes who came in a save wait here until somebody takes them."""
+    assert game.campaign
+    taken = {each.hero.name.casefold() for each in carrying.as_they_began(game)}
+    taken |= {each.name.casefold() for each in game.campaign.cast}
+    free: dict[str, Hero] = {}
+    for hero in (*(each for each in before.heroes if each.career), *(written.heroes or before.heroes)):
+        if hero.name.casefold() not in taken:
+            free.setdefault(hero.name.casefold(), hero)
+    return tuple(free.values())[:MAX_HEROES] or (_NEWCOMER,)

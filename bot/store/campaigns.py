@@ -1,0 +1,76 @@
+"""Campaigns. One is a chain of games, each of which lists those before it, so it has no row of its own."""
+
+from bot.game.game import Game
+from bot.game.scenario import Scenario
+from bot.store.database import Database
+from bot.store.games import Games
+from bot.store.scenarios import Scenarios
+
+_TITLE = "(SELECT json_extract(body, '$.title') FROM scenarios WHERE digest = games.scenario)"
+# A lobby that was closed before its story began counts for nothing.
+_COUNTS = "(status != 'ended' OR json_extract(body, '$.head'))"
+_PREVIOUS = "json_extract(body, '$.campaign.earlier[#-1]')"
+_HAS_AN_ENDING = (
+    "(SELECT json_extract(turns.body, '$.plan.ending') IS NOT NULL FROM turns "
+    "WHERE game = games.id AND turns.id = json_extract(games.body, '$.head'))"
+)
+_CAN_GO_ON = f"status = 'ended' AND {_COUNTS} AND (json_extract(body, '$.campaign') IS NOT NULL OR {_HAS_AN_ENDING})"
+_CONTINUED = f"(SELECT {_PREVIOUS} FROM games WHERE guild IS ?1 AND {_PREVIOUS} IS NOT NULL AND {_COUNTS})"
+
+
+class Campaigns:
+    def __init__(self, database: Database, games: Games, scenarios: Scenarios) -> None:
+        self._database = database
+        self._games = games
+        self._scenarios = scenarios
+
+    async def has_sequel(self, game: Game) -> bool:
+        select = f"SELECT 1 FROM games WHERE guild IS ? AND id > ?2 AND {_PREVIOUS} = ?2 AND {_COUNTS} LIMIT 1"
+        return bool(await self._database.read(select, game.guild, game.id))
+
+    async def to_carry_on(self, guild: int | None, channel: int | None, player: int | None) -> list[tuple[Game, str]]:
+        """Finished games with no sequel, and their titles, newest first. Only those naming `player`, if given."""
+        rows = await self._database.read(
+            f"SELECT id, body, {_TITLE} FROM games WHERE guild IS ?1 AND (?1 IS NOT NULL OR channel IS ?2) "
+            f"AND instr(body, ?3) AND {_CAN_GO_ON} AND id NOT IN {_CONTINUED} ORDER BY id DESC LIMIT 100",
+            guild,
+            channel,
+            str(player or ""),
+        )
+        return [(Game.model_validate_json(body).but(id=game), title) for game, body, title in rows]
+
+    async def latest(self, title: str) -> int | None:
+        """For the terminal: the game to resume. A lone adventure that is finished comes after any other."""
+        rows = await self._database.read(
+            f"SELECT id FROM games WHERE ?2 IN ({_TITLE}, json_extract(body, '$.campaign.title')) "
+            f"AND (status IN ('playing', 'shelved') OR (status = 'lobby' AND {_PREVIOUS}) "
+            f"OR ({_CAN_GO_ON} AND id NOT IN {_CONTINUED})) "
+            f"ORDER BY status = 'ended' AND {_PREVIOUS} IS NULL, id DESC LIMIT 1",
+            None,
+            title,
+        )
+        return rows[0][0] if rows else None
+
+    async def fallen(self, game: int) -> set[str]:
+        """The heroes who were ever down."""
+        rows = await self._database.read(
+            "SELECT DISTINCT key FROM turns, json_each(turns.body, '$.state.health') "
+            "WHERE game = ? AND live AND value = 0",
+            game,
+        )
+        return {name for (name,) in rows}
+
+    async def last_told_of(self, game: int, name: str, before: int) -> str:
+        """The narration of the last turn that names someone."""
+        rows = await self._database.read(
+            "SELECT json_extract(body, '$.narration') AS told FROM turns WHERE game = ? AND live AND number < ? "
+            "AND instr(told, ?) ORDER BY number DESC LIMIT 1",
+            game,
+            before,
+            name,
+        )
+        return str(rows[0][0]) if rows else ""
+
+    async def set_scenario(self, game: Game, scenario: Scenario) -> None:
+        digest, keep = self._scenarios.keep(scenario)
+        await self._games.save(game, keep, ("UPDATE games SET scenario = ? WHERE id = ?", (digest, game.id)))

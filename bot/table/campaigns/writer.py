@@ -1,0 +1,104 @@
+"""The background work of a sequel's lobby. Each step is saved, and each call gives way to any table's live turn."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+
+from bot.game.access import ratings
+from bot.game.campaign import carrying, hooks
+from bot.game.campaign_records import Interlude
+from bot.game.errors import Refused
+from bot.game.game import Game
+from bot.game.scenario import Scenario
+from bot.library.generator.generate import fill_in
+from bot.library.generator.outline import FORMS
+from bot.library.sequels import hooks as proposals
+from bot.library.sequels import ties
+from bot.llm.errors import ModelError
+from bot.llm.queue.scheduler import Priority
+from bot.store.database import StoreError
+from bot.table.state import TableState
+from bot.table.tasks import RETRY_SECONDS
+
+log = logging.getLogger(__name__)
+_SLACK_SECONDS = 0.5
+
+
+def reason(game: Game, now: float) -> object:
+    """The work starts afresh whenever this changes."""
+    if (interlude := game.interlude) is None or game.over or interlude.stage == "failed":
+        return None
+    if interlude.chosen:
+        return interlude.chosen, interlude.written
+    return interlude.stage, interlude.stage == "voting" and interlude.deadline, hooks.is_due(game, now)
+
+
+async def work(table: TableState, use: Callable[[Game, Scenario], None]) -> None:
+    """`use` gives the table its new scenario."""
+    while reason(table.game, table.services.now()):
+        try:
+            await _step(table, hooks.current(table.game), use)
+            return
+        except StoreError as error:
+            table.report_unsaved(str(error))
+            await asyncio.sleep(RETRY_SECONDS[0])
+
+
+async def _step(table: TableState, interlude: Interlude, use: Callable[[Game, Scenario], None]) -> None:
+    now = table.services.now
+    if interlude.chosen:
+        await _write(table, interlude, use)
+    elif hooks.is_due(table.game, now()):
+        await table.change(lambda game: hooks.settled(game, now()))
+    elif interlude.stage == "proposing":
+        await _propose(table, interlude)
+    elif interlude.deadline:
+        # Time in which nobody could click is given back, which moves the deadline and starts this afresh.
+        await asyncio.sleep(interlude.deadline - now() + _SLACK_SECONDS)
+        await table.change(lambda game: hooks.settled(game, now()))
+
+
+async def _for_a_prompt(table: TableState) -> Game:
+    """What is written under a mature rating makes the game mature, whatever its rating is changed to afterwards."""
+    game = await table.for_a_prompt()
+    if game.settings.rating == "mature" and not game.settings.told_mature:
+        await table.change(lambda latest: ratings.marked(latest, True))
+    return game
+
+
+async def _propose(table: TableState, interlude: Interlude) -> None:
+    game, reply, cut_off = await _for_a_prompt(table), "", False
+    cast = game.campaign.cast if game.campaign else ()
+    with suppress(ModelError):
+        job = table.services.submit(game, proposals.request(interlude.legacy, cast, game.settings), Priority.LIKELY)
+        reply, cut_off = await job.result(), job.cut_off
+    texts = proposals.read(reply, interlude.legacy, cast, cut_off=cut_off)
+    await table.change(lambda latest: hooks.proposed(latest, texts))
+
+
+async def _write(table: TableState, interlude: Interlude, use: Callable[[Game, Scenario], None]) -> None:
+    assert interlude.chosen
+    game = await _for_a_prompt(table)
+    answers = interlude.answers or ties.first_answers(game, interlude.legacy, interlude.chosen.text)
+    changes: dict[str, object]
+    try:
+        if interlude.written >= len(FORMS):
+            async with table.lock:
+                scenario = ties.sequel(
+                    table.game.but(settings=game.settings), table.scenario, interlude.legacy, answers
+                )
+                game = carrying.with_heroes(table.game.but(interlude=None), scenario)
+                await table.services.store.campaigns.set_scenario(game, scenario)
+                use(game, scenario)
+            return
+        filled = await fill_in(table.services.queue, FORMS[interlude.written], answers, game.settings, game.community)
+        changes = {"answers": {**answers, **filled}, "written": interlude.written + 1}
+    except Refused as refusal:
+        if isinstance(refusal, StoreError):
+            raise
+        changes = {"error": str(refusal)}
+    except ValueError:
+        log.exception("A sequel could not be put together")
+        changes = {"error": "What the model wrote did not make a game.", "answers": {}, "written": 0}
+    await table.change(lambda latest: latest.but(interlude=hooks.current(latest).but(**changes)))

@@ -1,0 +1,64 @@
+"""What a campaign adds to a lobby and a sheet."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.game.campaign import advances, hooks
+from bot.game.game import Game
+from bot.game.heroes import Hero
+from bot.game.state import State
+from bot.library.generator.outline import FORMS
+from bot.view.views import AdvanceView, CampaignView, HookView, InterludeView
+
+
+def lobby(game: Game) -> CampaignView | None:
+    if game.campaign is None:
+        return None
+    away = [each for each in game.roster if not game.seat_of(each.player.id)]
+    return CampaignView(
+        title=game.campaign.title,
+        number=game.campaign.number,
+        waiting=tuple((each.hero.name, each.player.name) for each in away),
+        has_advances=any(each.choosing for each in game.roster),
+        interlude=_interlude(game),
+    )
+
+
+def _interlude(game: Game) -> InterludeView | None:
+    if (interlude := game.interlude) is None:
+        return None
+    votes = hooks.counted(game)
+    return InterludeView(
+        stage=interlude.stage,
+        hooks=tuple(
+            HookView(
+                hooks.key(hook),
+                hook.text,
+                hook.author.name if hook.author else None,
+                tuple(each.player.name for each in votes if each.hook == hook),
+            )
+            for hook in interlude.hooks
+        ),
+        deadline=interlude.deadline if votes else None,
+        chosen=interlude.chosen.text if interlude.chosen else None,
+        doing=FORMS[min(interlude.written, len(FORMS) - 1)].doing,
+        done=interlude.written,
+        parts=len(FORMS),
+        error=interlude.error,
+        left_behind=interlude.legacy.left_behind,
+    )
+
+
+def advance(game: Game, state: State | None, player: int) -> AdvanceView | None:
+    """None unless they have one to choose."""
+    if not (own := game.own_hero(player)) or not (choices := advances.choices(game, state, player)):
+        return None
+    return AdvanceView(own.hero.name, own.hero.advances[-1], {each: advances.WHAT_IT_DOES[each] for each in choices})
+
+
+def career(hero: Hero) -> Sequence[str]:
+    lines = [
+        f"Advance: {advances.WHAT_IT_DOES[each]}{f' (taken {times} times)' if times > 1 else ''}"
+        for each, times in Counter(hero.advances).items()
+    ]
+    return [*lines, *(f"Scar: {scar}" for scar in (hero.career.scars if hero.career else ()))]
