@@ -19,6 +19,7 @@ from bot.table.services import Services
 from cogs import router
 from cogs.checks.allowlist import Guilds
 from cogs.client import Client
+from cogs.commands import campaign  # noqa: F401  (it only registers its buttons)
 from cogs.commands.access import Access
 from cogs.commands.adventure import Adventure
 from cogs.commands.generation import announce

@@ -42,7 +42,7 @@ def play(
         # Piped input leaves no thinking time to draft in.
         tables.services.queue.idle_work = screen.interactive
         if resume:
-            table = await resume_last(tables, scenario)
+            table = await resume_last(tables, save.campaign.title if save and save.campaign else scenario.title)
         elif save:
             table = await save_load.load(tables, save, PLAYER, seed=luck, hero=played)
         else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from bot.export.save_format import Save
+from bot.export.save_format import Adventure
 from bot.game.heroes import Hero
 from bot.game.turn import Turn
 from bot.view import asides, captions
@@ -62,7 +62,7 @@ class Book(NamedTuple):
     open_choices: list[str]
 
 
-def lay_out(save: Save) -> Book:
+def lay_out(save: Adventure) -> Book:
     scenario, turns, head = save.scenario, save.turns, save.turns[-1]
     befores = [None, *turns[:-1]]
     readings = [
@@ -95,7 +95,7 @@ def lay_out(save: Save) -> Book:
     )
 
 
-def _chapter_starts(save: Save) -> list[int]:
+def _chapter_starts(save: Adventure) -> list[int]:
     """The plot's own scenes while there is a plot, and the narrator's chapters beyond it."""
     starts = {0, *(turn.number for turn in save.turns if turn.plan.new_scene)}
     for chapter in save.chapters:

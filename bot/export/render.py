@@ -24,7 +24,12 @@ def export(save: Save, kind: Kind) -> bytes:
     if kind == "save":
         return gzip.compress(write_save(save), compresslevel=6, mtime=0)
     templates = _HTML if kind == "book" else _TEXT
-    return templates.get_template(f"book{SUFFIXES[kind]}").render(book=lay_out(save)).encode()
+    books, title = [*map(lay_out, save.adventures)], title_of(save)
+    return templates.get_template(f"book{SUFFIXES[kind]}").render(books=books, title=title).encode()
+
+
+def title_of(save: Save) -> str:
+    return save.campaign.title if save.campaign and save.earlier else save.scenario.title
 
 
 def _html_prose(text: str) -> Markup:

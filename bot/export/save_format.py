@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import Field, ValidationError
 
 from bot.export.save_validation import asides_fit, chapter_faults, is_text, turn_faults
+from bot.game.access import ratings
 from bot.game.base import Frozen
+from bot.game.campaign_records import MAX_ADVENTURES, MAX_ROSTER, Campaign
 from bot.game.errors import Refused
 from bot.game.heroes import Hero
 from bot.game.released import records_1
@@ -43,8 +45,7 @@ class Pinned(Frozen):
     text: str
 
 
-class Save(Frozen):
-    hearthtale_save: Literal[2]
+class Adventure(Frozen):
     scenario: Scenario
     settings: Settings
     heroes: tuple[Hero, ...] = Field((), max_length=MAX_SEATS)
@@ -54,6 +55,23 @@ class Save(Frozen):
     """Since the last turn."""
     chapters: tuple[Chapter, ...] = ()
     facts: tuple[Pinned, ...] = ()
+    campaign: Campaign | None = None
+    """Its list of earlier games is empty, and is never believed."""
+
+
+class Save(Adventure):
+    hearthtale_save: Literal[2]
+    waiting: tuple[Hero, ...] = Field((), max_length=MAX_ROSTER)
+    """A campaign's heroes whose players were away."""
+    earlier: tuple[Adventure, ...] = Field((), max_length=MAX_ADVENTURES)
+    """The campaign's adventures before this one, oldest first."""
+
+    @property
+    def adventures(self) -> tuple[Adventure, ...]:
+        return (*self.earlier, self)
+
+
+_Adventure = TypeVar("_Adventure", bound=Adventure)
 
 
 class _Version1(Frozen):
@@ -101,12 +119,19 @@ def _unsigned(act: Act) -> Act:
 
 
 def write_save(save: Save) -> bytes:
-    size = rough_size(save.scenario) + sum(_TURN_BYTES + len(turn.narration) for turn in save.turns)
+    size = sum(
+        rough_size(each.scenario) + sum(_TURN_BYTES + len(turn.narration) for turn in each.turns)
+        for each in save.adventures
+    )
     return offload(size, partial(_write, save))
 
 
+def _without_people(save: _Adventure) -> _Adventure:
+    return save.but(turns=tuple(map(anonymous, save.turns)), asides=unsigned_asides(save.asides))
+
+
 def _write(save: Save) -> bytes:
-    text = save.but(turns=tuple(map(anonymous, save.turns)), asides=unsigned_asides(save.asides)).model_dump_json()
+    text = _without_people(save).but(earlier=tuple(map(_without_people, save.earlier))).model_dump_json()
     data = _MENTION.sub("…", text).encode()
     try:
         read_save(data)
@@ -138,17 +163,29 @@ def _read(data: bytes) -> Save:
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[0]
         raise _damaged(Fault(first["loc"], clip(first["msg"], 200))) from None
+    _check(save)
+    for place, adventure in enumerate(save.earlier):
+        _check(adventure, "earlier", place)
+    if len(save.earlier) >= (save.campaign.number if save.campaign else 1):
+        raise _damaged(Fault(("earlier",), "It does not fit the campaign"))
+    # The last adventure can quote the others, so a channel has to be fit for them all.
+    mature = any(ratings.is_mature(each.settings, each.scenario) for each in save.earlier)
+    if save.campaign and (mature or save.campaign.mature):
+        return save.but(settings=save.settings.but(told_mature=True), campaign=save.campaign.but(mature=True))
+    return save
+
+
+def _check(save: Adventure, *within: str | int) -> None:
     for number, turn in enumerate(save.turns):
         for field in turn_faults(turn, number, save.scenario, last=number == len(save.turns) - 1):
-            raise _damaged(Fault(("turns", number, field), "No game could have left it so"))
+            raise _damaged(Fault((*within, "turns", number, field), "No game could have left it so"))
     if not asides_fit(save.asides, save.scenario):
-        raise _damaged(Fault(("asides",), "No game could have left them so"))
+        raise _damaged(Fault((*within, "asides"), "No game could have left them so"))
     for place, field in chapter_faults(save.chapters, len(save.turns)):
-        raise _damaged(Fault(("chapters", place, field), "It does not fit the turns"))
+        raise _damaged(Fault((*within, "chapters", place, field), "It does not fit the turns"))
     for place, fact in enumerate(save.facts):
         if not (place < MAX_FACTS and 0 <= fact.number < len(save.turns) and is_text(fact.text, MAX_ACTION)):
-            raise _damaged(Fault(("facts", place), "No game could have pinned it"))
-    return save
+            raise _damaged(Fault((*within, "facts", place), "No game could have pinned it"))
 
 
 def _from_version_1(save: records_1.Json) -> records_1.Json:

@@ -2,10 +2,12 @@
 
 import asyncio
 import secrets
+from collections.abc import Sequence
 
-from bot.export.save_format import Pinned, Save, anonymous, unsigned_asides
+from bot.export.save_format import Adventure, Pinned, Save, anonymous, unsigned_asides
 from bot.game import seating, voting
 from bot.game.asides import replay
+from bot.game.campaign_records import Campaign
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
 from bot.game.heroes import Hero
@@ -25,7 +27,17 @@ _INDEX_COPIES = 5
 
 
 async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> Save:
-    """The story as it stands. `player`'s hero comes first, so that they get it back."""
+    """The story as it stands, after those of its campaign that are still stored."""
+    latest, earlier = await _adventure(store, game, scenario, player), []
+    for each in game.campaign.earlier if game.campaign else ():
+        if found := await store.games.load(each):
+            earlier.append(await _adventure(store, *found, player))
+    waiting = tuple(own.hero for own in game.roster if not game.seat_of(own.player.id))
+    return Save.model_construct(hearthtale_save=2, waiting=waiting, earlier=tuple(earlier), **dict(latest))
+
+
+async def _adventure(store: Store, game: Game, scenario: Scenario, player: int) -> Adventure:
+    """`player`'s hero comes first, so that they get it back."""
     if game.head == LOBBY:
         raise Refused("The story has not begun yet.")
     if not (turns := await saves.read_turns(store, game.id)):
@@ -33,8 +45,8 @@ async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> S
     seats = sorted(game.seats, key=lambda seat: seat.player.id != player)
     chapters, facts = await store.memories.chapters(game.id), await store.memories.facts(game.id)
     # Not validated: a story too long to save can still be a book.
-    return Save.model_construct(
-        hearthtale_save=2,
+    return Adventure.model_construct(
+        campaign=game.campaign and game.campaign.but(earlier=()),
         scenario=scenario,
         settings=game.settings,
         heroes=tuple(seat.hero for seat in seats if seat.hero),
@@ -61,6 +73,54 @@ async def load(
     hero: Hero | None = None,
 ) -> Table:
     """A new game with new luck, in which only `actor` has a seat. A finished story goes back to its last choice."""
+    earlier: list[int] = []
+    try:
+        for adventure in save.earlier:
+            await _load_earlier(tables.services.store, adventure, earlier, actor, guild, channel)
+        campaign = _following(save.campaign, earlier)
+        return await _load_latest(tables, save.but(campaign=campaign), actor, guild, channel, seed, hero)
+    except BaseException:
+        for game in earlier:
+            await tables.services.store.erasure.delete_game(game)
+        raise
+
+
+def _following(campaign: Campaign | None, earlier: Sequence[int]) -> Campaign | None:
+    return campaign and campaign.but(earlier=tuple(earlier))
+
+
+async def _load_earlier(
+    store: Store, adventure: Adventure, earlier: list[int], actor: Actor, guild: int | None, channel: int | None
+) -> None:
+    """As a finished game in no channel, whose id is added to `earlier`."""
+    turns, size = [], await size_of(adventure.scenario)
+    size += sum(len(each.model_dump_json().encode()) for each in adventure.chapters)
+    for turn in adventure.turns:
+        turns.append(anonymous(turn))
+        size += _room_for(turns[-1])
+        await asyncio.sleep(0)
+    game = Game(guild=guild, host=actor.person, seed="", settings=adventure.settings, status="ended")
+    async with store.loads.claiming:
+        await _require_room(store, guild or channel, size)
+        await store.scenarios.prepare(adventure.scenario)
+        game = await store.games.create(game.but(campaign=_following(adventure.campaign, earlier)), adventure.scenario)
+        earlier.append(game.id)
+        await store.loads.add(game.id, guild or channel, adventure.scenario.title, size)
+    await saves.write_turns(store, game.id, turns, None)
+    for chapter in adventure.chapters:
+        await store.memories.keep_chapter(game.id, chapter)
+    await store.games.save(game.but(head=turns[-1].id, last_id=turns[-1].id))
+
+
+async def _load_latest(
+    tables: Tables,
+    save: Save,
+    actor: Actor,
+    guild: int | None,
+    channel: int | None,
+    seed: str | None,
+    hero: Hero | None,
+) -> Table:
     store, scenario = tables.services.store, scenario_with_party(save)
     seed = secrets.token_hex(16) if seed is None else seed
     turns, size = [], await size_of(scenario) + sum(len(each.model_dump_json().encode()) for each in save.chapters)
@@ -72,7 +132,7 @@ async def load(
     head = turns[-1]
     game = Game(guild=guild, host=actor.person, seed=seed, settings=save.settings.but(locked=False))
     # It stays ended, and in no channel, until all of it is there.
-    game = seating.join(game, scenario, actor.person, hero).but(status="ended")
+    game = seating.join(game, scenario, actor.person, hero).but(status="ended", campaign=save.campaign)
     async with store.loads.claiming:
         await _require_room(store, guild or channel, size)
         await store.scenarios.prepare(scenario)
@@ -116,6 +176,6 @@ async def _require_room(store: Store, community: int | None, size: int) -> None:
 def scenario_with_party(save: Save) -> Scenario:
     """The scenario, with the story's own heroes first in line for whoever joins."""
     heroes: dict[str, Hero] = {}
-    for hero in (*save.heroes, *save.scenario.heroes) if save.scenario.heroes else ():
+    for hero in (*save.heroes, *save.waiting, *save.scenario.heroes) if save.scenario.heroes else ():
         heroes.setdefault(hero.name.casefold(), hero)
     return save.scenario.but(heroes=tuple(heroes.values())[:MAX_HEROES])

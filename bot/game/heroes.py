@@ -15,6 +15,7 @@ Advance = Skill | Literal["signature", "tough", "hardy", "steady"]
 FULL_HEALTH = 100
 SECOND_SKILL = 2
 LIGHTER_WOUNDS = 0.15
+MAX_ADVANCES = 10
 MAX_GEAR = 12
 MAX_SCARS = 3
 _BELONGINGS = 4
@@ -32,7 +33,7 @@ class Signature(Frozen):
 class Career(Frozen):
     """What a hero has from earlier adventures."""
 
-    advances: tuple[Advance, ...] = Field((), max_length=10)
+    advances: tuple[Advance, ...] = Field((), max_length=MAX_ADVANCES)
     scars: tuple[Line, ...] = Field((), max_length=MAX_SCARS)
     belongings: tuple[Label, ...] = Field((), max_length=MAX_GEAR - _BELONGINGS)
     """Beyond those that a new hero may have."""

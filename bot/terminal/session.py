@@ -39,10 +39,10 @@ async def begin(
     return table
 
 
-async def resume_last(tables: Tables, scenario: Scenario) -> Table:
-    if (game := await tables.to_resume(scenario.title)) and (table := await tables.as_it_was(game)):
+async def resume_last(tables: Tables, title: str) -> Table:
+    if (game := await tables.to_resume(title)) and (table := await tables.as_it_was(game)):
         return table if table.game.status in ("lobby", "ended") else await tables.pick_up(game, PLAYER)
-    raise Refused(f"There is no unfinished game of {scenario.title}. Leave out --resume to start one.")
+    raise Refused(f"There is no unfinished game of {title}. Leave out --resume to start one.")
 
 
 class Session:

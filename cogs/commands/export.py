@@ -37,9 +37,9 @@ async def _send(context: Context, game: Game, scenario: Scenario, kind: Kind) ->
     async with revealing(context, scenario, game) if kind == "save" else nullcontext():
         save = await save_load.snapshot(context.bot.tables, game, scenario, context.actor)
         data = await asyncio.to_thread(render.export, save, kind)
-        attachment = await OutgoingFile(scenario.title, SUFFIXES[kind], data).fit(context)
+        attachment = await OutgoingFile(render.title_of(save), SUFFIXES[kind], data).fit(context)
     others = (button(_KINDS[other][0], Route("export", game.id, detail=other)) for other in _KINDS if other != kind)
-    heading = text(f"### {plain(scenario.title)}", small(_KINDS[kind][1]))
+    heading = text(f"### {plain(render.title_of(save))}", small(_KINDS[kind][1]))
     await answer_with(
         context, panel(heading, attachment.item, row(*others), accent=int(scenario.accent[1:], 16)), attachment
     )

@@ -56,6 +56,8 @@ async def _offer_stories(context: Context, start_options: StartOptions) -> None:
         items.append(menu("Pick up a shelved game…", Route("pick_up"), options(shelved)))
         if len(shelved) > MOST_CHOICES:
             items.append(text(small("`/adventure resume` searches the older ones.")))
+    if not start_options.thread and (campaigns := await starting.campaigns(context)):
+        items.append(menu("Carry on a campaign…", Route("next"), options(campaigns)))
     idea = button("Make one from my idea…", route._replace(verb="premise_form"))
     own = button("Build my own world…", Route("drafts", detail=start_options.rating or ""))
     await context.show(panel(*items, row(idea, own)))

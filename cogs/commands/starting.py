@@ -10,7 +10,8 @@ from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.scenario import Rating, Scenario
 from bot.game.scenario_draft import ScenarioDraft
-from bot.game.settings import Difficulty, Settings, for_another_game, for_new_game
+from bot.game.settings import Difficulty, Settings, for_new_game
+from bot.table.campaigns import opening
 from bot.table.facades.generation import scenario_of
 from cogs.checks.channel_rights import moderates
 from cogs.commands import spoilers
@@ -30,6 +31,7 @@ PERMISSIONS = discord.Permissions(
     attach_files=True,
     read_message_history=True,
 )
+_LOBBY_IS_OPEN = "The lobby is open. Press Begin when your friends have joined."
 
 
 class StartOptions(NamedTuple):
@@ -130,13 +132,19 @@ async def open_lobby(context: Context, scenario: Scenario, settings: Settings, *
     if thread:
         await context.reply_privately(f"{plain(scenario.title)} is waiting in <#{game.channel}>.")
     else:
-        await context.acknowledge("The lobby is open. Press Begin when your friends have joined.")
+        await context.acknowledge(_LOBBY_IS_OPEN)
 
 
 async def shelved(context: Context) -> dict[str, str]:
     """The games that this person could pick up here, newest first, by id."""
     moderator = context.actor.moderator or _moderates_anywhere(context.interaction.user)
     return await context.stored_games.shelved(moderates_anywhere=moderator)
+
+
+async def campaigns(context: Context) -> dict[str, str]:
+    """The finished games that this person could give a sequel here, newest first, by id."""
+    moderator = context.actor.moderator or _moderates_anywhere(context.interaction.user)
+    return await context.stored_games.campaigns(moderates_anywhere=moderator)
 
 
 def _moderates_anywhere(user: discord.User | discord.Member) -> bool:
@@ -148,7 +156,10 @@ def _moderates_anywhere(user: discord.User | discord.Member) -> bool:
 @on_click("again", cost="game")
 async def again(context: Context) -> None:
     game, scenario = await context.stored_games.to_play(context.route.game)
-    await open_lobby(context, scenario, for_another_game(game.settings))
+    await require_fit_channel(context, opening.settings_for_a_replay(game), scenario)
+    actor = await context.standing(game)
+    await opening.play_again(context.bot.tables, game, scenario, actor, context.interaction.channel_id)
+    await context.acknowledge(_LOBBY_IS_OPEN)
 
 
 @on_click("pick_up", cost="game")

@@ -19,7 +19,7 @@ from bot.view.views import (
     TurnView,
     VoteView,
 )
-from cogs.ui import labels, markup
+from cogs.ui import campaign_cards, labels, markup
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Item, Route, button, menu, options, pages, row, small, text
 
@@ -50,14 +50,19 @@ def lobby(view: LobbyView) -> Card:
         f"**{plain(seat.player)}**" + (f" as {plain(seat.hero.name)}, {plain(seat.hero.role)}" if seat.hero else "")
         for seat in view.seats
     ]
+    if campaign := view.campaign:
+        if campaign.interlude:
+            return campaign_cards.interlude(view, campaign, campaign.interlude, seats)
+        heading.append(f"-# {campaign_cards.place(campaign)}")
     if not view.open:
         return _card(frame, heading, pitch, [text(*seats, *_notes(frame), small("Closed"))])
     buttons = [button("Join", route.to("join"), ButtonStyle.primary)]
     buttons += [button("Choose hero", route.to("heroes"))] if view.has_heroes else []
+    buttons += campaign_cards.advance_button(campaign, route) if campaign else []
     buttons.append(button("More", route.to("more")))
     tail = [
         ui.Separator(),
-        text(*seats or ["Nobody has joined yet."]),
+        text(*seats or ["Nobody has joined yet."], campaign and campaign_cards.waiting(campaign)),
         text(
             small(labels.summary(view.settings, locked=view.locked)),
             small("The story, and what you type into it, is sent to a model server off this bot's machine.")
@@ -252,7 +257,8 @@ def closed(view: ClosedView) -> Card:
 def last(view: LastView) -> Card:
     frame, turn = view.frame, view.turn
     route = Route("", frame.game, turn.id)
-    again = button("Play Again", route.to("again"), ButtonStyle.primary)
+    onward = [button("Next adventure", route.to("next"), ButtonStyle.primary)] if view.can_go_on else []
+    again = button("Play Again", route.to("again"), ButtonStyle.secondary if onward else ButtonStyle.primary)
     if ending := turn.ending:
         how_it_ended = f"## {'🏆' if ending.outcome == 'win' else '💀'} {plain(ending.caption)}"
     else:
@@ -267,6 +273,11 @@ def last(view: LastView) -> Card:
             ending and ending.epilogue and f"{markup.prose(ending.epilogue)}\n",
             *map(plain, [*(ending.aims if ending else ()), *view.run_summary]),
         ),
-        row(again, button("Export", route.to("export")), *([button("More", route.to("finale"))] if ending else [])),
+        row(
+            *onward,
+            again,
+            button("Export", route.to("export")),
+            *([button("More", route.to("finale"))] if ending else []),
+        ),
     ]
     return _card(frame, _heading(frame, turn.heading), _story(turn), tail)

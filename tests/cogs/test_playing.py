@@ -25,6 +25,7 @@ async def test_three_friends_play_to_an_ending_and_play_again(sim, script):
     assert "Victory" in ending or "Defeat" in ending
     assert "turns" in ending
     assert [button.label for message in sim.messages() for button in buttons(message)] == [
+        "Next adventure",
         "Play Again",
         "Export",
         "More",

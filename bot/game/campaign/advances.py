@@ -4,7 +4,7 @@ from typing import get_args
 
 from bot.game.errors import Refused
 from bot.game.game import Game
-from bot.game.heroes import LIGHTER_WOUNDS, SECOND_SKILL, Advance, Hero, Skill
+from bot.game.heroes import LIGHTER_WOUNDS, MAX_ADVANCES, SECOND_SKILL, Advance, Hero, Skill
 from bot.game.state import State
 from bot.game.turn import Person
 
@@ -22,6 +22,8 @@ WHAT_IT_DOES: dict[Advance, str] = {
 
 def open_to(hero: Hero) -> list[Advance]:
     """The first is the default."""
+    if len(hero.advances) >= MAX_ADVANCES:
+        return []
     skills = [skill for skill in _SKILLS if skill != hero.skill and not hero.times(skill)]
     room = sum(map(hero.times, _SKILLS)) < _MOST_SKILLS
     return sorted([*(a for a, most in _MOST.items() if hero.times(a) < most), *(skills * room)], key=hero.times)

@@ -53,12 +53,13 @@ def as_they_began(game: Game) -> tuple[OwnHero, ...]:
 def carried(game: Game, scenario: Scenario, state: State, fallen: Collection[str]) -> Carried:
     """What the pack has no room for goes to the heroes at the table, as far as they have room."""
     roster, left = [], list[str]()
-    spare = list(state.inventory[:-MAX_PACK])
+    pack = _as_labels(state.inventory)
+    spare = pack[:-MAX_PACK]
     for own in as_they_began(game):
         hero, seated = own.hero, game.seat_of(own.player.id) is not None
-        held = state.belongings_of(hero)
+        held = _as_labels(state.belongings_of(hero))
         left += held[:-MAX_GEAR]
-        gear = list(held[-MAX_GEAR:])
+        gear = held[-MAX_GEAR:]
         while seated and spare and len(gear) < MAX_GEAR:
             gear.append(spare.pop())
         if seated or hero.name in state.acted:
@@ -66,7 +67,13 @@ def carried(game: Game, scenario: Scenario, state: State, fallen: Collection[str
                 hero = _scarred(hero, scenario.title, game.seed)
             own = own.but(hero=advances.with_default(hero), choosing=bool(advances.open_to(hero)))
         roster.append(own.but(hero=own.hero.holding(gear)))
-    return Carried(tuple(roster), state.inventory[-MAX_PACK:], (*left, *spare))
+    return Carried(tuple(roster), tuple(pack[-MAX_PACK:]), (*left, *spare))
+
+
+def _as_labels(held: Sequence[str]) -> list[str]:
+    """A state may hold what a hero or a scenario may not, such as a label that its count has made too long."""
+    lines = ("".join(c for c in label if c >= " ")[:80].strip() for label in held)
+    return [line for line in lines if line]
 
 
 def _scarred(hero: Hero, title: str, seed: str) -> Hero:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bot.game.access import ratings
 from bot.game.access.rights import has_rights
+from bot.game.campaign import carrying
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.scenario import Scenario
@@ -15,6 +16,11 @@ from bot.store.loads import Load
 from bot.table.registry import Tables
 
 _GONE = "That game is no longer stored."
+
+
+def _label(game: Game, title: str) -> str:
+    place = f" ({game.campaign.title} {game.campaign.number})" if game.campaign else ""
+    return f"{title}{place}, with {', '.join(seat.player.name for seat in game.seats) or game.host.name}"
 
 
 class Asker(NamedTuple):
@@ -41,10 +47,27 @@ class StoredGames:
             found += await games.shelved(asker.guild, asker.channel, None)
         found.sort(key=lambda each: -each[0].id)
         allowed = await asyncio.gather(*(self._has_rights(game) for game, _ in found))
-        return {
-            str(game.id): f"{title}, with {', '.join(seat.player.name for seat in game.seats) or game.host.name}"
-            for game, title in compress(found, allowed)
-        }
+        return {str(game.id): _label(game, title) for game, title in compress(found, allowed)}
+
+    async def campaigns(self, *, moderates_anywhere: bool) -> dict[str, str]:
+        """Finished games that they could give a sequel here, by id. Their own come first, and then the newest."""
+        asker, campaigns = self._asker, self._store.campaigns
+        found = await campaigns.to_carry_on(asker.guild, asker.channel, asker.actor.person.id)
+        if moderates_anywhere:
+            found += await campaigns.to_carry_on(asker.guild, asker.channel, None)
+        allowed = await asyncio.gather(*(self._is_member(game) for game, _ in found))
+        return {str(game.id): _label(game, title) for game, title in compress(found, allowed)}
+
+    async def _is_member(self, game: Game) -> bool:
+        alone = Actor(self._asker.actor.person)
+        return carrying.is_member(game, alone) or carrying.is_member(game, await self._asker.standing(game))
+
+    async def to_carry_on(self, game_id: int) -> tuple[Game, Scenario]:
+        """Opening its sequel checks who they are."""
+        found = await self._store.games.load(game_id)
+        if found is None or found[0].community != (self._asker.guild or self._asker.channel):
+            raise Refused(_GONE)
+        return found
 
     async def _has_rights(self, game: Game) -> bool:
         """A seat is tried first, since their standing may take a request to find out."""

@@ -20,14 +20,14 @@ async def join(context: Context) -> None:
     await _sit_down(context, None)
 
 
-def _require_permission(context: Context) -> None:
+def require_permission(context: Context) -> None:
     if not context.views.allowed(context.actor).seated:
         context.bot.checks.require(context.interaction, "join")
 
 
 async def _sit_down(context: Context, hero: Hero | None, *, own: bool = False) -> None:
     table = context.table
-    _require_permission(context)
+    require_permission(context)
     await context.moves.join(hero)
     seat = table.game.seat_of(context.actor.person.id)
     welcome = f"You play {seat.hero.name}, {seat.hero.role}." if seat and seat.hero else "You are in."
@@ -76,7 +76,7 @@ async def hero_form(context: Context) -> None:
 @on_click("hero_made", cost="reply")
 async def hero_made(context: Context) -> None:
     moves = context.moves
-    _require_permission(context)
+    require_permission(context)
     await context.defer()
     hero = await moves.make_hero(context.answers["name"], context.answers["about"])
     await _sit_down(context, hero, own=True)

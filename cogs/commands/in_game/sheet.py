@@ -20,6 +20,7 @@ async def _show(context: Context, done: AsideView | None = None) -> None:
     view, now = context.views.sheet(context.actor), context.here
     moves = [button(view.signature, now.to("signature"), ButtonStyle.primary)] if view.signature else []
     moves += [button("Help with the next roll", now.to("help"))] if view.may_help and not view.everyone_acts else []
+    moves += [button("Your advance", Route("advances", now.game))] if context.views.advance(context.actor) else []
     tail = [row(*moves)] if moves else []
     if view.may_help and view.everyone_acts:
         tail.append(menu("Help with the next roll of…", now.to("help"), options({name: name for name in view.friends})))
