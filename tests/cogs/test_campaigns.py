@@ -126,7 +126,9 @@ async def test_forgetting_takes_a_players_hero_idea_and_vote_out_of_a_campaign(s
 
 
 async def test_a_mature_campaign_stays_in_age_restricted_channels(sim):
-    cellar = sim.guild.create_text_channel("cellar", nsfw=True)
+    cellar = sim.guild.create_text_channel("cellar")
+    await sim.env.settle()
+    sim.bot.get_channel(cellar.id).nsfw = True
     await finish(sim, sim.ann, channel=cellar, rating="mature")
     [[game]] = await sim.bot.tables.services.store.database.read("SELECT id FROM games")
     refused = await sim.pick(sim.ann, "next", str(game), on=answer(await sim.type(sim.ann, "adventure start")))

@@ -34,10 +34,9 @@ def settings_for_a_replay(game: Game) -> Settings:
 
 
 async def play_again(tables: Tables, game: Game, scenario: Scenario, actor: Actor, channel: int | None) -> Table:
-    """Everyone who joins has the hero that they began it with. For an onlooker, it is a game of their own."""
-    kept = (
-        {"roster": carrying.as_they_began(game), "campaign": game.campaign} if carrying.is_member(game, actor) else {}
-    )
+    """Everyone who joins has the hero that they began it with. An onlooker's game cannot reach earlier adventures."""
+    campaign = game.campaign if carrying.is_member(game, actor) else None
+    kept = {"roster": carrying.as_they_began(game), "campaign": campaign}
     settings = settings_for_a_replay(game)
     return await tables.open(scenario, actor.person, settings, guild=game.guild, channel=channel, inherited=kept)
 
