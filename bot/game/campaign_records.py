@@ -6,15 +6,11 @@ from pydantic import Field
 
 from bot.game.base import Frozen, Label, Line, Name, Note
 from bot.game.heroes import Hero
-from bot.game.people import REGARD, Acquaintance
+from bot.game.people import Remembered
 from bot.game.turn import Person
 
 MAX_ADVENTURES = 100
 MAX_ROSTER = 24
-MAX_CAST = 16
-# Every turn stores these, so there are few.
-_KNOWN_AT_THE_START = 6
-_NO_SCENE = -1
 
 
 class OwnHero(Frozen):
@@ -26,32 +22,14 @@ class OwnHero(Frozen):
     """Their latest advance is new, and the player may still take another in its place."""
 
 
-class Remembered(Frozen):
-    """Someone from an earlier adventure."""
-
-    name: Name
-    about: Line | None = None
-    regard: int = Field(0, ge=min(REGARD), le=max(REGARD))
-    memory: Note
-    """What they remember of the party."""
-
-
 class Campaign(Frozen):
     title: Label
     """That of its first adventure."""
     number: int = Field(ge=2, le=MAX_ADVENTURES)
     earlier: tuple[int, ...] = Field((), max_length=MAX_ADVENTURES)
     """The games before this one, oldest first. Some may have been deleted since."""
-    cast: tuple[Remembered, ...] = Field((), max_length=MAX_CAST)
-    """Those who matter most come first."""
     mature: bool = False
     """An earlier adventure was, and this one can quote it."""
-
-    @property
-    def acquaintances(self) -> tuple[Acquaintance, ...]:
-        """In no scene yet. Whenever one turns up, they think of the party as they did."""
-        known = (each for each in self.cast[:_KNOWN_AT_THE_START] if each.regard)
-        return tuple(Acquaintance(name=each.name, regard=each.regard, scene=_NO_SCENE) for each in known)
 
 
 class Legacy(Frozen):
@@ -67,6 +45,7 @@ class Legacy(Frozen):
     found: tuple[str, ...]
     """Items that the party did not begin it with."""
     left_behind: tuple[str, ...]
+    cast: tuple[Remembered, ...]
 
 
 class Hook(Frozen):

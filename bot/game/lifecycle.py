@@ -29,7 +29,7 @@ def begin(game: Game, scenario: Scenario, actor: Actor) -> tuple[Game, Turn]:
         raise Refused("Someone has to join first.")
     if game.interlude:
         raise Refused("The next adventure is not written yet.")
-    state = first_state(scenario, game.seed).but(people=game.campaign.acquaintances if game.campaign else ())
+    state = first_state(scenario, game.seed)
     opening = Turn(
         id=game.last_id + 1,
         parent=None,

@@ -1,9 +1,17 @@
 """Someone in the story whom the party has met."""
 
-from bot.game.base import Frozen, Label, Line, Name
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from bot.game.base import Frozen, Label, Line, Name, Note
 
 REGARD = {-2: "hostile", -1: "wary", 0: "neutral", 1: "friendly", 2: "devoted"}
 MAX_PEOPLE = 30
+MAX_CAST = 16
+# Every turn stores these, so there are few.
+_KNOWN_AT_THE_START = 6
+_NO_SCENE = -1
 
 
 class Acquaintance(Frozen):
@@ -16,3 +24,19 @@ class Acquaintance(Frozen):
     """The last that they were in."""
     gone: bool = False
     """They have left that scene."""
+
+
+class Remembered(Frozen):
+    """Someone from an earlier adventure."""
+
+    name: Name
+    about: Line | None = None
+    regard: int = Field(0, ge=min(REGARD), le=max(REGARD))
+    memory: Note
+    """What they remember of the party."""
+
+
+def already_known(cast: Sequence[Remembered]) -> tuple[Acquaintance, ...]:
+    """In no scene yet. Whenever one turns up, they think of the party as they did."""
+    known = (each for each in cast[:_KNOWN_AT_THE_START] if each.regard)
+    return tuple(Acquaintance(name=each.name, regard=each.regard, scene=_NO_SCENE) for each in known)

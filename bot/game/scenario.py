@@ -6,12 +6,14 @@ from itertools import chain
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import PydanticCustomError
 
 from bot.game.base import Amount, Conditional, Frozen, Label, Line, Name, Passage
 from bot.game.effects import Effect, Step
 from bot.game.heroes import Hero, Skill
 from bot.game.meters import Meter
+from bot.game.people import MAX_CAST, Remembered
 from bot.game.plot import END, Effects, Goal, Risk, Scene, spell_out
 
 Length = Literal["short", "medium", "long", "endless"]
@@ -191,6 +193,8 @@ class Scenario(Shared):
     """Each hero is dealt one in secret."""
     usable: tuple[Usable, ...] = Field((), max_length=40)
     lore: tuple[Lore, ...] = Field((), max_length=MAX_LORE)
+    cast: SkipJsonSchema[tuple[Remembered, ...]] = Field((), max_length=MAX_CAST, exclude_if=lambda cast: not cast)
+    """For a sequel: those who know the party already. The ones who matter most come first."""
 
     @property
     def plot(self) -> tuple[Scene, ...]:

@@ -85,7 +85,7 @@ async def test_prompts_and_states_stop_growing_and_the_first_adventure_stays_in_
         script.requests.clear()
         await take(table)
         prompt = max(len(prompt_of(body)) for body in script.requests)
-        sizes.append((prompt, len(table.turn.model_dump_json()), len(table.scenario.model_dump_json())))
+        sizes.append((prompt, len(table.turn.model_dump_json()), len(table.game.model_dump_json())))
         if table.game.campaign.number < 10:
             await Moves(table, ANN).stop(shelve=False)
     assert all(last <= 1.15 * first for first, last in zip(sizes[0], sizes[-1], strict=True)), sizes

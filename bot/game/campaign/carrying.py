@@ -6,10 +6,11 @@ from typing import NamedTuple
 from bot.game import items, seating
 from bot.game.access.rights import has_rights
 from bot.game.campaign import advances
-from bot.game.campaign_records import MAX_ADVENTURES, MAX_CAST, MAX_ROSTER, OwnHero, Remembered
+from bot.game.campaign_records import MAX_ADVENTURES, MAX_ROSTER, OwnHero
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
 from bot.game.heroes import MAX_GEAR, MAX_SCARS, Hero
+from bot.game.people import MAX_CAST, Remembered
 from bot.game.rules import dice
 from bot.game.scenario import Scenario
 from bot.game.state import State
@@ -87,9 +88,9 @@ def found(first: State, last: State, party: Sequence[Hero]) -> tuple[str, ...]:
     return tuple(label for label in last.held(party) if not any(items.is_same(label, old) for old in before))
 
 
-def cast(game: Game, state: State, memories: Mapping[str, str]) -> tuple[Remembered, ...]:
+def cast(game: Game, scenario: Scenario, state: State, memories: Mapping[str, str]) -> tuple[Remembered, ...]:
     """`memories` are by name, for those who were in this adventure. Strong feelings outlast a passing acquaintance."""
-    before = {each.name.casefold(): each for each in (game.campaign.cast if game.campaign else ())}
+    before = {each.name.casefold(): each for each in scenario.cast}
     heroes = {own.hero.name.casefold() for own in as_they_began(game)}
     met = []
     # Whoever was met only at the very end is likely to be the beaten foe.

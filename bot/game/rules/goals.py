@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from bot.game import items
+from bot.game.people import already_known
 from bot.game.plot import END, Goal
 from bot.game.rules import dice
 from bot.game.scenario import Length, Scenario
@@ -43,6 +44,7 @@ def first_state(scenario: Scenario, seed: str) -> State:
         luck=seed,
         meters={meter.name: meter.start for meter in scenario.meters},
         inventory=scenario.inventory,
+        people=already_known(scenario.cast),
         location=scenario.location or scenario.plot[0].location,
         flags=(dice.pick(scenario.secrets, seed, "secret"),) if scenario.secrets else (),
     )

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from bot.game import items
 from bot.game.campaign import carrying
-from bot.game.campaign_records import Legacy, Remembered
+from bot.game.campaign_records import Legacy
 from bot.game.effects import Time
 from bot.game.game import Game
 from bot.game.heroes import Hero
+from bot.game.people import Remembered
 from bot.game.plot import Character, Goal, Scene, Setback, Way
 from bot.game.rules.rulings import has_word
 from bot.game.scenario import MAX_HEROES, Lore, Scenario
@@ -30,8 +31,7 @@ class Ties(NamedTuple):
 
 def ties(game: Game, legacy: Legacy, hook: str) -> Ties:
     """What the hook names comes first. The item is in the pack or with a seated hero, so it is sure to be there."""
-    cast = game.campaign.cast if game.campaign else ()
-    person = min(cast, key=lambda each: (not _names(hook, each.name), each.regard <= 0), default=None)
+    person = min(legacy.cast, key=lambda each: (not _names(hook, each.name), each.regard <= 0), default=None)
     held = [*legacy.pack, *(label for hero in game.party for label in hero.gear)]
     if not held:
         keepsake = clip(f"keepsake from {legacy.title}", 80)
@@ -59,10 +59,9 @@ def first_answers(game: Game, legacy: Legacy, hook: str) -> dict[str, str]:
 
 def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Scenario:
     """The hook is left out, since it may be a player's own words, which could not be erased from a scenario."""
-    assert game.campaign
     person, item, pack = ties(game, legacy, answers[PREMISE])
     written = assemble({label: text for label, text in answers.items() if label != NOTES}, "", game.settings.rating)
-    cast, opening = game.campaign.cast, written.opening or ""
+    cast, opening = tuple(sorted(legacy.cast, key=lambda each: each != person)), written.opening or ""
     scenes = [scene.but(people=tuple(_known(each, cast) for each in scene.people)) for scene in written.plot]
     at = min(1, len(scenes) - 1)
     key = Way(text=f"Use the {items.split(item)[1]} from {legacy.title}", uses=item, shown=True)
@@ -83,8 +82,9 @@ def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Sc
         language=before.language,
         length=game.settings.length,
         inventory=pack,
-        heroes=_for_newcomers(game, before, written),
+        heroes=_for_newcomers(game, before, written, cast),
         scenes=tuple(scenes),
+        cast=cast,
         lore=(*written.lore, *lore),
     )
     return Scenario.model_validate(patched.model_dump())
@@ -133,11 +133,10 @@ def _with_their_part(scene: Scene, person: Remembered) -> Scene:
     return _with_goal(scene, scene.goals[0].but(moves=(*scene.goals[0].moves, grudge)))
 
 
-def _for_newcomers(game: Game, before: Scenario, written: Scenario) -> Sequence[Hero]:
+def _for_newcomers(game: Game, before: Scenario, written: Scenario, cast: Iterable[Remembered]) -> Sequence[Hero]:
     """Heroes who came in a save wait here until somebody takes them."""
-    assert game.campaign
     taken = {each.hero.name.casefold() for each in carrying.as_they_began(game)}
-    taken |= {each.name.casefold() for each in game.campaign.cast}
+    taken |= {each.name.casefold() for each in cast}
     free: dict[str, Hero] = {}
     for hero in (*(each for each in before.heroes if each.career), *(written.heroes or before.heroes)):
         if hero.name.casefold() not in taken:

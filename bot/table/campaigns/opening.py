@@ -50,14 +50,11 @@ async def open_sequel(tables: Tables, game: Game, scenario: Scenario, actor: Act
         raise Refused("This story cannot have a sequel." if over else "Play this adventure to its end first.")
     head, settings = replay.amended(game, scenario, head), settings_for_a_sequel(game, scenario)
     carried = carrying.carried(game, scenario, head.state, await store.campaigns.fallen(game.id))
-    met = [person for person in head.state.people if person.scene >= 0]
-    memories = {person.name: await _memory(store, game, scenario, head, person) for person in met}
     before = game.campaign
     campaign = Campaign(
         title=before.title if before else scenario.title,
         number=before.number + 1 if before else 2,
         earlier=(*(before.earlier if before else ()), game.id),
-        cast=carrying.cast(game, head.state, memories),
         mature=bool(settings.told_mature),
     )
     interlude = Interlude(legacy=await _legacy(store, game, scenario, head, carried), voters=len(game.active))
@@ -92,6 +89,8 @@ async def _legacy(store: Store, game: Game, scenario: Scenario, head: Turn, carr
     undone = [goal.text for goal in goals if goal.text not in head.plan.achieved and (goal.side or not won)]
     finale = "" if game.telling else recall.shortened(head.narration, _FINALE_BYTES)
     epilogue = recall.shortened(ending.epilogue or "", _FINALE_BYTES) if ending else ""
+    met = [person for person in head.state.people if person.scene >= 0]
+    memories = {person.name: await _memory(store, game, scenario, head, person) for person in met}
     return Legacy(
         title=scenario.title,
         pitch=scenario.description or "",
@@ -102,4 +101,5 @@ async def _legacy(store: Store, game: Game, scenario: Scenario, head: Turn, carr
         pack=carried.pack,
         found=carrying.found(opening.state, head.state, game.party),
         left_behind=carried.left_behind,
+        cast=carrying.cast(game, scenario, head.state, memories),
     )

@@ -69,11 +69,10 @@ async def _for_a_prompt(table: TableState) -> Game:
 
 async def _propose(table: TableState, interlude: Interlude) -> None:
     game, reply, cut_off = await _for_a_prompt(table), "", False
-    cast = game.campaign.cast if game.campaign else ()
     with suppress(ModelError):
-        job = table.services.submit(game, proposals.request(interlude.legacy, cast, game.settings), Priority.LIKELY)
+        job = table.services.submit(game, proposals.request(interlude.legacy, game.settings), Priority.LIKELY)
         reply, cut_off = await job.result(), job.cut_off
-    texts = proposals.read(reply, interlude.legacy, cast, cut_off=cut_off)
+    texts = proposals.read(reply, interlude.legacy, cut_off=cut_off)
     await table.change(lambda latest: hooks.proposed(latest, texts))
 
 
