@@ -59,8 +59,12 @@ class Adventure(Frozen):
     """Its list of earlier games is empty, and is never believed."""
 
 
-class Save(Adventure):
+class _Versioned(Frozen):
     hearthtale_save: Literal[2]
+
+
+# A later base's fields come first, in a file and among its faults.
+class Save(Adventure, _Versioned):
     waiting: tuple[Hero, ...] = Field((), max_length=MAX_ROSTER)
     """A campaign's heroes whose players were away."""
     earlier: tuple[Adventure, ...] = Field((), max_length=MAX_ADVENTURES)

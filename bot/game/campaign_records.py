@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from bot.game.base import Frozen, Label, Line, Name, Note
+from bot.game.base import Frozen, Label
 from bot.game.heroes import Hero
 from bot.game.people import Remembered
 from bot.game.turn import Person

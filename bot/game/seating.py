@@ -40,8 +40,9 @@ def free_heroes(game: Game, scenario: Scenario) -> list[Hero]:
 
 def _taken(game: Game, scenario: Scenario, apart_from: int | None = None) -> set[str]:
     """Names in use, or kept for a player who is away. An unchanged ready-made hero is kept for nobody."""
-    kept = [own for own in game.roster if own.hero not in scenario.heroes]
-    return {each.hero.name.casefold() for each in (*game.seats, *kept) if each.hero and each.player.id != apart_from}
+    heroes = [(own.player, own.hero) for own in game.roster if own.hero not in scenario.heroes]
+    heroes += [(seat.player, seat.hero) for seat in game.seats if seat.hero]
+    return {hero.name.casefold() for player, hero in heroes if player.id != apart_from}
 
 
 def ready_made(game: Game, scenario: Scenario) -> Hero | None:

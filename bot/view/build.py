@@ -13,7 +13,7 @@ from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.state import State
 from bot.game.turn import Act, Aside, Option, Plan, Ruling, Speech, Turn
-from bot.view import asides, campaign, captions, goals
+from bot.view import asides, captions, goals
 from bot.view.meter_bars import gauges
 from bot.view.views import (
     Action,
@@ -69,7 +69,6 @@ def lobby(scenario: Scenario, game: Game, *, begun: bool, remote: bool) -> Lobby
         settings=settings(scenario, game.settings),
         locked=game.settings.locked,
         remote=remote,
-        campaign=campaign.lobby(game),
     )
 
 

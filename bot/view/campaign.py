@@ -7,11 +7,11 @@ from bot.game.campaign import advances, hooks
 from bot.game.game import Game
 from bot.game.heroes import Hero
 from bot.game.state import State
-from bot.library.generator.outline import FORMS
 from bot.view.views import AdvanceView, CampaignView, HookView, InterludeView
 
 
-def lobby(game: Game) -> CampaignView | None:
+def lobby(game: Game, parts: Sequence[str]) -> CampaignView | None:
+    """`parts` say what the model is doing at each step of writing a sequel."""
     if game.campaign is None:
         return None
     away = [each for each in game.roster if not game.seat_of(each.player.id)]
@@ -20,11 +20,11 @@ def lobby(game: Game) -> CampaignView | None:
         number=game.campaign.number,
         waiting=tuple((each.hero.name, each.player.name) for each in away),
         has_advances=any(each.choosing for each in game.roster),
-        interlude=_interlude(game),
+        interlude=_interlude(game, parts),
     )
 
 
-def _interlude(game: Game) -> InterludeView | None:
+def _interlude(game: Game, parts: Sequence[str]) -> InterludeView | None:
     if (interlude := game.interlude) is None:
         return None
     votes = hooks.counted(game)
@@ -41,9 +41,9 @@ def _interlude(game: Game) -> InterludeView | None:
         ),
         deadline=interlude.deadline if votes else None,
         chosen=interlude.chosen.text if interlude.chosen else None,
-        doing=FORMS[min(interlude.written, len(FORMS) - 1)].doing,
+        doing=parts[min(interlude.written, len(parts) - 1)],
         done=interlude.written,
-        parts=len(FORMS),
+        parts=len(parts),
         error=interlude.error,
         left_behind=interlude.legacy.left_behind,
     )

@@ -58,6 +58,10 @@ async def _offer_stories(context: Context, start_options: StartOptions) -> None:
             items.append(text(small("`/adventure resume` searches the older ones.")))
     if not start_options.thread and (campaigns := await starting.campaigns(context)):
         items.append(menu("Carry on a campaign…", Route("next"), options(campaigns)))
+    # A campaign that has waited here for weeks no longer keeps others from starting, but is what most will want.
+    if (table := context.bot.tables.at(context.interaction.channel_id)) and (campaign := table.game.campaign):
+        back = f"Back to {campaign.title}, adventure {campaign.number}"
+        items.append(row(button(back, context.here.to("show"), ButtonStyle.primary)))
     idea = button("Make one from my idea…", route._replace(verb="premise_form"))
     own = button("Build my own world…", Route("drafts", detail=start_options.rating or ""))
     await context.show(panel(*items, row(idea, own)))

@@ -1,5 +1,7 @@
 """A campaign's lobby: the vote on the next adventure, its writing, and who is still to come."""
 
+from typing import Any
+
 from discord import ButtonStyle, ui
 
 from bot.view.views import CampaignView, HookView, InterludeView, LobbyView
@@ -18,7 +20,7 @@ def waiting(campaign: CampaignView) -> str | None:
     return small(heroes and f"Waiting: {plain(heroes)}")
 
 
-def advance_button(campaign: CampaignView, route: Route) -> list[Item]:
+def advance_button(campaign: CampaignView, route: Route) -> list[ui.Button[Any]]:
     return [button("Your advance", route.to("advances"))] if campaign.has_advances else []
 
 

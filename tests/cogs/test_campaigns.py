@@ -106,6 +106,8 @@ async def test_a_campaign_is_found_weeks_later_and_failed_writing_is_tried_again
     script.answer = model
     await sim.press(sim.ann, "write_on")
     await reaches(sim, None)
+    await sim.restart(down_for=30 * 86400)
+    await sim.press(sim.ann, "show", on=answer(await sim.type(sim.ann, "adventure start")))
     assert "The Dark Lamp" in words(sim.card())
 
 

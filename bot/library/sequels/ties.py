@@ -52,7 +52,7 @@ def first_answers(game: Game, legacy: Legacy, hook: str) -> dict[str, str]:
         hooks.notes(legacy, [person] if person else [], [item]),
         heroes and f"The heroes are {heroes}.",
         "All that is past. The new adventure has a new title, a new enemy and new places.",
-        person and f"{person.name} meets the heroes in its first scene, and is not the enemy.",
+        f"{person.name} meets the heroes in its first scene, and is not the enemy." if person else "",
     ]
     return {PREMISE: hook, NOTES: "\n\n".join(filter(None, notes))}
 

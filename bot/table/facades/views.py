@@ -9,6 +9,7 @@ from bot.game.rules import endings
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.state import State
+from bot.library.generator.outline import FORMS
 from bot.memory.recap import recap
 from bot.table.table import Table
 from bot.view import build, campaign, captions, journal, sheet
@@ -47,7 +48,7 @@ class Views:
         table = self._table
         return build.lobby(
             self._scenario, table.game, begun=table.head is not None, remote=table.services.queue.server.remote
-        )
+        )._replace(campaign=campaign.lobby(table.game, [form.doing for form in FORMS]))
 
     def telling(self) -> TellingView | None:
         table, game = self._table, self._table.game
