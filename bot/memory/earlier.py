@@ -1,5 +1,6 @@
 """Recalling a campaign's earlier adventures."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,9 @@ _MOST_TERMS = 30
 # An action is mostly about the present, so an old passage must hold this share of its words.
 _RELEVANT = 0.3
 _SUMMARY_BYTES = 400
+# A table keeps every word of this many adventures in memory, up to so many turns of each.
+_READ_WHOLE = 12
+_TURNS_READ = 120
 _AN_ADVENTURE = 1 << 34
 
 
@@ -27,7 +31,7 @@ class _Adventure(NamedTuple):
     turns: range
     summary: str
     terms: frozenset[str]
-    """Of its title, summary, people, places and items."""
+    """Of its title, summary, people, places and items, and of its narration unless it is long past."""
 
 
 class EarlierAdventures:
@@ -63,12 +67,13 @@ class EarlierAdventures:
     async def _likeliest(self, game: Game, text: str) -> list[_Adventure]:
         """Of two alike, the later comes first."""
         if self._adventures is None:
-            found = [await self._read(each) for each in (game.campaign.earlier if game.campaign else ())]
-            self._adventures = [each for each in reversed(found) if each]
-        terms = set(recall.terms(text))
-        return sorted(self._adventures, key=lambda each: -len(terms & each.terms))
+            earlier = reversed(game.campaign.earlier if game.campaign else ())
+            found = [await self._read(each, whole=at < _READ_WHOLE) for at, each in enumerate(earlier)]
+            self._adventures = [each for each in found if each]
+        holders = {term: sum(term in each.terms for each in self._adventures) for term in recall.terms(text)}
+        return sorted(self._adventures, key=lambda each: -sum(1 / n for t, n in holders.items() if t in each.terms))
 
-    async def _read(self, game_id: int) -> _Adventure | None:
+    async def _read(self, game_id: int, *, whole: bool) -> _Adventure | None:
         store = self._services.store
         if not (found := await store.games.load(game_id)) or not (
             head := await store.games.turn(game_id, found[0].head)
@@ -88,9 +93,9 @@ class EarlierAdventures:
         ]
         # A struck finale is still stored.
         turns = range(head.number + (game.telling is None))
-        return _Adventure(
-            game_id, scenario.title, turns, f"{story} {close}".strip(), frozenset(recall.terms(" ".join(names)))
-        )
+        names += [await store.campaigns.narration(game_id, turns[-_TURNS_READ:])] if whole else []
+        terms = frozenset(await asyncio.to_thread(recall.terms, " ".join(names)))
+        return _Adventure(game_id, scenario.title, turns, f"{story} {close}".strip(), terms)
 
     async def _by_words(self, adventures: Sequence[_Adventure], text: str) -> dict[PassageId, float]:
         """They are scored as one story, so that a word which only one of them has counts for more."""

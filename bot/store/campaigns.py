@@ -71,6 +71,16 @@ class Campaigns:
         )
         return str(rows[0][0]) if rows else ""
 
+    async def narration(self, game: int, turns: range) -> str:
+        [(told,)] = await self._database.read(
+            "SELECT group_concat(json_extract(body, '$.narration'), ' ') FROM turns "
+            "WHERE game = ? AND live AND number >= ? AND number < ?",
+            game,
+            turns.start,
+            turns.stop,
+        )
+        return str(told or "")
+
     async def set_scenario(self, game: Game, scenario: Scenario) -> None:
         digest, keep = self._scenarios.keep(scenario)
         await self._games.save(game, keep, ("UPDATE games SET scenario = ? WHERE id = ?", (digest, game.id)))

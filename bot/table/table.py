@@ -8,8 +8,7 @@ from bot.game.game import Game, PendingTurn
 from bot.game.scenario import Scenario
 from bot.memory.summariser import Summariser
 from bot.narrator import prose
-from bot.table import chapters, deadlines
-from bot.table import sequel_writer
+from bot.table import chapters, deadlines, sequel_writer
 from bot.table.referee import Referee
 from bot.table.services import Services
 from bot.table.side_calls import SideCalls
@@ -102,7 +101,9 @@ class Table(TableState):
         self._tasks.keep("deadline", deadlines.deadline(game), partial(deadlines.close_in_time, self))
         self._tasks.keep("reminder", deadlines.reminder(game), partial(deadlines.remind_in_time, self))
         self._tasks.keep("drafts", object() if voting_open and idle else None, self._draft)
-        self._tasks.keep("sequel", sequel_writer.reason(game, self.services.now()), partial(sequel_writer.work, self, self._use))
+        self._tasks.keep(
+            "sequel", sequel_writer.reason(game, self.services.now()), partial(sequel_writer.work, self, self._use)
+        )
         writing = self._tasks.is_busy("chapters") and self._summariser.is_writing
         if not playing or (voting_open and idle and not writing):
             self._tasks.keep(

@@ -20,6 +20,7 @@ from bot.library.sequels import hooks
 from bot.narrator.text import is_english
 
 _HELP_STEPS = 2
+_READY_MADE = 4
 _NEWCOMER = Hero(name="Wren", role="Wanderer", skill="grace")
 
 
@@ -138,7 +139,8 @@ def _for_newcomers(game: Game, before: Scenario, written: Scenario, cast: Iterab
     taken = {each.hero.name.casefold() for each in carrying.as_they_began(game)}
     taken |= {each.name.casefold() for each in cast}
     free: dict[str, Hero] = {}
-    for hero in (*(each for each in before.heroes if each.career), *(written.heroes or before.heroes)):
+    waiting = [each for each in before.heroes if each.career and each.name.casefold() not in taken]
+    for hero in (*waiting, *written.heroes, *before.heroes):
         if hero.name.casefold() not in taken:
             free.setdefault(hero.name.casefold(), hero)
-    return tuple(free.values())[:MAX_HEROES] or (_NEWCOMER,)
+    return tuple(free.values())[: min(MAX_HEROES, len(waiting) + _READY_MADE)] or (_NEWCOMER,)
