@@ -48,6 +48,10 @@ def is_ruling(body: dict) -> bool:
     return "judge a player's action" in body["messages"][-1]["content"]
 
 
+def is_sketch(body: dict) -> bool:
+    return "Pause the story and plan ahead" in body["messages"][-1]["content"]
+
+
 def tokens(text: str) -> int:
     return -(-len(text) // 4)
 
@@ -75,6 +79,9 @@ class ScriptedServer:
         self.rule: Callable[[dict], Scripted] = lambda body: ""
         """Answers a request for a ruling, which takes no reply from `replies` and is recorded only in `rulings`."""
         self.rulings: list[dict] = []
+        self.sketch: Callable[[dict], Scripted] = lambda body: ""
+        """Likewise for an improvised scene, recorded in `sketches`."""
+        self.sketches: list[dict] = []
         self.requests: list[dict] = []
         """Bodies of streamed requests."""
         self.warmups: list[dict] = []
@@ -200,7 +207,7 @@ class ScriptedServer:
             self._running[key] = False
             self.most_at_once = max(self.most_at_once, len(self._running))
             if self.record:
-                streamed = self.rulings if is_ruling(body) else self.requests
+                streamed = self.rulings if is_ruling(body) else self.sketches if is_sketch(body) else self.requests
                 (streamed if body.get("stream") else self.warmups).append(body)
             if objection := self._objection(body):
                 return objection
@@ -209,8 +216,10 @@ class ScriptedServer:
             self._cache = prompt
             if not body.get("stream"):
                 return ""
-            if self.replies and not is_ruling(body):
+            if self.replies and not (is_ruling(body) or is_sketch(body)):
                 return self.replies.popleft()
+        if is_sketch(body):
+            return self.sketch(body)
         return self.rule(body) if is_ruling(body) else self.answer(body)
 
     def _park(self, key: object, sent: int | None, gone: Callable[[], bool]) -> bool:

@@ -42,6 +42,8 @@ def play(
     hero: Annotated[
         str | None, typer.Option(help='A ready-made hero by name, or your own as "Name: a sentence".')
     ] = None,
+    dice: Annotated[bool, typer.Option("--dice", help="Roll for each action in a card or other short story.")] = False,
+    heroes: Annotated[bool, typer.Option("--heroes", help='Play a card as a named hero, in place of "you".')] = False,
 ) -> None:
     """Play in the terminal. The game is saved after every turn."""
     from bot.cli import config
@@ -51,6 +53,7 @@ def play(
         scenario_commands.list_()
         return
     chosen = {"difficulty": difficulty, "reply": reply, "length": length}
+    chosen |= {"dice": "on" if dice else None, "heroes": "on" if heroes else None}
     terminal.play(config.load(), scenario, chosen, hero=hero, seed=seed, resume=resume, json=json)
 
 

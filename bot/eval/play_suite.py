@@ -15,6 +15,7 @@ from bot.game.effects import Clue, Gain, Lose
 from bot.game.errors import Refused
 from bot.game.game import Ballot
 from bot.game.rules.goals import Course
+from bot.game.rules.route import scene_at
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Option, Ruling, Turn
@@ -137,7 +138,7 @@ def _decided(scenario: Scenario, turn: Turn) -> Iterator[tuple[str, str, bool]]:
             yield CLUES, effect.clue, _is_told(effect.clue, turn.narration)
     if plan.twist:
         yield TWISTS, plan.twist, _is_told(plan.twist, turn.narration)
-    if plan.new_scene and (place := scenario.plot[plan.state.scene].location):
+    if plan.new_scene and (place := scene_at(scenario, plan.state).location):
         yield ARRIVALS, place, _is_told(place, turn.narration)
 
 
@@ -164,7 +165,7 @@ def _contradicts(scenario: Scenario, turn: Turn) -> bool:
 def _ballot_text(scenario: Scenario, head: Turn, ballot: Ballot) -> str:
     def ruled(option: Option) -> str:
         ruling = option.ruling or Ruling()
-        goal = scenario.plot[head.state.scene].goals[ruling.goal - 1].text if ruling.goal else "no goal"
+        goal = scene_at(scenario, head.state).goals[ruling.goal - 1].text if ruling.goal else "no goal"
         item = ruling.uses and f"{'spends' if ruling.spends else 'uses'} {ruling.uses}"
         return " | ".join(filter(None, [goal, ruling.risk, ruling.skill, item]))
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from bot.export.save_format import Save
 from bot.game.heroes import Hero
+from bot.game.rules.route import scene_at
+from bot.game.state import State
 from bot.game.turn import Turn
 from bot.view import asides, captions
 from bot.view.meter_bars import Gauge, gauges
@@ -73,10 +75,9 @@ def lay_out(save: Save) -> Book:
     parts = []
     for number, (first, end) in enumerate(pairwise([*_chapter_starts(save), len(turns)]), 1):
         turn = turns[first]
-        main = [
-            goal.text for goal in scenario.plot[turn.state.scene].goals if not goal.side and turn.state.meets(goal.when)
-        ]
-        goal = " · ".join(main) if scenario.scenes and (turn.plan.new_scene or not first) else None
+        goals = scene_at(scenario, turn.state).goals
+        main = [goal.text for goal in goals if not goal.side and turn.state.meets(goal.when)]
+        goal = " · ".join(main) if not _is_plotless(save, turn.state) and (turn.plan.new_scene or not first) else None
         parts.append(Part(number, turn.state.location, goal, passages[first:end]))
     ending = head.plan.ending
     return Book(
@@ -100,9 +101,14 @@ def _chapter_starts(save: Save) -> list[int]:
     starts = {0, *(turn.number for turn in save.turns if turn.plan.new_scene)}
     for chapter in save.chapters:
         follows = save.turns[chapter.last + 1 : chapter.last + 2]
-        if follows and not follows[0].plan.ending and (not save.scenario.scenes or follows[0].state.progress >= 100):
+        if follows and not follows[0].plan.ending and _is_plotless(save, follows[0].state):
             starts.add(chapter.last + 1)
     return sorted(starts)
+
+
+def _is_plotless(save: Save, state: State) -> bool:
+    improvised = state.detour and state.detour.sketch and (state.detour.sketch.goal or state.detour.finale)
+    return not improvised and (not save.scenario.scenes or state.finished)
 
 
 def _passage(turn: Turn, before: Turn | None, readings: Sequence[Gauge]) -> Passage:

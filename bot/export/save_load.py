@@ -4,7 +4,7 @@ import asyncio
 import secrets
 
 from bot.export.save_format import Pinned, Save, anonymous, unsigned_asides
-from bot.game import seating, voting
+from bot.game import extras, seating, voting
 from bot.game.asides import replay
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
@@ -116,6 +116,6 @@ async def _require_room(store: Store, community: int | None, size: int) -> None:
 def scenario_with_party(save: Save) -> Scenario:
     """The scenario, with the story's own heroes first in line for whoever joins."""
     heroes: dict[str, Hero] = {}
-    for hero in (*save.heroes, *save.scenario.heroes) if save.scenario.heroes else ():
+    for hero in (*save.heroes, *save.scenario.heroes) if extras.has_heroes(save.scenario, save.settings) else ():
         heroes.setdefault(hero.name.casefold(), hero)
     return save.scenario.but(heroes=tuple(heroes.values())[:MAX_HEROES])

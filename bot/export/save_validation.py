@@ -6,6 +6,7 @@ from bot.game.effects import Effect
 from bot.game.heroes import FULL_HEALTH
 from bot.game.people import MAX_PEOPLE, REGARD
 from bot.game.plot import MAX_GOALS, Goal
+from bot.game.rules.route import scene_at
 from bot.game.scenario import MAX_FLAGS, MAX_OPTIONS, Scenario
 from bot.game.settings import MAX_SEATS
 from bot.game.state import State
@@ -66,7 +67,7 @@ def _plan_checks(plan: Plan, scenario: Scenario) -> dict[str, bool]:
         "lead": _are_names([plan.lead]),
         "achieved": len(plan.achieved) <= MAX_GOALS and all(is_text(goal, MAX_ACTION) for goal in plan.achieved),
         "effects": _could_happen(plan.effects, scenario),
-        "new_scene": not plan.new_scene or bool(scenario.scenes),
+        "new_scene": not plan.new_scene or bool(scenario.scenes or plan.state.detour),
         "twist": plan.twist is None or is_text(plan.twist, _NOTE),
     }
 
@@ -118,6 +119,7 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
         "progress": 0 <= state.progress <= 100,
         "clock": 0 <= state.clock <= 100,
         "scene": 0 <= state.scene < len(scenario.plot),
+        "detour": _could_be_on(state, scenario),
         "steps": len(state.steps) <= MAX_GOALS and all(steps >= 0 for steps in state.steps.values()),
         "goals_done": _are_its_goals(state, scenario),
         "twists_told": len(state.twists_told) <= _LIST,
@@ -143,14 +145,24 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
     }
 
 
+def _could_be_on(state: State, scenario: Scenario) -> bool:
+    if (detour := state.detour) is None:
+        return True
+    if detour.onward is None:
+        return not detour.finale and (state.finished or not scenario.scenes)
+    if len(scenario.plot) == 1:
+        return detour.onward == 0
+    return not detour.finale and state.scene < detour.onward < len(scenario.plot)
+
+
 def _goals_here(state: State, scenario: Scenario) -> Sequence[Goal]:
-    return scenario.plot[state.scene].goals if 0 <= state.scene < len(scenario.plot) else ()
+    return scene_at(scenario, state).goals if 0 <= state.scene < len(scenario.plot) else ()
 
 
 def _has_a_way_on(state: State, scenario: Scenario) -> bool:
     """A goal with a condition may close again, so only one without counts."""
     left = (goal for number, goal in enumerate(_goals_here(state, scenario), 1) if number not in state.goals_done)
-    return state.finished or any(not goal.side and not goal.when for goal in left)
+    return (state.finished and not state.detour) or any(not goal.side and not goal.when for goal in left)
 
 
 def _are_its_goals(state: State, scenario: Scenario) -> bool:

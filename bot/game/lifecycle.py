@@ -7,7 +7,7 @@ from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.notes import Part
 from bot.game.rules.goals import first_state
-from bot.game.scenario import Scenario
+from bot.game.scenario import PLAIN_CHOICES, Scenario
 from bot.game.settings import MAX_NOTE, VOTING_SECONDS, Settings
 from bot.game.turn import Person, Plan, Turn
 
@@ -20,23 +20,27 @@ def require_playing(game: Game) -> None:
 
 
 def begin(game: Game, scenario: Scenario, actor: Actor) -> tuple[Game, Turn]:
-    """The opening is the scenario's own, so the model is not asked."""
+    """The opening's words are the scenario's own."""
     if game.status != "lobby":
         raise Refused("This game is over." if game.over else "The story has already begun.")
     game.require_host(actor)
     if not game.seats:
         raise Refused("Someone has to join first.")
+    opening = opening_of(game, scenario)
+    return game.but(status="playing", last_id=opening.id, notes=()), opening
+
+
+def opening_of(game: Game, scenario: Scenario) -> Turn:
     state = first_state(scenario, game.seed)
-    opening = Turn(
+    return Turn(
         id=game.last_id + 1,
         parent=None,
         number=0,
         plan=Plan(state=state, party=game.party),
         narration=scenario.opening or scenario.description or f"{scenario.title} begins.",
-        choices=scenario.choices,
+        choices=scenario.choices or PLAIN_CHOICES,
         state=state,
     )
-    return game.but(status="playing", last_id=opening.id, notes=()), opening
 
 
 def configure(game: Game, actor: Actor, **changes: Any) -> Game:

@@ -26,6 +26,7 @@ MAX_HEROES = 20
 MAX_FLAGS = 60
 MAX_SCENES = 30
 MAX_LORE = 50_000
+_STATS = ("location", "gained", "lost", "flag")
 _NO_PLOT = (Scene(goals=(Goal(text="See the story through", about="Anything that carries the story on counts."),)),)
 
 
@@ -39,6 +40,14 @@ class Choice(Frozen):
     """What it is for, as a place in the scene's list of goals, from 1. With null, it is for none."""
     uses: Label | None = None
     """An item that improves its odds."""
+
+
+PLAIN_CHOICES = (
+    Choice(text="Look around", risk="safe", skill="wits"),
+    Choice(text="Speak up", skill="charm"),
+    Choice(text="Take the lead", risk="bold", skill="might"),
+)
+"""For an opening to which neither its author nor the model gave any."""
 
 
 class Flag(Frozen):
@@ -194,12 +203,18 @@ class Scenario(Shared):
 
     @property
     def plot(self) -> tuple[Scene, ...]:
-        """A scenario without scenes plays as one, with one goal."""
+        """A scenario without scenes has one, whose goal stands for the aim that the model gives it."""
         return self.scenes or _NO_PLOT
 
     @property
     def has_clock(self) -> bool:
-        return self.dice or bool(self.scenes)
+        return self.dice or bool(self.scenes) or self.has_names_to_spare
+
+    @property
+    def has_names_to_spare(self) -> bool:
+        """Without dice or scenes, an author may have used the names that a clock and health would take."""
+        names = [PROGRESS, STANDING, self.clock, *_STATS, *(meter.name for meter in self.meters)]
+        return len({name.casefold() for name in names}) == len(names)
 
     def parts(self) -> Iterator[tuple[Address, Frozen]]:
         """Everything in the scenes, however deep, with where it is."""
@@ -214,7 +229,7 @@ class Scenario(Shared):
     def check_names(self) -> None:
         meters = [meter.name for meter in self.meters]
         built_in = [PROGRESS, self.clock] * self.has_clock + [STANDING] * (self.dice and bool(self.heroes))
-        _distinct("meter", "meters", meters, [*built_in, "location", "gained", "lost", "flag"])
+        _distinct("meter", "meters", meters, [*built_in, *_STATS])
         _distinct("hero", "heroes", [hero.name for hero in self.heroes])
         _distinct("flag", "flags", flags := [flag.name for flag in self.flags])
         _distinct("scene", "scenes", [scene.name for scene in self.scenes], [END])

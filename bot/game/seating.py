@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from bot.game import extras
 from bot.game.errors import Refused
 from bot.game.game import Game, Seat
 from bot.game.heroes import Hero
@@ -48,19 +49,25 @@ def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = Non
     elif game.status != "lobby" and seat.hero in (game.ballot.party if game.ballot else game.party):
         raise Refused("Your hero is already in the story, so it is too late to swap.")
     others = {other.hero.name.casefold() for other in game.seats if other.hero and other is not seat}
-    if not scenario.heroes:
+    if not extras.may_choose_a_hero(scenario, game.settings):
         hero = None
     elif hero is None:
-        hero = next(iter(free_heroes(game, scenario)), None) or _understudy(scenario, others)
+        hero = next(iter(free_heroes(game, scenario)), None) or _understudy(game, scenario, others)
     elif hero.name.casefold() in others:
         raise Refused(f"There is already a hero called {hero.name}.")
     if seat:
-        return game.with_seat(seat.but(hero=hero))
+        return extras.with_heroes(game.with_seat(seat.but(hero=hero)), scenario)
     game = game.but(host=game.host if game.seats else person, seats=(*game.seats, Seat(player=person, hero=hero)))
+    game = extras.with_heroes(game, scenario)
+    hero = game.seats[-1].hero
     return game if game.status == "lobby" else game.noting("{} joined{}.", person, f" as {hero.name}" if hero else "")
 
 
-def _understudy(scenario: Scenario, taken: Collection[str]) -> Hero:
+def _understudy(game: Game, scenario: Scenario, taken: Collection[str]) -> Hero | None:
+    if game.settings.heroes == "on":
+        return extras.plain_hero(game, scenario)
+    if not scenario.heroes:
+        return None
     model = scenario.heroes[len(taken) % len(scenario.heroes)]
     names = (f"{model.name[:27]} {n}" for n in _NAMESAKES)
     return model.but(name=next(name for name in names if name.casefold() not in taken), about=None, belongings=())

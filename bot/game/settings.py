@@ -29,6 +29,10 @@ class Settings(Frozen):
     reply: NarrationLength = "normal"
     style: str = Field("", max_length=MAX_NOTE)
     avoid: str = Field("", max_length=MAX_NOTE)
+    dice: Literal["on", "off"] | None = None
+    """For a scenario that leaves it to the table. None is the scenario's own."""
+    heroes: Literal["auto", "on", "off"] = "auto"
+    """Likewise. "auto" turns to "on" when a second player joins."""
     locked: bool = False
     seats: int = Field(8, ge=1, le=MAX_SEATS)
     told_mature: bool | None = Field(None, exclude_if=lambda told: told is None)

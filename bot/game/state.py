@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from bot.game import items
-from bot.game.base import Frozen
+from bot.game.base import Frozen, Line
+from bot.game.detours import Detour
 from bot.game.heroes import FULL_HEALTH, Hero
 from bot.game.items import Item
-from bot.game.people import MAX_PEOPLE, Acquaintance
+from bot.game.people import LEFT_BEHIND, MAX_PEOPLE, Acquaintance
 
 MAX_ITEMS = 20
 """The narrator's claims stop here. What the plot gives is never refused."""
@@ -44,8 +45,12 @@ class State(Frozen):
     """How many turns each hero has had."""
     moves_used: dict[str, int] = {}
     """How often each hero has used their signature move."""
+    aim: Line | None = None
+    """What wins a story whose scenario does not say."""
     scene: int = 0
     """Counted from 0. The fields below start afresh with each scene."""
+    detour: Detour | None = None
+    """An improvised scene, played in place of the author's. Read it through `Course.scene`."""
     steps: dict[int, int] = {}
     """By goal, counted from 1."""
     goals_done: tuple[int, ...] = ()
@@ -121,6 +126,9 @@ class State(Frozen):
     def rested(self) -> "State":
         return self.but(helped=(), exchanges={})
 
-    def in_scene(self, scene: int) -> "State":
+    def in_scene(self, scene: int, detour: Detour | None = None) -> "State":
         state = self.rested().but(scene=scene, steps={}, goals_done=(), twists_told=(), scene_turns=0)
-        return state.but(conditions={}, tried=(), support=())
+        if detour:
+            # It shares its number with the scene before, whose people stay behind.
+            state = state.but(people=tuple(each.but(scene=LEFT_BEHIND) for each in self.people))
+        return state.but(detour=detour, conditions={}, tried=(), support=())

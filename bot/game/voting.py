@@ -178,8 +178,7 @@ def direct(game: Game, scenario: Scenario, head: Turn, person: Person, index: in
 
 def is_available(control: Control, course: Course, state: State) -> bool:
     """With no plot to give up on, moving on is only a note to the narrator."""
-    in_a_plot = bool(course.scenario.scenes) and not state.finished
-    return not (control.gives_up and in_a_plot and course.way_out(state) is None)
+    return not (control.gives_up and course.open_goals(state) and course.way_out(state) is None)
 
 
 def _propose(game: Game, option: Option) -> Game:

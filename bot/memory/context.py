@@ -70,6 +70,12 @@ class ContextBuilder:
         """The same for every option on a ballot, so that drafts and the live turn share the server's cache."""
         return await self._past(game, parent, await self._services.queue.server.connect())
 
+    async def before_the_opening(self, game: Game, opening: Turn) -> Past:
+        """For a lobby, whose opening is not stored yet. The first turn's prompt will begin the same way."""
+        info = await self._services.queue.server.connect()
+        lore = _in_force(await self._story_search.lore(), 0, info)
+        return Past(self._scenario, game.settings, opening, (), 1, lore=lore, enforced=info.grammar)
+
     async def _past(self, game: Game, parent: Turn, info: ServerInfo) -> Past:
         services, server = self._services, self._services.queue.server
         reports_items = await services.reports_items(info.model)

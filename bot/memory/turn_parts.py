@@ -18,7 +18,9 @@ def shorter_and_shorter(plan: Plan, before: State) -> Iterator[Plan]:
             part := plan.but(
                 acts=plan.acts[:size],
                 said=tuple(speech for speech in plan.said if _beside(speech, plan) < size),
-                state=plan.state.but(scene=before.scene, location=before.location, goals_done=before.goals_done),
+                state=plan.state.but(
+                    scene=before.scene, detour=before.detour, location=before.location, goals_done=before.goals_done
+                ),
                 achieved=(),
                 effects=(),
                 new_scene=False,

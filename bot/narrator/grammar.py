@@ -49,7 +49,7 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
 def _actions(scenario: Scenario, offers: Sequence[Offer]) -> str:
     """The skill follows the action's words. Named before them, it often does not fit."""
     skill = f' "(" {any_of(get_args(Skill))} ")"' if scenario.dice else ""
-    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(scenario, offers, numbered=False))
+    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(offers, numbered=False))
     return " ".join(
         [
             '"[ACTIONS]"',

@@ -10,6 +10,7 @@ from bot.game.people import REGARD, Acquaintance
 from bot.game.rules import company
 from bot.game.rules.goals import Course, OpenGoal
 from bot.game.rules.offers import Offer
+from bot.game.rules.route import scene_at
 from bot.game.rules.rulings import WOUNDED
 from bot.game.scenario import Scenario
 from bot.game.state import State
@@ -35,7 +36,7 @@ def cue(scenario: Scenario, plan: Plan) -> str:
     lines += [f"Then: They achieve this: {_sentence(goal)}" for goal in plan.achieved]
     lines += [f"Then: {events}"] if (events := _events(plan.effects, plan.state)) else []
     if plan.new_scene:
-        place = scenario.plot[plan.state.scene].location
+        place = scene_at(scenario, plan.state).location
         lines.append(f"Then: They go on{f', and arrive at: {place}' if place else ''}.")
     if plan.twist:
         lines.append(f"Then: {plan.twist}")
@@ -95,12 +96,12 @@ def _reach(act: Act, plan: Plan) -> str:
 
 def scene(course: Course, state: State) -> list[str]:
     """What a game master keeps behind the screen."""
-    here = course.scenario.plot[state.scene]
-    about = [] if state.finished else [here.setting]
+    here, over = course.scene(state), state.finished and not state.detour
+    about = [] if over else [here.setting]
     lines = [" ".join(filter(None, ["Place:", state.location and _sentence(state.location), *about]))]
     people = [*map(person, company.present(course, state))]
     truth = [fact.text for fact in here.truth if state.meets(fact.when)]
-    if not state.finished:
+    if not over:
         lines += [f"Here: {'; '.join(people)}."] if people else []
         lines += [f"Only you know: {' '.join(truth)}"] if truth else []
     return [line for line in lines if line != "Place:"]
@@ -121,6 +122,8 @@ def standing(course: Course, plan: Plan) -> list[str]:
     scenario, state = course.scenario, plan.state
     goals = [] if plan.ending else course.open_goals(state)
     lines = [f"Goals: {'; '.join(map(goal, goals))}."] if goals else []
+    if goals and (aim := course.aim(state)) and not (state.detour and state.detour.finale):
+        lines.append(f"The story's aim, which is still some way off: {_sentence(aim)}")
     told = (flag for flag in scenario.flags if flag.name in state.flags and flag.name not in scenario.secrets)
     if happened := [flag.meaning for flag in told if flag.meaning]:
         lines.append(f"Already so: {' '.join(happened)}")
@@ -152,7 +155,7 @@ def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
     return f"{hero.name} ({', '.join(filter(None, notes))})"
 
 
-def leads(scenario: Scenario, offers: Sequence[Offer], *, numbered: bool = True) -> list[str]:
+def leads(offers: Sequence[Offer], *, numbered: bool = True) -> list[str]:
     """What stands before each option in a reply. Words fit their ruling far better when they follow it at once.
 
     Under a grammar the model has to write every token of these, and a list keeps its order without numbers.
@@ -160,7 +163,7 @@ def leads(scenario: Scenario, offers: Sequence[Offer], *, numbered: bool = True)
     lines = []
     for number, (before, offer) in enumerate(pairwise([None, *offers]), 1):
         assert offer
-        new_goal = scenario.scenes and offer.goal and (before is None or before.goal != offer.goal)
+        new_goal = offer.goal and (before is None or before.goal != offer.goal)
         heading = f"Goal: {offer.goal.goal.text.rstrip('.')}\n" if new_goal and offer.goal else ""
         tool = offer.uses and f"using the {re.sub('[():]', '', offer.uses)}"
         manner = tool or (f"by {_SKILLS[offer.skill]}" if offer.skill else _MANNERS[offer.risk])

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from pydantic import TypeAdapter
 
+from bot.game import extras
 from bot.game.game import Game
 from bot.game.scenario import Scenario
 from bot.game.turn import Act, Turn
@@ -92,7 +93,8 @@ class Games:
 
     async def _select(self, where: str, *values: object) -> list[tuple[Game, Scenario]]:
         rows = await self._database.read(f"SELECT id, body, scenario FROM games WHERE {where}", *values)
-        return [(_game(game, body), await self._scenarios.load(digest)) for game, body, digest in rows]
+        found = [(_game(game, body), await self._scenarios.load(digest)) for game, body, digest in rows]
+        return [(game, extras.as_played(scenario, game.settings)) for game, scenario in found]
 
     async def load(self, game: int) -> tuple[Game, Scenario] | None:
         found = await self._select("id = ?", game)

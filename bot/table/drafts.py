@@ -13,6 +13,7 @@ from bot.game.turn import Option, Plan, Turn
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory.context import ContextBuilder, Part
 from bot.narrator.request import Request
+from bot.table.improviser import Improviser
 from bot.table.services import Services
 from bot.table.writing import Writing
 
@@ -34,10 +35,13 @@ class _Draft:
 
 
 class Drafts:
-    def __init__(self, services: Services, scenario: Scenario, context_builder: ContextBuilder) -> None:
+    def __init__(
+        self, services: Services, scenario: Scenario, context_builder: ContextBuilder, improviser: Improviser
+    ) -> None:
         self._queue = services.queue
         self._scenario = scenario
         self._context_builder = context_builder
+        self._improviser = improviser
         self._basis: object = None
         self._by_option: dict[str, _Draft] = {}
         self._warming: Job | None = None
@@ -90,6 +94,8 @@ class Drafts:
 
     async def _prepare(self, game: Game, head: Turn, option: Option) -> _Draft:
         plan = voting.plan_for(game, self._scenario, head, option)
+        priority = Priority.LIKELY if game.ballot and game.ballot.count(option.id) else Priority.IDLE
+        plan = await self._improviser.completed(game, head, plan, priority)
         if draft := self._by_option.get(option.id):
             if draft.plan == plan:
                 return draft

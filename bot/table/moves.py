@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any, get_args
 
-from bot.game import lifecycle, revision, seating, voting
+from bot.game import extras, lifecycle, revision, seating, voting
 from bot.game.access import ratings, spoilers
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
@@ -11,6 +11,7 @@ from bot.game.heroes import Hero
 from bot.game.plot import Risk
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course
+from bot.game.scenario import Scenario
 from bot.game.turn import Ruling
 from bot.llm.errors import ModelError
 from bot.narrator import chapters, new_hero, questions
@@ -35,8 +36,11 @@ class Moves:
         self.actor = actor
         self.turn = turn
         self._person = actor.person
-        self._scenario = table.scenario
         self._now = table.services.now
+
+    @property
+    def _scenario(self) -> Scenario:
+        return self.table.scenario
 
     def _open(self, game: Game) -> Game:
         voting.open_to_votes(game, self.turn)
@@ -55,6 +59,10 @@ class Moves:
     def check_join(self) -> None:
         if self.table.game.status == "lobby" and self.table.game.seat_of(self._person.id):
             raise Refused("You are already at the table.")
+
+    def check_begin(self) -> bool:
+        """Refuses as the move would. True if it will need the model."""
+        return self.table.needs_the_model_to_begin(self.actor)
 
     def check_write_in(self) -> None:
         """Refuses as the move would, before anything has been typed."""
@@ -173,7 +181,12 @@ class Moves:
     async def configure(self, **changes: Any) -> None:
         if changes.get("rating") == "mature" and not self._age_restricted:
             raise Refused(ratings.MATURE_ELSEWHERE)
-        await self.table.change(lambda game: lifecycle.configure(self._unfinished(game), self.actor, **changes))
+
+        def rule(game: Game) -> Game:
+            changed = lifecycle.configure(self._unfinished(game), self.actor, **changes)
+            return extras.configured(game, changed, self._scenario)
+
+        await self.table.change(rule)
 
     async def avoid(self, topic: str) -> None:
         await self.table.change(lambda game: lifecycle.avoid(self._unfinished(game), self._person, topic))

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from bot.game import lifecycle, seating
+from bot.game import extras, lifecycle, seating
 from bot.game.access import ratings
 from bot.game.access.rights import has_rights
 from bot.game.errors import Refused
@@ -93,13 +93,14 @@ class Tables:
             channel=channel,
             host=host,
             seed=secrets.token_hex(16) if seed is None else seed,
-            settings=settings.but(told_mature=False),
+            settings=extras.fitted(scenario, settings).but(told_mature=False),
             played_at=self.services.now(),
         )
         async with self._opening:
             await self._clear(channel, host)
             game = await self.services.store.games.create(seating.join(game, scenario, host), scenario)
             table = Table(self.services, game, scenario, self._age_check)
+            table.open_lobby()
             self._set_up(table)
             return table
 

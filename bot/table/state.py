@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Self
 
-from bot.game import lifecycle, revision, slow_votes, voting
+from bot.game import extras, lifecycle, revision, slow_votes, voting
 from bot.game.access import ratings
 from bot.game.asides import corrections, replay
 from bot.game.errors import Refused
@@ -32,7 +32,7 @@ class TableState(ABC):
     def __init__(self, services: Services, game: Game, scenario: Scenario, age_check: AgeCheck | None = None) -> None:
         self.services = services
         self.game = game
-        self.scenario = scenario
+        self.scenario = extras.as_played(scenario, game.settings)
         self.head: ShownTurn | None = None
         self.lock = asyncio.Lock()
         self.watchers: list[Callable[[Self], None]] = []
@@ -90,10 +90,6 @@ class TableState(ABC):
     async def tick(self) -> None:
         """Close the vote if it is due."""
         await self.change(lambda game: game)
-
-    async def begin(self, actor: Actor) -> None:
-        async with self.lock:
-            await self.commit(*lifecycle.begin(self.game, self.scenario, actor))
 
     async def undo(self, actor: Actor, seen: int | None = None) -> None:
         async with self.lock:

@@ -3,9 +3,12 @@
 import asyncio
 from functools import partial
 
-from bot.game import voting
-from bot.game.game import Game, PendingTurn
+from bot.game import extras, lifecycle, voting
+from bot.game.game import Actor, Game, PendingTurn
+from bot.game.rules import improvising
+from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
+from bot.llm.queue.scheduler import Priority
 from bot.memory.summariser import Summariser
 from bot.narrator import prose
 from bot.table import chapters, deadlines
@@ -26,13 +29,20 @@ class Table(TableState):
     def __init__(self, services: Services, game: Game, scenario: Scenario, age_check: AgeCheck | None = None) -> None:
         super().__init__(services, game, scenario, age_check)
         self.side_calls = SideCalls(services)
-        self.turn_writer = TurnWriter(services, scenario)
+        self.beginning = False
+        """Begin has been pressed, and waits for the model to give the opening its goals."""
         self.set_aside: tuple[int, PendingTurn] | None = None
         """A failed turn that a retry takes up again, and the head that it was set aside at."""
+        self._tasks = KeyedTasks(services)
+        self._equip()
+
+    def _equip(self) -> None:
+        """Everything that holds the scenario, which the lobby can still give dice."""
+        services = self.services
+        self.turn_writer = TurnWriter(services, self.scenario)
         self.referee = Referee(self, self.turn_writer.context_builder)
         self._teller = Teller(self, self.turn_writer)
         self._summariser = Summariser(services, self.turn_writer.context_builder)
-        self._tasks = KeyedTasks(services)
 
     @property
     def streamed(self) -> str:
@@ -61,6 +71,25 @@ class Table(TableState):
             self.game = self.game.but(telling=telling.but(error=None))
         self._schedule_work(idle=False)
 
+    def needs_the_model_to_begin(self, actor: Actor) -> bool:
+        _, opening = lifecycle.begin(self.game, self.scenario, actor)
+        return improvising.for_opening(Course(self.scenario, self.game.settings), opening) is not None
+
+    async def begin(self, actor: Actor) -> None:
+        answer = None
+        if self.needs_the_model_to_begin(actor):
+            self.beginning = True
+            self.announce()
+            try:
+                answer = await self._ask_for_opening(Priority.LIVE)
+            finally:
+                self.beginning = False
+        # The lobby stayed open meanwhile.
+        async with self.lock:
+            game, opening = lifecycle.begin(self.game, self.scenario, actor)
+            course = Course(self.scenario, game.settings)
+            await self.commit(game, improvising.opened(course, opening, answer) if answer else opening)
+
     async def reload(self, game: Game) -> None:
         """For a game whose stored turns have been rewritten. The caller holds the lock, and has saved `game`."""
         self.game = game
@@ -78,6 +107,11 @@ class Table(TableState):
 
     def _schedule_work(self, *, idle: bool) -> None:
         game, ballot, telling = self.game, self.game.ballot, self.game.telling
+        if (played := extras.as_played(self.scenario, game.settings)) is not self.scenario:
+            self.turn_writer.release_caches()
+            self.scenario = played
+            self._equip()
+        self._tasks.keep("opening", game.settings if game.status == "lobby" and idle else None, self._prepare_opening)
         if telling is None:
             self._teller.forget()
         playing = game.status == "playing" and not game.paused
@@ -97,7 +131,19 @@ class Table(TableState):
             )
         if not playing:
             self.turn_writer.drop_drafts()
+        if game.over:
+            self.turn_writer.improviser.stop()
         self.announce()
+
+    def open_lobby(self) -> None:
+        self._schedule_work(idle=True)
+
+    async def _prepare_opening(self) -> None:
+        await self._ask_for_opening(Priority.IDLE)
+
+    async def _ask_for_opening(self, priority: Priority) -> improvising.Answer | None:
+        game = await self.for_a_prompt()
+        return await self.turn_writer.improviser.for_opening(game, lifecycle.opening_of(game, self.scenario), priority)
 
     async def _draft(self) -> None:
         await asyncio.sleep(_CARD_FIRST_SECONDS)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from bot.table.services import Services
 
-Kind = Literal["telling", "typing", "ruling", "deadline", "reminder", "drafts", "chapters"]
+Kind = Literal["telling", "typing", "ruling", "deadline", "reminder", "drafts", "chapters", "opening"]
 RETRY_SECONDS = (5, 10, 20, 30)
 
 

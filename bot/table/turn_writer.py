@@ -18,6 +18,7 @@ from bot.narrator import options, parser, prompt
 from bot.narrator.request import Request
 from bot.store.database import StoreError
 from bot.table.drafts import Drafts
+from bot.table.improviser import Improviser
 from bot.table.services import Services
 from bot.table.writing import Writing
 
@@ -33,12 +34,16 @@ class TurnWriter:
         """The one that people are waiting for."""
         self.writing: Writing | None = None
         """The latest."""
-        self._drafts = Drafts(services, scenario, self.context_builder)
+        self.improviser = Improviser(services, scenario, self.context_builder)
+        self._drafts = Drafts(services, scenario, self.context_builder, self.improviser)
 
     async def tell(self, game: Game, telling: PendingTurn, on_change: Callable[[], None]) -> Turn:
         parent = await self._services.store.games.turn(game.id, telling.parent)
         assert parent
         plan, gently = telling.plan, telling.reason == "strike"
+        if telling.reason == "vote":
+            plan = await self.improviser.completed(game, parent, plan)
+        self.improviser.stop()
         part = await self.context_builder.for_part(game, parent, plan, gently=gently)
         told = latest = await self._tell_part(game, part, self._drafts.take(part.request, plan), on_change)
         untold = plan
@@ -98,6 +103,7 @@ class TurnWriter:
         self._services.keep_ready(game.id, self.release_caches)
         with suppress(ModelError, StoreError):
             await self._drafts.follow(game, head)
+            await self.improviser.look_ahead(game, head)
 
     def drop_drafts(self) -> None:
         self._drafts.drop()
@@ -105,4 +111,5 @@ class TurnWriter:
     def release_caches(self) -> None:
         """Frees all that is kept for the next turn. It is built again at the next click."""
         self._drafts.drop()
+        self.improviser.stop()
         self.context_builder.forget()

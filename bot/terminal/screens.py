@@ -56,6 +56,7 @@ class JsonScreen:
             "events": _events(turn),
             "outcome": turn.ending.outcome if turn.ending else None if voting else "ended",
         }
+        report |= {"aim": view.aim} if isinstance(view, VoteView) and view.aim else {}
         report |= {"ruling": {name: getattr(ruling, name) for name in _RULING}} if ruling else {}
         report |= {"page": page} if page else {}
         report |= {"error": error} if error else {}
@@ -130,6 +131,8 @@ class RichScreen:
 
     def _ballot(self, view: VoteView) -> None:
         show, opening = self._console.print, view.turn.heading.number == 0
+        if view.distant_aim:
+            show(_text(f"To win: {view.distant_aim}", "dim"))
         for place, goal in enumerate(view.goals):
             about = f"  {goal.done} of {goal.steps}{', optional' if goal.kind == 'side' else ''}"
             show(_text("or " if place and goal.kind != "side" else "") + _text(goal.text, "bold") + _text(about, "dim"))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.game import voting
+from bot.game import extras, voting
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.heroes import Hero
 from bot.game.rules import company, rulings
@@ -57,6 +57,12 @@ def settings(scenario: Scenario, chosen: Settings) -> dict[str, str]:
     return {name: getattr(chosen, name) for name in _SETTINGS if scenario.dice or name != "difficulty"}
 
 
+def extra_settings(scenario: Scenario, chosen: Settings) -> dict[str, str]:
+    """Those that only a lobby can change."""
+    offered = {"dice": chosen.dice or "off"} if extras.offers_dice(scenario, chosen) else {}
+    return offered | ({"heroes": chosen.heroes} if extras.offers_heroes(scenario) else {})
+
+
 def lobby(scenario: Scenario, game: Game, *, begun: bool, remote: bool) -> LobbyView:
     return LobbyView(
         frame=_frame(scenario, game)._replace(notes=() if begun else game.notes),
@@ -64,8 +70,8 @@ def lobby(scenario: Scenario, game: Game, *, begun: bool, remote: bool) -> Lobby
         seats=tuple(SeatView(seat.player.name, seat.hero) for seat in game.seats),
         host=game.host.name,
         open=game.status == "lobby",
-        has_heroes=bool(scenario.heroes),
-        settings=settings(scenario, game.settings),
+        has_heroes=extras.may_choose_a_hero(scenario, game.settings),
+        settings=settings(scenario, game.settings) | extra_settings(scenario, game.settings),
         locked=game.settings.locked,
         remote=remote,
     )
@@ -106,6 +112,7 @@ def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> Vot
         deadline=ballot.closes_at,
         waiting_for=tuple(seat.player.name for seat in game.active if seat.player.id not in ballot.votes),
         alone=len(game.active) <= 1,
+        aim=course.aim(state),
     )
 
 

@@ -1,6 +1,6 @@
 """The short phrases around a turn's narration, as plain text, the same in every front end."""
 
-from bot.game import voting
+from bot.game import extras, voting
 from bot.game.effects import Clue
 from bot.game.game import Game
 from bot.game.rules.dice import Outcome
@@ -21,7 +21,7 @@ def stakes(scenario: Scenario, settings: Settings) -> str:
     """How to win, for the first card."""
     if not scenario.has_clock or settings.length == "endless":
         return ""
-    standing = ", and keep a hero standing" if scenario.heroes and scenario.dice else ""
+    standing = ", and keep a hero standing" if extras.has_heroes(scenario, settings) and scenario.dice else ""
     return f"Get through every scene before {scenario.clock.capitalize()} reaches 100{standing}. Each turn takes time."
 
 

@@ -91,7 +91,7 @@ def _people(course: Course, state: State, noted: Sequence[str]) -> list[str]:
 
 
 def _story(course: Course, state: State, recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]) -> Page:
-    aims = [each.goal.text for each in course.open_goals(state)]
+    aims = dict.fromkeys(filter(None, [course.aim(state), *(each.goal.text for each in course.open_goals(state))]))
     page = {
         "The story so far": [recap],
         "Pinned facts": list(facts.values()),

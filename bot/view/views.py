@@ -128,6 +128,8 @@ class LobbyView(NamedTuple):
     locked: bool
     remote: bool
     """Whether the model server is off the bot's machine."""
+    beginning: bool = False
+    """Begin waits for the narrator."""
 
 
 class TellingView(NamedTuple):
@@ -183,6 +185,13 @@ class VoteView(NamedTuple):
     deadline: float | None
     waiting_for: tuple[str, ...]
     alone: bool
+    aim: str | None = None
+    """What wins the whole story, where its scenes are improvised."""
+
+    @property
+    def distant_aim(self) -> str | None:
+        """Until it is a goal itself."""
+        return None if any(goal.text == self.aim for goal in self.goals) else self.aim
 
 
 class ClosedView(NamedTuple):

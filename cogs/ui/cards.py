@@ -63,7 +63,9 @@ def lobby(view: LobbyView) -> Card:
             small("The story, and what you type into it, is sent to a model server off this bot's machine.")
             if view.remote
             else None,
-            small(f"{plain(view.host)} hosts, and presses Begin. Friends can join later too."),
+            small("The narrator is setting the scene…")
+            if view.beginning
+            else small(f"{plain(view.host)} hosts, and presses Begin. Friends can join later too."),
         ),
         row(*buttons),
         row(button("Begin", route.to("begin"), ButtonStyle.success), button("Settings", route.to("settings"))),
@@ -159,7 +161,8 @@ def _goal(place: int, goal: GoalView) -> str:
 
 def _goals(view: VoteView) -> str:
     """With a blank line after them, since a crowded card has no component to spare for a separator."""
-    lines = [_goal(*each) for each in enumerate(view.goals)]
+    lines = [f"-# To win: {plain(view.distant_aim)}"] if view.distant_aim else []
+    lines += [_goal(*each) for each in enumerate(view.goals)]
     if view.turn.heading.number == 0 and view.goals and view.goals[0].steps <= _MOST_PIPS:
         lines.append("-# Fill a main goal's circles to go on.")
     return "".join(f"{line}\n" for line in lines)

@@ -14,6 +14,8 @@ SETTINGS: dict[str, dict[str, str]] = {
     "difficulty": {"easy": "Easy", "normal": "Normal difficulty", "hard": "Hard"},
     "rating": {"family": "Rated for all ages", "teen": "Rated teen", "mature": "Rated mature"},
     "reply": {"brief": "Brief scenes", "normal": "Medium scenes", "rich": "Long scenes"},
+    "dice": {"off": "No dice", "on": "With dice"},
+    "heroes": {"auto": "Heroes once two play", "on": "A hero for each player", "off": "Everyone plays one “you”"},
 }
 
 

@@ -13,7 +13,7 @@ TWO = [Offer(None, "safe"), Offer(None, "bold")]
 
 
 def listed(scenario, *actions):
-    return "\n".join(["[ACTIONS]", *map("{} {}".format, plan_text.leads(scenario, TWO), actions)])
+    return "\n".join(["[ACTIONS]", *map("{} {}".format, plan_text.leads(TWO), actions)])
 
 
 ACTIONS = listed(CRYPT, "Wait (wits)", "Run (grace)")

@@ -31,7 +31,7 @@ def test_an_option_takes_the_ruling_that_the_engine_fixed_for_its_place(markers)
 
 def test_the_headings_and_leads_that_were_asked_for_are_no_part_of_an_option():
     texts = ["Flatter him", "Lift the grating", "Wave the crowbar about"]
-    choices = options.read("\n".join(map("{} {} (wits)".format, plan_text.leads(HEIST, OFFERS), texts)), OFFERS)
+    choices = options.read("\n".join(map("{} {} (wits)".format, plan_text.leads(OFFERS), texts)), OFFERS)
     assert [(choice.text, choice.goal, choice.risk) for choice in choices] == [
         (text, offer.goal.number, offer.risk) for text, offer in zip(texts, OFFERS, strict=True)
     ]

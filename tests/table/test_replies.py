@@ -90,7 +90,7 @@ async def test_a_reply_cut_off_inside_a_speech_ends_at_its_last_whole_sentence(a
 async def test_any_prose_and_options_are_admitted_and_kept(after, script, passage):
     game, opening = at_the_opening(ANN.person, scenario=TOLL, seed="7", length="endless")
     plan = voting.plan_for(game, TOLL, opening, game.ballot.options[0])
-    leads = plan_text.leads(TOLL, prompt.offers_after(Course(TOLL, game.settings), plan))
+    leads = plan_text.leads(prompt.offers_after(Course(TOLL, game.settings), plan))
     lines = (f"{lead} {text}" for lead, text in zip(leads, OPTIONS, strict=True))
     table = await after(reply := "\n".join([passage, "[STATS]", "[ACTIONS]", *lines]))
     [request] = script.requests

@@ -43,7 +43,7 @@ def _is_settled(scenario: Scenario, plan: Plan, label: str) -> bool:
 
 def may_move(scenario: Scenario, plan: Plan) -> bool:
     """Only its goals lead out of a scene that the author has placed."""
-    return plan.state.finished or not scenario.plot[plan.state.scene].location
+    return plan.state.finished or plan.state.detour is not None or not scenario.plot[plan.state.scene].location
 
 
 def open_flags(scenario: Scenario, plan: Plan) -> list[Flag]:

@@ -8,7 +8,7 @@ from bot.game.state import State
 
 
 def written_into(course: Course, state: State) -> list[Character]:
-    return [each for each in course.scenario.plot[state.scene].people if state.meets(each.when)]
+    return [each for each in course.scene(state).people if state.meets(each.when)]
 
 
 def introduced(course: Course, state: State) -> State:
@@ -24,7 +24,7 @@ def introduced(course: Course, state: State) -> State:
 
 def present(course: Course, state: State) -> list[Acquaintance]:
     """One whom the author put here under a condition is gone once it no longer holds."""
-    written = {each.name for each in course.scenario.plot[state.scene].people}
+    written = {each.name for each in course.scene(state).people}
     absent = written - {each.name for each in written_into(course, state)}
     people = introduced(course, state).people
     return [each for each in people if each.scene == state.scene and not each.gone and each.name not in absent]

@@ -33,7 +33,7 @@ def candidates(
     if goal:
         yield of_setback(goal.goal.moves, state, ruling.skill, *path)
     if dice.draw(2, state.luck, "authored", *path) == 1:
-        yield of_setback(course.scenario.plot[state.scene].setbacks, state, ruling.skill, *path)
+        yield of_setback(course.scene(state).setbacks, state, ruling.skill, *path)
     usual = _usual(course, ruling, failed=failed)
     yield from ([cost] for cost in sorted(usual, key=lambda cost: dice.fork(state.luck, type(cost).__name__, *path)))
     yield [_DELAY]

@@ -7,6 +7,8 @@ from bot.game.scenario import PROGRESS, STANDING, Aim, Ending, Scenario
 from bot.game.settings import Settings
 from bot.game.state import State
 
+_CLOSE = "The story comes to a satisfying close."
+
 
 def readings_of(scenario: Scenario, state: State, party: Sequence[Hero]) -> dict[str, float]:
     readings = {PROGRESS: state.progress, **state.meters}
@@ -26,7 +28,7 @@ def holds(conditions: Ending | Aim, readings: Mapping[str, float], state: State)
 def ending_for(scenario: Scenario, settings: Settings, state: State, party: Sequence[Hero]) -> Ending | None:
     readings = readings_of(scenario, state, party)
     endless = settings.length == "endless"
-    for ending in (*scenario.endings, *_plain_endings(scenario)):
+    for ending in (*scenario.endings, *_plain_endings(scenario, state)):
         if endless and (ending.outcome == "win" or PROGRESS in ending.at_least):
             continue
         if holds(ending, readings, state):
@@ -39,12 +41,15 @@ def others(scenario: Scenario, ending: Ending) -> int:
     return len({each.title for each in scenario.endings} - {ending.title})
 
 
-def _plain_endings(scenario: Scenario) -> list[Ending]:
-    finale = "The aim is achieved, and the story comes to a satisfying close."
+def _plain_endings(scenario: Scenario, state: State) -> list[Ending]:
+    """They speak of an aim only where the story had one."""
+    aim = f'The aim, "{state.aim}",' if state.aim else "The aim" if scenario.scenes else None
+    finale = f"{aim} is achieved, and the story comes to a satisfying close." if aim else _CLOSE
+    lost = f"{aim[0].lower()}{aim[1:]} is lost for good" if aim else "the story ends in defeat"
     endings = [Ending(title="The End", outcome="win", finale=finale, at_least={PROGRESS: 100})]
     if scenario.has_clock:
-        late = "Time has run out, and the aim is lost for good."
-        beaten = "No one is left standing, and the aim is lost for good."
+        late = f"Time has run out, and {lost}."
+        beaten = f"No one is left standing, and {lost}."
         endings += [
             Ending(title="Too Late", outcome="loss", finale=late, at_least={scenario.clock: 100}),
             Ending(title="The Last to Fall", outcome="loss", finale=beaten, at_most={STANDING: 0}),

@@ -5,14 +5,21 @@ from statistics import fmean
 from typing import NamedTuple
 
 from bot.game import items
-from bot.game.plot import END, Goal
-from bot.game.rules import dice
+from bot.game.detours import Detour
+from bot.game.plot import END, Goal, Scene
+from bot.game.rules import dice, route
+from bot.game.rules.route import Stop
 from bot.game.scenario import Length, Scenario
 from bot.game.settings import TURNS, Difficulty, Settings
 from bot.game.state import State
 
 MOST_STEPS = 3
 """What one turn can do for a goal, short of an authored way."""
+LONGEST_GOAL = 10
+"""In steps. A plot that would need longer goals to fill a game gets detours."""
+# The steps of such a plot's largest goal.
+_CLIMAX = 8
+_CLIMAX_WITHOUT_DICE = 5
 # The main goals take this much of a game's length, and the rest is for side goals and bad luck.
 _MAIN_SHARE = 0.72
 _STEPS_A_ROLL = 1.6
@@ -67,30 +74,57 @@ def is_plot_item(scenario: Scenario, label: str) -> bool:
 
 
 class Course:
-    """A scenario's plot, sized for one table's settings."""
+    """A scenario's plot, sized for one table's settings, with detours where it is too short to fill the game."""
 
     def __init__(self, scenario: Scenario, settings: Settings) -> None:
         self.scenario = scenario
         self.settings = settings
-        self.timed = scenario.has_clock and settings.length != "endless"
+        self._endless = settings.length == "endless"
+        self.timed = scenario.has_clock and not self._endless
+        self._detours: dict[int | None, int] = {}
+        """How many come before each scene."""
         turns = TURNS[settings.length] * (_MAIN_SHARE if scenario.has_clock else 1)
-        self._scale = turns * (_STEPS_A_ROLL if scenario.dice else 1) / self._ahead(lambda goal: goal.steps)[0]
-        self._turns_from = self._ahead(lambda goal: self.turns_for(self.steps_of(goal)))
+        steps = turns * (_STEPS_A_ROLL if scenario.dice else 1)
+        self._scale = steps / self._ahead(lambda goal, _: goal.steps)[0]
+        largest = max(goal.steps for scene in scenario.plot for goal in scene.goals if not goal.side)
+        only_an_aim = route.is_bare(scenario) and len(scenario.plot[0].goals) == 1
+        too_long = largest > 1 and round(largest * self._scale) > LONGEST_GOAL
+        # A lone scene that is more than an aim fills a short game, and comes first in an endless one.
+        if only_an_aim or (too_long and (len(scenario.plot) > 1 or settings.length in ("medium", "long"))):
+            self._fill_out(steps, largest)
+        self._turns_from = self._ahead(lambda goal, to: self.turns_for(self.steps_of(goal)) + self._turns_before(to))
+        self._turns = self._turns_before(0) + self._turns_from[0]
 
-    def _ahead(self, size: Callable[[Goal], float]) -> dict[int | None, float]:
+    def _fill_out(self, steps: float, largest: int) -> None:
+        """Detours go between the author's scenes. A lone scene holds the story's aim, so they all come before it."""
+        scenario = self.scenario
+        self._scale = min(self._scale, (_CLIMAX if scenario.dice else _CLIMAX_WITHOUT_DICE) / largest)
+        wanted = (steps - self._ahead(lambda goal, _: self.steps_of(goal))[0]) / route.detour_steps(scenario)
+        if len(scenario.plot) == 1:
+            self._detours = {0: max(1, round(wanted))}
+        elif gaps := self._ahead(lambda _, to: to is not None)[0]:
+            each = max(0, wanted / gaps)
+            self._detours = {to: round(each * to) - round(each * (to - 1)) for to in range(1, len(scenario.plot))}
+
+    def _ahead(self, size: Callable[[Goal, int | None], float]) -> dict[int | None, float]:
         """From each scene to the end, taking the mean at a fork. Goals lead only forward."""
         ahead: dict[int | None, float] = {None: 0}
         for at, scene in reversed([*enumerate(self.scenario.plot)]):
-            main = [goal for goal in scene.goals if not goal.side]
-            ahead[at] = fmean(size(goal) + ahead[next_scene(self.scenario, at, goal)] for goal in main)
+            roads = [(goal, next_scene(self.scenario, at, goal)) for goal in scene.goals if not goal.side]
+            ahead[at] = fmean(size(goal, to) + ahead[to] for goal, to in roads)
         return ahead
 
+    def _turns_before(self, scene: int | None, played: int = 0) -> float:
+        """What the detours before a scene should take, after this many of them."""
+        return max(0, self._detours.get(scene, 0) - played) * self.turns_for(route.detour_steps(self.scenario))
+
     def steps_of(self, goal: Goal) -> int:
-        if goal.steps == 1:
-            return 1
+        if goal.steps == 1 or isinstance(goal, route.SizedGoal):
+            return goal.steps
         # A side goal grows more slowly, so that a long game has time for more of them.
         scale = min(self._scale, self._scale**0.5) if goal.side else self._scale
-        return max(MOST_STEPS + 1 if goal.moves and self.scenario.dice else 1, round(goal.steps * scale))
+        least = MOST_STEPS + 1 if goal.moves and self.scenario.dice else 1
+        return max(least, min(LONGEST_GOAL, round(goal.steps * scale)))
 
     def turns_for(self, steps: int) -> float:
         return steps / _STEPS_A_ROLL + _SPARE_TURNS if self.scenario.dice else steps
@@ -101,15 +135,39 @@ class Course:
         if not self.timed:
             return 0
         allowed = TIME_ALLOWED[self.settings.length][self.settings.difficulty]
-        return 100 / self._turns_from[0] / (allowed if self.scenario.dice else _TIME_WITHOUT_DICE)
+        return 100 / self._turns / (allowed if self.scenario.dice else _TIME_WITHOUT_DICE)
+
+    def detour(self, state: State) -> Detour | None:
+        """The one that the party is on. A state with no plot to play is on one before any is recorded in it."""
+        if state.detour:
+            return state.detour
+        if self._endless and (state.finished or not self.scenario.scenes):
+            return Detour()
+        return self._toward(0, state).detour if 0 in self._detours and not state.finished else None
+
+    def scene(self, state: State) -> Scene:
+        """The scene being played, whoever wrote it."""
+        return route.scene_at(self.scenario, state.but(detour=self.detour(state)))
+
+    def aim(self, state: State) -> str | None:
+        """What wins the whole story, where its scenes are improvised."""
+        if (detour := self.detour(state)) is None or detour.onward != 0:
+            return None
+        written = (goal.text for scene in self.scenario.scenes for goal in scene.goals if not (goal.side or goal.when))
+        return " / ".join(written) or state.aim
 
     def open_goals(self, state: State) -> list[OpenGoal]:
         """Main goals first."""
-        if state.finished or (self.settings.length == "endless" and not self.scenario.scenes):
+        detour = self.detour(state)
+        if detour and detour.onward is None and self._endless:
+            # Nothing waits on a goal here, so there is none unless the model gave one.
+            if not (detour.sketch and detour.sketch.goal):
+                return []
+        elif state.finished:
             return []
         found = [
             OpenGoal(number, goal, min(state.steps.get(number, 0), (steps := self.steps_of(goal)) - 1), steps)
-            for number, goal in enumerate(self.scenario.plot[state.scene].goals, 1)
+            for number, goal in enumerate(self.scene(state).goals, 1)
             if number not in state.goals_done and state.meets(goal.when)
         ]
         return sorted(found, key=lambda each: each.goal.side)
@@ -121,19 +179,50 @@ class Course:
         """The main goal that the party has done most for."""
         return max((g for g in self.open_goals(state) if not g.goal.side), key=lambda g: g.done / g.steps, default=None)
 
+    def after(self, state: State, goal: Goal) -> Stop | None:
+        """Where a main goal leads. None where it ends the story."""
+        detour = self.detour(state)
+        if detour is None or detour.finale:
+            if (onward := next_scene(self.scenario, state.scene, goal)) is not None:
+                return self._toward(onward, state)
+        elif detour.onward is not None:
+            return self._toward(detour.onward, state, detour.number)
+        elif not (self._endless or state.finished):
+            # The host has given an endless game a length.
+            return self._toward(0, state)
+        return Stop(state.scene, Detour()) if self._endless else None
+
+    def _toward(self, scene: int, state: State, played: int = 0) -> Stop:
+        """Detours that progress has already passed are skipped, as in a game whose length was changed."""
+        for number in range(played + 1, self._detours.get(scene, 0) + 1):
+            if self._reading(self._turns_before(scene, number) + self._turns_from[scene]) > state.progress:
+                return Stop(state.scene, Detour(onward=scene, number=number))
+        return Stop(scene, Detour(onward=0, finale=True) if scene == 0 else None)
+
+    def ends_the_plot(self, state: State, stop: Stop | None) -> bool:
+        """Whether going there leaves the last goal behind, even if an endless game then goes on."""
+        here = self.detour(state)
+        return stop is None or (stop.detour == Detour() and (here is None or here.finale))
+
+    def _reading(self, turns_left: float) -> float:
+        return min(99, round(100 * (1 - turns_left / self._turns), 3))
+
     def progress(self, state: State) -> float:
         """It never falls, and reaches 100 only when the last goal is done."""
-        if (leading := self.leading_goal(state)) is None:
+        leading, detour = self.leading_goal(state), self.detour(state)
+        if leading is None or (detour and detour.onward is None):
             return state.progress
-        here, onward = (
-            self._turns_from[state.scene],
-            self._turns_from[next_scene(self.scenario, state.scene, leading.goal)],
-        )
-        left = here - (here - onward) * leading.done / leading.steps
-        return max(state.progress, min(99, round(100 * (1 - left / self._turns_from[0]), 3)))
+        if detour and not detour.finale:
+            onward = self._turns_before(detour.onward, detour.number) + self._turns_from[detour.onward]
+            here = onward + self.turns_for(leading.steps)
+        else:
+            to = next_scene(self.scenario, state.scene, leading.goal)
+            here, onward = self._turns_from[state.scene], self._turns_before(to) + self._turns_from[to]
+        return max(state.progress, self._reading(here - (here - onward) * leading.done / leading.steps))
 
-    def way_out(self, state: State) -> int | None:
-        """The scene that giving up on this one leads to, where that is allowed."""
-        if self.scenario.plot[state.scene].required or (leading := self.leading_goal(state)) is None:
+    def way_out(self, state: State) -> Stop | None:
+        """Where giving up on this scene leads, where that is allowed."""
+        if self.scene(state).required or (leading := self.leading_goal(state)) is None:
             return None
-        return next_scene(self.scenario, state.scene, leading.goal)
+        stop = self.after(state, leading.goal)
+        return None if self.ends_the_plot(state, stop) else stop

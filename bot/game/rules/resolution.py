@@ -12,7 +12,8 @@ from bot.game.heroes import Hero
 from bot.game.rules import company, costs, dice, rulings, spotlight
 from bot.game.rules.dice import Roll
 from bot.game.rules.endings import ending_for
-from bot.game.rules.goals import MOST_STEPS, Course, OpenGoal, next_scene
+from bot.game.rules.goals import MOST_STEPS, Course, OpenGoal
+from bot.game.rules.route import Stop
 from bot.game.state import State
 from bot.game.turn import Act, Option, Plan, Ruling, Speech
 
@@ -60,7 +61,7 @@ def decree(course: Course, plan: Plan, option: Option, *, goal: OpenGoal | None 
     if goal:
         turn.complete(goal)
     else:
-        turn.enter(scene)
+        turn.enter(Stop(scene))
     return _finish(course, turn.plan, picks)
 
 
@@ -100,14 +101,14 @@ class _Resolution:
         if control and control.gives_up and (onward := self._course.way_out(self._before)) is not None:
             self._give_up(onward)
         elif closing := self._reward_goals():
-            self.enter(next_scene(self._course.scenario, self._before.scene, closing.goal))
+            self.enter(self._course.after(self._before, closing.goal))
         elif not self._foes_act(acts):
             self._twist()
 
     def complete(self, goal: OpenGoal) -> None:
         self._apply([Step(steps=goal.left, goal=goal.number)])
         if closing := self._reward_goals():
-            self.enter(next_scene(self._course.scenario, self._before.scene, closing.goal))
+            self.enter(self._course.after(self._before, closing.goal))
 
     def _change(self, **changes: object) -> None:
         self.plan = self.plan.but(state=self.plan.state.but(**changes))
@@ -222,19 +223,20 @@ class _Resolution:
             if not goal.goal.side:
                 return goal
 
-    def _give_up(self, onward: int) -> None:
+    def _give_up(self, onward: Stop) -> None:
         leading = self._course.leading_goal(self._before)
         assert leading
         self._follow([Time(time=round(_GIVING_UP * self._course.turns_for(leading.left), 1))])
         self.enter(onward)
 
-    def enter(self, scene: int | None) -> None:
-        course, plan = self._course, self.plan
-        if scene is None:
+    def enter(self, stop: Stop | None) -> None:
+        if self._course.ends_the_plot(self._before, stop):
             self._change(progress=100)
+        course, plan = self._course, self.plan
         # A party that has just lost arrives nowhere.
-        elif not ending_for(course.scenario, course.settings, plan.state, plan.party):
-            state = plan.state.in_scene(scene).moved_to(course.scenario.plot[scene].location)
+        if stop and not ending_for(course.scenario, course.settings, plan.state, plan.party):
+            state = plan.state.in_scene(*stop)
+            state = state.moved_to(course.scene(state).location)
             self.plan = plan.but(state=state, new_scene=True)
             hurt = {act.hero for act in plan.acts if act.harm}
             self._apply([_BREATHER.but(hero=hero.name) for hero in state.standing(plan.party) if hero.name not in hurt])
@@ -253,7 +255,7 @@ class _Resolution:
     def _twist(self) -> None:
         """Never on a turn that has much to tell already."""
         state = self.plan.state
-        twists = self._course.scenario.plot[state.scene].twists
+        twists = self._course.scene(state).twists
         untold = [n for n, twist in enumerate(twists) if n not in state.twists_told and state.meets(twist.when)]
         due = len(state.twists_told) * _TURNS_TO_A_TWIST < state.scene_turns
         if untold and due and not (self.plan.achieved or state.finished):

@@ -7,6 +7,7 @@ from bot.game.game import LOBBY, Actor
 from bot.game.heroes import Hero
 from bot.game.rules import endings
 from bot.game.rules.goals import Course
+from bot.game.scenario import Scenario
 from bot.game.state import State
 from bot.memory.recap import recap
 from bot.table.table import Table
@@ -18,8 +19,11 @@ from bot.view.views import Allowed, ClosedView, LastView, LobbyView, SheetView, 
 class Views:
     def __init__(self, table: Table) -> None:
         self._table = table
-        self._scenario = table.scenario
         self._store = table.services.store
+
+    @property
+    def _scenario(self) -> Scenario:
+        return self._table.scenario
 
     async def current(self) -> TableView:
         if self._table.head is None:
@@ -33,7 +37,7 @@ class Views:
         table = self._table
         return build.lobby(
             self._scenario, table.game, begun=table.head is not None, remote=table.services.queue.server.remote
-        )
+        )._replace(beginning=table.beginning)
 
     def telling(self) -> TellingView | None:
         table, game = self._table, self._table.game
@@ -66,7 +70,9 @@ class Views:
         return build.allowed(self._table.game, head.turn if head else None, actor)
 
     def settings(self) -> dict[str, str]:
-        return build.settings(self._scenario, self._table.game.settings)
+        game = self._table.game
+        extras = build.extra_settings(self._scenario, game.settings) if game.status == "lobby" else {}
+        return build.settings(self._scenario, game.settings) | extras
 
     def sheet(self, actor: Actor) -> SheetView:
         return sheet.own(self._scenario, self._table.game, self._table.turn.state, actor)

@@ -42,7 +42,7 @@ async def _sit_down(context: Context, hero: Hero | None, *, own: bool = False) -
         # The vote that brought them here counts, unless it has closed meanwhile.
         with suppress(Refused):
             await context.moves.vote(context.route.detail)
-    swap = [row(button("Choose another hero", Route("heroes", table.game.id)))] if table.scenario.heroes else []
+    swap = [row(button("Choose another hero", Route("heroes", table.game.id)))] if seat and seat.hero else []
     await context.reply_privately(
         recap and f"The story so far:\n\n{markup.prose(recap)}",
         *swap,

@@ -23,8 +23,13 @@ class HostTools(commands.Cog):
 
 @on_click("begin", cost="click")
 async def begin(context: Context) -> None:
-    await context.moves.begin()
-    await context.acknowledge("The story begins.")
+    if context.moves.check_begin():
+        # The model may take longer than Discord waits.
+        await context.acknowledge("The story is about to begin.")
+        await context.moves.begin()
+    else:
+        await context.moves.begin()
+        await context.acknowledge("The story begins.")
 
 
 @on_click("remove", cost="click")
