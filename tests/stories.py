@@ -45,6 +45,11 @@ CRYPT = Scenario(
         {"keys": ["carvings", "altar"], "text": "The serpent fears music.", "from_scene": 2},
     ],
 )
+CARD = Scenario(
+    title="Mirela",
+    system_prompt="Mirela keeps the inn at the pass. Her brother Robin is missing.",
+    opening="Mirela bars the door behind you. Her brother went up to the mine three days ago, and has not come back.",
+)
 HEIST = Scenario(
     title="The Heist",
     system_prompt="A museum at night.",
@@ -149,6 +154,22 @@ def reply(story="The water rises, and the dark leans closer.", stats="", number=
         for n, tag in enumerate(_TAGS, 1)
     )
     return "\n".join(filter(None, [story, "[STATS]", stats, "[ACTIONS]", *actions]))
+
+
+def sketcher():
+    """A `sketch` for the scripted server. It fills in every line, and each answer is different."""
+    numbers = itertools.count(1)
+
+    def answer(body):
+        n = next(numbers)
+        return (
+            f"Aim: Bring her brother home\nPlace: Shaft {n}\nFound: A fall of rock blocks shaft {n}.\n"
+            f"Person: Miner {n}, who saw him last\nMain goal: Clear rockfall {n}.\nSide goal: Free the pit pony\n"
+            f"Prize: pick\nCareful action: Study the map\nSpoken action: Ask Mirela who went with him\n"
+            "Deft action: Slip out to the stable\nDaring action: Break open his chest"
+        )
+
+    return answer
 
 
 def is_summary(body):

@@ -9,9 +9,10 @@ import sys
 import pytest
 
 from bot.library.parsing.scenario_file import dump
+from tests import stories
 from tests.library.files import CARD, png
 from tests.scripted_server import Drop
-from tests.stories import CLINIC, CRYPT, reply
+from tests.stories import CLINIC, CRYPT, reply, sketcher
 
 MAIN = (sys.executable, "-c", "from bot.cli.main import main; main()")
 
@@ -58,7 +59,7 @@ def test_each_line_of_input_gets_one_object_and_the_game_resumes(play, script):
     assert opening == {
         "turn": 0,
         "narration": CLINIC.opening,
-        "meters": {"trust": 50, "stress": 10},
+        "meters": {"progress": 0, "peril": 0, "trust": 50, "stress": 10},
         "inventory": [],
         "location": None,
         "actions": ["Answer the phone", "Greet the first visitor"],
@@ -68,7 +69,7 @@ def test_each_line_of_input_gets_one_object_and_the_game_resumes(play, script):
     }
     assert (first["narration"], first["meters"], len(first["actions"])) == (
         "リンゴ 🐉 rings.",
-        {"trust": 55, "stress": 100},
+        {"progress": 4, "peril": 2, "trust": 55, "stress": 100},
         5,
     )
     assert (second["turn"], undone) == (2, standing(first))
@@ -140,3 +141,11 @@ def test_a_real_model_on_the_embedded_engine_obeys_the_grammar_whatever_the_name
     _, *turns = play("awkward.json", "--seed", "1", "--reply", "brief", typed="1\n/continue\n", **settings)
     assert [(turn["turn"], turn.get("error")) for turn in turns] == [(1, None), (2, None)]
     assert all(turn["narration"] and "[" not in turn["narration"] for turn in turns)
+
+
+def test_a_card_takes_dice_and_a_hero_and_shows_its_aim(play, script, tmp_path):
+    script.sketch = sketcher()
+    (tmp_path / "mirela.json").write_text(dump(stories.CARD), "utf-8")
+    opening, first = play("mirela.json", "--dice", "--hero", "Ilse", typed="1\n")
+    assert (opening["aim"], opening["actions"][0]) == ("Bring her brother home", "Study the map")
+    assert ("Ilse health" in first["meters"], first["ruling"]["risk"]) == (True, "safe")

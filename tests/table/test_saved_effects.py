@@ -123,7 +123,7 @@ async def test_a_goal_with_more_steps_than_it_needs_can_still_be_done(tables, da
     table = await save_load.load(tables, read_save(edited((*HEAD, "state", "steps"), {"1": 2**62}, data)), ZOE)
     await Moves(table, ZOE).overrule("1", "sure", 1)
     await play(table, "1")
-    assert table.turn.state.location == "The gallery"
+    assert (table.turn.plan.achieved, table.turn.plan.new_scene) == (("Get past the porter",), True)
 
 
 async def test_any_edit_is_refused_or_plays(tables, data):

@@ -32,7 +32,7 @@ def found(texts, within):
 @pytest.fixture
 async def table(table_fixture, script):
     script.rule = lambda body: "For: nothing | sure | wits"
-    return await table_fixture.start(MYSTERY, length="long")
+    return await table_fixture.start(MYSTERY, length="short", difficulty="easy")
 
 
 async def swim_to_the_cellar(table_fixture, table):

@@ -31,7 +31,7 @@ def answer_with(script, verdict, turn=FOUND):
 async def keeps_the_key(tables):
     await play(table := await begin(tables, CLINIC))
     assert table.turn.state.meters["trust"] == 55
-    return table.turn.state.inventory == ("amber key",)
+    return table.turn.state.held(table.game.party) == ["amber key"]
 
 
 @pytest.mark.parametrize("passes", [True, False])
