@@ -52,7 +52,7 @@ def play(
     if scenario is None:
         scenario_commands.list_()
         return
-    chosen = {"difficulty": difficulty, "reply": reply, "length": length}
+    chosen: dict[str, object] = {"difficulty": difficulty, "reply": reply, "length": length}
     chosen |= {"dice": "on" if dice else None, "heroes": "on" if heroes else None}
     terminal.play(config.load(), scenario, chosen, hero=hero, seed=seed, resume=resume, json=json)
 

@@ -56,7 +56,7 @@ def _need(course: Course, state: State, *, arriving: bool) -> Need | None:
     if detour.sketch and not (lacking and (state.scene_turns + 1) % _TURNS_BETWEEN_TRIES == 0):
         return None
     if detour.finale:
-        return Need("last" if arriving else None, aim, onward=detour.onward)
+        return Need("last" if arriving else None, aim, onward=detour.onward) if arriving or aim else None
     return Need("next" if arriving else "here", aim, onward=detour.onward)
 
 

@@ -14,7 +14,12 @@ from bot.narrator.prompt import Past
 from bot.narrator.request import Request
 from bot.narrator.text import escape, words
 
-ASKING = "Pause the story and plan ahead."
+
+def _action(label: str, how: str) -> Blank:
+    return Blank(label, f"a short command for the players: {how}", LONGEST_OPTION, words=20)
+
+
+_ASKING = "Pause the story and plan ahead."
 _TOKENS_A_LINE = 45
 _LONGEST_NAME = 32
 _AIM = Blank("Aim", "what the players must achieve to win the whole story, as one short command", 120, words=20)
@@ -25,13 +30,10 @@ _GOAL = Blank("Main goal", "one concrete thing to get done in this scene, as a s
 _SIDE = Blank("Side goal", "something else worth doing there, as a short command", 100, words=16)
 _PRIZE = Blank("Prize", "a small useful object that the side goal earns, in a few words", 40, words=5)
 _ACTIONS: dict[Blank, tuple[Risk, Skill]] = {
-    Blank(label, f"a short command for the players: {how}", LONGEST_OPTION, words=20): ruling
-    for label, how, ruling in (
-        ("Careful action", "look into something in the scene", ("safe", "wits")),
-        ("Spoken action", "say or ask something", ("risky", "charm")),
-        ("Deft action", "try something quick or quiet", ("risky", "grace")),
-        ("Daring action", "try something forceful", ("bold", "might")),
-    )
+    _action("Careful action", "look into something in the scene"): ("safe", "wits"),
+    _action("Spoken action", "say or ask something"): ("risky", "charm"),
+    _action("Deft action", "try something quick or quiet"): ("risky", "grace"),
+    _action("Daring action", "try something forceful"): ("bold", "might"),
 }
 _TASKS = {
     None: "Stay with the scene as it stands.",
@@ -59,7 +61,7 @@ def form(need: Need, state: State) -> Form:
 def request(past: Past, need: Need, state: State) -> Request:
     """Extends the table's prompt, and adds none of the author's secrets, since players will read the answer."""
     asked, course = form(need, state), past.course
-    lines = [f"{ASKING} {asked.task}"]
+    lines = [f"{_ASKING} {asked.task}"]
     lines += [f"They are now at: {state.location}"] if state.location else []
     if (leading := course.leading_goal(state)) and (need.scene in ("next", "last") or not course.detour(state)):
         lines.append(f"Their goal here: {leading.goal.text}")
