@@ -18,8 +18,9 @@ _PLAIN = [Hero(name=name, role=ROLE, skill=skill) for name, skill in zip(_NAMES,
 
 
 def _is_open(scenario: Scenario) -> bool:
-    """An author who wrote a whole plot has chosen how it is played."""
-    return len(scenario.scenes) <= 1 and scenario.has_names_to_spare
+    """An author who wrote a whole plot has chosen how it is played. A list of quests is not one."""
+    quests = not any(scene.location or scene.setting or len(scene.goals) > 1 for scene in scenario.scenes)
+    return (quests or len(scenario.scenes) == 1) and scenario.has_names_to_spare
 
 
 def offers_dice(scenario: Scenario, settings: Settings) -> bool:

@@ -120,6 +120,10 @@ def test_two_players_get_heroes_and_one_does_not():
     assert len({hero.name for hero in crowd.party}) == MAX_SEATS
 
 
+def test_a_list_of_quests_gets_heroes():
+    assert len(seated(QUEST.but(scenes=QUEST.scenes * 3), ANN, BOB).party) == 2
+
+
 def test_a_lesson_is_still_played_as_one_you():
     lessons = [each for each in BUNDLED if not each.heroes]
     assert [seated(each, ANN, BOB).party for each in lessons] == [()] * 3
