@@ -83,7 +83,7 @@ def overview(draft: ScenarioDraft, scenario: Scenario, file: Item) -> ui.LayoutV
         text(f"## {plain(scenario.title)}", markup.prose(scenario.description or "")),
         ui.Separator(),
         text(markup.prose(scenario.opening or "")),
-        text(*[f"- {plain(each.text)}" for each in scenario.choices] or [small("The narrator writes the choices.")]),
+        text(*[f"- {plain(each.text)}" for each in scenario.choices] or ["The narrator writes the choices."]),
         ui.Separator(),
         text(heroes, small(f"By <@{draft.author}> · Rated {scenario.rating} · {hidden} · The file has spoilers.")),
         *([text(f"⚠️ {plain(draft.error)}")] if draft.error else []),
