@@ -185,7 +185,8 @@ async def test_the_last_card_has_the_epilogue_and_counts_the_other_endings(sim, 
     table = sim.table()
     script.rule = lambda body: "For: Get in by the drain | risky | grace"
     await sim.type(sim.ann, "act", action="I swim in")
-    await sim.pick(sim.ann, "direct", choices(sim.card(), "direct")["Move on"])
+    while table.turn.state.location != "The office":
+        await sim.pick(sim.ann, "direct", choices(sim.card(), "direct")["Move on"])
     assert "Move on" not in choices(sim.card(), "direct"), "the last scene cannot be given up"
     assert "ends the scene" in under(sim.card(), "Name the curator")
     await start_the_clock(sim)

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from bot.game.game import Actor
+from bot.game.plot import Goal, Scene
 from bot.game.scenario import Choice
 from bot.game.settings import Settings
 from bot.game.turn import Person
@@ -333,8 +334,9 @@ async def test_a_live_turn_interrupts_another_tables_draft_and_those_behind_see_
 async def test_llama_cpp_writes_for_several_tables_at_once(small_model, open_drafting, monkeypatch):
     monkeypatch.setattr("bot.narrator.prompt.reply_tokens", lambda *_: 70)
     drafting = await open_drafting(ModelServer(*embedded.start_engine(small_model, 4096, parallel=2)))
-    scenario = CLINIC.but(choices=(Choice(text="Answer the phone"),))
-    tables = [await drafting.start(ANN, BOB, scenario=scenario, reply="brief") for _ in range(2)]
+    desk = Scene(location="The desk", goals=(Goal(text="Get through the morning"),))
+    scenario = CLINIC.but(choices=(Choice(text="Answer the phone"),), scenes=(desk,))
+    tables = [await drafting.start(ANN, BOB, scenario=scenario, reply="brief", length="short") for _ in range(2)]
     await eventually(lambda: sum(bool(job.text) for job in drafting.queue._attempts) == 2, 60)
     drafts = set(drafting.queue._attempts)
     adopted = set()

@@ -111,7 +111,7 @@ async def test_the_opening_and_the_next_scene_are_made_in_idle_time_and_the_draf
         return sum("arrive at: Shaft 2" in body["messages"][-1]["content"] for body in script.requests)
 
     def drafted():
-        return [each for each in table.turn_writer._drafts._by_option.values() if each.job and each.job.done]
+        return [d for d in table.turn_writer._drafts._by_option.values() if d.writing and d.writing.story.done]
 
     await eventually(lambda: len(drafted()) == 5 and arrivals())
     before = arrivals()
