@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 
 from bot.export.save_format import Adventure, Pinned, Save, anonymous, unsigned_asides
-from bot.game import seating, voting
+from bot.game import extras, seating, voting
 from bot.game.asides import replay
 from bot.game.campaign_records import Campaign
 from bot.game.errors import Refused
@@ -176,6 +176,7 @@ async def _require_room(store: Store, community: int | None, size: int) -> None:
 def scenario_with_party(save: Save) -> Scenario:
     """The scenario, with the story's own heroes first in line for whoever joins."""
     heroes: dict[str, Hero] = {}
-    for hero in (*save.heroes, *save.waiting, *save.scenario.heroes) if save.scenario.heroes else ():
+    party = (*save.heroes, *save.waiting, *save.scenario.heroes)
+    for hero in party if extras.has_heroes(save.scenario, save.settings) else ():
         heroes.setdefault(hero.name.casefold(), hero)
     return save.scenario.but(heroes=tuple(heroes.values())[:MAX_HEROES])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from bot.game import extras
 from bot.game.errors import Refused
 from bot.game.game import Game, Seat
 from bot.game.heroes import Hero
@@ -46,7 +47,7 @@ def _taken(game: Game, scenario: Scenario, apart_from: int | None = None) -> set
 
 
 def ready_made(game: Game, scenario: Scenario) -> Hero | None:
-    return next(iter(free_heroes(game, scenario)), None) or _understudy(scenario, _taken(game, scenario))
+    return next(iter(free_heroes(game, scenario)), None) or _understudy(game, scenario, _taken(game, scenario))
 
 
 def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = None) -> Game:
@@ -61,19 +62,25 @@ def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = Non
     others, own = _taken(game, scenario, person.id), game.own_hero(person.id)
     if hero is None and own and own.hero.name.casefold() not in others:
         hero = own.hero
-    elif not scenario.heroes:
+    elif not extras.may_choose_a_hero(scenario, game.settings):
         hero = None
     elif hero is None:
         hero = ready_made(game, scenario)
     elif hero.name.casefold() in others:
         raise Refused(f"There is already a hero called {hero.name}.")
     if seat:
-        return game.with_seat(seat.but(hero=hero))
+        return extras.with_heroes(game.with_seat(seat.but(hero=hero)), scenario)
     game = game.but(host=game.host if game.seats else person, seats=(*game.seats, Seat(player=person, hero=hero)))
+    game = extras.with_heroes(game, scenario)
+    hero = game.seats[-1].hero
     return game if game.status == "lobby" else game.noting("{} joined{}.", person, f" as {hero.name}" if hero else "")
 
 
-def _understudy(scenario: Scenario, taken: Collection[str]) -> Hero:
+def _understudy(game: Game, scenario: Scenario, taken: Collection[str]) -> Hero | None:
+    if game.settings.heroes == "on":
+        return extras.plain_hero(game, scenario)
+    if not scenario.heroes:
+        return None
     model = scenario.heroes[len(taken) % len(scenario.heroes)]
     names = (f"{model.name[:27]} {n}" for n in (*_NAMESAKES, *range(len(_NAMESAKES) + 2, len(taken) + 3)))
     name = next(name for name in names if name.casefold() not in taken)

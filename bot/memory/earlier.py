@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game.game import Game
+from bot.game.people import NOT_YET_MET_AGAIN
 from bot.game.turn import Plan
 from bot.memory.resources import Resources
 from bot.narrator import recall
@@ -86,7 +87,7 @@ class EarlierAdventures:
         names = [
             scenario.title,
             chapter.so_far if chapter else "",
-            *(each.name for each in state.people if each.scene >= 0),
+            *(each.name for each in state.people if each.scene != NOT_YET_MET_AGAIN),
             *(place for route in state.routes for place in route),
             *state.clues,
             *state.inventory,

@@ -18,7 +18,7 @@ from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from tests.campaign.playing import first_adventure, sequel, take
 from tests.campaign.stories import FERRY
-from tests.stories import CRYPT
+from tests.stories import CLINIC, CRYPT
 from tests.support.table_fixture import ANN, BOB, prompt_of
 
 HEDDA = CRYPT.heroes[0]
@@ -49,6 +49,17 @@ async def test_a_story_without_heroes_or_items_has_a_sequel_with_both(tables):
     table = await sequel(tables, await first_adventure(tables, scenario=scenario))
     assert table.game.party[0].name == "Bruna"
     assert table.turn.state.inventory == (table.scenario.scenes[1].goals[0].ways[0].uses,)
+
+
+async def test_a_card_that_was_given_heroes_has_a_sequel_with_them(tables):
+    table = await tables.open(CLINIC, ANN.person, Settings(length="short"), seed="7")
+    await Moves(table, BOB).join()
+    await table.begin(ANN)
+    while not table.game.over:
+        await take(table)
+    following = await sequel(tables, table, BOB)
+    await take(following)
+    assert [hero.name for hero in following.game.party] == [hero.name for hero in table.game.party] != []
 
 
 async def test_a_campaign_is_one_book_and_one_save_that_is_checked_throughout(tables, table_fixture):

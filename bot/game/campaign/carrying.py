@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from bot.game import items, seating
+from bot.game import extras, items, seating
 from bot.game.access.rights import has_rights
 from bot.game.campaign import advances
 from bot.game.campaign_records import MAX_ADVENTURES, MAX_ROSTER, OwnHero
@@ -107,6 +107,7 @@ def cast(game: Game, scenario: Scenario, state: State, memories: Mapping[str, st
 
 def with_heroes(game: Game, scenario: Scenario) -> Game:
     """For a lobby whose scenario has just been written. Those who came from a story without heroes get one."""
+    game = game.but(settings=extras.fitted(scenario, game.settings))
     for seat in game.seats:
         if seat.hero is None:
             game = game.with_seat(seat.but(hero=seating.ready_made(game, scenario)))

@@ -6,7 +6,7 @@ from bot.game.campaign import carrying
 from bot.game.campaign_records import Campaign, Interlude, Legacy
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.people import Acquaintance
+from bot.game.people import NOT_YET_MET_AGAIN, Acquaintance
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings, for_another_game
@@ -89,7 +89,7 @@ async def _legacy(store: Store, game: Game, scenario: Scenario, head: Turn, carr
     undone = [goal.text for goal in goals if goal.text not in head.plan.achieved and (goal.side or not won)]
     finale = "" if game.telling else recall.shortened(head.narration, _FINALE_BYTES)
     epilogue = recall.shortened(ending.epilogue or "", _FINALE_BYTES) if ending else ""
-    met = [person for person in head.state.people if person.scene >= 0]
+    met = [person for person in head.state.people if person.scene != NOT_YET_MET_AGAIN]
     memories = {person.name: await _memory(store, game, scenario, head, person) for person in met}
     return Legacy(
         title=scenario.title,
@@ -97,7 +97,10 @@ async def _legacy(store: Store, game: Game, scenario: Scenario, head: Turn, carr
         ending=clip(f"{_verdict(head)} {epilogue or finale}", 1000),
         lost=ending is not None and not won,
         story=recall.shortened(chapter.so_far if chapter else opening.narration, _STORY_BYTES),
-        threads=(*(undone if scenario.scenes else ()), *(chapter.threads if chapter else ()))[:_THREADS],
+        threads=(
+            *(undone if scenario.scenes or last_ballot.state.detour else ()),
+            *(chapter.threads if chapter else ()),
+        )[:_THREADS],
         pack=carried.pack,
         found=carrying.found(opening.state, head.state, game.party),
         left_behind=carried.left_behind,

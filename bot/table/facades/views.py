@@ -48,7 +48,7 @@ class Views:
         table = self._table
         return build.lobby(
             self._scenario, table.game, begun=table.head is not None, remote=table.services.queue.server.remote
-        )._replace(campaign=campaign.lobby(table.game, [form.doing for form in FORMS]))
+        )._replace(beginning=table.beginning, campaign=campaign.lobby(table.game, [form.doing for form in FORMS]))
 
     def telling(self) -> TellingView | None:
         table, game = self._table, self._table.game
@@ -81,7 +81,9 @@ class Views:
         return build.allowed(self._table.game, head.turn if head else None, actor)
 
     def settings(self) -> dict[str, str]:
-        return build.settings(self._scenario, self._table.game.settings)
+        game = self._table.game
+        extras = build.extra_settings(self._scenario, game.settings) if game.status == "lobby" else {}
+        return build.settings(self._scenario, game.settings) | extras
 
     def sheet(self, actor: Actor) -> SheetView:
         return sheet.own(self._scenario, self._table.game, self._table.turn.state, actor)
