@@ -10,10 +10,12 @@ from bot.game.rules.offers import Offer
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan
 from bot.narrator import plan_text
+from bot.narrator.options import LONGEST_OPTION
+from bot.narrator.plan_text import LeadStyle
 from bot.narrator.text import escape
 
 _NAME = r"name ::= [^\[\]<>\n ] [^\[\]<>\n]*"
-_ACTION = r"action ::= [^\[\]<>()\n ] [^\[\]<>()\n]*"
+_ACTION = rf"action ::= [^\[\]<>()\n ] [^\[\]<>()\n]{{0,{LONGEST_OPTION}}}"
 
 
 def literal(text: str) -> str:
@@ -24,14 +26,14 @@ def any_of(texts: Iterable[str]) -> str:
     return "(" + " | ".join(literal(escape(text)) for text in texts) + ")"
 
 
-def for_blocks(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, items: bool) -> str:
+def for_blocks(scenario: Scenario, plan: Plan, offers: Sequence[Offer], style: LeadStyle, *, items: bool) -> str:
     """`items` is whether the model may report them."""
-    root = f'root ::= ("[STATS]\\n" {_stats(scenario, plan, items=items)})? {_actions(scenario, offers)}'
+    root = f'root ::= ("[STATS]\\n" {_stats(scenario, plan, items=items)})? {_actions(scenario, offers, style)}'
     return "\n".join([root, _NAME, _ACTION])
 
 
-def for_options(scenario: Scenario, offers: Sequence[Offer]) -> str:
-    return f"root ::= {_actions(scenario, offers)}\n{_ACTION}"
+def for_options(scenario: Scenario, offers: Sequence[Offer], style: LeadStyle) -> str:
+    return f"root ::= {_actions(scenario, offers, style)}\n{_ACTION}"
 
 
 def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
@@ -46,10 +48,10 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
     return " ".join([*lines, '"\\n"?'])
 
 
-def _actions(scenario: Scenario, offers: Sequence[Offer]) -> str:
+def _actions(scenario: Scenario, offers: Sequence[Offer], style: LeadStyle) -> str:
     """The skill follows the action's words. Named before them, it often does not fit."""
     skill = f' "(" {any_of(get_args(Skill))} ")"' if scenario.dice else ""
-    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(scenario, offers, numbered=False))
+    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(scenario, offers, style))
     return " ".join(
         [
             '"[ACTIONS]"',

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import Literal
 
+from bot.game import items
 from bot.game.effects import Clue, Effect, Tell
 from bot.game.heroes import Hero
 from bot.game.people import REGARD, Acquaintance
@@ -24,7 +26,10 @@ _RESULTS = {
 _MANNERS = {"sure": "simply", "safe": "carefully", "risky": "cleverly", "bold": "daringly"}
 _SKILLS = {"might": "strength", "grace": "stealth or agility", "wits": "knowledge", "charm": "talk"}
 _RECENT_CLUES = 8
-LEAD = re.compile(rf"^(?:{'|'.join(_MANNERS.values())}|by (?:{'|'.join(_SKILLS.values())})|using the [^:]+):", re.I)
+_MANNER = "|".join([*_MANNERS.values(), *(f"by {each}" for each in _SKILLS.values()), "using the [^:]+"])
+LEAD = re.compile(rf"^(?:(?:{_MANNER})(?::|, you could )|You could )", re.I)
+LeadStyle = Literal["numbered", "label", "sentence"]
+"""Under a grammar, a lead is the start of a sentence that only a command can finish, or outside English a label."""
 
 
 def cue(scenario: Scenario, plan: Plan) -> str:
@@ -152,17 +157,18 @@ def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
     return f"{hero.name} ({', '.join(filter(None, notes))})"
 
 
-def leads(scenario: Scenario, offers: Sequence[Offer], *, numbered: bool = True) -> list[str]:
-    """What stands before each option in a reply. Words fit their ruling far better when they follow it at once.
-
-    Under a grammar the model has to write every token of these, and a list keeps its order without numbers.
-    """
+def leads(scenario: Scenario, offers: Sequence[Offer], style: LeadStyle = "numbered") -> list[str]:
+    """What stands before each option in a reply. Words fit their ruling far better when they follow it at once."""
     lines = []
     for number, (before, offer) in enumerate(pairwise([None, *offers]), 1):
         assert offer
         new_goal = scenario.scenes and offer.goal and (before is None or before.goal != offer.goal)
         heading = f"Goal: {offer.goal.goal.text.rstrip('.')}\n" if new_goal and offer.goal else ""
-        tool = offer.uses and f"using the {re.sub('[():]', '', offer.uses)}"
-        manner = tool or (f"by {_SKILLS[offer.skill]}" if offer.skill else _MANNERS[offer.risk])
-        lines.append(heading + (f"{number}. ({manner})" if numbered else f"{manner[0].upper()}{manner[1:]}:"))
+        tool = offer.uses and f"the {re.sub('[():]', '', items.split(offer.uses)[1])}"
+        manner = f"using {tool}" if tool else f"by {_SKILLS[offer.skill]}" if offer.skill else _MANNERS[offer.risk]
+        if style == "sentence":
+            lead = f"You could use {tool} to" if tool else f"{manner.capitalize()}, you could"
+        else:
+            lead = f"{number}. ({manner})" if style == "numbered" else f"{manner[0].upper()}{manner[1:]}:"
+        lines.append(heading + lead)
     return lines

@@ -150,6 +150,10 @@ class Past:
         """Kept, since telling it reads the whole opening and every draft asks."""
         return _language(self.scenario)
 
+    @property
+    def leads(self) -> plan_text.LeadStyle:
+        return "numbered" if not self.blocks_apart else "label" if self.language else "sentence"
+
     @cached_property
     def course(self) -> Course:
         return Course(self.scenario, self.settings)
@@ -208,8 +212,8 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
 
 def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
     """It extends the scene's prompt, which the server has just read."""
-    rules = grammar.for_blocks(past.scenario, plan, to_write(past.course, plan), items=past.reports_items)
-    return Request(_after(asked, narration, _ask_for_blocks(past, plan)), _BLOCK_TOKENS, rules, passing=3)
+    rules = grammar.for_blocks(past.scenario, plan, to_write(past.course, plan), past.leads, items=past.reports_items)
+    return Request(_after(asked, narration, _ask_for_blocks(past, plan)), _BLOCK_TOKENS, rules, creative=False, passing=3)
 
 
 def _after(asked: Request, narration: str, question: str) -> tuple[Message, ...]:
@@ -236,7 +240,8 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
         return "Tell this as the story's final scene, and bring it to a close. Offer no actions."
     tell = "Tell how the attempt goes wrong" if plan.outcomes == {"failure"} else "Tell what happens"
     tell += ", then the arrival" if plan.new_scene else ", then what follows" if plan.twist or plan.effects else ""
-    nothing_else = "" if past.reports_items else " Nobody finds, takes or loses any other item."
+    nothing_else = " The heroes do nothing more than that." if any(act.hero for act in plan.acts) else ""
+    nothing_else += "" if past.reports_items else " Nobody finds, takes or loses any other item."
     return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words.{nothing_else}"
 
 
@@ -246,10 +251,10 @@ def _what_to_offer(past: Past, plan: Plan) -> str:
         return "[ACTIONS] with nothing under it."
     hero = next_hero(course.settings, plan)
     whose = f" for {plan_text.sheet(hero, plan.state, whole=True)}" if hero else ""
-    asked = "\n".join(plan_text.leads(scenario, wanted, numbered=not past.blocks_apart))
+    asked = "\n".join(plan_text.leads(scenario, wanted, past.leads))
     how = "a new, short command that fits it"
     if past.blocks_apart:
-        how = "a new command of under ten words that helps its goal and names something in the scene"
+        how = "one new thing to try for its goal, in under ten words that name someone or something here"
         how += f", in {past.language}" if past.language else ""
         how += f", then what it takes: {_SKILL_TAGS}" if scenario.dice else ""
     return f"[ACTIONS]{escape(whose)}. Finish each line with {how}:\n{escape(asked)}"
@@ -261,5 +266,5 @@ def for_options(past: Past, plan: Plan, asked: Request, narration: str) -> Reque
     return Request(
         _after(asked, narration, question),
         OPTION_TOKENS,
-        grammar.for_options(past.scenario, to_write(past.course, plan)),
+        grammar.for_options(past.scenario, to_write(past.course, plan), past.leads),
     )

@@ -71,7 +71,7 @@ class Ghostwriter:
 
     def _option(self, lead, text):
         skill = "" if lead.startswith("By ") else f" ({self._luck.choice(_SKILLS)})"
-        return lead if lead.startswith("Goal: ") else f"{lead} {action(self._luck, text)}{skill}"
+        return lead if lead.startswith("Goal: ") else f"{lead} {action(self._luck, text).lower()}{skill}"
 
     def scene(self, text):
         actions = (self._option(f"{number}.", text) for number in range(1, OFFERED + 1))
