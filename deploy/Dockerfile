@@ -15,6 +15,7 @@ RUN apt-get update \
     && useradd --uid 10001 --home-dir /data hearthtale \
     && install -d -m 700 -o hearthtale -g hearthtale /data
 COPY --from=build /opt/hearthtale /opt/hearthtale
+COPY --chmod=644 deploy/paced_start.py /opt/paced_start.py
 ENV PATH=/opt/hearthtale/bin:$PATH HEARTHTALE_DATA_DIR=/data
 USER 10001
 WORKDIR /data

@@ -14,11 +14,14 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+    # Docker itself restarts a container within seconds.
+    entrypoint: [python, /opt/paced_start.py]
     restart: unless-stopped
     env_file: .env
     environment:
       DISCORD_TOKEN: ${DISCORD_TOKEN:?Set it in deploy/.env}
       HEARTHTALE_SERVER_URL: http://koboldcpp:5001
+      HEARTHTALE_SAME_MACHINE: "true"
       HEARTHTALE_DATA_DIR: /data
     read_only: true
     tmpfs: [/tmp]
@@ -31,8 +34,10 @@ services:
       context: .
       dockerfile: koboldcpp.Dockerfile
     restart: unless-stopped
+    # The file keeps its name, which is the one that players see and that the prompt format is guessed from.
+    entrypoint: [koboldcpp, --model, &model "/models/${MODEL_FILE}"]
     command: >-
-      --model /model.gguf --usecuda --gpulayers -1 --contextsize 8192 --noswa
+      --usecuda --gpulayers -1 --contextsize 8192 --noswa
       --admin --admindir /admin --quiet --skiplauncher --host 0.0.0.0 --port 5001
     environment:
       KCPP_PASSWORD: &password ${HEARTHTALE_API_KEY:?Set it to a long random password in deploy/.env}
@@ -40,7 +45,7 @@ services:
     volumes:
       - type: bind
         source: ${MODEL_FILE:?Set it to the path of a GGUF file in deploy/.env}
-        target: /model.gguf
+        target: *model
         read_only: true
     networks: [narrator]
     deploy:

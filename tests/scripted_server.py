@@ -24,6 +24,8 @@ class Finish:
     text: str | list[str] = ""
     reason: str | None = "stop"
     thinking: str = ""
+    error: dict | None = None
+    """Sent in the stream, in place of its ending."""
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Status:
 
     code: int
     body: dict | None = None
+    headers: dict | None = None
 
 
 Scripted = str | list[str] | Finish | Drop | Status
@@ -141,7 +144,7 @@ class ScriptedServer:
             for message in body["messages"]
         )
 
-    def _look_up(self, path: str, body: dict) -> dict | None:
+    def _look_up(self, path: str, body: dict) -> dict | Status | None:
         """Answers everything but generation. None is a 404."""
         settings = {"default_generation_settings": {"n_ctx": self.context}, "chat_template": self.chat_template}
         match self.kind, path:
@@ -285,7 +288,10 @@ class _Handler(BaseHTTPRequestHandler):
             self._generate(script, body)
         else:
             answer = script._look_up(self.path, body)
-            self._send(404 if answer is None else 200, answer or {})
+            if isinstance(answer, Status):
+                self._send(answer.code, answer.body)
+            else:
+                self._send(404 if answer is None else 200, answer or {})
 
     do_GET = do_POST
 
@@ -296,7 +302,7 @@ class _Handler(BaseHTTPRequestHandler):
             usage = {"prompt_tokens": tokens(script.render(body)), "completion_tokens": 1}
             if isinstance(reply, Status):
                 script._end(key)
-                self._send(reply.code, reply.body or {"detail": {"msg": "Scripted failure."}})
+                self._send(reply.code, reply.body or {"detail": {"msg": "Scripted failure."}}, reply.headers)
             elif body.get("stream"):
                 self._stream(script, key, reply if isinstance(reply, Finish | Drop) else Finish(reply), usage)
             else:
@@ -320,6 +326,9 @@ class _Handler(BaseHTTPRequestHandler):
             sent += 1
         if isinstance(reply, Drop):
             self._write(b'data: {"choi')
+            return
+        if reply.error:
+            self._event({"error": reply.error})
             return
         if reason := "length" if aborted else reply.reason:
             self._delta({}, reason)
@@ -346,9 +355,11 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionAbortedError
         self.wfile.write(data)
 
-    def _send(self, status: int, body: dict) -> None:
+    def _send(self, status: int, body: dict, headers: dict | None = None) -> None:
         data = json.dumps(body).encode()
         self.send_response(status)
+        for header in (headers or {}).items():
+            self.send_header(*header)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()

@@ -1,13 +1,18 @@
 """The ways of deploying repeat KoboldCpp's flags, and the docs repeat the settings. These keep them in step."""
 
 import json
+import os
 import re
+import runpy
+import sys
+import time
 import tomllib
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
+from bot.cli import startup
 from bot.cli.config import Config
 
 ROOT = Path(__file__).parent.parent
@@ -26,6 +31,37 @@ def test_every_launch_has_the_presets_flags_and_both_passwords(name):
 def test_the_presets_passwords_cannot_be_sent(name):
     # KoboldCpp reads headers as Latin-1, so the preset stays locked until its host replaces them.
     assert max(PRESET[name]) > "\xff"
+
+
+def test_under_compose_stories_stay_on_the_machine_and_the_model_keeps_its_name(monkeypatch):
+    text = (ROOT / "deploy" / "compose.yaml").read_text("utf-8")
+    for name, value in re.findall(r'(?m)^ +(HEARTHTALE_\w+): "?([^"\n]+)', text):
+        monkeypatch.setenv(name, value)
+    config = Config()
+    assert not startup.reach(config.server_url, config, download=False)[0].remote
+    assert '--model, &model "/models/${MODEL_FILE}"' in text and "target: *model" in text
+
+
+def test_under_compose_only_a_quick_restart_waits(monkeypatch, tmp_path):
+    def start(*arguments):
+        events.clear()
+        monkeypatch.setattr(sys, "argv", ["paced_start.py", *arguments])
+        runpy.run_path(str(ROOT / "deploy" / "paced_start.py"))
+        return events
+
+    events = []
+    monkeypatch.setenv("HEARTHTALE_DATA_DIR", str(tmp_path))
+    monkeypatch.setattr(time, "sleep", events.append)
+    monkeypatch.setattr(os, "execvp", lambda program, arguments: events.append(arguments))
+    assert start() == [["hearthtale"]]
+    assert start() == [pytest.approx(120, abs=5), ["hearthtale"]]
+    assert start("doctor") == [["hearthtale", "doctor"]]
+    os.utime(tmp_path / "last-start", (0, time.time() - 121))
+    assert start() == [["hearthtale"]]
+    monkeypatch.setenv("HEARTHTALE_DATA_DIR", str(tmp_path / "missing"))
+    assert start() == [120, ["hearthtale"]]
+    for file in ("deploy/compose.yaml", "deploy/Dockerfile", ".dockerignore"):
+        assert "paced_start.py" in (ROOT / file).read_text("utf-8")
 
 
 def test_the_hosting_page_lists_every_setting():

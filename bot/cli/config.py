@@ -26,6 +26,7 @@ class Config(BaseSettings):
     context: int | None = Field(None, ge=2048)
     parallel: int | None = Field(None, ge=1)
     grammar: bool = True
+    same_machine: bool = False
     embeddings: bool = True
     trust_model: bool | None = None
     guilds: Annotated[frozenset[int] | Literal["all"] | None, NoDecode] = None

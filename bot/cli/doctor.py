@@ -137,6 +137,8 @@ def _abilities(info: ServerInfo, config: Config) -> Iterator[Finding]:
         return tip
 
     yield Finding("ok", "Server", f"{info.model} on {info.kind}, {info.context:,} tokens of context")
+    if info.cloud:
+        yield Finding("tip", "Privacy", startup.IN_THE_CLOUD)
     if info.template == FALLBACK:
         yield Finding("FAULT", "Template", info.template, tip_on("HEARTHTALE_TEMPLATE"))
     else:
@@ -162,7 +164,8 @@ async def _grammar(queue: GpuQueue) -> Finding:
     if (await _ask(queue, Request(_STORY, 32, f'root ::= "{_FORCED}"', creative=False))).strip() == _FORCED:
         return Finding("ok", "Grammar", "Takes effect")
     fix = "Update the server and bypass any proxy, or set HEARTHTALE_GRAMMAR=false."
-    return Finding("FAULT", "Grammar", "The server ignored it, so turns will be slower and lose track of items.", fix)
+    found = "The server ignored it or failed on it, so turns will be slower and lose track of items."
+    return Finding("FAULT", "Grammar", found, fix)
 
 
 async def _speed(queue: GpuQueue) -> Finding:

@@ -23,6 +23,7 @@ from bot.terminal.output import tell
 
 COMMAND = "uv run hearthtale" if "UV_RUN_RECURSION_DEPTH" in os.environ else "hearthtale"
 """What to type to run this again. Outside `uv run`, the bare name may not be found."""
+IN_THE_CLOUD = "This is a cloud model, so stories leave this machine. Each lobby says so."
 _REMEMBERED = "last-model.txt"
 _ENGINE_CONTEXT = 8192
 _WITHOUT_A_MODEL = (
@@ -63,7 +64,7 @@ def reach(choice: str, config: Config, *, download: bool) -> tuple[ModelServer, 
     file = models.obtain(choice, config.data_dir / "models", download=download)
     tell(f"Loading {file.name}…")
     engine = embedded.start_engine(file, config.context or _ENGINE_CONTEXT, parallel=config.parallel or 1)
-    return ModelServer(*engine, grammar=config.grammar), str(file.resolve())
+    return ModelServer(*engine, parallel=config.parallel, grammar=config.grammar), str(file.resolve())
 
 
 def _remembered(config: Config) -> str | None:
@@ -74,7 +75,8 @@ def _remembered(config: Config) -> str | None:
 
 def _at(url: str, config: Config) -> ModelServer:
     key = config.api_key.get_secret_value() if config.api_key else None
-    return ModelServer(url, key, **config.model_dump(include={"model", "template", "context", "parallel", "grammar"}))
+    options = config.model_dump(include={"model", "template", "context", "parallel", "grammar", "same_machine"})
+    return ModelServer(url, key, **options)
 
 
 def _found(config: Config) -> str | None:
@@ -113,7 +115,8 @@ async def describe(server: ModelServer) -> str:
             f"{error} Turns will wait for it. To use something else, set HEARTHTALE_SERVER_URL to another server "
             "or HEARTHTALE_MODEL to a model to run here."
         )
-    return f"Narrator: {info.model} on {info.kind}, {info.context:,} tokens of context, prompt format {info.template}."
+    found = f"Narrator: {info.model} on {info.kind}, {info.context:,} tokens of context, prompt format {info.template}."
+    return f"{found} {IN_THE_CLOUD}" if info.cloud else found
 
 
 def embedding_model(config: Config, *, fetch: bool) -> EmbeddingModel | None:

@@ -17,7 +17,10 @@ _ACTION = r"action ::= [^\[\]<>()\n ] [^\[\]<>()\n]*"
 
 
 def literal(text: str) -> str:
-    return '"' + "".join(c if c >= " " and c not in '"\\' else f"\\x{ord(c):02x}" for c in text) + '"'
+    r"""Only the escapes that every engine reads alike. In quotes, vLLM's engines misread or refuse `\xNN`."""
+    escapes = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
+    inside = "".join(escapes.get(c, c if c >= " " else rf'" [\x{ord(c):02x}] "') for c in text)
+    return f'"{inside}"' if all(c >= " " or c in escapes for c in text) else f'("{inside}")'
 
 
 def any_of(texts: Iterable[str]) -> str:

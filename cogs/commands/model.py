@@ -13,7 +13,14 @@ from cogs.ui import markup
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Item, Route, menu, options, panel, small, text
 
-_SERVERS = {"koboldcpp": "KoboldCpp", "llama.cpp": "llama.cpp", "vllm": "vLLM", "openai": "an OpenAI-style API"}
+_SERVERS = {
+    "koboldcpp": "KoboldCpp",
+    "llama.cpp": "llama.cpp",
+    "vllm": "vLLM",
+    "ollama": "Ollama",
+    "lmstudio": "LM Studio",
+    "openai": "an OpenAI-style API",
+}
 _IDLE_WORK = {
     "draft": "Writes the likely next scenes",
     "read": "Reads the story ahead, but writes nothing",

@@ -14,8 +14,8 @@ async def serve() -> AsyncIterator[Serve]:
     """Starts a scripted server and a queue in front of it. `client` holds the ModelServer's own arguments."""
     async with AsyncExitStack() as stack:
 
-        def start(kind: str = "koboldcpp", client: dict | None = None, **options: object) -> Rig:
-            script = stack.enter_context(ScriptedServer(kind, **options))
+        def start(kind: str | ScriptedServer = "koboldcpp", client: dict | None = None, **options: object) -> Rig:
+            script = stack.enter_context(ScriptedServer(kind, **options) if isinstance(kind, str) else kind)
             server = ModelServer(script.url, **(client or {}))
             queue = GpuQueue(server)
             stack.push_async_callback(server.close)

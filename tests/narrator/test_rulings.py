@@ -54,7 +54,7 @@ def test_an_action_stays_one_line_of_text():
 def test_the_grammar_is_closed_lists_of_what_is_open_and_held():
     past, case = table()
     rules = rulings.request(past, case._replace(state=case.state.but(goals_done=(1,)))).grammar
-    for label in ('"Open the gate"', '"門を開ける"', r'"Read the \x22old\x22 (sign)"', '"flask"', '"rope ladder"'):
+    for label in ('"Open the gate"', '"門を開ける"', r'"Read the \"old\" (sign)"', '"flask"', '"rope ladder"'):
         assert label in rules
     assert "Feed the dog" not in rules
     assert rules.count("[") == 1, "Only the thought is free."

@@ -6,18 +6,21 @@ import re
 import ssl
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager
+from time import perf_counter
 from typing import Any
 
 import httpx
 from httpx_sse import aconnect_sse
 
-from bot.llm.errors import ModelError, PromptTooLongError, RequestRejected
+from bot.llm.client.localhost import LocalhostTransport
+from bot.llm.client.refusals import BusyError, classify
+from bot.llm.errors import ModelError
 
 Json = dict[str, Any]
 
 _QUICK_SECONDS = 15.0
 _CONNECT_SECONDS = 5.0
-_TOO_LONG = re.compile(r"exceed_context_size|context_length_exceeded|maximum context length")
+_THIS_MACHINE = ("localhost", "host.docker.internal", "host.containers.internal")
 _PRIVATE_NAME = re.compile(r"^[^.]+$|\.(local|lan|internal|home\.arpa|ts\.net)$")
 
 
@@ -31,24 +34,26 @@ class HttpClient:
             host = ipaddress.ip_address(address.host)
             self.loopback, self.public = host.is_loopback or host.is_unspecified, host.is_global
         except ValueError:
-            self.loopback, self.public = address.host == "localhost", not _PRIVATE_NAME.search(address.host)
+            self.loopback, self.public = address.host in _THIS_MACHINE, not _PRIVATE_NAME.search(address.host)
         self._client = httpx.AsyncClient(
             headers={b"Authorization": f"Bearer {api_key.strip()}".encode()} if api_key else None,
             # A proxy from the environment would carry a private server's stories off the network.
             trust_env=self.public,
+            transport=LocalhostTransport() if address.host == "localhost" else None,
         )
+        self._busy_until = 0.0
 
     async def get(self, url: str) -> Json:
-        with _translated():
+        with self._calling():
             return _decode(await self._client.get(url, timeout=_timeout(_QUICK_SECONDS)))
 
     async def post(self, url: str, body: Json, seconds: float = _QUICK_SECONDS) -> Json:
-        with _translated():
+        with self._calling():
             return _decode(await self._client.post(url, json=body, timeout=_timeout(seconds)))
 
     async def events(self, url: str, body: Json) -> AsyncGenerator[Json | None]:
         """Each chunk of a stream, and None for its `[DONE]`. The caller decides how long a silence may last."""
-        with _translated():
+        with self._calling():
             async with aconnect_sse(self._client, "POST", url, json=body, timeout=_timeout(None)) as source:
                 if not source.response.is_success:
                     await source.response.aread()
@@ -60,6 +65,18 @@ class HttpClient:
 
     async def close(self) -> None:
         await self._client.aclose()
+
+    @contextmanager
+    def _calling(self) -> Iterator[None]:
+        """A server that has sent `Retry-After` is not called again, by any table, until that time."""
+        if (left := self._busy_until - perf_counter()) > 0:
+            raise BusyError(left)
+        try:
+            with _translated():
+                yield
+        except BusyError as busy:
+            self._busy_until = max(self._busy_until, perf_counter() + (busy.seconds or 0))
+            raise
 
 
 @contextmanager
@@ -122,17 +139,4 @@ def _decode(response: httpx.Response) -> Json:
 
 
 def _refusal(response: httpx.Response) -> ModelError:
-    """The server's own explanation may quote the prompt, so it is classified and never repeated."""
-    status = response.status_code
-    if status in (401, 403):
-        return ModelError("The model server did not accept the bot's password. Its owner can set HEARTHTALE_API_KEY.")
-    if status == 402 or "insufficient_quota" in response.text:
-        return ModelError("The account with the model's provider is out of credit.")
-    if _TOO_LONG.search(response.text):
-        return PromptTooLongError()
-    if status in (408, 429, 503):
-        return ModelError("The model server is busy.", transient=True)
-    if status >= 500:
-        return ModelError(f"The model server failed (HTTP {status}).", transient=True)
-    field = re.search(r'"param":\s*"(\w+)"', response.text)
-    return RequestRejected(status, field[1] if field else None)
+    return classify(response.status_code, response.text, response.headers.get("Retry-After"))

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+ROOMY_CONTEXT = 8192
+
 
 @dataclass(frozen=True)
 class ServerInfo:
-    kind: Literal["koboldcpp", "llama.cpp", "vllm", "openai"]
+    kind: Literal["koboldcpp", "llama.cpp", "vllm", "ollama", "lmstudio", "openai"]
     model: str
     context: int
     template: str
@@ -19,6 +21,14 @@ class ServerInfo:
     grammar: bool
     metered: bool
     """Every token is paid for, so nothing is written on speculation."""
+    cloud: bool = False
+    """The server passes requests on to a provider."""
+    shared_context: bool = False
+    """Some of the server's slots go unused, because they may all draw on one context."""
+    guessed_model: bool = False
+    """The server has several models, and the host has named none."""
+    thinks: bool = False
+    """The model reasons before every reply, and cannot be told not to."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One model server, of whichever kind answers at an address."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from time import perf_counter
@@ -11,10 +11,13 @@ from cachetools import LRUCache
 from bot.llm.client import templates
 from bot.llm.client.dialects.kobold import Kobold
 from bot.llm.client.dialects.llamacpp import LlamaCpp
+from bot.llm.client.dialects.lmstudio import LmStudio
+from bot.llm.client.dialects.ollama import Ollama, is_cloud_name
 from bot.llm.client.dialects.openai import OpenAi, estimate
 from bot.llm.client.dialects.vllm import Vllm
 from bot.llm.client.http_client import HttpClient, Json, understood
 from bot.llm.client.info import Overrides, ServerInfo
+from bot.llm.client.sending import Reader, send
 from bot.llm.client.stream import StreamBuffer, read_reply
 from bot.llm.errors import ModelError, NotAServerError, PromptTooLongError, RequestRejected
 from bot.narrator.request import Message, Request
@@ -23,7 +26,6 @@ __all__ = ["ModelServer", "ServerInfo"]
 
 _DIALECTS: dict[str, type[OpenAi]] = {"koboldcpp": Kobold, "llamacpp": LlamaCpp, "vllm": Vllm}
 _OUTAGE_SECONDS = 5.0
-_ABORT_EVERY_SECONDS = 0.1
 
 
 class ModelServer:
@@ -42,6 +44,7 @@ class ModelServer:
         context: int | None = None,
         parallel: int | None = None,
         grammar: bool = True,
+        same_machine: bool = False,
     ) -> None:
         """Raises ModelError for an address or a template name that can never work."""
         if template:
@@ -52,6 +55,9 @@ class ModelServer:
         self.configured_model = model
         self._chosen: str | None = None
         self._dialect: OpenAi | None = None
+        self._latest: OpenAi | None = None
+        """The last one detected. Unlike `_dialect`, it outlasts a failure."""
+        self._same_machine = same_machine
         self._fingerprint: object = None
         self._counts: LRUCache[int, int] = LRUCache(256)
         self._checking = asyncio.Lock()
@@ -65,8 +71,12 @@ class ModelServer:
 
     @property
     def remote(self) -> bool:
-        """Known from the address alone, so that a lobby can say so while the server is down."""
-        return not self._http.loopback
+        """Whether stories leave this machine. It asks nothing, so that a lobby can say so while the server is down."""
+        if self._http.public or not (self._http.loopback or self._same_machine):
+            return True
+        # A model that has just been chosen counts before it has been used.
+        models = filter(None, [self.info.model if self.info else self.configured_model, self._chosen])
+        return any(is_cloud_name(model) or (self._latest and self._latest.in_cloud(model)) for model in models)
 
     @property
     def kobold(self) -> Kobold | None:
@@ -93,9 +103,11 @@ class ModelServer:
         """The names that `choose` takes. KoboldCpp and llama.cpp serve only the model they were started with."""
         with self._watched():
             listing = await self._listing()
-            if _dialect_for(listing) in (Kobold, LlamaCpp):
+            kind = await self._dialect_for(listing)
+            if kind in (Kobold, LlamaCpp):
                 return [(await self.connect()).model]
-            return [model["id"] for model in listing]
+            known = self._latest if type(self._latest) is kind else None
+            return await (known or kind(self._http, self._overrides)).names(listing)
 
     def choose(self, model: str) -> None:
         """Takes the place of the configured model, for as long as the server offers it."""
@@ -108,10 +120,21 @@ class ModelServer:
         """Writes into `reply` until it is complete or `stop` is set, and returns once the server is free."""
 
         async def read(body: Json) -> None:
-            events = self._http.events(f"{self._http.api}/chat/completions", body)
-            await read_reply(
-                events, reply, changed, prompt_seconds=self.prompt_seconds, stall_seconds=self.stall_seconds
-            )
+            reply.clear()
+            try:
+                await read_reply(
+                    self._http.events(f"{self._http.api}/chat/completions", body),
+                    reply,
+                    changed,
+                    prompt_seconds=self.prompt_seconds,
+                    stall_seconds=self.stall_seconds,
+                    held_to_grammar="grammar" in body,
+                    may_hide_reasoning=dialect.takes_effort,
+                )
+            finally:
+                # An aborted reply looks like one that ran out of tokens.
+                if reply.reasoned and not stop.done():
+                    dialect.note_reasoning(body)
 
         dialect = await self._known()
         if dialect.truncates and await self.count(request.messages) + request.max_tokens > dialect.info.context:
@@ -159,12 +182,14 @@ class ModelServer:
         chosen, overrides = self._chosen, self._overrides
         if any(model["id"] == chosen for model in listing):
             overrides = replace(overrides, model=chosen)
-        dialect = _dialect_for(listing)(self._http, overrides)
+        dialect = (await self._dialect_for(listing))(self._http, overrides, self.info.model if self.info else None)
         fingerprint = await dialect.fingerprint()
-        info = await dialect.describe(listing)
-        dialect.info = replace(info, grammar=info.grammar and overrides.grammar)
+        dialect.described = await dialect.describe(listing)
         if chosen != self._chosen:
             return await self._detect()
+        if (old := self._latest) and (old.described.model, self._fingerprint) == (dialect.described.model, fingerprint):
+            dialect.quirks, dialect.one_at_a_time = old.quirks, old.one_at_a_time
+        self._latest = dialect
         # All at once: a check cancelled half-way must not pass the old context off as the new server's.
         self._dialect, self.info, self._fingerprint, self._failure = dialect, dialect.info, fingerprint, None
         return dialect
@@ -188,44 +213,22 @@ class ModelServer:
             raise
 
     async def _send(
-        self,
-        dialect: OpenAi,
-        request: Request,
-        read: Callable[[Json], Coroutine[None, None, None]],
-        stop: asyncio.Future[None],
-        *,
-        stream: bool,
+        self, dialect: OpenAi, request: Request, read: Reader, stop: asyncio.Future[None], *, stream: bool
     ) -> None:
-        with self._watched():
-            while not stop.done():
-                body = dialect.body(request, stream=stream)
-                try:
-                    await _attend(dialect, body, asyncio.create_task(read(body)), stop)
-                    return
-                except RequestRejected as refusal:
-                    if not dialect.adapt(refusal):
-                        raise
+        try:
+            with self._watched():
+                await send(dialect, request, read, stop, stream=stream)
+        finally:
+            if self._latest and self._latest.quirks is dialect.quirks:
+                self.info = self._latest.info
 
-
-def _dialect_for(listing: list[Json]) -> type[OpenAi]:
-    # Only llama.cpp's router gives its models a status. It has no one context or template to report.
-    if not listing or "status" in listing[0]:
+    async def _dialect_for(self, listing: list[Json]) -> type[OpenAi]:
+        # Only llama.cpp's router gives its models a status. It has no one context or template to report.
+        if listing and "status" in listing[0]:
+            return OpenAi
+        if listing and (dialect := _DIALECTS.get(listing[0].get("owned_by", ""))):
+            return dialect
+        for manager in (LmStudio, Ollama):
+            if await manager.answers(self._http, listing):
+                return manager
         return OpenAi
-    return _DIALECTS.get(listing[0].get("owned_by", ""), OpenAi)
-
-
-async def _attend(dialect: OpenAi, body: Json, reading: asyncio.Task[None], stop: asyncio.Future[None]) -> None:
-    """Sees one request through to its end, or stops it."""
-    try:
-        await asyncio.wait([reading, stop], return_when=asyncio.FIRST_COMPLETED)
-        # An abort that overtakes its request is lost, so it is repeated until the request returns.
-        while not reading.done() and await dialect.abort(body):
-            await asyncio.wait([reading], timeout=_ABORT_EVERY_SECONDS)
-    finally:
-        reading.cancel()
-        await asyncio.wait([reading])
-        error = None if reading.cancelled() else reading.exception()
-    if error:
-        # A server that the bot has given up on may still be working.
-        await dialect.abort(body)
-        raise error

@@ -1,13 +1,25 @@
 """Reading one streamed reply."""
 
 import asyncio
+import re
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 from time import perf_counter
 
 from bot.llm.client.http_client import Json, cut_short, stalled, understood
+from bot.llm.client.refusals import in_stream, moderated
 from bot.llm.errors import ModelError
+
+_INLINE_REASONING = re.compile(r"\s*<think>(.*?)(?:</think>|\Z)", re.DOTALL)
+
+
+class OnlyReasoningError(ModelError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The model spent its whole reply on reasoning. The bot's owner can raise the context size, or choose "
+            "a model that does not reason."
+        )
 
 
 @dataclass
@@ -22,6 +34,21 @@ class StreamBuffer:
     timed_characters: int = 0
     timed_seconds: float = 0.0
     """With `timed_characters`, covers what followed the first piece, which also waited for the prompt to be read."""
+    reasoning_seen: bool = False
+    """Reasoning has come apart from the text, or has been counted in the usage."""
+
+    @property
+    def reasoned(self) -> bool:
+        inline = _INLINE_REASONING.match(self.text)
+        return self.reasoning_seen or bool(inline and inline[1].strip())
+
+    @property
+    def only_reasoned(self) -> bool:
+        inline = _INLINE_REASONING.match(self.text)
+        return self.reasoned and not self.text[inline.end() if inline else 0 :].strip()
+
+    def clear(self) -> None:
+        vars(self).update(vars(StreamBuffer()))
 
 
 async def read_reply(
@@ -31,21 +58,37 @@ async def read_reply(
     *,
     prompt_seconds: float,
     stall_seconds: float,
+    held_to_grammar: bool = False,
+    may_hide_reasoning: bool = False,
 ) -> None:
     first_piece_at: float | None = None
+    all_reasoning = ""
+
+    def settle() -> None:
+        if not reply.text:
+            # A template that opens a thought gets the whole reply filed as one, though a grammar shaped it.
+            if held_to_grammar and reply.finish_reason == "stop":
+                reply.text, reply.reasoning_seen = all_reasoning, False
+            # Hidden reasoning shows only as tokens spent on nothing.
+            reply.reasoning_seen |= may_hide_reasoning and reply.finish_reason == "length"
+        reply.complete = reply.finish_reason is not None and not reply.only_reasoned
+
     try:
         async with asyncio.timeout(prompt_seconds) as deadline, aclosing(events):
             # Reads past `[DONE]`, because KoboldCpp is only free once it has hung up.
             async for chunk in events:
                 if chunk is None:
-                    reply.complete = reply.finish_reason is not None
+                    settle()
                     changed()
                     continue
                 with understood():
                     delta = _take(chunk, reply)
                     piece = delta.get("content") or ""
+                    reasoning = delta.get("reasoning_content") or delta.get("reasoning") or ""
+                    all_reasoning += reasoning
                     reply.text += piece
-                if piece or delta.get("reasoning_content") or delta.get("reasoning"):
+                    reply.reasoning_seen |= bool(reasoning.strip())
+                if piece or reasoning:
                     deadline.reschedule(asyncio.get_running_loop().time() + stall_seconds)
                 if not piece:
                     continue
@@ -60,7 +103,9 @@ async def read_reply(
             raise (error if isinstance(error, ModelError) else stalled()) from None
     if reply.finish_reason is None:
         raise cut_short()
-    reply.complete = True
+    settle()
+    if not reply.complete:
+        raise OnlyReasoningError
     changed()
 
 
@@ -68,10 +113,11 @@ def _take(chunk: Json, reply: StreamBuffer) -> Json:
     choice = (chunk.get("choices") or [{}])[0]
     reason = choice.get("finish_reason")
     if chunk.get("error") or reason in ("error", "abort"):
-        raise ModelError("The model server failed while it was writing.", transient=True)
+        raise in_stream(chunk.get("error") or choice.get("error"))
     if reason == "content_filter":
-        raise ModelError("The model's provider refused to write this scene.")
+        raise moderated()
     reply.finish_reason = reason or reply.finish_reason
     if usage := chunk.get("usage"):
         reply.written_tokens = usage.get("completion_tokens")
+        reply.reasoning_seen |= bool((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
     return dict(choice.get("delta") or {})

@@ -8,6 +8,14 @@ from bot.llm.errors import ModelError
 FALLBACK = "Alpaca, the server's fallback"
 
 _Tags = tuple[str, str]
+_REASONING = {
+    "<think>": "\n</think>\n\n",
+    "<seed:think>": "</seed:think>",
+    "[THINK]": "[/THINK]",
+    "<|channel>thought": "<channel|>",
+    # gpt-oss chooses a channel next, and always begins with its analysis.
+    "<|start|>assistant": "<|channel|>final<|message|>",
+}
 
 
 @dataclass(frozen=True)
@@ -84,6 +92,11 @@ def servers_own(text: str) -> str:
     """Describes the format in a template or prompt that the server chose."""
     template = recognise(text)
     return f"{template.name}, from the server" if template else "the server's own"
+
+
+def reasoning_closer(prompt: str) -> str | None:
+    """What would end the reasoning that a rendered prompt leaves the model in, if it does."""
+    return next((closer for opener, closer in _REASONING.items() if prompt.rstrip().endswith(opener)), None)
 
 
 def _plain(name: str) -> str:

@@ -6,26 +6,31 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.llm.client import templates
-from bot.llm.client.dialects.openai import DRY, MIN_P, NO_THINKING, REPEAT_PENALTY, REPEAT_RANGE, OpenAi, wire
+from bot.llm.client.dialects.openai import DRY, MIN_P, PROBE, REPEAT_PENALTY, REPEAT_RANGE, OpenAi, begun_with, wire
 from bot.llm.client.http_client import HttpClient, Json
 from bot.llm.client.info import Overrides, ServerInfo
 from bot.llm.errors import ModelError
 from bot.narrator.request import Message, Request
 
 _DEFAULT_SLOTS = 5
-_PROBE = (Message("system", "a"), Message("user", "b"))
 
 
 class Kobold(OpenAi):
     truncates = True
+    takes_effort = False
 
     _version: Json
     _props: Json
 
-    def __init__(self, link: HttpClient, overrides: Overrides) -> None:
-        super().__init__(link, overrides)
-        # With placeholders on, a player who types `{{[OUTPUT]}}` starts a chat turn.
-        self._format: Json = {"replace_instruct_placeholders": False, **NO_THINKING}
+    def __init__(self, link: HttpClient, overrides: Overrides, previous_model: str | None = None) -> None:
+        super().__init__(link, overrides, previous_model)
+        self._format: Json = {
+            # With placeholders on, a player who types `{{[OUTPUT]}}` starts a chat turn.
+            "replace_instruct_placeholders": False,
+            # The effort is repeated here so that the prompt is the same with a grammar and without.
+            "chat_template_kwargs": {"enable_thinking": False, "reasoning_effort": "none"},
+        }
+        self._closer: str | None = None
         self._tokenizer = asyncio.Lock()
 
     async def describe(self, models: list[Json]) -> ServerInfo:
@@ -33,11 +38,13 @@ class Kobold(OpenAi):
             raise ModelError("The model server is running, but has no model loaded.", transient=True)
         model = models[0]["id"].removeprefix("koboldcpp/")
         template = await self._settle_template(model)
+        self._closer = templates.reasoning_closer(await self._render())
+        self._limit = context = int(self._props["default_generation_settings"]["n_ctx"])
         slots = await self._count_slots() if self._version.get("admin") else 0
         return ServerInfo(
             kind="koboldcpp",
             model=model,
-            context=self._overrides.context_within(self._props["default_generation_settings"]["n_ctx"]),
+            context=self._overrides.context_within(context),
             template=template,
             parallel=1,
             slots=slots,
@@ -69,13 +76,19 @@ class Kobold(OpenAi):
     async def load(self, slot: int) -> bool:
         return bool((await self._admin("load_state", slot=slot))["success"])
 
+    def _prompt(self, messages: Sequence[Message]) -> Json:
+        if self._closer:
+            # The server carries on from a last message that is the assistant's.
+            messages = begun_with(self._closer, messages)
+        return {"messages": wire(messages), **self._format}
+
     def _extras(self, request: Request) -> Json:
         story = {"rep_pen": REPEAT_PENALTY, "rep_pen_range": REPEAT_RANGE, **DRY}
         return {
-            **self._format,
             # An abort without a key of its own stops whoever is running.
             "genkey": secrets.token_hex(8),
-            "reasoning_effort": "none",
+            # "none" forces tokens past a grammar, which crashes the server. Null also overrides the host's default.
+            "reasoning_effort": None if request.grammar else "none",
             "min_p": MIN_P,
             "top_p": 1.0,
             **(story if request.creative else {"rep_pen": 1.0, "dry_multiplier": 0.0}),
@@ -85,11 +98,10 @@ class Kobold(OpenAi):
     async def _tokenize(self, messages: Sequence[Message]) -> Json:
         # Counts share one buffer in the server.
         async with self._tokenizer:
-            body = {"messages": wire(messages), **self._format}
-            return await self._http.post(f"{self._http.root}/api/extra/tokencount", body)
+            return await self._http.post(f"{self._http.root}/api/extra/tokencount", self._prompt(messages))
 
     async def _render(self) -> str:
-        return str((await self._tokenize(_PROBE)).get("prompt") or self._props.get("chat_template", ""))
+        return str((await self._tokenize(PROBE)).get("prompt") or self._props.get("chat_template", ""))
 
     async def _settle_template(self, model: str) -> str:
         if self._overrides.template:

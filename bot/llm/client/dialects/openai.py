@@ -1,5 +1,7 @@
 """The plain OpenAI API, which takes no grammar and refuses fields it does not know. The other servers extend it."""
 
+import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -7,6 +9,7 @@ from typing import ClassVar
 
 from bot.llm.client.http_client import HttpClient, Json
 from bot.llm.client.info import Overrides, ServerInfo
+from bot.llm.client.quirks import Quirks
 from bot.llm.errors import ModelError, RequestRejected
 from bot.narrator.request import Message, Request
 from bot.narrator.text import rough_tokens
@@ -24,29 +27,63 @@ DRY = {
 }
 NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 
+PROBE = (Message("system", "a"), Message("user", "b"))
+
 _TOKENS_AROUND_A_MESSAGE = 8
+_THINKING_TOKENS = 4096
+_NOT_FOR_CHAT = re.compile(r"embed|rerank", re.IGNORECASE)
+_OPTIONAL_FIELDS = {"max_tokens", "temperature", "stream_options", "stop", "chat_template_kwargs"}
 
 
 class OpenAi:
     truncates: ClassVar[bool] = False
     """An over-long prompt is cut without a word, so it has to be counted first."""
+    takes_effort: ClassVar[bool] = True
+    """Reasoning is turned down by asking for less effort, and not through the chat template."""
 
-    info: ServerInfo
+    described: ServerInfo
 
-    def __init__(self, link: HttpClient, overrides: Overrides) -> None:
+    def __init__(self, link: HttpClient, overrides: Overrides, previous_model: str | None = None) -> None:
         self._http = link
         self._overrides = overrides
-        self._refused: set[str] = set()
+        self._previous_model = previous_model
+        self.quirks = Quirks()
+        self.one_at_a_time = asyncio.Lock()
+        self._limit: int | None = None
+        """The server's own context, of which the host may use less. None for an API that does not say."""
+        self._reasons = False
+        """The server lists the model as one that can reason."""
+        self._openrouter = False
+
+    @property
+    def info(self) -> ServerInfo:
+        """What the server said of itself, less what it has turned out not to manage."""
+        info, quirks = self.described, self.quirks
+        context = info.context
+        if quirks.thinks and self._limit:
+            context = min(context, self._limit - min(_THINKING_TOKENS, self._limit // 4))
+        grammar = info.grammar and self._overrides.grammar and not quirks.breaks_on_grammars
+        return replace(info, context=context, grammar=grammar, thinks=quirks.thinks)
+
+    async def names(self, models: list[Json]) -> list[str]:
+        """The models that can tell a story."""
+        return [model["id"] for model in models if not _NOT_FOR_CHAT.search(model["id"])]
+
+    def in_cloud(self, model: str) -> bool:
+        return False
 
     async def describe(self, models: list[Json]) -> ServerInfo:
         hosted = self._http.public
-        if not self._overrides.model and (not models or (hosted and len(models) > 1)):
-            raise ModelError("No model has been chosen. The bot's owner can set HEARTHTALE_MODEL.")
-        name = self._overrides.model or models[0]["id"]
+        names = await self.names(models)
+        if not self._overrides.model and (not names or (hosted and len(names) > 1)):
+            raise no_model()
+        name = self._overrides.model or (self._previous_model if self._previous_model in names else names[0])
         entry = next((model for model in models if model["id"] == name), {})
         limit = stated_context(entry)
+        self._reasons = self._openrouter = "reasoning" in (entry.get("supported_parameters") or ())
         # Local servers that do not state their context tend to have a small one.
         assumed = self._overrides.context or (8192 if hosted else 4096)
+        self._limit = limit or (None if hosted else assumed)
         return ServerInfo(
             kind="openai",
             model=name,
@@ -57,6 +94,7 @@ class OpenAi:
             keeps_caches=False,
             grammar=False,
             metered=hosted,
+            guessed_model=not self._overrides.model and len(names) > 1,
         )
 
     async def fingerprint(self) -> object:
@@ -69,23 +107,47 @@ class OpenAi:
         return None
 
     def body(self, request: Request, *, stream: bool) -> Json:
+        refused = self.quirks.refused
         body = {
-            "model": self.info.model,
-            "messages": wire(request.messages),
-            "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens": max(request.max_tokens, 1),
+            "model": self.described.model,
+            **self._prompt(request.messages),
+            "max_completion_tokens" if "max_tokens" in refused else "max_tokens": max(request.max_tokens, 1),
             "temperature": 0.8 if request.creative else 0.2,
             "stream": stream,
             **({"stream_options": {"include_usage": True}} if stream else {}),
-            **self._extras(request if self.info.grammar else replace(request, grammar=None)),
+            **self._extras(request),
         }
-        return {field: value for field, value in body.items() if field not in self._refused}
+        return {field: value for field, value in body.items() if field not in refused}
 
-    def adapt(self, refusal: RequestRejected) -> bool:
-        """Stops sending a field that this model refuses. True if the request is worth repeating without it."""
-        if refusal.field not in {"max_tokens", "temperature", "stream_options"} - self._refused:
+    def adapt(self, refusal: RequestRejected, body: Json) -> bool:
+        """Stops sending what this model refuses in `body`. True if the request is worth repeating."""
+        if refusal.field == "reasoning_effort" and self.takes_effort and (effort := _effort_in(body)):
+            self.quirks.thinks, self.quirks.effort = True, "low"
+            if effort == "low":
+                self.quirks.refused.add(refusal.field)
+            return True
+        if refusal.field not in _OPTIONAL_FIELDS & body.keys():
             return False
-        self._refused.add(refusal.field)
+        self.quirks.refused.add(refusal.field)
         return True
+
+    def note_reasoning(self, body: Json) -> None:
+        """The reply to `body` had reasoning in it. The model is asked for none, and failing that for little."""
+        if self.takes_effort and not _effort_in(body) and "reasoning_effort" not in self.quirks.refused:
+            self.quirks.effort = self.quirks.effort or "none"
+        else:
+            self.quirks.thinks, self.quirks.effort = True, "low"
+
+    async def room_to_think(self, request: Request) -> int:
+        """Tokens to add to a reply's length, since servers count reasoning against it."""
+        if not self.quirks.thinks:
+            return 0
+        if not self._limit:
+            return _THINKING_TOKENS
+        return max(0, min(_THINKING_TOKENS, self._limit - await self.count(request.messages) - request.max_tokens))
+
+    async def wake(self) -> None:
+        """Comes before each request, for servers that unload an idle model."""
 
     async def count(self, messages: Sequence[Message]) -> int:
         return estimate(messages)
@@ -98,8 +160,33 @@ class OpenAi:
         listing = await self._http.get(f"{self._http.api}/models")
         return [(model["id"], model.get("owned_by"), stated_context(model)) for model in listing["data"] or []]
 
+    @property
+    def _effort(self) -> str | None:
+        if "reasoning_effort" in self.quirks.refused:
+            return None
+        return self.quirks.effort or ("none" if self._reasons else None)
+
+    def _prompt(self, messages: Sequence[Message]) -> Json:
+        """The fields that decide the prompt's text, for both generating and counting."""
+        return {"messages": wire(messages)}
+
     def _extras(self, request: Request) -> Json:
-        return {}
+        if not (effort := self._effort):
+            return {}
+        if self._openrouter:
+            return {"reasoning": {"enabled": False} if effort == "none" else {"effort": effort}}
+        return {"reasoning_effort": effort}
+
+
+def no_model() -> ModelError:
+    return ModelError("No model has been chosen. The bot's owner can set HEARTHTALE_MODEL.")
+
+
+def _effort_in(body: Json) -> str | None:
+    effort: str | None = (
+        body["reasoning"].get("effort", "none") if "reasoning" in body else body.get("reasoning_effort")
+    )
+    return effort
 
 
 def stated_context(model: Json) -> int:
@@ -108,6 +195,13 @@ def stated_context(model: Json) -> int:
 
 def wire(messages: Sequence[Message]) -> list[Json]:
     return [message._asdict() for message in messages]
+
+
+def begun_with(text: str, messages: Sequence[Message]) -> list[Message]:
+    """The conversation, with a last reply that starts with `text`."""
+    if messages and messages[-1].role == "assistant":
+        return [*messages[:-1], Message("assistant", text + messages[-1].content)]
+    return [*messages, Message("assistant", text)]
 
 
 def estimate(messages: Sequence[Message]) -> int:

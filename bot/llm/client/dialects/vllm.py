@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 
-from bot.llm.client.dialects.openai import MIN_P, NO_THINKING, OpenAi, stated_context, wire
+from bot.llm.client.dialects.openai import MIN_P, NO_THINKING, OpenAi, estimate, stated_context, wire
 from bot.llm.client.http_client import Json
 from bot.llm.client.info import ServerInfo
+from bot.llm.errors import RequestRejected
 from bot.narrator.request import Message, Request
 
 
 class Vllm(OpenAi):
+    takes_effort = False
+
     async def describe(self, models: list[Json]) -> ServerInfo:
         entry = next((model for model in models if model["id"] == self._overrides.model), models[0])
         # A LoRA is listed after its base model, without a length of its own.
-        limit = stated_context(entry) or int(models[0]["max_model_len"])
+        self._limit = limit = stated_context(entry) or int(models[0]["max_model_len"])
         return ServerInfo(
             kind="vllm",
             model=entry["id"],
@@ -29,12 +32,18 @@ class Vllm(OpenAi):
         return await self._listed()
 
     async def count(self, messages: Sequence[Message]) -> int:
-        body = {"model": self.info.model, "messages": wire(messages), **NO_THINKING}
-        return int((await self._http.post(f"{self._http.root}/tokenize", body))["count"])
+        body = {"model": self.described.model, **self._prompt(messages)}
+        try:
+            return int((await self._http.post(f"{self._http.root}/tokenize", body))["count"])
+        except RequestRejected as refusal:
+            return await self.count(messages) if self.adapt(refusal, body) else estimate(messages)
+
+    def _prompt(self, messages: Sequence[Message]) -> Json:
+        # Mistral's own tokenizers have no chat template, and refuse arguments for one.
+        return {"messages": wire(messages), **({} if "chat_template_kwargs" in self.quirks.refused else NO_THINKING)}
 
     def _extras(self, request: Request) -> Json:
         return {
-            **NO_THINKING,
             # vLLM's repetition penalty covers the whole prompt, names and all. This one covers only the reply.
             **({"min_p": MIN_P, "frequency_penalty": 0.1} if request.creative else {}),
             **({"structured_outputs": {"grammar": request.grammar}} if request.grammar else {}),
