@@ -18,15 +18,17 @@ _ABORT_EVERY_SECONDS = 0.1
 # A longer wait fails the request, so that players see why nothing is happening.
 _LONGEST_QUIET_WAIT = 10.0
 _MOST_WAITS = 2
+# A request that is sent again can still meet one that has yet to fail.
+_MOST_OVERFLOWS = 3
 
 
 async def send(dialect: OpenAi, request: Request, read: Reader, stop: asyncio.Future[None], *, stream: bool) -> None:
     grammar = bool(request.grammar and dialect.info.grammar)
-    dropped_grammar = alone = False
-    waits = 0
+    dropped_grammar = False
+    waits = overflows = 0
 
     async def read_in_turn(body: Json) -> None:
-        async with dialect.one_at_a_time if alone else nullcontext():
+        async with dialect.one_at_a_time if overflows else nullcontext():
             await dialect.wake()
             await read(body)
 
@@ -46,9 +48,10 @@ async def send(dialect: OpenAi, request: Request, read: Reader, stop: asyncio.Fu
             await asyncio.wait([stop], timeout=busy.seconds)
         except SharedContextError:
             # Every running request has failed with this one, and together they would fail again.
-            if alone:
+            if overflows == _MOST_OVERFLOWS:
                 raise
-            dialect.quirks.shares_context = alone = True
+            overflows += 1
+            dialect.quirks.shares_context = True
         except OnlyReasoningError:
             # Reading the reply, or another beside it, has changed what is asked for, unless nothing is left to try.
             if dialect.quirks == quirks and not stop.done():
