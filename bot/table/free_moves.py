@@ -63,6 +63,19 @@ class FreeMoves:
         await table.change(rule)
         return asides.view(made[0]) if made else None
 
+    async def undo_correction(self) -> None:
+        """Unlike `Moves.undo`, it never takes back a turn, however often it is pressed."""
+        table = self._table
+
+        def rule(game: Game) -> Game:
+            game.require_host(self._actor)
+            game.require_current(self._turn)
+            if undone := corrections.undo(game, table.scenario, table.stored_turn, self._actor):
+                return undone
+            raise Refused("There is no correction to undo.")
+
+        await table.change(rule)
+
     def _player(self, game: Game, turn: int | None = None) -> Player:
         voting.open_to_votes(game, turn or self._turn)
         return Player(game, self._table.scenario, self._table.turn.state, self._actor)
