@@ -1,7 +1,8 @@
 """One command, click or form: who it came from, which table it is for, and how to answer in private."""
 
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from typing import Any, TypeAlias
 
 import discord
@@ -135,15 +136,21 @@ class Context:
 
     async def acknowledge(self, words: str) -> None:
         """The card shows the result, so a click on it needs no answer unless the card is out of date."""
-        message, table = self.interaction.message, self.bot.tables.at(self.interaction.channel_id)
-        updater = table and self.bot.updater(table)
-        try:
+        message = self.interaction.message
+        async with self.confirming():
             if message and not message.flags.ephemeral and not self.interaction.response.is_done():
                 await self.interaction.response.defer()
             else:
                 await self.reply_privately(plain(words))
+
+    @asynccontextmanager
+    async def confirming(self) -> AsyncIterator[None]:
+        """Around the answer to a move that has been made, which must not be reported as one to try again."""
+        table = self.bot.tables.at(self.interaction.channel_id)
+        updater = table and self.bot.updater(table)
+        try:
+            yield
         except FAILURES as error:
-            # The move was made, so it must not be reported as one to try again.
             _unanswered(error)
             return
         if updater:

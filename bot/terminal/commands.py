@@ -109,7 +109,7 @@ COMMANDS = {
     "forget": Command("WORDS", "Remove the pinned fact with these words", _forget),
     "summary": Command("TEXT", "Replace the story so far", _summary),
     "fix": Command("WHAT", "Correct the game; /fix alone lists how", free_moves.fix),
-    "undo": Command("", "Take back the last correction or turn", lambda moves, _: moves.undo()),
+    "undo": Command("", "Take back the last correction or turn", free_moves.undo),
     "retry": Command("", "Tell the last turn again; the roll stays", lambda moves, _: moves.retry()),
     "strike": Command("", "Have the last scene retold more gently", lambda moves, _: moves.strike()),
     "correct": Command("TEXT", "Replace the last narration", Moves.correct),

@@ -11,7 +11,7 @@ from bot.table.moves import Moves
 from bot.view.journal import Page
 from bot.view.views import AsideView
 
-_FIXES = """add ITEM [to HERO], remove ITEM, health [HERO] N, condition [HERO] WORD, person NAME[: WHO], gone NAME, \
+_FIXES = """add ITEM [to HERO], remove ITEM, health [HERO] N, condition [HERO] WORDS, person NAME[: WHO], gone NAME, \
 regard NAME WORD, goal N STEPS, place NAME, scene N or note TEXT"""
 
 
@@ -19,11 +19,21 @@ def _page(heading: str, aside: AsideView | None) -> Page | None:
     return {heading: aside.lines} if aside else None
 
 
+def _heroes(moves: Moves) -> list[str]:
+    return [hero.casefold() for hero in Views(moves.table).sheet(moves.actor).party]
+
+
 def _with_hero(moves: Moves, text: str, word: str) -> tuple[str, str]:
     """Parts "key to the vault to Bram" at its last "to", if a hero's name follows."""
     item, found, name = text.rpartition(f" {word} ")
-    names = [hero.casefold() for hero in Views(moves.table).sheet(moves.actor).party]
-    return (item, name) if found and name.strip().casefold() in names else (text, "")
+    return (item, name) if found and name.strip().casefold() in _heroes(moves) else (text, "")
+
+
+def _after_hero(moves: Moves, text: str) -> tuple[str, str]:
+    """Parts "Bram caked in mud" after the hero's name, which a lone hero can leave out."""
+    names = [name for name in _heroes(moves) if f"{text.casefold()} ".startswith(f"{name} ")]
+    length = max(map(len, names), default=0)
+    return text[:length], text[length:]
 
 
 async def sheet(moves: Moves, _: str) -> Page:
@@ -61,6 +71,12 @@ async def talk(moves: Moves, text: str) -> Page:
     return {aside.listener or name: [*filter(None, [aside.answer, aside.caption])]}
 
 
+async def undo(moves: Moves, _: str) -> Page | None:
+    correction = Views(moves.table).allowed(moves.actor).uncorrect
+    await moves.undo()
+    return {"Done": ["The last correction is undone."]} if correction else None
+
+
 async def fix(moves: Moves, text: str) -> Page | None:
     kind, _, rest = text.partition(" ")
     match kind.lower():
@@ -68,7 +84,9 @@ async def fix(moves: Moves, text: str) -> Page | None:
             subject, value = _with_hero(moves, rest, "to")
         case "person":
             subject, _, value = rest.partition(":")
-        case "health" | "condition" | "regard" | "goal":
+        case "condition":
+            subject, value = _after_hero(moves, rest.strip())
+        case "health" | "regard" | "goal":
             subject, _, value = rest.strip().rpartition(" ")
         case "remove" | "gone" | "place" | "scene" | "note":
             subject, value = rest, ""

@@ -78,6 +78,7 @@ class RichScreen:
         self.interactive = interactive
         self._console = Console()
         self._console.width = min(self._console.width, _WIDTH)
+        self._listed: list[str] = []
 
     @contextmanager
     def telling(self, current: Callable[[], TellingView | None]) -> Iterator[None]:
@@ -105,6 +106,11 @@ class RichScreen:
             self._console.print(_text(heading, "bold"), *(_text(f"  {line}") for line in lines), sep="\n")
         if error:
             self._console.print(_text(error, "red"))
+        if isinstance(view, VoteView):
+            # A free move or a correction can change what a number stands for.
+            listed, self._listed = self._listed, [option.text for option in view.options if not option.author]
+            if not new_turn and listed != self._listed:
+                self._ballot(view)
 
     def _turn(self, view: VoteView | LastView) -> None:
         turn, accent, show = view.turn, view.frame.accent, self._console.print

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game import voting
+from bot.game.asides.replay import BY_THE_HOST
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.heroes import Hero
 from bot.game.rules import company, rulings
@@ -137,6 +138,7 @@ def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
         strike=seat is not None and playing and head is not None and head.number > 0,
         host=host,
         revise=host and playing,
+        uncorrect=host and voting and any(aside.kind in BY_THE_HOST for aside in game.asides),
         overrulable={
             option.id: f"{number} · {option.text}"
             for number, option in enumerate(options, 1)

@@ -1,10 +1,13 @@
 """Open goals and rulings, as players see them."""
 
+from string import ascii_uppercase
+from typing import Literal
+
 from bot.game import voting
 from bot.game.effects import Step
 from bot.game.game import Game
 from bot.game.rules import rulings
-from bot.game.rules.goals import Course
+from bot.game.rules.goals import Course, OpenGoal
 from bot.game.state import State
 from bot.game.turn import Obstacle, Option, Ruling, Turn
 from bot.view.views import GoalView, RulingView
@@ -15,6 +18,17 @@ _OBSTACLES: dict[Obstacle | None, str] = {
     "decided": "Say what you try, and the story will say how it goes",
     None: "That cannot be done",
 }
+_MARKS = {"main": "🎯", "foe": "⚔️", "side": "⭐"}
+
+
+def _kind(goal: OpenGoal) -> Literal["main", "side", "foe"]:
+    return "foe" if goal.goal.moves else "side" if goal.goal.side else "main"
+
+
+def _mark(course: Course, state: State, goal: OpenGoal) -> str:
+    """Goals of one kind are told apart by a letter, which each keeps for the whole scene."""
+    alike = [each for each in course.open_goals(state) if _kind(each) == _kind(goal)]
+    return _MARKS[_kind(goal)] + (ascii_uppercase[goal.number - 1] if len(alike) > 1 else "")
 
 
 def open_goals(course: Course, turn: Turn) -> tuple[GoalView, ...]:
@@ -26,7 +40,8 @@ def open_goals(course: Course, turn: Turn) -> tuple[GoalView, ...]:
             done=each.done,
             steps=each.steps,
             change=sum(step.steps for step in steps if step.goal == each.number),
-            kind="foe" if each.goal.moves else "side" if each.goal.side else "main",
+            kind=_kind(each),
+            mark=_mark(course, turn.state, each),
         )
         for each in course.open_goals(turn.state)
     )
@@ -37,9 +52,12 @@ def ruling(course: Course, game: Game, state: State, option: Option) -> RulingVi
     if (ruled := option.ruling) is None:
         return None
     goal = course.open_goal(state, ruled.goal)
-    parts = [*_chance(course, game, state, option, ruled), _purpose(course, state, option, ruled)]
-    parts += [f"ruled by {ruled.overruled_by.name}"] if ruled.overruled_by else []
-    return RulingView(goal and goal.goal.text, ruled.risk, ruled.skill, ruled.uses, " · ".join(filter(None, parts)))
+    chance, by = _chance(course, game, state, option, ruled), ruled.overruled_by
+    caption, brief = (
+        " · ".join(filter(None, [*chance, _purpose(course, state, option, ruled, brief), by and f"ruled by {by.name}"]))
+        for brief in (False, True)
+    )
+    return RulingView(goal and goal.goal.text, ruled.risk, ruled.skill, ruled.uses, caption, brief)
 
 
 def _chance(course: Course, game: Game, state: State, option: Option, ruled: Ruling) -> list[str]:
@@ -56,10 +74,10 @@ def _chance(course: Course, game: Game, state: State, option: Option, ruled: Rul
     suits = hero is not None and hero.skill == ruled.skill
     skill = f"{ruled.skill}{' ★' if suits else ''}" if ruled.skill and game.party else ""
     hindrances = [reason for reason, amount in rulings.modifiers(option, hero, state).items() if amount < 0]
-    return [ruled.risk.capitalize(), f"{odds}%", skill, *item, *hindrances]
+    return [f"{ruled.risk.capitalize()} {odds}%", skill, *item, *hindrances]
 
 
-def _purpose(course: Course, state: State, option: Option, ruled: Ruling) -> str:
+def _purpose(course: Course, state: State, option: Option, ruled: Ruling, brief: bool) -> str:
     if option.control and option.control.gives_up and course.way_out(state) is not None:
         return "Gives up on this scene, and costs time"
     goals = course.open_goals(state)
@@ -69,7 +87,7 @@ def _purpose(course: Course, state: State, option: Option, ruled: Ruling) -> str
     if len(goals) == 1:
         return f"+{worth} step{'s' * (worth != 1)}"
     at_a_fork = sum(not each.goal.side for each in goals) > 1
-    if not (goal.goal.side or at_a_fork):
-        return f"+{worth} main goal"
-    decides = not goal.goal.side and worth == goal.left
-    return f"{'ends the scene' if decides else f'+{worth}'} → {goal.goal.text.rstrip('.')}"
+    gain = "ends the scene" if at_a_fork and not goal.goal.side and worth == goal.left else f"+{worth}"
+    if brief:
+        return f"{gain} {_mark(course, state, goal)}"
+    return f"{gain} → {goal.goal.text.rstrip('.')}" if goal.goal.side or at_a_fork else f"{gain} main goal"

@@ -54,6 +54,7 @@ def own(scenario: Scenario, game: Game, state: State, actor: Actor) -> SheetView
         friends=tuple(each.name for each in player.friends),
         signature=move.name if move else None,
         may_help=player.why_not_help() is None,
+        exchanges_left=player.exchanges_left,
         everyone_acts=game.settings.mode == "everyone",
     )
 

@@ -48,6 +48,8 @@ class GoalView(NamedTuple):
     steps: int
     change: int
     kind: Literal["main", "side", "foe"]
+    mark: str
+    """Stands for it where there is no room for its text."""
 
 
 class RulingView(NamedTuple):
@@ -56,6 +58,8 @@ class RulingView(NamedTuple):
     skill: str | None
     uses: str | None
     caption: str
+    brief: str = ""
+    """The caption of an option, with its goal's mark in place of the text."""
 
 
 class Attempt(NamedTuple):
@@ -223,6 +227,7 @@ class SheetView(NamedTuple):
     signature: str | None
     """Its name, while it can be used."""
     may_help: bool
+    exchanges_left: int
     everyone_acts: bool
 
 
@@ -237,6 +242,8 @@ class Allowed(NamedTuple):
     host: bool
     revise: bool
     """Retell, undo, correct and pause."""
+    uncorrect: bool
+    """Whether Undo would take back a correction, and not a turn."""
     overrulable: Mapping[str, str]
     removable_players: Mapping[int, str]
     removable_actions: Mapping[str, str]

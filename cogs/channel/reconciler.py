@@ -67,7 +67,9 @@ class Reconciler:
         if game.ballot and not game.telling and not game.over and self._pinged != game.head:
             self._pinged = game.head
             await self._mention(game.channel, [seat.player.id for seat in game.seats if seat.ping], "your move.")
-        if (ballot := game.ballot) and ballot.reminded and ballot.closes_at and self._reminded != game.head:
+        if not ((ballot := game.ballot) and ballot.reminded):
+            self._reminded = None
+        elif ballot.closes_at and not (game.telling or game.over) and self._reminded != game.head:
             self._reminded = game.head
             await self._mention(
                 game.channel, slow_votes.undecided(game), f"the vote closes <t:{round(ballot.closes_at)}:R>."
@@ -136,7 +138,7 @@ class Reconciler:
         if isinstance(view, TellingView):
             return cards.telling(view._replace(streamed="") if self._filtered == view.turn else view, stalled=stalled)
         if self._filtered == view.turn.id and not view.turn.struck:
-            view = view._replace(turn=view.turn._replace(narration=_WITHHELD))
+            view = view._replace(turn=view.turn._replace(narration=_WITHHELD, asides=()))
         if isinstance(view, VoteView):
             return cards.open_vote(view)
         return cards.closed(view) if isinstance(view, ClosedView) else cards.last(view)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from discord import ButtonStyle, ui
 
+from bot.game.scenario import PROGRESS
 from bot.view.meter_bars import Colour, Gauge
 from bot.view.views import (
     AsideView,
@@ -25,8 +26,8 @@ from cogs.ui.widgets import Item, Route, button, menu, options, pages, row, smal
 
 Card = list[ui.LayoutView]
 _CELLS: dict[Colour, str] = {"green": "🟩", "amber": "🟨", "red": "🟥", "blue": "🟦"}
-_GOAL_MARKS = {"main": "🎯", "foe": "⚔️", "side": "⭐"}
 _BAR = 5
+_MOST_BARS = 3
 _MOST_PIPS = 10
 # With more than this, a card would pass Discord's 40 components.
 _VOTE_BUTTONS = 10
@@ -112,21 +113,25 @@ def telling(view: TellingView, *, stalled: bool = False) -> Card:
     return _card(frame, heading, f"{markup.prose(streamed)} ▌" if streamed else "", [*footer, *tail])
 
 
-def _bar(gauge: Gauge) -> str:
-    cells, change = gauge.cells(_BAR), f" ({gauge.change:+})" if gauge.change else ""
+def _reading(gauge: Gauge) -> str:
     value = "down" if gauge.hero and gauge.value == 0 else gauge.value
-    name = plain(gauge.name[0].upper() + gauge.name[1:])
-    return f"{_CELLS[gauge.colour] * cells}{'⬛' * (_BAR - cells)} {name} **{value}**{change}"
+    change = f" ({gauge.change:+})" if gauge.change else ""
+    return f"{plain(gauge.name[0].upper() + gauge.name[1:])} **{value}**{change}"
+
+
+def _bar(gauge: Gauge) -> str:
+    cells = gauge.cells(_BAR)
+    return f"{_CELLS[gauge.colour] * cells}{'⬛' * (_BAR - cells)} {_reading(gauge)}"
 
 
 def _bars(turn: TurnView) -> list[str | None]:
     """Whatever did not change shares one small line, so that a phone shows the story and the options together."""
     first = turn.heading.number == 0
-    drawn = [
-        gauge for gauge in turn.gauges if gauge.change or (first and not gauge.hero) or (gauge.hero and not gauge.value)
-    ]
-    rest = [f"{g.name} {g.value}" for g in turn.gauges if g not in drawn and not (g.hero and g.fill == 1)]
-    return [*map(_bar, drawn), small(plain(" · ".join(rest)))]
+    news = [g for g in turn.gauges if g.change or (first and not g.hero) or (g.hero and not g.value)]
+    # The goals show the progress.
+    drawn = sorted((g for g in news if g.name != PROGRESS), key=lambda g: g.hero and g.change > 0)[:_MOST_BARS]
+    rest = [g for g in turn.gauges if g not in drawn and (g in news or not (g.hero and g.fill == 1))]
+    return [*map(_bar, drawn), small(" · ".join(map(_reading, rest)))]
 
 
 def _aside(aside: AsideView) -> str:
@@ -145,21 +150,26 @@ def _discoveries(turn: TurnView) -> list[str]:
     return [*(f"✅ **{plain(goal)}**" for goal in turn.achieved), *(f"🔎 {plain(clue)}" for clue in turn.clues)]
 
 
-def _goal(place: int, goal: GoalView) -> str:
+def _goal(place: int, goal: GoalView, *, folded: bool) -> str:
     pips = (
         f"{'●' * goal.done}{'○' * (goal.steps - goal.done)}"
-        if goal.steps <= _MOST_PIPS
+        if goal.steps <= _MOST_PIPS and not folded
         else f"{goal.done}/{goal.steps}"
     )
-    about = [f"({goal.change:+})" if goal.change else "", "· optional" if goal.kind == "side" else ""]
+    about = [f"({goal.change:+})" if goal.change else "", "· optional" if goal.kind == "side" and not folded else ""]
     # Main goals come first, and any one of them closes the scene.
     fork = "*or*" if place and goal.kind != "side" else ""
-    return " ".join(filter(None, [_GOAL_MARKS[goal.kind], fork, plain(goal.text), pips, *about]))
+    return " ".join(filter(None, ["-#" * folded, goal.mark, fork, plain(goal.text), pips, *about]))
+
+
+def _is_folded(view: VoteView, goal: GoalView) -> bool:
+    is_news = goal.change or view.turn.heading.number == 0 or (view.turn.moved and goal.kind != "side")
+    return len(view.goals) > 1 and not is_news
 
 
 def _goals(view: VoteView) -> str:
     """With a blank line after them, since a crowded card has no component to spare for a separator."""
-    lines = [_goal(*each) for each in enumerate(view.goals)]
+    lines = [_goal(place, goal, folded=_is_folded(view, goal)) for place, goal in enumerate(view.goals)]
     if view.turn.heading.number == 0 and view.goals and view.goals[0].steps <= _MOST_PIPS:
         lines.append("-# Fill a main goal's circles to go on.")
     return "".join(f"{line}\n" for line in lines)
@@ -178,7 +188,7 @@ def _status(turn: TurnView) -> list[Item]:
 
 def _option(option: OptionView) -> str:
     about = [
-        option.odds,
+        option.ruling.brief if option.ruling else option.odds,
         option.author and (f"{option.author} can reword it" if option.is_impossible else f"from {option.author}"),
         option.at_risk and f"{option.at_risk} takes the risk",
         f"✓ {', '.join(option.voters)}" if option.voters else None,
@@ -218,23 +228,24 @@ def open_vote(view: VoteView) -> Card:
         return _card(frame, heading, body, [*_status(turn), text("⏸️ Paused.", *_notes(frame)), row(resume, *more)])
     whose = "Everyone chooses their own action" if view.everyone_acts else "What do you do?"
     if view.lead and not view.everyone_acts:
-        whose = f"What does {plain(view.lead)} do?"
-    at_risk = view.player_at_risk and f"{plain(view.player_at_risk)}'s hero takes the risk"
-    tail = [*_status(turn), ui.Separator()]
-    tail.append(text(_goals(view), f"**{whose}**", small(at_risk)))
+        player = f" ({view.player_at_risk})" if view.player_at_risk else ""
+        whose = f"What does {plain(view.lead + player)} do?"
+    tail = [*(_status(turn) or [ui.Separator()]), text(_goals(view), f"**{whose}**")]
     first, rest = view.options[:_VOTE_BUTTONS], view.options[_VOTE_BUTTONS:]
     tail += [text(*map(_option, first))] if first else []
     votes = [_vote_button(route, option) for option in first if not option.is_impossible]
-    tail += [row(*votes[start : start + _A_ROW]) for start in range(0, len(votes), _A_ROW)]
+    finale = any(option.finale for option in view.options)
+    # These share a row with the numbers that the first has no room for, which saves a line on a phone.
+    own = [] if finale else [button("Something else…", route.to("write")), button("Talk…", route.to("talk_form"))]
+    later = [*votes[_A_ROW:], *own]
+    tail += [row(*each) for each in (votes[:_A_ROW], later[:_A_ROW], later[_A_ROW:]) if each]
     footer = [*map(_option, rest), *(f"💬 {_speech(said)}" for said in view.said)]
     # Apart, so that the countdown stays with the buttons when a crowded card runs on to another message.
     tail += [text(*lines) for lines in (footer, [small(_countdown(view)), *_notes(frame)]) if any(lines)]
     if names := {option.id: f"{option.number} · {option.text}" for option in rest if not option.is_impossible}:
         tail.append(menu("Vote for one of these…", route.to("vote"), options(names)))
-    if any(option.finale for option in view.options):
-        return _card(frame, heading, body, [*tail, row(*more)])
-    tail.append(row(button("Something else…", route.to("write")), button("Talk…", route.to("talk_form")), *more))
-    if controls := {str(index): label for index, label in view.controls.items()}:
+    tail.append(row(*more))
+    if not finale and (controls := {str(index): label for index, label in view.controls.items()}):
         tail.append(menu("Steer the story…", route.to("direct"), options(controls)))
     return _card(frame, heading, body, tail)
 
@@ -265,7 +276,8 @@ def last(view: LastView) -> Card:
         text(
             how_it_ended,
             ending and ending.epilogue and f"{markup.prose(ending.epilogue)}\n",
-            *map(plain, [*(ending.aims if ending else ()), *view.run_summary]),
+            *map(plain, ending.aims if ending else ()),
+            *(small(plain(line)) for line in view.run_summary),
         ),
         row(again, button("Export", route.to("export")), *([button("More", route.to("finale"))] if ending else [])),
     ]

@@ -64,3 +64,9 @@ async def fixed(context: Context) -> None:
     subject, value = context.answers["subject"], context.answers.get("value", "")
     await context.free_moves.correct(Correction(context.route.detail, subject, "" if value == _PACK else value))
     await context.acknowledge("Done. Undo, under More, takes it back.")
+
+
+@on_click("unfix", cost="click")
+async def unfix(context: Context) -> None:
+    await context.free_moves.undo_correction()
+    await context.acknowledge("The correction is undone.")

@@ -12,7 +12,7 @@ from cogs.ui.widgets import button, field, form, row
 
 
 class HostTools(commands.Cog):
-    @app_commands.command(description="Host: take back the last turn", extras=costs("click"))
+    @app_commands.command(description="Host: take back the last correction or turn", extras=costs("click"))
     async def undo(self, interaction: Interaction) -> None:
         await undo(Context(interaction))
 

@@ -36,7 +36,8 @@ def _host_tools(may: Allowed, route: Route, *, paused: bool) -> list[Item]:
     table = [button("Settings", route.to("settings"))]
     tools = []
     if may.revise:
-        story = [("Retell", "retry"), ("Undo", "undo"), ("Correct the text…", "correct_form")]
+        undo = ("Undo the correction", "unfix") if may.uncorrect else ("Undo", "undo")
+        story = [("Retell", "retry"), undo, ("Correct the text…", "correct_form")]
         tools.append(row(*(button(label, route.to(verb)) for label, verb in story)))
         table.append(button("Resume" if paused else "Pause", route.to("pause", int(not paused))))
     tools.append(row(*table, button("End the game…", route.to("end"), ButtonStyle.danger)))

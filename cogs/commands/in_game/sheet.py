@@ -13,20 +13,25 @@ from cogs.ui.widgets import Item, Route, button, choice, field, form, menu, opti
 
 @on_click("sheet", cost="click")
 async def sheet(context: Context) -> None:
-    await _show(context)
+    await _sheet(context)
 
 
-async def _show(context: Context, done: AsideView | None = None) -> None:
-    view, now = context.views.sheet(context.actor), context.here
+async def _sheet(context: Context, news: str = "") -> None:
+    # Its buttons name no turn, so that a sheet left open goes on working.
+    view, now = context.views.sheet(context.actor), Route("", context.table.game.id)
     moves = [button(view.signature, now.to("signature"), ButtonStyle.primary)] if view.signature else []
     moves += [button("Help with the next roll", now.to("help"))] if view.may_help and not view.everyone_acts else []
     tail = [row(*moves)] if moves else []
     if view.may_help and view.everyone_acts:
         tail.append(menu("Help with the next roll of…", now.to("help"), options({name: name for name in view.friends})))
     if things := {item.key: f"{item.label}{' (in the pack)' * item.in_the_pack}" for item in view.items}:
-        tail.append(menu("Give, use or spend…", Route("item", now.game), options(things)))
-    news = "\n".join(f"✅ {plain(line)}" for line in done.lines) if done else ""
+        tail.append(menu("Give, use or spend…", now.to("item"), options(things)))
     await context.reply_privately(written_out(view.page), *tail, heading=news)
+
+
+async def _show(context: Context, done: AsideView) -> None:
+    async with context.confirming():
+        await _sheet(context, "\n".join(f"✅ {plain(line)}" for line in done.lines))
 
 
 @on_click("signature", cost="click")

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from bot.game.errors import Refused
 from bot.game.voting import MAX_ACTION
 from bot.view.views import VoteView
 from cogs.channel.updater import EDIT_SECONDS
@@ -11,12 +12,16 @@ from cogs.failures import FAILURES
 from cogs.router import on_click
 from cogs.ui import markup
 from cogs.ui.markup import plain
-from cogs.ui.widgets import NO_MENTIONS, button, choice, field, form, panel, row, small, text
+from cogs.ui.widgets import NO_MENTIONS, Route, button, choice, field, form, panel, row, small, text
+
+_NO_MORE = "You have had your exchanges for now. The next scene brings more."
 
 
 @on_click("talk_form", cost="click")
 async def talk_form(context: Context) -> None:
     context.moves.check_write_in()
+    if not context.views.sheet(context.actor).exchanges_left:
+        raise Refused(_NO_MORE)
     view = context.views.latest_turn()
     people = {name: name for name in view.people} if isinstance(view, VoteView) else {}
     chosen = context.route.detail if context.route.detail in people else next(iter(people), None)
@@ -25,7 +30,8 @@ async def talk_form(context: Context) -> None:
     label = "Or to someone else in the scene" if people else "To whom?"
     fields.append(field("other", label, 32, value=other, hint="The guard", required=not people))
     fields.append(field("words", "What do you say?", MAX_ACTION, hint="What do you know of the king?"))
-    await context.open_form(form("Talk", context.route.to("talked"), *fields))
+    # It names no turn, so that a vote closing meanwhile loses no words to someone who is still here.
+    await context.open_form(form("Talk", Route("talked", context.route.game), *fields))
 
 
 @on_click("talked", cost="reply")
@@ -36,7 +42,8 @@ async def talked(context: Context) -> None:
 
 async def talk(context: Context, name: str, words: str) -> None:
     """The speaker sees the answer arrive. The table finds it on the card once it is whole."""
-    free_moves, so_far, grown = context.free_moves, [""], asyncio.Event()
+    free_moves, views, so_far, grown = context.free_moves, context.views, [""], asyncio.Event()
+    reply = Route("talk_form", context.table.game.id)
     await context.defer()
 
     def on_words(answer: str) -> None:
@@ -59,4 +66,7 @@ async def talk(context: Context, name: str, words: str) -> None:
         streaming.cancel()
     listener = aside.listener or name
     answer = text(f"**{plain(listener)}:** “{markup.prose(aside.answer)}”", small(plain(aside.caption)))
-    await context.show(panel(answer, row(button("Reply…", context.here.to("talk_form", listener)))))
+    left = views.sheet(context.actor).exchanges_left
+    more = row(button(f"Reply… ({left} left)", reply.to("talk_form", listener))) if left else text(small(_NO_MORE))
+    async with context.confirming():
+        await context.show(panel(answer, more))
