@@ -41,6 +41,7 @@ async def _inject(world, names, injected, report):
                 raise
             tally["faults"] += 1
             tally["kills"], tally["turns"] = world.bot.kills, world.turns
+            tally["free moves"] = world.free_moves
             report(tally)
         await asyncio.gather(*(party.ready() for party in world.parties))
     with closing(sqlite3.connect(world.database)) as database:
@@ -51,7 +52,7 @@ async def _inject(world, names, injected, report):
 async def _suffer(world, fault):
     await asyncio.gather(*(party.ready() for party in world.parties))
     victim, *others = world.random.sample(world.parties, len(world.parties))
-    struck, *_ = await asyncio.gather(fault(world, victim), *(party.play() for party in others))
+    struck, *_ = await asyncio.gather(fault(world, victim), *(party.play_freely() for party in others))
     await world.connected()
     for party in world.parties:
         await party.settle()

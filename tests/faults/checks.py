@@ -17,6 +17,7 @@ class Told(NamedTuple):
     narration: str
     deed: str | None
     voters: int
+    asides: list[dict] | None
 
 
 class Saved(NamedTuple):
@@ -32,7 +33,7 @@ def connect(database):
 def read(connection, channel):
     """The latest game in a channel."""
     games = "SELECT id, body FROM games WHERE channel = ?"
-    paths = "'$.id', '$.parent', '$.narration', '$.plan.acts[0].option.text', '$.verdict.voters'"
+    paths = "'$.id', '$.parent', '$.narration', '$.plan.acts[0].option.text', '$.verdict.voters', '$.plan.asides'"
     turns = f"SELECT json_extract(body, {paths}) FROM turns WHERE game = ? AND live ORDER BY number"
     with connection:
         connection.execute("BEGIN")
@@ -45,25 +46,30 @@ def read(connection, channel):
         )
 
 
-def _walk(components):
+def walk(components):
     for component in components:
         yield component
-        yield from _walk([*component.get("components", ()), *filter(None, [component.get("accessory")])])
+        yield from walk([*component.get("components", ()), *filter(None, [component.get("accessory")])])
 
 
 def words(message):
     return "\n".join(
-        [message["content"] or "", *(c["content"] for c in _walk(message["components"]) if "content" in c)]
+        [message["content"] or "", *(c["content"] for c in walk(message["components"]) if "content" in c)]
     )
 
 
 def buttons(message):
-    return {c["custom_id"]: c.get("label", "") for c in _walk(message["components"]) if "custom_id" in c}
+    return {c["custom_id"]: c.get("label", "") for c in walk(message["components"]) if "custom_id" in c}
 
 
 def marks(text):
     """Every scene opens and closes with its own number, so that a piece shown twice or not at all can be told."""
     return re.findall(r"(?:Scene|Finis) \d+\.", text)
+
+
+def _aside_marks(text):
+    """Corrections and answers are numbered too."""
+    return re.findall(r"(?:has shell|Answer) no \d+", text)
 
 
 def mismatch(saved, cards, erased):
@@ -86,6 +92,10 @@ def mismatch(saved, cards, erased):
         return f"A card is left unfinished: {leftover}."
     if not erased and (text.count("-# Closed"), text.count("➜")) != (1, len(story) - 1):
         return "There is not one lobby, and one choice under each past turn."
+    asides = [*(aside for turn in story for aside in turn.asides or ()), *(each.model_dump() for each in game.asides)]
+    kept = _aside_marks(" ".join(f"{aside.get('deed')} {aside.get('answer')}" for aside in asides))
+    if not erased and _aside_marks(text) != kept:
+        return f"The channel shows {_aside_marks(text)}, and what was done between turns is {kept}."
     if not cards or any(map(buttons, cards[:-1])):
         return "An old card still has buttons."
     offered = buttons(cards[-1])

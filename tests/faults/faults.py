@@ -10,6 +10,7 @@ from functools import partial
 from aiohttp import web
 
 from tests.faults.fake_discord import refuse, slow_down
+from tests.faults.free_moves import MOVES, FreeMoves
 from tests.scripted_server import Drop, Finish, Status
 
 # What each of a turn's transactions looks like.
@@ -327,6 +328,63 @@ async def everyone_at_once(world, party, kill=False):
     party.seen.clear()
 
 
+async def trapped_in_a_free_move(world, party, move, when, then):
+    moves = FreeMoves(party)
+    if make := await moves.prepare(move):
+        maybe_down_for_long(world)
+        await world.bot.lay_trap(party.saved.game.id, when, "UPDATE games", then)
+        await make()
+        await world.bot.lift_trap()
+        await world.bot.order("free the disk")
+    await party.play(after=moves)
+    return bool(make) and world.bot.sprung
+
+
+async def killed_after_free_moves(world, party):
+    moves = FreeMoves(party)
+    made = [await moves.make(move) for move in party.random.sample(MOVES, len(MOVES))]
+    await world.bot.end(signal.SIGKILL)
+    await party.settle()
+    await party.play(after=moves)
+    return any(made)
+
+
+async def free_moves_with_discord_down(world, party):
+    moves = FreeMoves(party)
+    world.discord.meddle = lambda *_: refuse(503, 0, "Service Unavailable")
+    made = [await moves.make(move) for move in party.random.sample(MOVES, len(MOVES))]
+    await party.play(after=moves)
+    world.discord.meddle = None
+    return any(made)
+
+
+async def free_move_sent_twice(world, party):
+    moves = FreeMoves(party)
+    made = await moves.make_twice(party.random.choice(["give", "use", "spend", "help", "undo of a correction"]))
+    await party.play(after=moves)
+    return made
+
+
+async def killed_mid_answer(world, party):
+    moves = FreeMoves(party)
+    world.script.hold(1)
+    talking = asyncio.create_task(moves.make("talk"))
+    await party.wait_while(lambda: not (talking.done() or world.script.parked) and "Nobody answers.")
+    if struck := not talking.done():
+        await world.bot.end(signal.SIGKILL)
+    world.script.release()
+    await talking
+    await party.play(after=moves)
+    return struck
+
+
+async def answer_cut_off(world, party):
+    moves, world.bad_reply = FreeMoves(party), Drop("Scene 999999. This was never said.")
+    assert not await moves.make("talk"), "Half an answer was kept."
+    world.bad_reply = None
+    await party.play(after=moves)
+
+
 def _cloudflare():
     return web.Response(status=429, text="You are being blocked.")
 
@@ -347,6 +405,13 @@ KILLS = {
     "killed at any moment": partial(ended_at_any_moment, how=signal.SIGKILL),
     "killed, and down past a deadline": partial(away_past_the_deadline, how=switched_off),
     "killed amid clicks, undos and ends": partial(everyone_at_once, kill=True),
+    **{
+        f"killed {when} saving a free move: {move}": partial(trapped_in_a_free_move, move=move, when=when, then="kill")
+        for move in MOVES
+        for when in ("before", "after")
+    },
+    "killed after every free move": killed_after_free_moves,
+    "killed mid-answer to a free move": killed_mid_answer,
 }
 OTHERS = {
     "stopped mid-stream": partial(ended_mid_stream, how=signal.SIGTERM),
@@ -374,4 +439,11 @@ OTHERS = {
     "thread locked": partial(shut_out, locked=True, archived=True),
     "permission lost": partial(shut_out, forbidden=True),
     "clicks, undos and ends at once": everyone_at_once,
+    **{
+        f"disk full at a free move: {move}": partial(trapped_in_a_free_move, move=move, when="before", then="fill")
+        for move in MOVES
+    },
+    "Discord down for every free move": free_moves_with_discord_down,
+    "a free move sent twice": free_move_sent_twice,
+    "answer to a free move cut off": answer_cut_off,
 }

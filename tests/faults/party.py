@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from tests.faults import checks
 from tests.faults.checks import buttons, marks, words
+from tests.faults.free_moves import WITHOUT_TALK, FreeMoves
 from tests.faults.process import PATIENCE
 
 
@@ -65,11 +66,14 @@ class Party:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._news.wait(), 2 / self.world.speed)
 
-    async def _interact(self, player, data, *, private=False):
-        """What the bot answered in private, which is "" for a silent yes, or None if it did not answer."""
+    async def send(self, player, data, *, private=False):
         await self.wait_while(lambda: not self.world.discord.socket and "The bot is not connected.")
         answering = self.world.discord.interact(self.channel, player, data, private=private)
-        answer = await asyncio.wait_for(answering, PATIENCE)
+        return await asyncio.wait_for(answering, PATIENCE)
+
+    async def _interact(self, player, data, *, private=False):
+        """What the bot answered in private, which is "" for a silent yes, or None if it did not answer."""
+        answer = await self.send(player, data, private=private)
         return answer and words(answer).strip()
 
     async def click(self, player, custom_id, *, private=False):
@@ -113,8 +117,16 @@ class Party:
         await self.settle()
         self.heard.clear()
 
-    async def play(self, *, typed=False, voters=2, between=None):
-        """Votes, and checks that those votes make one turn. A typed action cannot have been drafted."""
+    async def play_freely(self):
+        moves = FreeMoves(self)
+        await moves.make(self.random.choice(WITHOUT_TALK))
+        await self.play(after=moves)
+
+    async def play(self, *, typed=False, voters=2, between=None, after=None):
+        """Votes, and checks that those votes make one turn. A typed action cannot have been drafted.
+
+        `after` are the free moves that the turn must take in.
+        """
         game = self.saved.game
         option = self.random.choice(game.ballot.options)
         typed = typed and option.kind != "finale"
@@ -131,6 +143,8 @@ class Party:
         assert before.id == game.head, "One vote made two turns."
         assert turn.deed == deed, f"They chose {deed!r} and got {turn.deed!r}."
         assert counted <= turn.voters <= voters, f"{counted} votes were acknowledged, and {turn.voters} counted."
+        if after:
+            after.check(turn)
         self.world.turns += 1
 
     async def _vote(self, game, player, action, option):

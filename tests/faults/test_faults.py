@@ -21,13 +21,17 @@ ONE_OF_EACH_KIND = [
     "channel deleted",
     "thread locked",
     "clicks, undos and ends at once",
+    "killed after saving a free move: spend",
+    "disk full at a free move: undo of a correction",
+    "Discord down for every free move",
 ]
 
 
 async def test_a_real_process_survives_one_fault_of_each_kind(tmp_path):
     assert set(ONE_OF_EACH_KIND) <= FAULTS.keys()
     tally = await campaign(tmp_path, 1, ONE_OF_EACH_KIND, tables=2, speed=50)
-    assert (tally["faults"], tally["kills"]) == (len(ONE_OF_EACH_KIND), 3)
+    assert (tally["faults"], tally["kills"]) == (len(ONE_OF_EACH_KIND), 4)
+    assert tally["free moves"]
 
 
 @pytest.mark.parametrize(("growth", "flat"), [(0, True), (3, False)])

@@ -2,9 +2,11 @@
 
 import itertools
 import random
+import re
 import time
 from contextlib import asynccontextmanager, closing
 
+from bot.game.scenario import Scenario
 from bot.library.parsing.scenario_file import dump
 from tests import stories
 from tests.faults import checks
@@ -14,7 +16,17 @@ from tests.faults.party import Party
 from tests.faults.process import Process
 from tests.scripted_server import ScriptedServer, tokens
 
-SCENARIO = stories.CRYPT.but(opening=f"Scene 0. {stories.CRYPT.opening} Finis 0.")
+_CRYPT, _MOVE = stories.CRYPT.model_dump(), {"move": {"name": "Second wind", "does": "reroll", "uses": 9}}
+_HEDDA, _OSWIN, _ = _CRYPT["heroes"]
+SCENARIO = Scenario.model_validate(
+    _CRYPT
+    | {
+        "opening": f"Scene 0. {stories.CRYPT.opening} Finis 0.",
+        "heroes": [_HEDDA | _MOVE | {"belongings": ["99 coins", "99 tonics"]}, _OSWIN | _MOVE],
+        "usable": [{"item": "tonic", "effects": [{"meter": "nerve", "by": 1}]}],
+        "scenes": [scene | {"people": [{"name": "Obb", "about": "A guide."}]} for scene in _CRYPT["scenes"]],
+    }
+)
 _LONG_EVERY = 17
 
 
@@ -30,7 +42,7 @@ class World:
         self.script = ScriptedServer(kind, slots=5, record=False)
         self.script.answer = self._answer
         self.parties = [Party(self, number) for number in range(tables)]
-        self.turns = 0
+        self.turns = self.free_moves = 0
         self.bad_reply = None
         """Given in place of every scene, while it is set."""
         self.overflowed = set()
@@ -51,6 +63,8 @@ class World:
     def _answer(self, body):
         if stories.is_summary(body):
             return self._summarise(body)
+        if asked := re.search(r'says to Obb: "Question (no \d+)', body["messages"][-1]["content"]):
+            return self.bad_reply or ["Well now. ", f"Answer {asked[1]}.", " [unmoved]"]
         number = next(self._numbers)
         if tokens(self.script.render(body)) + body["max_tokens"] > self.script.context:
             self.overflowed.add(f"Scene {number}.")
