@@ -78,7 +78,7 @@ class RichScreen:
         self.interactive = interactive
         self._console = Console()
         self._console.width = min(self._console.width, _WIDTH)
-        self._listed: list[str] = []
+        self._listed: list[tuple[str, str]] = []
 
     @contextmanager
     def telling(self, current: Callable[[], TellingView | None]) -> Iterator[None]:
@@ -107,8 +107,8 @@ class RichScreen:
         if error:
             self._console.print(_text(error, "red"))
         if isinstance(view, VoteView):
-            # A free move or a correction can change what a number stands for.
-            listed, self._listed = self._listed, [option.text for option in view.options if not option.author]
+            # A free move or a correction can change the options and their odds.
+            listed, self._listed = self._listed, [(each.text, each.odds) for each in view.options if not each.author]
             if not new_turn and listed != self._listed:
                 self._ballot(view)
 

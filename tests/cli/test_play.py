@@ -63,6 +63,7 @@ def test_each_line_of_input_gets_one_object_and_the_game_resumes(play, script):
         "location": None,
         "actions": ["Answer the phone", "Greet the first visitor"],
         "goals": opening["goals"],
+        "people": [],
         "events": [],
         "outcome": None,
     }

@@ -74,12 +74,9 @@ async def test_an_aim_is_shown_to_its_player_alone_until_the_last_card(party, sc
     assert control(await sheet(sim, sim.dee), "join")
     journal = answer(await sim.press(sim.ann, "journal", "Party", on=answer(await sim.type(sim.ann, "journal"))))
     await fix(sim, "scene", subject="4")
+    public = f"{words(journal)} {sim.requests('POST')} {sim.requests('PATCH')}"
     await fix(sim, "goal", subject=["1"], value="done")
-    public = f"{words(journal)} {sim.requests('POST')} {sim.requests('PATCH')} {script.requests}"
-    if sim.table():
-        await take_a_turn(sim, None)
-    assert "Oswin" in words(journal) and not any(aim in words(journal) + str(script.requests) for aim in AIMS.values())
-    assert not any(aim in words(card) for aim in AIMS.values() for card in sim.messages()[:-1]), public
+    assert "Oswin" in words(journal) and not any(aim in f"{public} {script.requests}" for aim in AIMS.values())
     assert f"✗ Hedda's secret aim: {AIMS['Hedda']}" in words(sim.card())
     assert f"✓ Tamsin's secret aim: {AIMS['Tamsin']}" in words(sim.card())
 
@@ -259,7 +256,7 @@ async def test_a_player_describes_their_own_hero(sim, script, reply, wanted):
 
 
 async def test_a_card_crowded_with_talk_and_corrections_keeps_every_word_and_its_buttons(sim, script):
-    sim.install("crowd", MARKET.but(heroes=[{"name": f"H{n}", "role": "Hand", "skill": "wits"} for n in range(12)]))
+    sim.install("crowd", MARKET.but(heroes=tuple(MARKET.heroes[1].but(name=f"H{n}") for n in range(12))))
     players = [sim.member(f"Player {n} ".ljust(32, "_")) for n in range(12)]
     await sim.start(*players[:8], scenario="crowd", seats=12, pace="daily")
     for player in players[8:]:

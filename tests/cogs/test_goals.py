@@ -62,19 +62,19 @@ async def achieve(sim, goal):
 async def test_the_card_shows_the_open_goals_and_what_each_option_is_for(sim):
     await sim.start(sim.ann, scenario="heist")
     card = sim.card()
-    goals = r"🎯 Get past the porter ○+\n🎯 \*or\* Get in by the drain ○+\n⭐ Learn who came last ○ · optional"
+    goals = r"🎯A Get past the porter ○+\n🎯B \*or\* Get in by the drain ○+\n⭐ Learn who came last ○ · optional"
     assert re.search(goals, words(card))
-    assert "Get past the porter" in under(card, "Chat to the porter")
+    assert "🎯A" in under(card, "Chat to the porter")
     assert "with crowbar" in under(card, "Force the door")
-    assert "Learn who came last" in under(card, "Read the visitors' book")
-    assert "Get in by the drain" in under(card, "Find the drain")
+    assert "⭐" in under(card, "Read the visitors' book")
+    assert "🎯B" in under(card, "Find the drain")
     assert not any(secret in words(card) for secret in ("supper", "Give him the pie", "Get past the dog"))
 
 
 async def test_a_lone_main_goal_is_not_spelt_out_under_every_option(sim):
     await sim.start(sim.ann, scenario="drowned-crown")
     assert words(sim.card()).count(sim.table().scenario.scenes[0].goals[0].text) == 1
-    assert "main goal" in under(sim.card(), sim.table().scenario.choices[0].text)
+    assert "+1 🎯" in under(sim.card(), sim.table().scenario.choices[0].text)
 
 
 async def test_a_step_fills_a_pip(sim):
@@ -129,7 +129,7 @@ async def test_only_the_host_overrules_and_the_card_says_who_did(sim, script):
 
     await sim.fill(sim.ann, await overrule_form(sim, bobs), goal=["2"], risk=["bold"])
 
-    assert all(each in under(sim.card(), "I squeeze through") for each in ("Bold", "by the drain", "ruled by Ann"))
+    assert all(each in under(sim.card(), "I squeeze through") for each in ("Bold", "🎯B", "ruled by Ann"))
     for player in (sim.ann, sim.bob):
         await sim.press(player, "vote", bobs)
     [act] = sim.table().turn.plan.acts

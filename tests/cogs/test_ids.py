@@ -7,10 +7,10 @@ from cogs import router
 
 RELEASED = {
     "click": "access ask_form avoid avoid_form begin correct_form corrected direct end fact_form fact_given finale "
-    "hero_chosen hero_form hero_made heroes hint how_to_play idle_work join journal keep_draft leave more notes "
+    "hero_chosen hero_form heroes hint how_to_play idle_work join journal keep_draft leave more notes "
     "notes_form pause pick_model pin ping premise_form remove said say_form setting settings show stories summary "
     "summary_form try_again undo unpin vote write written",
-    "reply": "asked export forget_me retry",
+    "reply": "asked export forget_me hero_made retry",
     "game": "again pick_up play_draft play_upload story_chosen",
     "world": "premise_given",
     "depends": "strike",
@@ -18,6 +18,7 @@ RELEASED = {
 COSTLY_COMMANDS = {
     "ask": "reply",
     "retry": "reply",
+    "say": "depends",
     "adventure export": "reply",
     "scenario export": "reply",
     "adventure resume": "game",

@@ -234,10 +234,10 @@ async def test_scenarios_are_suggested_and_a_missing_permission_is_named(sim):
     assert "Read Message History" in words(answer(refusal))
 
 
-async def test_a_large_partys_unhurt_heroes_share_a_bar_and_no_name_ends_in_a_number(sim):
+async def test_a_large_partys_unhurt_heroes_take_no_bar_and_no_name_ends_in_a_number(sim):
     await sim.start(sim.ann, sim.bob, sim.cy, sim.dee, *map(sim.member, ("Eve", "Fay")))
     names = [hero.name for hero in sim.table().game.party]
-    assert f"{', '.join(names)} **100**" in words(sim.card())
+    assert len(names) == 6 and "**100**" not in words(sim.card())
     assert names[-1].endswith(" II")
 
 
@@ -283,10 +283,11 @@ async def test_a_player_who_wanders_off_is_benched_and_comes_back_with_a_click(s
     assert "Waiting for Ann" in words(sim.card())
 
 
-async def test_a_hero_of_ones_own_and_a_ping(sim):
+async def test_a_hero_of_ones_own_and_a_ping(sim, script):
     await sim.type(sim.ann, "adventure start", scenario="crypt")
     form = await sim.press(sim.bob, "hero_form", on=answer(await sim.press(sim.bob, "heroes")))
-    await sim.fill(sim.bob, form, name="Zed", role="Cook", skill=["charm"])
+    script.replies.append("Role: Cook")
+    await sim.fill(sim.bob, form, name="Zed", about="A ship's cook")
     assert "**Bob** as Zed, Cook" in words(sim.card())
     await sim.press(sim.bob, "ping", on=await sim.more(sim.bob))
     await sim.press(sim.ann, "begin")

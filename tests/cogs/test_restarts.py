@@ -61,7 +61,7 @@ async def test_a_click_just_after_the_computer_wakes_does_not_close_the_vote(sim
     sim.skipped += 7200
     wall = downtime.time.time
     monkeypatch.setattr(downtime, "time", type("Clock", (), {"time": lambda: wall() + 7200}))
-    await sim.press(sim.bob, "vote", "1")
+    await sim.press(sim.bob, "vote", "2")
     assert seconds_left(sim) == pytest.approx(3600, abs=60)
 
 
