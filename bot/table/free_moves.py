@@ -8,6 +8,7 @@ from bot.game.asides.corrections import Correction
 from bot.game.asides.player import Player
 from bot.game.errors import Refused
 from bot.game.game import Game
+from bot.game.items import Item
 from bot.game.turn import Aside
 from bot.narrator import talk
 from bot.table.moves import Moves
@@ -19,13 +20,13 @@ class FreeMoves:
     def __init__(self, moves: Moves) -> None:
         self._table, self._actor, self._turn = moves.table, moves.actor, moves.turn
 
-    async def give(self, item: str, number: int | None, to: str) -> AsideView:
+    async def give(self, item: str | Item, number: int | None, to: str) -> AsideView:
         return await self._make(lambda player: player.give(item, number, to))
 
-    async def use(self, item: str, on: str = "") -> AsideView:
+    async def use(self, item: str | Item, on: str = "") -> AsideView:
         return await self._make(lambda player: player.use(item, on))
 
-    async def spend(self, item: str, number: int | None, purpose: str = "") -> AsideView:
+    async def spend(self, item: str | Item, number: int | None, purpose: str = "") -> AsideView:
         return await self._make(lambda player: player.spend(item, number, purpose))
 
     async def help(self, friend: str = "") -> AsideView:

@@ -41,13 +41,7 @@ def own(scenario: Scenario, game: Game, state: State, actor: Actor) -> SheetView
     return SheetView(
         page=page,
         items=tuple(
-            ItemView(
-                dice.fork("", *item)[:8],
-                item.label,
-                items.count(item.label),
-                not item.owner,
-                bool(player.usable(item.label)),
-            )
+            ItemView(dice.fork("", *item)[:8], item, items.count(item.label), bool(player.usable(item.label)))
             for item in player.at_hand
         ),
         party=tuple(each.name for each in game.party),

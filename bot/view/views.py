@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from bot.game.heroes import Hero
+from bot.game.items import Item
 from bot.view.meter_bars import Gauge
 
 
@@ -210,10 +211,17 @@ TableView = LobbyView | TellingView | VoteView | LastView
 class ItemView(NamedTuple):
     key: str
     """Short enough for a button's id."""
-    label: str
+    held: Item
     number: int
-    in_the_pack: bool
     has_an_effect: bool
+
+    @property
+    def label(self) -> str:
+        return self.held.label
+
+    @property
+    def in_the_pack(self) -> bool:
+        return self.held.owner is None
 
 
 class SheetView(NamedTuple):

@@ -50,7 +50,7 @@ class Player:
     def usable(self, label: str) -> Usable | None:
         return next((each for each in self._scenario.usable if items.is_same(each.item, label)), None)
 
-    def give(self, label: str, number: int | None, to: str) -> Aside:
+    def give(self, label: str | Item, number: int | None, to: str) -> Aside:
         item, hero = self._item(label), _named(to, self._game.party, "give it to")
         if item.owner == hero.name:
             raise Refused(f"{hero.name} has it already.")
@@ -61,13 +61,13 @@ class Player:
             kind="give", by=self._actor.person, hero=item.owner, deed=deed, effects=(Give(give=given, to=hero.name),)
         )
 
-    def use(self, label: str, on: str = "") -> Aside:
+    def use(self, label: str | Item, on: str = "") -> Aside:
         """An item that the author gave no effect is only told of. A written action is how it improves a roll."""
         item, friend = self._item(label), _named(on, self._game.party, "use it on").name if on else self._name
         deed = (
             f"{self._subject} used {items.with_count(item.label, 1)}{f' on {friend}' if friend != self._name else ''}."
         )
-        aside = Aside(kind="use", by=self._actor.person, hero=self._name, deed=deed)
+        aside = Aside(kind="use", by=self._actor.person, hero=item.owner, deed=deed)
         if (usable := self.usable(item.label)) is None:
             return aside
         effects = [each.but(hero=friend) if getattr(each, "hero", "") is None else each for each in usable.effects]
@@ -75,13 +75,13 @@ class Player:
             raise Refused(f"{friend or 'The party'} is not hurt, so that would be wasted.")
         return aside.but(effects=(Lose(lose=_share(item, 1)), *effects))
 
-    def spend(self, label: str, number: int | None, purpose: str = "") -> Aside:
+    def spend(self, label: str | Item, number: int | None, purpose: str = "") -> Aside:
         item = self._item(label)
         spent = _share(item, number or 1)
         return Aside(
             kind="spend",
             by=self._actor.person,
-            hero=self._name,
+            hero=item.owner,
             deed=f"{self._subject} spent {items.with_count(item.label, items.count(spent))}.",
             effects=(Lose(lose=spent),),
             said=self._words(purpose) if purpose.strip() else (),
@@ -174,7 +174,12 @@ class Player:
             raise Refused(f"{self.hero.name} is down, and needs help first.")
         return self.hero
 
-    def _item(self, label: str) -> Item:
+    def _item(self, label: str | Item) -> Item:
+        """One picked from a list must be just as it was listed, so that a form sent twice counts once."""
+        if isinstance(label, Item):
+            if label not in self.at_hand:
+                raise Refused("That has changed since. Open your sheet again.")
+            return label
         if found := items.meant(label, self.at_hand):
             return found
         if (other := items.meant(label, self.state.items(self._game.party))) is None:

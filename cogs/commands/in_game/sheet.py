@@ -69,12 +69,12 @@ async def item(context: Context) -> None:
 
 @on_click("use", cost="click")
 async def use(context: Context) -> None:
-    await _show(context, await context.free_moves.use(_item(context, context.route.detail).label))
+    await _show(context, await context.free_moves.use(_item(context, context.route.detail).held))
 
 
 @on_click("use_on", cost="click")
 async def use_on(context: Context) -> None:
-    await _show(context, await context.free_moves.use(_item(context, context.route.detail).label, context.choice))
+    await _show(context, await context.free_moves.use(_item(context, context.route.detail).held, context.choice))
 
 
 def _how_many(item: ItemView) -> list[Item]:
@@ -96,8 +96,8 @@ async def give_form(context: Context) -> None:
 
 @on_click("given", cost="click")
 async def given(context: Context) -> None:
-    label = _item(context, context.route.detail).label
-    await _show(context, await context.free_moves.give(label, _count(context), context.answers["hero"]))
+    held = _item(context, context.route.detail).held
+    await _show(context, await context.free_moves.give(held, _count(context), context.answers["hero"]))
 
 
 @on_click("spend_form", cost="click")
@@ -109,5 +109,5 @@ async def spend_form(context: Context) -> None:
 
 @on_click("spent", cost="click")
 async def spent(context: Context) -> None:
-    label = _item(context, context.route.detail).label
-    await _show(context, await context.free_moves.spend(label, _count(context), context.answers.get("purpose", "")))
+    held = _item(context, context.route.detail).held
+    await _show(context, await context.free_moves.spend(held, _count(context), context.answers.get("purpose", "")))
