@@ -139,6 +139,13 @@ async def test_giving_using_and_spending_take_no_turn_and_outlive_a_restart(part
     assert carried(sim) == after and [channel(sim).count(deed) for deed in deeds] == [1] * 4
 
 
+async def test_the_host_spends_the_coins_that_they_picked(party):
+    sim = party
+    await fix(sim, "add", subject="3 coins", value=["Hedda"])
+    await submit(sim, sim.ann, "four coins (in the pack)", "spend_form", count="2")
+    assert "3 coins" in carried(sim)["Hedda"] and "two coins" in sim.table().turn.state.inventory
+
+
 async def test_a_sheet_left_open_works_after_the_turn(party):
     sim = party
     shown = await sheet(sim, sim.ann)
@@ -223,7 +230,7 @@ async def test_talk_that_fails_hands_the_words_back_and_spends_nothing(party, sc
 async def test_an_answer_streams_to_its_speaker_and_holds_up_no_vote(party, script, monkeypatch):
     sim = party
     monkeypatch.setattr(talking, "EDIT_SECONDS", 0)
-    script.replies.append(["Not a bite ", "since noon."])
+    script.replies.append(["Stuck at this desk all day, sir. ", ANSWER])
     script.hold(1)
     # Outside SimCord's bookkeeping, which would wait for the whole answer.
     talk = talking.talk
@@ -233,9 +240,9 @@ async def test_an_answer_streams_to_its_speaker_and_holds_up_no_vote(party, scri
 
     monkeypatch.setattr(talking, "talk", untracked)
     await sim.fill(sim.bob, await sim.press(sim.bob, "talk_form"), person=[PYM], words="Have you eaten?")
-    await eventually(lambda: any("Not a bite ▌" in str(request.json) for request in sim.env.http_requests))
+    await eventually(lambda: any("all day, sir. ▌" in str(request.json) for request in sim.env.http_requests))
     await sim.press(sim.cy, "vote", "1")
-    assert "✓ Cy" in words(sim.card()) and "Not a bite" not in words(sim.card())
+    assert "✓ Cy" in words(sim.card()) and "all day" not in words(sim.card())
     script.release()
     await eventually(lambda: ANSWER in words(sim.card()))
 

@@ -56,7 +56,7 @@ async def test_an_empty_reply_is_tried_again_and_never_enters_history(sim, scrip
 async def test_undo_restores_everything_and_the_same_choice_rolls_the_same(sim, script):
     await sim.start(sim.ann)
     opening = sim.table().turn
-    script.rule = lambda body: "For: Get down the stair | safe | might | rope, gone"
+    script.rule = lambda body: "For: nothing | safe | might | rope, gone"
     script.replies.append(reply("Hedda drops the rope, and the dark takes it."))
     await sim.type(sim.ann, "act", action="Throw the rope down")
     first = sim.table().turn
