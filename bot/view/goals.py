@@ -52,15 +52,17 @@ def ruling(course: Course, game: Game, state: State, option: Option) -> RulingVi
     if (ruled := option.ruling) is None:
         return None
     goal = course.open_goal(state, ruled.goal)
-    chance, by = _chance(course, game, state, option, ruled), ruled.overruled_by
-    caption, brief = (
-        " · ".join(filter(None, [*chance, _purpose(course, state, option, ruled, brief), by and f"ruled by {by.name}"]))
-        for brief in (False, True)
-    )
-    return RulingView(goal and goal.goal.text, ruled.risk, ruled.skill, ruled.uses, caption, brief)
+    by = f"ruled by {ruled.overruled_by.name}" if ruled.overruled_by else ""
+
+    def caption(*, brief: bool) -> str:
+        parts = [*_chance(course, game, state, option, ruled, brief), _purpose(course, state, option, ruled, brief), by]
+        return " · ".join(filter(None, parts))
+
+    text = goal and goal.goal.text
+    return RulingView(text, ruled.risk, ruled.skill, ruled.uses, caption(brief=False), caption(brief=True))
 
 
-def _chance(course: Course, game: Game, state: State, option: Option, ruled: Ruling) -> list[str]:
+def _chance(course: Course, game: Game, state: State, option: Option, ruled: Ruling, brief: bool) -> list[str]:
     """When everyone acts, an offered option's chance is before each hero's own skill."""
     if option.is_impossible:
         return ["Impossible", _OBSTACLES[ruled.obstacle]]
@@ -74,7 +76,7 @@ def _chance(course: Course, game: Game, state: State, option: Option, ruled: Rul
     suits = hero is not None and hero.skill == ruled.skill
     skill = f"{ruled.skill}{' ★' if suits else ''}" if ruled.skill and game.party else ""
     hindrances = [reason for reason, amount in rulings.modifiers(option, hero, state).items() if amount < 0]
-    return [f"{ruled.risk.capitalize()} {odds}%", skill, *item, *hindrances]
+    return [f"{ruled.risk.capitalize()}{' ' if brief else ' · '}{odds}%", skill, *item, *hindrances]
 
 
 def _purpose(course: Course, state: State, option: Option, ruled: Ruling, brief: bool) -> str:

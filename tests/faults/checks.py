@@ -53,9 +53,7 @@ def walk(components):
 
 
 def words(message):
-    return "\n".join(
-        [message["content"] or "", *(c["content"] for c in walk(message["components"]) if "content" in c)]
-    )
+    return "\n".join([message["content"] or "", *(c["content"] for c in walk(message["components"]) if "content" in c)])
 
 
 def buttons(message):

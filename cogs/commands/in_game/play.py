@@ -19,7 +19,8 @@ An AI narrator runs a story for everyone in the channel. `/adventure start` open
 The vote closes when everyone has voted, or when the countdown ends.
 
 **Goals** are what the scene is about. 🎯 and ⚔️ lead on to the next scene, and ⭐ earns a clue or a better ending. \
-Under each option is its chance, and the steps that it earns toward the goal with that mark. ★ marks one that suits the hero. \
+Under each option is its chance, and the steps that it earns toward the goal with that mark. \
+★ marks one that suits the hero. \
 A good idea of your own, or the right item, gets better odds. Every turn takes time, so finish before the clock fills.
 
 **Talk…** and **Sheet** take no vote. Talk to anyone in the scene, and they answer at once. Your sheet has your \
