@@ -1,12 +1,19 @@
 """The sheet, free moves, talk and a player's own hero."""
 
+import asyncio
+
 import discord
 import pytest
 
 from bot.game.access.guild_rules import RateLimit
 from bot.game.asides.player import EXCHANGES
 from bot.game.asides.replay import MOST_FREE_MOVES
+from bot.game.errors import Refused
+from bot.game.game import Actor
+from bot.game.items import Item
 from bot.game.voting import MAX_ACTION
+from bot.table.free_moves import FreeMoves
+from bot.table.moves import Moves
 from cogs.commands.in_game import talking
 from cogs.context import Context
 from tests.cogs.test_corrections import fix
@@ -164,6 +171,13 @@ async def test_a_bad_count_or_a_stale_form_changes_nothing(party):
     assert "has changed since" in words(answer(await sim.fill(sim.ann, second, count="1")))
     assert carried(sim)["Hedda"][0] == "8 pennies"
     assert list(choices(await sheet(sim, sim.bob), "item")) == ["quill"]
+
+
+async def test_one_form_that_arrives_twice_at_once_counts_once(party):
+    moves = FreeMoves(Moves(party.table(), Actor(party.table().game.host)))
+    twice = (moves.give(Item("9 pennies", "Hedda"), 1, "Tamsin") for _ in range(2))
+    _, second = await asyncio.gather(*twice, return_exceptions=True)
+    assert isinstance(second, Refused) and carried(party)["Hedda"][0] == "8 pennies"
 
 
 async def test_a_move_whose_answer_is_lost_is_not_reported_as_one_to_try_again(party, monkeypatch):

@@ -26,9 +26,9 @@ _FORMS = {
     "person": _Form("Add or describe a person", "Their name", value="Who are they?"),
     "gone": _Form("Take a person out of the scene", "Who?"),
     "regard": _Form("Set how someone regards the party", "Who?"),
-    "goal": _Form("Set or complete a goal", "Which?", value="The steps done, or done", hint="done"),
+    "goal": _Form("Set or complete a goal", "Which?", value="How many steps are done, or “done”", hint="done"),
     "place": _Form("Rename the place", "Where is the party?", 80),
-    "scene": _Form("Go to another scene", "Its number, or next", 4),
+    "scene": _Form("Go to another scene", "Its number, or “next”", 4),
     "note": _Form("Send the narrator a private note", "For the next turn only", MAX_NOTE),
 }
 _PACK = "the party's pack"
