@@ -8,6 +8,7 @@ from bot.game.asides.corrections import Correction
 from bot.game.asides.player import Player
 from bot.game.errors import Refused
 from bot.game.game import Game
+from bot.game.items import Item
 from bot.game.turn import Aside
 from bot.narrator import talk
 from bot.table.moves import Moves
@@ -19,13 +20,13 @@ class FreeMoves:
     def __init__(self, moves: Moves) -> None:
         self._table, self._actor, self._turn = moves.table, moves.actor, moves.turn
 
-    async def give(self, item: str, number: int | None, to: str) -> AsideView:
+    async def give(self, item: str | Item, number: int | None, to: str) -> AsideView:
         return await self._make(lambda player: player.give(item, number, to))
 
-    async def use(self, item: str, on: str = "") -> AsideView:
+    async def use(self, item: str | Item, on: str = "") -> AsideView:
         return await self._make(lambda player: player.use(item, on))
 
-    async def spend(self, item: str, number: int | None, purpose: str = "") -> AsideView:
+    async def spend(self, item: str | Item, number: int | None, purpose: str = "") -> AsideView:
         return await self._make(lambda player: player.spend(item, number, purpose))
 
     async def help(self, friend: str = "") -> AsideView:
@@ -62,6 +63,19 @@ class FreeMoves:
 
         await table.change(rule)
         return asides.view(made[0]) if made else None
+
+    async def undo_correction(self) -> None:
+        """Unlike `Moves.undo`, it never takes back a turn, however often it is pressed."""
+        table = self._table
+
+        def rule(game: Game) -> Game:
+            game.require_host(self._actor)
+            game.require_current(self._turn)
+            if undone := corrections.undo(game, table.scenario, table.stored_turn, self._actor):
+                return undone
+            raise Refused("There is no correction to undo.")
+
+        await table.change(rule)
 
     def _player(self, game: Game, turn: int | None = None) -> Player:
         voting.open_to_votes(game, turn or self._turn)
