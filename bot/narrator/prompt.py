@@ -239,7 +239,8 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
         return "Tell this as the story's final scene, and bring it to a close. Offer no actions."
     tell = "Tell how the attempt goes wrong" if plan.outcomes == {"failure"} else "Tell what happens"
     tell += ", then the arrival" if plan.new_scene else ", then what follows" if plan.twist or plan.effects else ""
-    nothing_else = "" if past.reports_items else " Nobody finds, takes or loses any other item."
+    nothing_else = " The heroes do nothing more than that." if any(act.hero for act in plan.acts) else ""
+    nothing_else += "" if past.reports_items else " Nobody finds, takes or loses any other item."
     return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words.{nothing_else}"
 
 
@@ -252,7 +253,7 @@ def _what_to_offer(past: Past, plan: Plan) -> str:
     asked = "\n".join(plan_text.leads(wanted, numbered=not past.blocks_apart))
     how = "a new, short command that fits it"
     if past.blocks_apart:
-        how = "a new command of under ten words that helps its goal and names something in the scene"
+        how = "one new thing to try for its goal, in under ten words that name someone or something here"
         how += f", in {past.language}" if past.language else ""
         how += f", then what it takes: {_SKILL_TAGS}" if scenario.dice else ""
     return f"[ACTIONS]{escape(whose)}. Finish each line with {how}:\n{escape(asked)}"

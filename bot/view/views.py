@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from bot.game.heroes import Hero
+from bot.game.items import Item
 from bot.view.meter_bars import Gauge
 
 
@@ -48,6 +49,8 @@ class GoalView(NamedTuple):
     steps: int
     change: int
     kind: Literal["main", "side", "foe"]
+    mark: str
+    """Stands for it where there is no room for its text."""
 
 
 class RulingView(NamedTuple):
@@ -56,6 +59,8 @@ class RulingView(NamedTuple):
     skill: str | None
     uses: str | None
     caption: str
+    brief: str = ""
+    """The caption of an option, with its goal's mark in place of the text."""
 
 
 class Attempt(NamedTuple):
@@ -254,10 +259,17 @@ TableView = LobbyView | TellingView | VoteView | LastView
 class ItemView(NamedTuple):
     key: str
     """Short enough for a button's id."""
-    label: str
+    held: Item
     number: int
-    in_the_pack: bool
     has_an_effect: bool
+
+    @property
+    def label(self) -> str:
+        return self.held.label
+
+    @property
+    def in_the_pack(self) -> bool:
+        return self.held.owner is None
 
 
 class SheetView(NamedTuple):
@@ -271,6 +283,7 @@ class SheetView(NamedTuple):
     signature: str | None
     """Its name, while it can be used."""
     may_help: bool
+    exchanges_left: int
     everyone_acts: bool
 
 
@@ -285,6 +298,8 @@ class Allowed(NamedTuple):
     host: bool
     revise: bool
     """Retell, undo, correct and pause."""
+    uncorrect: bool
+    """Whether Undo would take back a correction, and not a turn."""
     overrulable: Mapping[str, str]
     removable_players: Mapping[int, str]
     removable_actions: Mapping[str, str]

@@ -26,9 +26,9 @@ _FORMS = {
     "person": _Form("Add or describe a person", "Their name", value="Who are they?"),
     "gone": _Form("Take a person out of the scene", "Who?"),
     "regard": _Form("Set how someone regards the party", "Who?"),
-    "goal": _Form("Set or complete a goal", "Which?", value="The steps done, or done", hint="done"),
+    "goal": _Form("Set or complete a goal", "Which?", value="How many steps are done, or “done”", hint="done"),
     "place": _Form("Rename the place", "Where is the party?", 80),
-    "scene": _Form("Go to another scene", "Its number, or next", 4),
+    "scene": _Form("Go to another scene", "Its number, or “next”", 4),
     "note": _Form("Send the narrator a private note", "For the next turn only", MAX_NOTE),
 }
 _PACK = "the party's pack"
@@ -64,3 +64,9 @@ async def fixed(context: Context) -> None:
     subject, value = context.answers["subject"], context.answers.get("value", "")
     await context.free_moves.correct(Correction(context.route.detail, subject, "" if value == _PACK else value))
     await context.acknowledge("Done. Undo, under More, takes it back.")
+
+
+@on_click("unfix", cost="click")
+async def unfix(context: Context) -> None:
+    await context.free_moves.undo_correction()
+    await context.acknowledge("The correction is undone.")

@@ -13,11 +13,12 @@ from cogs.ui.widgets import Item, Route, button, choice, field, form, menu, opti
 
 @on_click("sheet", cost="click")
 async def sheet(context: Context) -> None:
-    await _show(context)
+    await _sheet(context)
 
 
-async def _show(context: Context, done: AsideView | None = None) -> None:
-    view, now = context.views.sheet(context.actor), context.here
+async def _sheet(context: Context, news: str = "") -> None:
+    # Its buttons name no turn, so that a sheet left open goes on working.
+    view, now = context.views.sheet(context.actor), Route("", context.table.game.id)
     moves = [button(view.signature, now.to("signature"), ButtonStyle.primary)] if view.signature else []
     moves += [button("Help with the next roll", now.to("help"))] if view.may_help and not view.everyone_acts else []
     moves += [button("Your advance", Route("advances", now.game))] if context.views.advance(context.actor) else []
@@ -25,9 +26,13 @@ async def _show(context: Context, done: AsideView | None = None) -> None:
     if view.may_help and view.everyone_acts:
         tail.append(menu("Help with the next roll of…", now.to("help"), options({name: name for name in view.friends})))
     if things := {item.key: f"{item.label}{' (in the pack)' * item.in_the_pack}" for item in view.items}:
-        tail.append(menu("Give, use or spend…", Route("item", now.game), options(things)))
-    news = "\n".join(f"✅ {plain(line)}" for line in done.lines) if done else ""
+        tail.append(menu("Give, use or spend…", now.to("item"), options(things)))
     await context.reply_privately(written_out(view.page), *tail, heading=news)
+
+
+async def _show(context: Context, done: AsideView) -> None:
+    async with context.confirming():
+        await _sheet(context, "\n".join(f"✅ {plain(line)}" for line in done.lines))
 
 
 @on_click("signature", cost="click")
@@ -65,12 +70,12 @@ async def item(context: Context) -> None:
 
 @on_click("use", cost="click")
 async def use(context: Context) -> None:
-    await _show(context, await context.free_moves.use(_item(context, context.route.detail).label))
+    await _show(context, await context.free_moves.use(_item(context, context.route.detail).held))
 
 
 @on_click("use_on", cost="click")
 async def use_on(context: Context) -> None:
-    await _show(context, await context.free_moves.use(_item(context, context.route.detail).label, context.choice))
+    await _show(context, await context.free_moves.use(_item(context, context.route.detail).held, context.choice))
 
 
 def _how_many(item: ItemView) -> list[Item]:
@@ -92,8 +97,8 @@ async def give_form(context: Context) -> None:
 
 @on_click("given", cost="click")
 async def given(context: Context) -> None:
-    label = _item(context, context.route.detail).label
-    await _show(context, await context.free_moves.give(label, _count(context), context.answers["hero"]))
+    held = _item(context, context.route.detail).held
+    await _show(context, await context.free_moves.give(held, _count(context), context.answers["hero"]))
 
 
 @on_click("spend_form", cost="click")
@@ -105,5 +110,5 @@ async def spend_form(context: Context) -> None:
 
 @on_click("spent", cost="click")
 async def spent(context: Context) -> None:
-    label = _item(context, context.route.detail).label
-    await _show(context, await context.free_moves.spend(label, _count(context), context.answers.get("purpose", "")))
+    held = _item(context, context.route.detail).held
+    await _show(context, await context.free_moves.spend(held, _count(context), context.answers.get("purpose", "")))
