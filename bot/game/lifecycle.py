@@ -38,7 +38,7 @@ def opening_of(game: Game, scenario: Scenario) -> Turn:
         number=0,
         plan=Plan(state=state, party=game.party),
         narration=scenario.opening or scenario.description or f"{scenario.title} begins.",
-        choices=scenario.choices or PLAIN_CHOICES,
+        choices=scenario.choices or (() if scenario.language else PLAIN_CHOICES),
         state=state,
     )
 

@@ -74,7 +74,8 @@ class ContextBuilder:
         """For a lobby, whose opening is not stored yet. The first turn's prompt will begin the same way."""
         info = await self._services.queue.server.connect()
         lore = _in_force(await self._story_search.lore(), 0, info)
-        return Past(self._scenario, game.settings, opening, (), 1, lore=lore, blocks_apart=info.grammar)
+        past = Past(self._scenario, game.settings, opening, (), 1, lore=lore, blocks_apart=info.grammar)
+        return await self._with_setting_that_fits(past, info)
 
     async def _past(self, game: Game, parent: Turn, info: ServerInfo) -> Past:
         services, server = self._services, self._services.queue.server

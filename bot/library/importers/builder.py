@@ -189,8 +189,7 @@ class ScenarioBuilder:
             opening=opening or language.opening or title,
             choices=tuple(Choice(text=choice) for choice in options[:MAX_OPTIONS]),
             language=language.name,
-            # An endless game cannot be won.
-            length="endless" if not goals else "short" if len(goals) == 1 else "medium",
+            length="short" if len(goals) == 1 else "medium",
             scenes=tuple(Scene(goals=(Goal(text=goal),)) for goal in goals[:MAX_SCENES]),
             lore=tuple(self.lore),
         )
