@@ -1,9 +1,7 @@
 """GBNF grammars that hold a turn's blocks to what the turn allows. Its prose has none."""
 
 from collections.abc import Iterable, Sequence
-from typing import get_args
 
-from bot.game.heroes import Skill
 from bot.game.meters import Meter
 from bot.game.rules import claims
 from bot.game.rules.offers import Offer
@@ -52,8 +50,8 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
 
 def _actions(scenario: Scenario, offers: Sequence[Offer]) -> str:
     """The skill follows the action's words. Named before them, it often does not fit."""
-    skill = f' "(" {any_of(get_args(Skill))} ")"' if scenario.dice else ""
-    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(offers, numbered=False))
+    skill = f' "(" {any_of(plan_text.MEANS)} ")"' if scenario.dice else ""
+    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(offers))
     return " ".join(
         [
             '"[ACTIONS]"',

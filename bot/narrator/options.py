@@ -11,7 +11,7 @@ from bot.game.rules import spotlight
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Choice
 from bot.game.turn import Plan, Turn
-from bot.narrator.plan_text import LEAD
+from bot.narrator.plan_text import MEANS
 from bot.narrator.stats import mentions
 from bot.narrator.text import terms, words
 
@@ -22,7 +22,8 @@ _FEWEST_TO_PAD = 5
 _PHRASE = 22
 _RISKS = ("safe", "risky", "bold")
 _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
-_TAGS = re.compile(r"[(\[]\s*((?:safe|risky|bold|might|grace|wits|charm)\b[\w\s,/-]{0,24})[)\]]", re.I)
+_SKILLS = {skill: skill for skill in get_args(Skill)} | MEANS
+_TAGS = re.compile(rf"[(\[]\s*((?:{'|'.join([*_RISKS, *_SKILLS])})\b[\w\s,/-]{{0,24}})[)\]]", re.I)
 _LEAD = re.compile(r"^[\s*_]*\([^()]{1,100}\)(?=.*\w)")
 _HEADING = re.compile(r"[\s*_#]*Goal[*_]*:")
 _NUMBER = re.compile(r"[\s*_#(]*(\d)[.):]")
@@ -47,7 +48,7 @@ def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
 def _choice(line: str, offer: Offer) -> Choice | None:
     tags = words(" ".join(_TAGS.findall(line)))
     text = _LIST_MARKER.sub("", _TAGS.sub("", line).replace("**", "").replace("`", ""))
-    text = _LEAD.sub("", LEAD.sub("", text))
+    text = _LEAD.sub("", text)
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
     if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
         return None
@@ -55,7 +56,7 @@ def _choice(line: str, offer: Offer) -> Choice | None:
         {
             "text": text[0].upper() + text[1:],
             "risk": next((risk for risk in _RISKS if risk in tags), offer.risk),
-            "skill": next((skill for skill in get_args(Skill) if skill in tags), offer.skill),
+            "skill": next((skill for word, skill in _SKILLS.items() if word in tags), offer.skill),
             "goal": offer.goal and offer.goal.number,
             # A model that was asked to use an item does not always do so.
             "uses": offer.uses if offer.uses and mentions(text, offer.uses) else None,

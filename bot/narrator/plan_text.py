@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from bot.game.effects import Clue, Effect, Tell
-from bot.game.heroes import Hero
+from bot.game.heroes import Hero, Skill
 from bot.game.people import REGARD, Acquaintance
 from bot.game.rules import company
 from bot.game.rules.goals import Course, OpenGoal
@@ -25,7 +25,8 @@ _RESULTS = {
 _MANNERS = {"sure": "simply", "safe": "carefully", "risky": "cleverly", "bold": "daringly"}
 _SKILLS = {"might": "strength", "grace": "stealth or agility", "wits": "knowledge", "charm": "talk"}
 _RECENT_CLUES = 8
-LEAD = re.compile(rf"^(?:{'|'.join(_MANNERS.values())}|by (?:{'|'.join(_SKILLS.values())})|using the [^:]+):", re.I)
+MEANS: dict[str, Skill] = {"talk": "charm", "force": "might", "stealth": "grace", "agility": "grace", "thought": "wits"}
+"""Plain words for the skills. Asked to choose among the skills' own names, a small model picks at random."""
 
 
 def cue(scenario: Scenario, plan: Plan) -> str:
@@ -156,17 +157,14 @@ def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
     return f"{hero.name} ({', '.join(filter(None, notes))})"
 
 
-def leads(offers: Sequence[Offer], *, numbered: bool = True) -> list[str]:
-    """What stands before each option in a reply. Words fit their ruling far better when they follow it at once.
-
-    Under a grammar the model has to write every token of these, and a list keeps its order without numbers.
-    """
+def leads(offers: Sequence[Offer]) -> list[str]:
+    """What stands before each option in a reply. Words fit their ruling far better when they follow it at once."""
     lines = []
     for number, (before, offer) in enumerate(pairwise([None, *offers]), 1):
         assert offer
         new_goal = offer.goal and (before is None or before.goal != offer.goal)
         heading = f"Goal: {offer.goal.goal.text.rstrip('.')}\n" if new_goal and offer.goal else ""
-        tool = offer.uses and f"using the {re.sub('[():]', '', offer.uses)}"
+        tool = offer.uses and f"using the {re.sub('[()]', '', offer.uses)}"
         manner = tool or (f"by {_SKILLS[offer.skill]}" if offer.skill else _MANNERS[offer.risk])
-        lines.append(heading + (f"{number}. ({manner})" if numbered else f"{manner[0].upper()}{manner[1:]}:"))
+        lines.append(f"{heading}{number}. ({manner})")
     return lines

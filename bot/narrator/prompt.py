@@ -31,7 +31,7 @@ RATINGS: dict[Rating, str] = {
 _TOKENS_A_WORD = 2.5
 _BLOCK_TOKENS = 240
 OPTION_TOKENS = 200
-_SKILL_TAGS = "(might), (grace), (wits) or (charm)"
+_EXAMPLE = "Goal: Enter the fort\n1. (carefully) Ask the sentry who is on duty{}\n2. (daringly) Leap the moat{}"
 
 
 def _language(scenario: Scenario) -> str | None:
@@ -90,7 +90,7 @@ def _stats_rules(scenario: Scenario, opening: str, *, items: bool = True) -> lis
 
 
 def _action_rules(scenario: Scenario) -> str:
-    skills = f" End each with what it takes: {_SKILL_TAGS}." if scenario.dice else ""
+    skills = " End each with what it takes: (might), (grace), (wits) or (charm)." if scenario.dice else ""
     return (
         "[ACTIONS], then the actions asked for, numbered, as commands of under twelve words that name something in "
         f"the scene.{skills}"
@@ -250,13 +250,18 @@ def _what_to_offer(past: Past, plan: Plan) -> str:
         return "[ACTIONS] with nothing under it."
     hero = next_hero(course.settings, plan)
     whose = f" for {plan_text.sheet(hero, plan.state, whole=True)}" if hero else ""
-    asked = "\n".join(plan_text.leads(wanted, numbered=not past.blocks_apart))
-    how = "a new, short command that fits it"
-    if past.blocks_apart:
-        how = "one new thing to try for its goal, in under ten words that name someone or something here"
-        how += f", in {past.language}" if past.language else ""
-        how += f", then what it takes: {_SKILL_TAGS}" if scenario.dice else ""
-    return f"[ACTIONS]{escape(whose)}. Finish each line with {how}:\n{escape(asked)}"
+    asked = "\n".join(plan_text.leads(wanted))
+    if not past.blocks_apart:
+        return f"[ACTIONS]{escape(whose)}. Finish each line with a new, short command that fits it:\n{escape(asked)}"
+    # The history holds no options, and without an example a small model goes on telling the story.
+    example = _EXAMPLE.format(*((" (talk)", " (agility)") if scenario.dice else ("", "")))
+    means = f", then how it is done ({', '.join(plan_text.MEANS)})" if scenario.dice else ""
+    return (
+        f"[ACTIONS]: what to try next, as buttons. Each is a terse command of four to nine words that begins with a "
+        f"verb{means}. An example from another story:\n{example}\nFinish each line"
+        f"{f' in {past.language}' if past.language else ''}{escape(whose)}, naming people and things in this scene:\n"
+        f"{escape(asked)}"
+    )
 
 
 def for_options(past: Past, plan: Plan, asked: Request, narration: str) -> Request:

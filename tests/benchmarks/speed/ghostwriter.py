@@ -70,8 +70,8 @@ class Ghostwriter:
         return self.scene(text) if "[STATS]" in messages[0]["content"] else self.passage(text, self._words)
 
     def _option(self, lead, text):
-        skill = "" if lead.startswith("By ") else f" ({self._luck.choice(_SKILLS)})"
-        return lead if lead.startswith("Goal: ") else f"{lead} {action(self._luck, text).lower()}{skill}"
+        skill = "" if "(by " in lead else f" ({self._luck.choice(_SKILLS)})"
+        return lead if lead.startswith("Goal: ") else f"{lead} {action(self._luck, text)}{skill}"
 
     def scene(self, text):
         actions = (self._option(f"{number}.", text) for number in range(1, OFFERED + 1))
