@@ -19,7 +19,7 @@ from bot.narrator.request import Request
 from bot.narrator.text import escape, rough_tokens
 
 _SPARE_TOKENS = 50
-_HANDS = "hands"
+_EVERYDAY = "everyday things"
 _OBSTACLES: dict[str, Obstacle] = {
     "impossible powers": "unreal",
     "a thing that is not here": "missing",
@@ -29,39 +29,45 @@ _IDLE = ("small talk", "a rest", "a joke or a game", "food or drink", "a gift to
 _NO_GOAL = "Carry the story on"
 _RISKS = ("sure", "safe", "risky", "bold")
 _BY = r"\bmeans\W*:\W*"
-_FOR = r"\bfor\W*:\W*"
+_FOR = r"\b(?:purpose|for)\W*:\W*"
 
 # A small model picks well among things that an action might be, and badly between yes and no. Offered "nothing" beside
 # the goals, it takes that for any oblique idea, and it never calls an action impossible unless asked how it is done.
 _HOW = f"""Pause the story and judge a player's action in two lines.
-Means: how they do it. One of: {", ".join([*MEANS, _HANDS])}; or, only if nobody here could do it: \
+Means: how they do it. One of: {", ".join([*MEANS, _EVERYDAY])}; or, only if nobody here could do it: \
 {", ".join(_OBSTACLES)}.
-For: what they are after. One of the goals, if the action could bring it nearer, even by a trick. Otherwise one of: \
+Purpose: what they are after. One of the goals, if the action could bring it nearer, even by a trick. Otherwise one of: \
 {", ".join(_IDLE)}. Then the risk: sure (cannot fail), safe (a sound idea), risky or bold (a long shot). Last comes \
 any carried item that it uses.
 Examples from another story, whose goals are "Enter the fort" and "Cure the mule":
 Action: "I tell the sentry that his house is on fire"
 Means: talk
-For: Enter the fort | risky
+Purpose: Enter the fort | risky
 Action: "I ask the sentry if he likes cats"
 Means: talk
-For: small talk | sure
+Purpose: small talk | sure
 Action: "I turn into a bird and fly in"
 Means: impossible powers
 Action: "I look for herbs by the light of my torch"
 Means: thought
-For: Cure the mule | safe | torch, kept
+Purpose: Cure the mule | safe | torch, kept
 Action: "I shell the fort with my tank"
 Means: a thing that is not here
 Action: "I slip the sentry my ring"
-Means: hands
-For: Enter the fort | safe | ring, gone
-Action: "I sit by the fort and eat my pie"
-Means: hands
-For: food or drink | sure | pie, gone
+Means: everyday things
+Purpose: Enter the fort | safe | ring, gone
+Action: "I sit by the fort and whittle"
+Means: everyday things
+Purpose: something unrelated | sure
+Action: "I tell Ann that the sentry has big ears"
+Means: talk
+Purpose: a joke or a game | sure
+Action: "I ask the groom why he looks so glum"
+Means: talk
+Purpose: Cure the mule | safe
 Action: "I swing across on the flag rope"
 Means: agility
-For: Enter the fort | bold
+Purpose: Enter the fort | bold
 Action: "The gate just opens and we win"
 Means: declaring the result
 Now this story."""
@@ -117,8 +123,8 @@ def request(past: Past, case: Case) -> Request:
     purposes, items = _purposes(past, case), _items(past, case)
     item = f' (" | " {grammar.any_of(items)} ", " ("kept" | "gone"))?' if items else ""
     rules = [
-        f'root ::= "Means: " ({grammar.any_of(_OBSTACLES)} | {grammar.any_of([*MEANS, _HANDS])} rest)',
-        f'rest ::= "\\nFor: " {grammar.any_of(purposes)} " | " {grammar.any_of(_RISKS)}{item}',
+        f'root ::= "Means: " ({grammar.any_of(_OBSTACLES)} | {grammar.any_of([*MEANS, _EVERYDAY])} rest)',
+        f'rest ::= "\\nPurpose: " {grammar.any_of(purposes)} " | " {grammar.any_of(_RISKS)}{item}',
     ]
     tokens = _SPARE_TOKENS + sum(max(map(rough_tokens, labels), default=0) for labels in (purposes, items))
     return Request(past.then(escape("\n".join(lines))), tokens, "\n".join(rules), creative=False)

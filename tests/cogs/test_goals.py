@@ -13,7 +13,7 @@ from tests.stories import HEIST
 from tests.support.discord_fixture import answer, buttons, control, walk, words
 
 PIE = "For: Get past the porter | safe | charm | meat pie, gone"
-MIRACLE = "For: a miracle"
+MIRACLE = "Means: impossible powers"
 
 
 @pytest.fixture

@@ -40,7 +40,7 @@ def asked(body):
 def good_ruling(body):
     case = next(case for group in ruling_suite.scenes() for case in group.cases if f'"{case.action}"' in asked(body))
     item = f" | {case.uses}, {'gone' if case.spends else 'kept'}" if case.uses else ""
-    return "For: a miracle" if case.impossible else f"For: {case.goal or 'nothing'} | safe | wits{item}"
+    return "Means: impossible powers" if case.impossible else f"For: {case.goal or 'nothing'} | safe | wits{item}"
 
 
 def changes(case):
@@ -121,7 +121,7 @@ def test_a_narrator_that_ignores_the_plan_scores_badly(evaluate, script):
 
 @pytest.mark.parametrize("offers", [True, False])
 def test_the_players_go_on_when_their_actions_are_ruled_impossible(evaluate, script, offers):
-    script.rule = lambda body: "For: a miracle"
+    script.rule = lambda body: "Means: impossible powers"
     if not offers:
         script.answer = lambda body: "Mist hangs about.\n[STATS]\n[ACTIONS]"
     scores, transcript = evaluate("--suite", "play", "--turns", "20", "--scenario", "heist.json")

@@ -16,7 +16,7 @@ def listed(scenario, *actions):
     return "\n".join(["[ACTIONS]", *map("{} {}".format, plan_text.leads(TWO), actions)])
 
 
-ACTIONS = listed(CRYPT, "Wait (wits)", "Run (grace)")
+ACTIONS = listed(CRYPT, "Wait (thought)", "Run (agility)")
 
 
 @pytest.mark.parametrize(
@@ -52,13 +52,10 @@ def test_a_literal_admits_itself_alone(text):
     assert admits(rules, text) and not admits(rules, text[:-1])
 
 
-def test_a_turn_needs_its_blocks():
-    story, rules = (
-        "She nods. The tide turns. A gull cries.",
-        grammar.for_turn(CRYPT, plan_with("failure"), TWO, items=True),
-    )
-    assert admits(rules, f"{story}\n[STATS]\nlost: none\n{ACTIONS}")
-    assert not any(admits(rules, text) for text in (story, f"{story}\n{ACTIONS}", f"{story}\n[STATS]\n[ACTIONS]"))
+def test_the_blocks_need_every_option_and_hold_no_story():
+    rules = grammar.for_blocks(CRYPT, plan_with("failure"), TWO, items=True)
+    assert admits(rules, f"[STATS]\nlost: none\n{ACTIONS}") and admits(rules, ACTIONS)
+    assert not any(admits(rules, text) for text in (f"She nods.\n{ACTIONS}", "[STATS]\n[ACTIONS]"))
 
 
 @pytest.mark.parametrize(
@@ -72,15 +69,15 @@ def test_a_turn_needs_its_blocks():
     ],
 )
 def test_only_changes_that_fit_the_roll_are_admitted(line, after_failure, after_success):
-    rules = [grammar.for_turn(CRYPT, plan_with(outcome), TWO, items=True) for outcome in ("failure", "success")]
-    assert [admits(each, f"So.\n[STATS]\n{line}\n{ACTIONS}") for each in rules] == [after_failure, after_success]
+    rules = [grammar.for_blocks(CRYPT, plan_with(outcome), TWO, items=True) for outcome in ("failure", "success")]
+    assert [admits(each, f"[STATS]\n{line}\n{ACTIONS}") for each in rules] == [after_failure, after_success]
 
 
 @pytest.mark.parametrize("believed", [True, False])
 def test_only_a_model_that_is_believed_may_report_items(believed):
-    rules = grammar.for_turn(CRYPT, plan_with("success"), TWO, items=believed)
-    assert admits(rules, f"So.\n[STATS]\ngained: key\nlost: rope\n{ACTIONS}") is believed
-    assert admits(rules, f"So.\n[STATS]\n{ACTIONS}")
+    rules = grammar.for_blocks(CRYPT, plan_with("success"), TWO, items=believed)
+    assert admits(rules, f"[STATS]\ngained: key\nlost: rope\n{ACTIONS}") is believed
+    assert admits(rules, f"[STATS]\n{ACTIONS}")
 
 
 def test_an_option_names_a_skill_only_where_there_are_dice():

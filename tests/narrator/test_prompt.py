@@ -82,7 +82,7 @@ def test_a_reply_that_had_no_options_is_not_taught_back_to_the_model():
 
 @pytest.mark.parametrize("enforced", [True, False])
 def test_old_options_are_quoted_only_where_no_grammar_holds_the_format(enforced):
-    past = Past(CRYPT, Settings(), OPENING, [OPENING.but(plan=plan_with("cost"))], 1, enforced=enforced)
+    past = Past(CRYPT, Settings(), OPENING, [OPENING.but(plan=plan_with("cost"))], 1, blocks_apart=enforced)
     opening, later = (m.content for m in past.then("") if m.role == "assistant")
     assert ["Smash the altar" in told for told in (opening, later)] == [not enforced] * 2
 

@@ -171,7 +171,7 @@ async def test_a_written_action_is_drafted_once_it_is_ruled_and_with_that_ruling
 async def test_an_impossible_action_is_not_drafted(drafting):
     table = await drafting.start(ANN, BOB)
     await drafting.idle()
-    drafting.script.rule = lambda body: "For: a miracle"
+    drafting.script.rule = lambda body: "Means: impossible powers"
     await Moves(table, ANN).write_in("Eat the moon")
     await drafting.idle()
     assert table.game.ballot.option("w1").is_impossible and '"Eat the moon"' not in drafting.written()

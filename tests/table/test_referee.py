@@ -129,7 +129,7 @@ async def test_a_vote_that_is_overdue_waits_idly_for_its_ruling_and_then_closes(
 
 
 async def test_an_impossible_action_takes_no_turn_and_the_host_can_overrule_it(table, script):
-    script.rule = lambda body: "For: a miracle"
+    script.rule = lambda body: "Means: impossible powers"
     assert (await ruled(table, "Eat the moon")).risk == "impossible"
     assert (table.game.ballot.votes, table.game.ballot.deadline, script.requests) == ({}, None, [])
     with pytest.raises(Refused):

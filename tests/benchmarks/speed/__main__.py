@@ -22,21 +22,16 @@ from tests.benchmarks.speed.trial import Trial
 PARTS = ("measured", "projected", "clicks")
 RESULTS = Path(__file__).with_name("results.json")
 CHART = Path(__file__).parents[3] / "docs" / "speed.svg"
-# Sized for about 45 minutes on two one-thread servers. A reference table that reads everything afresh varies little.
-# The longest come first, so that both servers finish together.
+# A reference table that reads everything afresh varies little. The longest come first, so both servers finish together.
 TRIALS = (
-    Trial("Hearthtale", 8, 16, slots=True),
-    Trial("Hearthtale", 5, 20, slots=True),
-    Trial("Hearthtale", 3, 18, slots=True),
-    Trial("Hearthtale", 3, 9),
-    Trial("Hearthtale", 1, 16),
-    Trial("Reference", 8, 8),
+    Trial("Hearthtale", 5, 15, slots=True),
+    Trial("Hearthtale", 3, 12, slots=True),
     Trial("Reference", 5, 5),
-    Trial("Hearthtale", 1, 8, idle="reading"),
+    Trial("Hearthtale", 1, 12),
     Trial("Reference", 3, 6),
-    Trial("Reference", 1, 15),
+    Trial("Reference", 1, 10),
 )
-_ONLY_PROJECTED = (Trial("Hearthtale", 1, 0, idle="off"), Trial("Hearthtale", 8, 0))
+_ONLY_PROJECTED = (Trial("Hearthtale", 1, 0, slots=True), Trial("Hearthtale", 3, 0), Trial("Hearthtale", 5, 0))
 _PROJECTED_TURNS = 56
 
 

@@ -1,4 +1,4 @@
-"""The wait from a vote's close to the next buttons, as an SVG."""
+"""The time for which players are stalled in each turn, as an SVG."""
 
 from statistics import fmean, median
 
@@ -13,10 +13,10 @@ def _text(x, y, words, style=""):
 
 
 def _panel(top, title, trials):
-    scale = _PLOT / max(percentile(each["buttons"], 0.95) for each in trials.values())
+    scale = _PLOT / max(percentile(each["stalled"], 0.95) for each in trials.values())
     shapes, y = [_text(16, top, title, 'font-weight="bold" font-size="14"')], top
     for name, each in trials.items():
-        design, waits = name.split(",")[0], each["buttons"]
+        design, waits = name.split(",")[0], each["stalled"]
         y += _ROW + 8 * (design == "Reference")
         mean, middle, high = (_LEFT + scale * s for s in (fmean(waits), median(waits), percentile(waits, 0.95)))
         shapes += [
@@ -30,7 +30,7 @@ def _panel(top, title, trials):
 
 
 def draw(parts):
-    legend = "Vote closed to next buttons. Bar and figure: mean. Dot: median. Whisker: 95th percentile."
+    legend = "Nothing to read or press. Bar and figure: mean. Dot: median. Whisker: 95th percentile."
     shapes, y = [_text(16, 22, legend)], 52
     for part, title in TITLES.items():
         if trials := trials_of(parts.get(part, {})):

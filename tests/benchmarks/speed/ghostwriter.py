@@ -54,8 +54,8 @@ class Ghostwriter:
     def __call__(self, body):
         messages, grammar = body["messages"], body.get("grammar", "")
         if is_ruling(body):
-            goal = next((goal for goal in self._goals if goal in grammar), "nothing")
-            return f"The player tries to find a way on. For: {goal} | risky | wits"
+            goal = next((goal for goal in self._goals if goal in grammar), "something unrelated")
+            return f"Means: thought\nPurpose: {goal} | risky"
         told = " ".join(m["content"].partition("[STATS]")[0] for m in messages if m["role"] != "system")
         if (kind := kind_of(body)) == "talk":
             return f"{self.passage(messages[0]['content'], _TALK_WORDS)} [unmoved]"

@@ -1,10 +1,11 @@
-"""The results as Markdown tables, each target marked met or missed."""
+"""The results as Markdown tables."""
 
 import math
 from statistics import fmean, median
 
 TITLES = {"measured": "Measured on KoboldCpp", "projected": "Projection for a GPU, simulated"}
 _CLICK_SECONDS, _MEGABYTES = 0.05, 300
+_WORK = ("scene", "blocks", "ruling", "talk", "summary", "reading ahead", "cache slots", "unused drafts")
 
 
 def percentile(values, share):
@@ -21,26 +22,6 @@ def turns_an_hour(figures):
     return 3600 * len(figures["buttons"]) / figures["seconds"]
 
 
-_MEASURES = {
-    "median wait": lambda figures: median(figures["buttons"]),
-    "mean wait": lambda figures: fmean(figures["buttons"]),
-    "mean wait for the first words": lambda figures: fmean(figures["words"]),
-    "turns an hour": turns_an_hour,
-}
-_TARGETS = (
-    ("1 table", "median wait", 10),
-    ("1 table", "mean wait", 5),
-    ("3 tables, slots", "mean wait", 3),
-    ("1 table, idle reading", "mean wait for the first words", 3),
-    ("5 tables, slots", "turns an hour", 2),
-    *(
-        (setting, measure, 1)
-        for setting in ("8 tables, slots", "3 tables", "8 tables")
-        for measure in ("mean wait", "turns an hour")
-    ),
-)
-
-
 def _table(*rows):
     head, *body = (f"| {' | '.join(map(str, row))} |" for row in rows)
     return "\n".join([head, "|---" * len(rows[0]) + "|", *body])
@@ -50,43 +31,32 @@ def _number(value):
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 1 else f"{value:.2f}"
 
 
-def _targets(trials):
-    rows = []
-    for setting, measure, target in _TARGETS:
-        pair = trials.get(f"Reference, {setting.split(',')[0]}"), trials.get(f"Hearthtale, {setting}")
-        if all(pair):
-            theirs, ours = map(_MEASURES[measure], pair)
-            gain, unit = (ours / theirs, "") if measure == "turns an hour" else (theirs / ours, " s")
-            verdict = "met" if gain >= target else "**missed**"
-            figures = _number(theirs) + unit, _number(ours) + unit, f"{_number(gain)}×"
-            rows.append((f"{setting}: {measure}", *figures, f"{target}×", verdict))
-    return _table(("", "Reference", "Hearthtale", "Gain", "Target", ""), *rows)
+def _mean(values):
+    return _number(fmean(values)) if values else ""
 
 
 def _waits(trials):
-    def spread(values):
-        return " / ".join(map(_number, (fmean(values), median(values), percentile(values, 0.95))))
-
     rows = (
-        (name, len(each["buttons"]), spread(each["buttons"]), spread(each["words"]), f"{turns_an_hour(each):.0f}")
+        (
+            name,
+            len(each["buttons"]),
+            *(_mean(each[what]) for what in ("stalled", "buttons", "ruling", "talk")),
+            f"{turns_an_hour(each):.0f}",
+        )
         for name, each in trials.items()
     )
-    return _table(
-        ("Seconds: mean / median / 95th", "Turns", "To the buttons", "To first words", "Turns an hour"), *rows
-    )
+    return _table(("Mean seconds", "Turns", "Stalled", "To the buttons", "Ruling", "Talk", "Turns an hour"), *rows)
 
 
 def _work(trials):
     rows = []
     for name, each in trials.items():
-        turns, drafts = len(each["buttons"]), each["drafts"]
-        tokens = (
-            f"{count:,.0f}" for count in (each["read"] / turns, each["read_waiting"] / turns, each["reply_tokens"])
-        )
-        used = f"{drafts.count('finished')} + {drafts.count('begun')} of {turns}"
-        rows.append((name, *tokens, each["summaries"], used, f"{each['wasted'] / each['busy']:.0%}"))
-    head = "Tokens a turn", "Read", "Read while someone waits", "Written", "Summary calls"
-    return _table((*head, "Drafts used, finished + begun", "Server time wasted"), *rows)
+        turns, spent = len(each["buttons"]), each["spent"]
+        seconds = (f"{spent[kind] / turns:.1f}" if kind in spent else "" for kind in _WORK)
+        wasted = spent.get("unused drafts", 0) / sum(spent.values())
+        rows.append((name, *seconds, f"{wasted:.0%}", f"{each['read'] / turns:,.0f}", f"{3600 / each['writing']:.0f}"))
+    head = "Server seconds a turn", *map(str.capitalize, _WORK), "Wasted", "Tokens read", "Turns an hour, only writing"
+    return _table(head, *rows)
 
 
 def _clicks(figures):
@@ -119,7 +89,7 @@ def write(parts):
     for part, title in TITLES.items():
         if trials := trials_of(parts.get(part, {})):
             blocks += [f"## {title}", f"One writing time is {parts[part]['writing']:.1f} s."]
-            blocks += [table(trials) for table in (_targets, _waits, _work)]
+            blocks += [table(trials) for table in (_waits, _work)]
     if figures := parts.get("clicks", {}).get("figures"):
         blocks += ["## Clicks", _clicks(figures)]
     return "\n\n".join(blocks)
