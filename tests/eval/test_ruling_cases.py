@@ -18,7 +18,8 @@ def test_each_label_names_an_open_goal_and_a_carried_item(group):
         assert case.uses in [None, *state.held(scenario.heroes[:3])]
 
 
-def test_the_cases_are_balanced_and_cover_every_bundled_scenario(tmp_path):
-    assert {group.scenario for group in scenes()} == Catalog(tmp_path).scenarios().keys()
+def test_the_cases_are_balanced_and_cover_every_adventure_and_two_lessons(tmp_path):
+    adventures = {name for name, scenario in Catalog(tmp_path).scenarios().items() if scenario.dice}
+    assert {group.scenario for group in scenes()} == {*adventures, "broad-street", "friday-payment"}
     kinds = Counter((bool(case.goal), case.impossible) for group in scenes() for case in group.cases)
     assert kinds == {(True, False): 30, (False, False): 22, (False, True): 8}

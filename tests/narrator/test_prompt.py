@@ -73,7 +73,7 @@ def test_a_finale_is_asked_for_and_has_no_blocks():
 def test_a_twist_is_asked_for_and_never_dictated_even_after_one_was_skipped():
     plan = plan_with("success", twist=(twist := "A bell tolls under the water."))
     request = ask(plan, OPENING.but(plan=plan, narration="Nothing stirs."))
-    assert twist in request.messages[-1].content and twist not in request.grammar
+    assert twist in request.messages[-1].content and request.grammar is None
 
 
 def test_a_reply_that_had_no_options_is_not_taught_back_to_the_model():
