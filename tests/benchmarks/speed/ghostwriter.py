@@ -10,7 +10,7 @@ from bot.narrator.text import sentences
 from tests.scripted_server import is_ruling
 
 _VERBS = ("Search", "Climb past", "Call out to", "Creep towards", "Run at", "Ask about", "Break open", "Watch")
-_SKILLS = ("wits", "charm", "grace", "might")
+_SKILLS = ("thought", "talk", "stealth", "force")
 _TALK_WORDS = 30
 _SUMMARY_WORDS = {"CHAPTER": 50, "STORY": 180, "PEOPLE": 30, "THREADS": 20}
 
@@ -25,6 +25,8 @@ def kind_of(body):
         return "talk"
     if "[ACTIONS]" in body.get("grammar", ""):
         return "blocks"
+    if "plan ahead" in last:
+        return "next scene"
     return "summary" if "Pause the story" in last or "[CHAPTER]" in last else "scene"
 
 
@@ -45,20 +47,22 @@ def material(scenario):
 class Ghostwriter:
     def __init__(self, scenarios, reply):
         self._material = {scenario.system_prompt[:60]: material(scenario) for scenario in scenarios}
-        self._goals = [
-            goal.text for each in scenarios for scene in each.scenes for goal in scene.goals if not goal.side
-        ]
         self._words = REPLY_WORDS[reply]
         self._luck = random.Random(1)
 
     def __call__(self, body):
         messages, grammar = body["messages"], body.get("grammar", "")
         if is_ruling(body):
-            goal = next((goal for goal in self._goals if goal in grammar), "something unrelated")
+            goal = re.findall(r"^- ([^(\n]+)", messages[-1]["content"], re.M)[0].strip()
             return f"Means: thought\nPurpose: {goal} | risky"
         told = " ".join(m["content"].partition("[STATS]")[0] for m in messages if m["role"] != "system")
         if (kind := kind_of(body)) == "talk":
             return f"{self.passage(messages[0]['content'], _TALK_WORDS)} [unmoved]"
+        if kind == "next scene":
+            labels = re.findall(r"^([A-Z][a-z ]+): \(", messages[-1]["content"], re.M)
+            lines = {"Found": self.passage(told, 25), "Person": "Old Tam, who keeps the gate", "Prize": "tin cup"}
+            text = " ".join(self._material.values())
+            return "\n".join(f"{label}: {lines.get(label) or action(self._luck, text)}" for label in labels)
         if kind == "summary":
             parts = [f"[{n}]\n{self.passage(told, size)}" for n, size in _SUMMARY_WORDS.items() if n in grammar]
             return "\n".join(parts) or self.passage(told, _SUMMARY_WORDS["STORY"])

@@ -5,7 +5,7 @@ from statistics import fmean, median
 
 TITLES = {"measured": "Measured on KoboldCpp", "projected": "Projection for a GPU, simulated"}
 _CLICK_SECONDS, _MEGABYTES = 0.05, 300
-_WORK = ("scene", "blocks", "ruling", "talk", "summary", "reading ahead", "cache slots", "unused drafts")
+_WORK = ("scene", "blocks", "ruling", "talk", "next scene", "summary", "reading ahead", "cache slots", "unused drafts")
 
 
 def percentile(values, share):
