@@ -82,7 +82,7 @@ class ContextBuilder:
     async def _past(self, game: Game, parent: Turn, info: ServerInfo) -> Past:
         services, server = self._services, self._services.queue.server
         reports_items = await services.reports_items(info.model)
-        key = (parent.id, game.settings, info.context, self.revision, reports_items)
+        key = (parent.id, game.settings, info.context, info.grammar, self.revision, reports_items)
         if self._kept and self._kept[0] == key:
             return self._kept[1]
         if services.vector_index and parent.number >= _INDEX_FROM:

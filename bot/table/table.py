@@ -128,6 +128,9 @@ class Table(TableState):
             self.turn_writer.job = None
         unruled = voting.unruled(ballot)[:1] if ballot and voting_open else []
         self._tasks.keep("ruling", (game.head, *unruled) if unruled else None, lambda: self.referee.settle(*unruled))
+        if unruled or not voting_open:
+            # Left in the queue, it would be read between a scene and its blocks.
+            self._tasks.keep("typing", None, self.referee.read_ahead)
         self._tasks.keep("deadline", deadlines.deadline(game), partial(deadlines.close_in_time, self))
         self._tasks.keep("reminder", deadlines.reminder(game), partial(deadlines.remind_in_time, self))
         self._tasks.keep("drafts", object() if voting_open and idle else None, self._draft)

@@ -111,5 +111,6 @@ class TurnWriter:
     def release_caches(self) -> None:
         """Frees all that is kept for the next turn. It is built again at the next click."""
         self._drafts.drop()
+        self.writing = None
         self.improviser.stop()
         self.context_builder.forget()

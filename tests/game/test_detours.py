@@ -8,25 +8,29 @@ from bot.game.game import Game
 from bot.game.plot import Goal, Scene
 from bot.game.rules import company, improvising
 from bot.game.rules.goals import LONGEST_GOAL, Course, first_state
-from bot.game.scenario import Scenario
+from bot.game.scenario import CONTROLS, Scenario
 from bot.game.settings import MAX_SEATS, TURNS, Settings
 from bot.game.state import MAX_ITEMS
-from bot.game.turn import Person, Plan
+from bot.game.turn import Option, Person, Plan
 from tests.benchmarks import balance
 from tests.stories import CARD, CLINIC, HEIST
 from tests.support.game_states import ANN, BOB, at_the_opening, written
 
 QUEST = CARD.but(scenes=(Scene(goals=(Goal(text="Find Robin"),)),))
 BUNDLED = balance.bundled()
+MOVE_ON = next(Option(id="c", kind="control", text=each.label, control=each) for each in CONTROLS if each.gives_up)
 
 
-def played(scenario, turns=200, state=None, **settings):
-    """The plans of a party whose every action is a sure step toward the first goal."""
+def played(scenario, turns=200, state=None, giving_up=0, **settings):
+    """The plans of a party that moves on where it may, `giving_up` times, and else takes a sure step to goal 1."""
     game, head = at_the_opening(ANN, scenario=scenario, state=state, **settings)
     plans = []
     while len(plans) < turns and not head.plan.ending:
         voted = written(game, head, ANN, "Press on", scenario, goal=1)
-        plans.append(voting.plan_for(voted, scenario, head, voted.ballot.option("w1")))
+        option = voted.ballot.option("w1")
+        if giving_up and Course(scenario, game.settings).way_out(head.state):
+            option, giving_up = MOVE_ON, giving_up - 1
+        plans.append(voting.plan_for(voted, scenario, head, option))
         head = head.but(plan=plans[-1], state=plans[-1].state)
     return plans
 
@@ -61,6 +65,17 @@ def test_a_lone_goal_is_the_aim_and_comes_last():
 def test_a_party_that_idles_loses(scenario):
     ending, turns, _ = balance.play(scenario, 1, balance.idle, 2, length="short")
     assert (ending.outcome, turns <= 1.5 * TURNS["short"]) == ("loss", True)
+
+
+@pytest.mark.parametrize("length", ["short", "medium", "long"])
+@pytest.mark.parametrize("scenario", [CARD, *(each for each in BUNDLED if not each.dice)], ids=lambda each: each.title)
+def test_without_dice_moving_on_from_every_scene_leaves_no_time_to_win(scenario, length):
+    assert played(scenario, giving_up=200, length=length)[-1].ending.outcome == "loss"
+
+
+@pytest.mark.parametrize("length", ["medium", "long"])
+def test_without_dice_a_party_can_move_on_once_and_still_win(length):
+    assert played(CARD, giving_up=1, length=length)[-1].ending.outcome == "win"
 
 
 def test_an_ending_speaks_of_an_aim_only_if_there_was_one():

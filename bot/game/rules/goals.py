@@ -27,6 +27,8 @@ _STEPS_A_ROLL = 1.6
 # A goal's last roll is usually worth more steps than were left.
 _SPARE_TURNS = 0.4
 _TIME_WITHOUT_DICE = 1.8
+# Giving up costs this much more than the goal's remaining steps should have taken.
+_GIVING_UP = 1.25
 # The clock's length, over the turns that the main goals should take. Set by `tests/benchmarks/balance.py`.
 TIME_ALLOWED: dict[Length, dict[Difficulty, float]] = {
     "short": {"easy": 1.33, "normal": 1.2, "hard": 1.11},
@@ -228,3 +230,11 @@ class Course:
             return None
         stop = self.after(state, leading.goal)
         return None if self.ends_the_plot(state, stop) else stop
+
+    def cost_of_giving_up(self, goal: OpenGoal) -> float:
+        """In turns. Without dice the clock is generous, so the scenes before the last share all that it can spare."""
+        turns, last = self.turns_for(goal.left), self._turns_from[len(self.scenario.plot) - 1]
+        if self.scenario.dice:
+            return _GIVING_UP * turns
+        share = turns / max(turns, self._turns - last)
+        return max(_GIVING_UP * turns, share * (_TIME_WITHOUT_DICE * self._turns - last))

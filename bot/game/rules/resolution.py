@@ -20,8 +20,6 @@ from bot.game.turn import Act, Option, Plan, Ruling, Speech
 _RESCUED_HEALTH = 40
 _REST = Heal(heal=8)
 _BREATHER = Heal(heal=10)
-# Giving up costs this much more than the goal's remaining steps should have taken.
-_GIVING_UP = 1.25
 _REMEMBERED_ACTIONS = 8
 _TURNS_TO_A_TWIST = 3
 _TURNS_TO_REST = 8
@@ -228,7 +226,7 @@ class _Resolution:
     def _give_up(self, onward: Stop) -> None:
         leading = self._course.leading_goal(self._before)
         assert leading
-        self._follow([Time(time=round(_GIVING_UP * self._course.turns_for(leading.left), 1))])
+        self._follow([Time(time=round(self._course.cost_of_giving_up(leading), 1))])
         self.enter(onward)
 
     def enter(self, stop: Stop | None) -> None:
