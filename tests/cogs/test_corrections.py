@@ -12,7 +12,7 @@ NOTE = "The porter is about to faint."
 @pytest.fixture
 async def sim(sim):
     sim.install("market", MARKET)
-    await sim.start(sim.ann, sim.bob, scenario="market", length="long")
+    await sim.start(sim.ann, sim.bob, scenario="market", length="short")
     return sim
 
 

@@ -237,7 +237,7 @@ async def test_talk_that_fails_hands_the_words_back_and_spends_nothing(party, sc
     sim = party
     nobody = answer(await sim.type(sim.bob, "say", words="Hail, king!", to="The king"))
     assert f"You can talk to {PYM}" in words(nobody) and "Hail, king!" in words(nobody)
-    assert "Have you eaten?" in words(await say(sim, script, sim.bob, Status(400)))
+    assert "Have you eaten?" in words(await say(sim, script, sim.bob, Status(403)))
     assert not sim.table().game.asides
 
 

@@ -72,7 +72,7 @@ def test_right_rulings_get_full_marks(evaluate, script):
     scores, transcript = evaluate("--suite", "rulings")
     assert scores[ruling_suite.USEFUL] == (60, 60)
     assert (scores[ruling_suite.GOAL], scores[ruling_suite.IMPOSSIBLE]) == ((30, 30), (8, 8))
-    assert (scores[ruling_suite.ITEM], scores[ruling_suite.SPENT]) == ((8, 8), (8, 8))
+    assert (scores[ruling_suite.ITEM], scores[ruling_suite.SPENT]) == ((9, 9), (9, 9))
     assert (transcript.count("Right: "), len(re.findall(r"^Reply: .For: ", transcript, re.M))) == (60, 60)
 
 
@@ -134,4 +134,7 @@ def test_plain_eval_runs_all_three_suites(evaluate, script, flag):
     scores, _ = evaluate("--turns", "4", "--seed", "2", "--reply", "brief", flag)
     assert (scores[ruling_suite.USEFUL][1], scores[item_suite.RIGHT][1]) == (60, 24)
     assert (scores[play_suite.PLAYABLE], scores[play_suite.CONTRADICTS]) == ((4, 4), (0, 4))
-    assert all(("grammar" in request) == (flag == "--grammar") for request in [*script.requests, *script.rulings])
+    scenes = [request for request in script.requests if asked(request).count("\nTell ")]
+    others = [request for request in [*script.requests, *script.rulings] if request not in scenes]
+    assert len(scenes) >= 4 and not any("grammar" in request for request in scenes)
+    assert {"grammar" in request for request in others} == {flag == "--grammar"}

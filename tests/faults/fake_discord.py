@@ -85,6 +85,7 @@ class FakeDiscord:
         app = web.Application(middlewares=[self._record])
         app.router.add_get("/gateway{tail:/?}", self._gateway)
         app.router.add_route("*", r"/api/channels/{channel}/messages{message:(/\d+)?}", self._messages)
+        app.router.add_get("/api/channels/{channel}", self._channel)
         app.router.add_post("/api/interactions/{id}/{token}/callback", self._answer)
         app.router.add_route("*", "/api/webhooks/{application}/{token}{original:(/messages/@original)?}", self._answer)
         app.router.add_route("*", "/api/{path:.*}", self._log_in)
@@ -132,6 +133,11 @@ class FakeDiscord:
             "gateway/bot": {"url": f"{self.url}/gateway", "shards": 1, "session_start_limit": limit},
         }
         return respond(answers[request.match_info["path"]])
+
+    async def _channel(self, request):
+        channel = self.channels[int(request.match_info["channel"])]
+        found = {"id": channel.id, "guild_id": GUILD, "type": 0, "name": "table", "position": 0}
+        return respond(found) if (refusal := channel.objection("GET")) is None else refusal
 
     async def _messages(self, request):
         try:

@@ -90,7 +90,7 @@ def test_other_lists_and_the_cards_name_are_not_choices(greeting):
 def test_an_aim_stated_outright_is_a_goal_that_can_be_won(greeting, description, goal):
     scenario = greeted(greeting, description=description)
     assert [each.text for scene in scenario.scenes for each in scene.goals] == [goal] * bool(goal)
-    assert (scenario.length == "endless") == (goal is None)
+    assert scenario.length == ("short" if goal else "medium")
 
 
 def test_nothing_english_is_added_in_another_language():

@@ -42,7 +42,7 @@ def test_a_card_is_the_same_in_every_wrapping(data: bytes) -> None:
     assert (scenario.title, scenario.opening) == ("Odile", '"Two coins," says Odile.')
     assert "Odile keeps the ferry and distrusts Traveller." in scenario.system_prompt
     assert "Odile meets Traveller at the landing." in scenario.system_prompt
-    assert (scenario.length, scenario.dice, result.lore_only) == ("endless", False, False)
+    assert (scenario.length, scenario.dice, result.lore_only) == ("medium", False, False)
 
 
 @pytest.mark.parametrize(

@@ -100,8 +100,8 @@ class Notes:
         for entry, telling in zip(self.entries, telling_words(self.entries), strict=True):
             names = self._names_in(entry)
             keys = [*names, *(word for word in telling if word not in words(" ".join(names)))]
-            # Nothing could bring up an entry without keys.
-            yield Lore(text=entry, keys=tuple(keys), always=not keys)
+            # Nothing could bring up an entry without keys. One that raised others would raise all under its heading.
+            yield Lore(text=entry, keys=tuple(keys), always=not keys, raises_others=False)
 
     def excerpt(self, tokens: int) -> str:
         """The whole if it fits. Else the beginning, then where each name first comes up, then the rest in order."""

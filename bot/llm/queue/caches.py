@@ -82,7 +82,9 @@ class Caches:
                 if await kobold.load(slot.number):
                     self.note(table, slot.prompt, story=False)
                 else:
-                    slot.table = None
+                    # The server has restarted, so even a slot saved since then may hold nothing.
+                    for each in self._slots:
+                        each.table = None
 
     def _start_over(self, info: ServerInfo) -> None:
         self.forget()
