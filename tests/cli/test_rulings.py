@@ -13,7 +13,7 @@ RULINGS = {
     "I lever the grate with my crowbar": "For: Get in by the drain | bold | might | crowbar, kept",
     "I swim in": "For: Get in by the drain | risky | grace",
     "I take a nap": "For: nothing | sure",
-    "I eat the moon": "For: a miracle",
+    "I eat the moon": "Means: impossible powers",
 }
 LEVER = {"goal": "Get in by the drain", "risk": "bold", "skill": "might", "uses": "crowbar"}
 IMPOSSIBLE = {"goal": None, "risk": "impossible", "skill": None, "uses": None}
@@ -118,9 +118,9 @@ def test_with_the_server_down_an_action_is_ruled_risky_and_nothing_is_lost(typin
 
 
 def test_a_person_sees_goals_rulings_clues_and_the_epilogue(hearthtale):
-    # With no clock on the way, so that the party gets to the last scene.
-    lines = ["/settings length endless", "/odds I eat the moon", "/overrule 3 sure", "3", "I swim in", "/move-on"]
-    lines += ["/settings length long", "Name the curator", "1"]
+    # With time to spare, so that the party gets to the last scene.
+    lines = ["/settings difficulty easy", "/odds I eat the moon", "/overrule 3 sure", "3", "I swim in", "/move-on"]
+    lines += ["Name the curator", "1"]
     shown = hearthtale("play", "heist.json", "--seed", "1", typed="\n".join(lines)).stdout
     wanted = ("Get past the porter  0 of", "optional", "Impossible", "Done: Learn who came last", "Clue: ")
     assert [each for each in (*wanted, "It was the ", "1 other ending") if each not in shown] == []

@@ -40,7 +40,8 @@ def asked(body):
 def good_ruling(body):
     case = next(case for group in ruling_suite.scenes() for case in group.cases if f'"{case.action}"' in asked(body))
     item = f" | {case.uses}, {'gone' if case.spends else 'kept'}" if case.uses else ""
-    return "Means: impossible powers" if case.impossible else f"For: {case.goal or 'nothing'} | safe | wits{item}"
+    possible = f"Means: thought\nFor: {case.goal or 'small talk'} | safe{item}"
+    return "Means: impossible powers" if case.impossible else possible
 
 
 def changes(case):
@@ -73,7 +74,7 @@ def test_right_rulings_get_full_marks(evaluate, script):
     assert scores[ruling_suite.USEFUL] == (60, 60)
     assert (scores[ruling_suite.GOAL], scores[ruling_suite.IMPOSSIBLE]) == ((30, 30), (8, 8))
     assert (scores[ruling_suite.ITEM], scores[ruling_suite.SPENT]) == ((9, 9), (9, 9))
-    assert (transcript.count("Right: "), len(re.findall(r"^Reply: .For: ", transcript, re.M))) == (60, 60)
+    assert (transcript.count("Right: "), len(re.findall(r"^Reply: .Means: ", transcript, re.M))) == (60, 60)
 
 
 def test_a_model_that_gives_no_ruling_does_no_better_than_chance(evaluate):

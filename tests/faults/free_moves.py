@@ -124,7 +124,8 @@ class FreeMoves:
         assert self._least <= made <= self._most, f"{self._least} to {self._most} were made, and {made} kept."
 
         def gained(name, item):
-            [hero] = [hero for hero in self._game.party if hero.name == name]
+            # Not the party, which leaves out a player who missed a vote.
+            [hero] = [seat.hero for seat in self._game.seats if seat.hero.name == name]
             old, new = (
                 sum(items.count(label) for label in turn.state.belongings_of(hero) if item in label)
                 for turn in (before, after)

@@ -239,13 +239,23 @@ async def test_a_draft_that_failed_is_left_to_the_live_turn(drafting, failure):
 
 
 async def test_a_vote_costs_the_server_nothing_once_the_drafts_are_written(drafting):
-    table = await drafting.start(ANN, BOB, CY, DEE)
+    table = await drafting.start(ANN, BOB)
     await drafting.idle()
     drafting.script.calls.clear()
-    for player, option in ((ANN, "1"), (BOB, "2"), (ANN, "2"), (CY, "3")):
-        await vote(table, option, player)
+    for option in "1232":
+        await vote(table, option, ANN)
         await drafting.idle()
     assert drafting.script.calls == []
+
+
+async def test_a_larger_table_drafts_an_option_once_and_only_when_it_has_a_vote(drafting):
+    table = await drafting.start(ANN, BOB, CY, DEE)
+    await drafting.idle()
+    assert drafting.written() == []
+    for player, option in ((ANN, "1"), (BOB, "2"), (ANN, "2"), (CY, "1")):
+        await vote(table, option, player)
+        await drafting.idle()
+    assert drafting.written() == [CARVINGS, WATER]
 
 
 async def test_nothing_is_done_ahead_when_switched_off_or_paid_for(drafting, open_drafting):

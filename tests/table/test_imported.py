@@ -43,7 +43,8 @@ async def test_a_small_context_is_told_what_fits_and_recalls_the_rest(table_fixt
 
 
 async def test_a_game_with_no_first_options_takes_a_written_action(table_fixture):
-    table = await table_fixture.start(CLINIC.but(choices=()))
+    # The plain options that stand in for an author's are in English.
+    table = await table_fixture.start(CLINIC.but(choices=(), language="French"))
     assert table.game.ballot.options == ()
     await table_fixture.play(table, "Open the shutters")
     assert table.turn.plan.acts[0].option.text == "Open the shutters"

@@ -90,10 +90,10 @@ async def test_a_reply_cut_off_inside_a_speech_ends_at_its_last_whole_sentence(a
 async def test_any_prose_and_options_are_admitted_and_kept(after, script, passage):
     game, opening = at_the_opening(ANN.person, scenario=TOLL, seed="7", length="endless")
     plan = voting.plan_for(game, TOLL, opening, game.ballot.options[0])
-    leads = plan_text.leads(prompt.offers_after(Course(TOLL, game.settings), plan))
+    leads = plan_text.leads(prompt.to_write(Course(TOLL, game.settings), plan))
     lines = (f"{lead} {text}" for lead, text in zip(leads, OPTIONS, strict=True))
-    table = await after(reply := "\n".join([passage, "[STATS]", "[ACTIONS]", *lines]))
-    [request] = script.requests
-    assert admits(request["grammar"], reply)
+    table = await after(passage, blocks := "\n".join(["[STATS]", "[ACTIONS]", *lines]))
+    scene, request = script.requests
+    assert "grammar" not in scene and admits(request["grammar"], blocks)
     assert table.turn.narration.split() == passage.split()
     assert [option.text for option in table.game.ballot.options] == [text[0].upper() + text[1:] for text in OPTIONS]

@@ -57,11 +57,12 @@ async def test_the_narrator_learns_this_games_truth_and_never_a_secret_flag(tabl
 
 async def test_the_prompt_has_the_sheet_of_the_hero_who_acts_next(table_fixture, script):
     table = await begin(table_fixture.tables, MYSTERY)
+    script.replies.append("The door gives way.")
     await play(table)
     hero = table.game.party[1]
     assert table.turn.plan.acts[0].hero != hero.name == table.game.ballot.lead
     sheet = [hero.role, hero.about.rstrip("."), *hero.belongings]
-    assert found(sheet, script.requests[0]["messages"][-1]["content"]) == sheet
+    assert found(sheet, script.requests[1]["messages"][-1]["content"]) == sheet
 
 
 async def test_players_see_their_clues_and_never_a_truth_or_the_culprit(table_fixture, table, script):

@@ -36,12 +36,14 @@ async def keeps_the_key(tables):
 
 @pytest.mark.parametrize("passes", [True, False])
 async def test_a_model_is_probed_once_and_the_verdict_outlasts_a_restart(tmp_path, script, passes):
-    answer_with(script, answer() if passes else "No idea.")
+    verdict, scene = answer() if passes else "No idea.", FOUND.partition("\n")[0]
+    script.answer = lambda body: verdict if is_probe(body) else FOUND if "grammar" in body else scene
     for _ in range(2):
         async with tables_at(tmp_path / "db", script.url) as tables:
             assert await asyncio.gather(keeps_the_key(tables), keeps_the_key(tables)) == [passes] * 2
     assert probes(script) == 1
-    assert ("gained: " in script.requests[-1]["grammar"]) is passes
+    *_, last = (body["grammar"] for body in script.requests if "grammar" in body)
+    assert ("gained: " in last) is passes
 
 
 async def test_each_model_has_its_own_verdict(tmp_path, script):

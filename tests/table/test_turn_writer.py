@@ -21,10 +21,10 @@ async def test_a_scene_with_no_options_is_followed_by_a_request_for_them(table_f
     ]
 
 
-@pytest.mark.parametrize("second", [Status(400), "And so the night wore on."])
-async def test_the_scene_is_kept_when_no_options_can_be_had(table_fixture, script, second):
+@pytest.mark.parametrize("later", [Status(403), "And so the night wore on."])
+async def test_the_scene_is_kept_when_no_options_can_be_had(table_fixture, script, later):
     table = await table_fixture.start(CRYPT)
-    script.replies += [SCENE, second]
+    script.replies += [SCENE, later, later]
     await table_fixture.play(table)
     assert table.turn.narration.startswith(SCENE) and table.turn.choices == ()
 
