@@ -40,7 +40,8 @@ def asked(body):
 def good_ruling(body):
     case = next(case for group in ruling_suite.scenes() for case in group.cases if f'"{case.action}"' in asked(body))
     item = f" | {case.uses}, {'gone' if case.spends else 'kept'}" if case.uses else ""
-    return "Means: impossible powers" if case.impossible else f"For: {case.goal or 'nothing'} | safe | wits{item}"
+    possible = f"Means: thought\nFor: {case.goal or 'small talk'} | safe{item}"
+    return "Means: impossible powers" if case.impossible else possible
 
 
 def changes(case):
@@ -72,8 +73,8 @@ def test_right_rulings_get_full_marks(evaluate, script):
     scores, transcript = evaluate("--suite", "rulings")
     assert scores[ruling_suite.USEFUL] == (60, 60)
     assert (scores[ruling_suite.GOAL], scores[ruling_suite.IMPOSSIBLE]) == ((30, 30), (8, 8))
-    assert (scores[ruling_suite.ITEM], scores[ruling_suite.SPENT]) == ((8, 8), (8, 8))
-    assert (transcript.count("Right: "), len(re.findall(r"^Reply: .For: ", transcript, re.M))) == (60, 60)
+    assert (scores[ruling_suite.ITEM], scores[ruling_suite.SPENT]) == ((9, 9), (9, 9))
+    assert (transcript.count("Right: "), len(re.findall(r"^Reply: .Means: ", transcript, re.M))) == (60, 60)
 
 
 def test_a_model_that_gives_no_ruling_does_no_better_than_chance(evaluate):
@@ -134,4 +135,7 @@ def test_plain_eval_runs_all_three_suites(evaluate, script, flag):
     scores, _ = evaluate("--turns", "4", "--seed", "2", "--reply", "brief", flag)
     assert (scores[ruling_suite.USEFUL][1], scores[item_suite.RIGHT][1]) == (60, 24)
     assert (scores[play_suite.PLAYABLE], scores[play_suite.CONTRADICTS]) == ((4, 4), (0, 4))
-    assert all(("grammar" in request) == (flag == "--grammar") for request in [*script.requests, *script.rulings])
+    scenes = [request for request in script.requests if asked(request).count("\nTell ")]
+    others = [request for request in [*script.requests, *script.rulings] if request not in scenes]
+    assert len(scenes) >= 4 and not any("grammar" in request for request in scenes)
+    assert {"grammar" in request for request in others} == {flag == "--grammar"}
