@@ -63,6 +63,7 @@ def _plan_checks(plan: Plan, scenario: Scenario) -> dict[str, bool]:
         "asides": asides_fit(plan.asides, scenario),
         "aims": len(plan.aims) <= _LIST
         and all(is_text(a.text, MAX_ACTION) and _are_names([a.hero]) for a in plan.aims),
+        "kept": len(plan.kept) <= MAX_OPTIONS,
         "party": len(plan.party) <= _LIST,
         "lead": _are_names([plan.lead]),
         "achieved": len(plan.achieved) <= MAX_GOALS and all(is_text(goal, MAX_ACTION) for goal in plan.achieved),

@@ -111,8 +111,8 @@ class Plan(Frozen):
     """Those that follow the acts: rewards, and what a foe does unprovoked."""
     new_scene: bool = False
     twist: str | None = None
-    untried: tuple[int, ...] = ()
-    """Goals that had an option on the ballot and that nobody went for. A side goal among them keeps that option."""
+    kept: tuple[Choice, ...] = ()
+    """Options that stay on the ballot, and so need not be written again."""
     ending: Ending | None = None
     aims: tuple[ScoredAim, ...] = ()
     """Empty until the ending."""

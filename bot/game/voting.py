@@ -245,9 +245,7 @@ def plan_for(game: Game, scenario: Scenario, head: Turn, winner: Option) -> Plan
     newcomers = tuple(pick.hero for pick in picks if pick.hero and pick.hero not in ballot.party)
     course = Course(scenario, game.settings)
     plan = resolution.resolve(course, state, picks, ballot.party + newcomers, ballot.lead, ballot.said)
-    tried = {pick.option.ruling.goal for pick in picks if pick.option.ruling}
-    untried = () if plan.new_scene or winner.control else sorted({c.goal for c in head.choices if c.goal} - tried)
-    return completed(game, scenario, plan.but(untried=tuple(untried)))
+    return completed(game, scenario, plan.but(kept=offers.still_open(course, plan, head.choices)))
 
 
 def completed(game: Game, scenario: Scenario, plan: Plan) -> Plan:

@@ -29,6 +29,7 @@ from bot.narrator.text import escape, rough_tokens, sentences
 _TURN_TOKENS = 700
 _RULES_TOKENS = 450
 _CLUES_ASKED_ABOUT = 12
+_RECALLED_FOR_TALK = 150
 _NEARLY_FULL = 0.7
 _CHAPTERS_IN_REACH = 32
 # A shorter game has no use for vectors, and need not load their model.
@@ -192,7 +193,7 @@ class ContextBuilder:
         return Part(request, window, part, past)
 
     async def for_question(self, game: Game, head: Turn, question: str, asker: Hero | None = None) -> Request:
-        past, recalled = await self._shown(game, head, question)
+        past, recalled = await self._shown(game, head, question, questions.RECENT_TURNS, MOST_RECALLED)
         options = [option.text for option in game.ballot.options if not option.author] if game.ballot else []
         now = questions.present(past.course, head.state, game.party, asker, game.asides, options)
 
@@ -202,13 +203,15 @@ class ContextBuilder:
         return (await self.fit(past, recalled, build))[0]
 
     async def for_talk(self, game: Game, head: Turn, case: talk.Case) -> Request:
-        past, recalled = await self._shown(game, head, f"{case.listener.name} {case.words}")
+        past, recalled = await self._shown(game, head, f"{case.listener.name} {case.words}", 1, _RECALLED_FOR_TALK)
+        # Every token is read while the player waits for the first word.
+        past = replace(past, summary="")
         return (await self.fit(past, recalled, lambda p, r: talk.request(p, head.state, game.asides, case, r)))[0]
 
-    async def _shown(self, game: Game, head: Turn, about: str) -> tuple[Past, Sequence[str]]:
+    async def _shown(self, game: Game, head: Turn, about: str, recent: int, most: int) -> tuple[Past, Sequence[str]]:
         """Only what the players have been shown: the last few turns, and what a search finds in the rest."""
         store, info = self._services.store, await self._services.queue.server.connect()
-        first = max(0, head.number + 1 - questions.RECENT_TURNS)
+        first = max(0, head.number + 1 - recent)
         turns = await store.games.turns(game.id, first, head.number)
         turns = [
             turn if turn.number else turn.but(narration=last_part(turn.narration, info.context // 2)) for turn in turns
@@ -217,7 +220,7 @@ class ContextBuilder:
         summary, facts = chapter.so_far if chapter else "", await self._pinned(game)
         # The card printed them, whether or not the narrator told them.
         facts = [*head.state.clues[-_CLUES_ASKED_ABOUT:], *facts]
-        budget = min(MOST_RECALLED, info.context // 8)
+        budget = min(most, info.context // 8)
         recalled = await self._story_search.for_question(game.id, head, about, first, budget)
         recalled = [*await self._earlier.for_question(game, about, budget), *recalled]
         return Past(self._scenario, game.settings, head, turns, first, summary, facts), recalled

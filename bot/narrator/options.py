@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from bot.game.heroes import Skill
 from bot.game.rules import spotlight
-from bot.game.rules.offers import Offer
+from bot.game.rules.offers import Offer, besides
 from bot.game.scenario import Choice
 from bot.game.turn import Plan, Turn
 from bot.narrator.plan_text import MEANS
@@ -73,15 +73,14 @@ def offered(choices: Sequence[Choice], offers: Sequence[Offer], plan: Plan, pare
     done = [act.option.text for act in plan.acts]
     if any(act.option.control and not act.option.control.advances for act in plan.acts):
         done += [choice.text for choice in parent.choices]
+    choices = [*choices, *besides(offers, plan.kept)[1]]
     kept = _fresh(choices, done)
     kept = kept if len(kept) >= FEWEST_OPTIONS else _fresh(choices, ())
     missing = {offer.goal.number for offer in offers if offer.goal} - {choice.goal for choice in kept}
-    earlier = (
-        ()
-        if plan.new_scene or not (kept or plan.untried)
-        else _fresh(parent.choices, [*done, *(choice.text for choice in kept)])
-    )
-    return (*kept, *{choice.goal: choice for choice in earlier if choice.goal in missing}.values())[: len(offers)]
+    earlier = () if plan.new_scene or not kept else _fresh(parent.choices, [*done, *(choice.text for choice in kept)])
+    listed = [*kept, *{choice.goal: choice for choice in earlier if choice.goal in missing}.values()][: len(offers)]
+    places = {offer.goal and offer.goal.number: place for place, offer in enumerate(offers)}
+    return tuple(sorted(listed, key=lambda choice: places.get(choice.goal, 0)))
 
 
 def _fresh(choices: Iterable[Choice], stale: Iterable[str]) -> tuple[Choice, ...]:

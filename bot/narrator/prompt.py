@@ -184,8 +184,7 @@ def offers_after(course: Course, plan: Plan) -> list[Offer]:
 
 def to_write(course: Course, plan: Plan) -> list[Offer]:
     """Those that need new words."""
-    offered = offers_after(course, plan)
-    return [each for each in offered if not (each.goal and each.goal.goal.side and each.goal.number in plan.untried)]
+    return offers.besides(offers_after(course, plan), plan.kept)[0]
 
 
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:

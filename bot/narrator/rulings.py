@@ -34,11 +34,11 @@ _FOR = r"\b(?:purpose|for)\W*:\W*"
 # A small model picks well among things that an action might be, and badly between yes and no. Offered "nothing" beside
 # the goals, it takes that for any oblique idea, and it never calls an action impossible unless asked how it is done.
 _HOW = f"""Pause the story and judge a player's action in two lines.
-Means: how they do it. One of: {", ".join([*MEANS, _EVERYDAY])}; or, only if nobody here could do it: \
-{", ".join(_OBSTACLES)}.
-Purpose: what they are after. One of the goals, if the action could bring it nearer, even by a trick. Otherwise one of: \
-{", ".join(_IDLE)}. Then the risk: sure (cannot fail), safe (a sound idea), risky or bold (a long shot). Last comes \
-any carried item that it uses.
+Means: how they do it. One of: {", ".join([*MEANS, _EVERYDAY])}; or, only if nobody here could do \
+it: {", ".join(_OBSTACLES)}.
+Purpose: what they are after. One of the goals, if the action could bring it nearer, even by a trick. Otherwise one \
+of: {", ".join(_IDLE)}. Then the risk: sure (cannot fail), safe (a sound idea), risky or bold (a long shot). Last \
+comes any carried item that it uses.
 Examples from another story, whose goals are "Enter the fort" and "Cure the mule":
 Action: "I tell the sentry that his house is on fire"
 Means: talk

@@ -56,7 +56,7 @@ class TurnWriter:
         course = Course(self._scenario, game.settings)
         offers, new = prompt.offers_after(course, plan), prompt.to_write(course, plan)
         choices = options.read(told.actions, new)
-        if len(options.offered(choices, new, plan, parent)) < min(len(new), options.FEWEST_OPTIONS):
+        if len(options.offered(choices, new, plan.but(kept=()), parent)) < min(len(new), options.FEWEST_OPTIONS):
             asked = prompt.for_options(part.past, plan, part.request, latest.narration)
             choices += options.read(await self._options(game, asked), new)
         return Turn(

@@ -171,7 +171,7 @@ async def test_an_untried_side_goal_keeps_its_option(tables, script):
     table = await tables.start(HEIST, length="medium")
     [book] = (choice for choice in table.turn.choices if choice.goal == 3)
     turn = await play(tables, table)
-    assert 3 in turn.plan.untried and [choice for choice in turn.choices if choice.goal == 3] == [book]
+    assert book in turn.plan.kept and [choice for choice in turn.choices if choice.goal == 3] == [book]
     assert "Get past the porter" in script.requests[1]["grammar"]
     assert "Learn who came last" not in script.requests[1]["grammar"]
 

@@ -9,9 +9,9 @@ from bot.game.heroes import Hero, Skill
 from bot.game.plot import Risk
 from bot.game.rules import dice, rulings
 from bot.game.rules.goals import Course, OpenGoal, plot_items
-from bot.game.scenario import MAX_OPTIONS
+from bot.game.scenario import MAX_OPTIONS, Choice
 from bot.game.state import State
-from bot.game.turn import Option
+from bot.game.turn import Option, Plan
 
 OFFERED = 5
 _MOST_SIDE_GOALS = 2
@@ -36,6 +36,30 @@ def authored(course: Course, state: State, party: Sequence[Hero]) -> list[Option
         if way.shown and rulings.fingerprint(way.text) not in state.tried
     ]
     return sorted(options[:MAX_OPTIONS], key=lambda option: dice.fork(state.luck, "order", option.id))
+
+
+def still_open(course: Course, plan: Plan, choices: Sequence[Choice]) -> tuple[Choice, ...]:
+    """One option for each goal that nobody went for, and the boldest for one that they did, if it was passed over."""
+    if plan.new_scene or plan.ending or any(act.option.control for act in plan.acts):
+        return ()
+    taken = {act.option.text for act in plan.acts}
+    tried = {act.option.ruling.goal for act in plan.acts if act.option.ruling}
+    left = (each for each in reversed(choices) if each.text not in taken and course.open_goal(plan.state, each.goal))
+    return tuple({c.goal: c for c in left if not c.uses and (c.goal not in tried or c.risk == "bold")}.values())
+
+
+def besides(offered: Sequence[Offer], kept: Sequence[Choice]) -> tuple[list[Offer], list[Choice]]:
+    """The offers that need new words, and the kept options that stand in for the rest."""
+    new, standing = list(offered), []
+    for choice in kept:
+        alike = [offer for offer in new if offer.goal and offer.goal.number == choice.goal]
+        plain = (
+            o for o in alike if o.goal and (o.goal.goal.side or (o.risk == choice.risk and not (o.uses or o.skill)))
+        )
+        if offer := next(plain, None):
+            new.remove(offer)
+            standing.append(choice)
+    return new, standing
 
 
 def wanted(course: Course, state: State, party: Sequence[Hero], hero: Hero | None) -> list[Offer]:

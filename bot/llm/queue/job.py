@@ -75,6 +75,11 @@ class Job:
         return self._priority <= Priority.OVERDUE
 
     @property
+    def is_owed(self) -> bool:
+        """Nobody is waiting for it yet, but somebody will be."""
+        return self._priority is Priority.SOON and not self.optional
+
+    @property
     def long_shot(self) -> bool:
         return self._priority >= Priority.RIVAL
 

@@ -189,7 +189,7 @@ class GpuQueue:
     def _make_room(self) -> None:
         """Interrupts idle work for live work, and a long shot for likely work."""
         idle = sorted(
-            (job for job in self._attempts if job.running and not job.live),
+            (job for job in self._attempts if job.running and not job.live and not _is_well_along(job)),
             key=lambda job: (-job.priority, len(job.text)),
         )
         if not idle:
@@ -242,3 +242,8 @@ class GpuQueue:
         finally:
             del self._attempts[job]
             self.reconsider(job)
+
+
+def _is_well_along(job: Job) -> bool:
+    """Work that will be needed is quicker finished than begun again."""
+    return job.is_owed and bool(job.text)

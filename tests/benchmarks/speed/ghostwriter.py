@@ -55,9 +55,9 @@ class Ghostwriter:
         if is_ruling(body):
             goal = re.findall(r"^- ([^(\n]+)", messages[-1]["content"], re.M)[0].strip()
             return f"Means: thought\nPurpose: {goal} | risky"
-        told = " ".join(m["content"].partition("[STATS]")[0] for m in messages if m["role"] != "system")
+        told = " ".join(m["content"].partition("[STATS]")[0] for m in messages if m["role"] == "assistant")
         if (kind := kind_of(body)) == "talk":
-            return f"{self.passage(messages[0]['content'], _TALK_WORDS)} [unmoved]"
+            return f"{self.passage(' '.join(self._material.values()), _TALK_WORDS)} [unmoved]"
         if kind == "next scene":
             labels = re.findall(r"^([A-Z][a-z ]+): \(", messages[-1]["content"], re.M)
             lines = {"Found": self.passage(told, 25), "Person": "Old Tam, who keeps the gate", "Prize": "tin cup"}
