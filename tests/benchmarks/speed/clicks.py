@@ -1,12 +1,17 @@
 """The bot's own share of every command and click, with hundreds of other tables open and drafting.
 
 A click is timed from its arrival to the end of its handler, plus the redrawing of the card. That includes the disk and
-SimCord's side of each request, and the memory includes SimCord and the simulated model server.
+SimCord's side of each request. Memory is measured by `footprint`, in a process that holds nothing but the bot.
 """
 
 import asyncio
+import contextvars
 import gc
 import io
+import json
+import shutil
+import subprocess
+import sys
 import tempfile
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
@@ -18,13 +23,13 @@ from unittest.mock import patch
 
 import discord
 import httpx
-import psutil
 
 from bot.game import voting
 from bot.game.game import Actor
-from bot.game.turn import Person
+from bot.llm.queue.scheduler import GpuQueue
 from bot.memory.vectors import VectorIndex
 from bot.narrator.chapters import Chapter
+from bot.table.campaigns.opening import open_sequel
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.terminal import commands
@@ -36,7 +41,9 @@ from cogs.ui.widgets import Route
 from tests.benchmarks.speed import crowd, ghostwriter, tour
 from tests.benchmarks.speed.crowd import SETTINGS
 from tests.benchmarks.speed.simulation import Hardware, SimulatedKobold
+from tests.campaign.stories import campaign_model
 from tests.conftest import eventually
+from tests.scripted_server import ScriptedServer
 from tests.support.discord_fixture import DiscordFixture
 
 # Several replies a second, so that the bot is far busier in the background than one GPU could keep it.
@@ -81,6 +88,9 @@ class Stopwatch:
         yield patch.object(bot.Commands, "_call", timed(bot.Commands._call, handled))
         yield patch.object(updater.ChannelUpdater, "_pass", timed(updater.ChannelUpdater._pass, redrawn))
         yield patch.object(context.Context, "fail", refused)
+        # A request that a click starts goes on to start other tables' drafts, and SimCord would wait for them all.
+        dispatch = GpuQueue._dispatch
+        yield patch.object(GpuQueue, "_dispatch", lambda queue: contextvars.Context().run(dispatch, queue))
 
     async def _time(self, name, action):
         self._handled.clear()
@@ -104,29 +114,32 @@ class Stopwatch:
 
         await eventually(lambda: still(self.table), 60)
 
-    async def slash(self, player, command, **options):
-        return await self._time(f"/{command}", player.slash(self.channel, command, **options))
+    async def slash(self, player, command, *, name=None, **options):
+        return await self._time(name or f"/{command}", player.slash(self.channel, command, **options))
 
     async def suggest(self, player, command, option):
         return await self._time(f"/{command} suggestions", player.autocomplete(self.channel, command, option, ""))
 
-    async def click(self, player, verb, detail="", *, game=None, pick=None, form=None, selects=None):
+    async def click(self, player, verb, detail="", *, game=None, pick=None, form=None, selects=None, name=None):
         """Sent by its id, as a card or panel would, so that no time goes on finding the button."""
         route = Route(verb, game or self.table.game.id, 0 if game else self.table.game.head, str(detail))
         data, kind = {"custom_id": str(route), "component_type": 2}, discord.InteractionType.component
         if pick:
             data |= {"component_type": 3, "values": [pick]}
         if form or selects:
-            boxes = [{"type": 4, "custom_id": name, "value": value} for name, value in (form or {}).items()]
-            boxes += [{"type": 3, "custom_id": name, "values": [value]} for name, value in (selects or {}).items()]
+            boxes = [{"type": 4, "custom_id": box, "value": value} for box, value in (form or {}).items()]
+            boxes += [{"type": 3, "custom_id": box, "values": [value]} for box, value in (selects or {}).items()]
             data["components"] = [{"type": 18, "component": box} for box in boxes]
             kind = discord.InteractionType.modal_submit
-        return await self._time(verb, tour.send(player, self.sim.card(self.channel), kind, data))
+        return await self._time(name or verb, tour.send(player, self.sim.card(self.channel), kind, data))
 
-    async def enter(self, player, line):
-        """A line typed in the terminal, and the drawing of what it shows."""
-        table, started = self.table, perf_counter()
-        page = await commands.run_line(Moves(table, Actor(Person(id=player.id, name=player.name))), line)
+    async def enter(self, player, line, shown=None):
+        """A line typed in the terminal, and the drawing of what it shows. Between adventures, a finale is `shown`."""
+        table, actor, page, started = shown or self.table, tour.actor(player), None, perf_counter()
+        if line == "/next":
+            await open_sequel(self.sim.bot.tables, table.game, table.scenario, actor, self.channel.id)
+        else:
+            page = await commands.run_line(Moves(self.table, actor), line)
         seconds = perf_counter() - started
         await self.settled()
         started = perf_counter()
@@ -140,9 +153,33 @@ def _draw(table, page=None):
         RichScreen(interactive=True).show(Views(table).latest_turn(), new_turn=True, page=page)
 
 
-async def _measure(folder, tables, rounds):
+def _model(scenarios):
+    """Replies for the bundled adventures, and for the worlds and heroes that the tour makes."""
+    bundled, other = ghostwriter.Ghostwriter(scenarios, SETTINGS.reply), campaign_model()
+    starts = [scenario.system_prompt[:60] for scenario in scenarios]
+
+    def answer(body):
+        first = body["messages"][0]["content"]
+        if first.startswith("Make a character sheet"):
+            return "Role: Cook\nSkill: wits\nGear: ladle; apron\nMove: Hot broth (heal)"
+        is_bundled = any(start in first for start in starts) or ghostwriter.kind_of(body) in ("talk", "summary")
+        return bundled(body) if is_bundled else other(body)
+
+    return answer
+
+
+def _footprint(folder, scenarios):
+    """On a copy of the games, which it plays on. The model server stays in this process."""
+    with ScriptedServer(record=False) as server:
+        server.answer = _model(scenarios)
+        database = shutil.copy(folder / "hearthtale.db", folder / "footprint.db")
+        command = [sys.executable, "-m", "tests.benchmarks.speed.footprint", database, server.url]
+        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+async def _measure(folder, tables, rounds, turns):
     scenarios = ghostwriter.adventures(folder)
-    kobold = SimulatedKobold(_BRISK, ghostwriter.Ghostwriter(scenarios, SETTINGS.reply), slots=True)
+    kobold = SimulatedKobold(_BRISK, _model(scenarios), slots=True)
     watch = Stopwatch(sim := DiscordFixture(folder, "http://127.0.0.1", drafts=True), scenarios[0])
     with ExitStack() as stack:
         for each in watch.patches():
@@ -150,13 +187,16 @@ async def _measure(folder, tables, rounds):
         stack.enter_context(patch.object(httpx.AsyncClient, "_init_transport", lambda *_, **__: kobold))
         async with sim.running():
             channels = [sim.guild.create_text_channel(f"table-{number}") for number in range(tables + 1)]
-            players = [Person(id=member.id, name=member.name) for member in (sim.ann, sim.bob, sim.cy)]
-            # In another process, whose memory does not count.
+            players = [tour.actor(member).person for member in (sim.ann, sim.bob, sim.cy)]
+            model = crowd.embedding_model()
+            # In another process, so that the collector here has none of its objects to walk.
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                pool.submit(crowd.fill, folder, players, sim.guild.id, [each.id for each in channels]).result()
+                pool.submit(crowd.fill, folder, players, sim.guild.id, [each.id for each in channels], turns).result()
+            await sim.bot.tables.services.store.database.read("PRAGMA wal_checkpoint(TRUNCATE)")
+            memory = _footprint(folder, scenarios)
             await sim.restart()
             services = sim.bot.tables.services
-            services.vector_index = VectorIndex(crowd.embedding_model(), services.store.passages)
+            services.vector_index = VectorIndex(model, services.store.passages)
             sim.bot.owner_id = sim.ann.id
             stewards = sim.guild.create_role("Stewards", permissions=discord.Permissions(manage_guild=True))
             sim.admin = sim.member("Eve", roles=[stewards])
@@ -166,31 +206,30 @@ async def _measure(folder, tables, rounds):
             # As `play` does before the first line is typed. The first drawing loads Rich's tables.
             _draw(sim.table(channels[0]))
             await _stir(sim)
-            memory = [_megabytes()]
             for number in range(rounds):
                 watch.label, watch.channel = "new game", sim.guild.create_text_channel(f"new-{number}")
                 await tour.begin(watch, watch.scenario.title)
                 await _visit(watch)
-                await tour.take_home(watch, number)
-                await tour.finish(watch)
-                watch.label, watch.channel = f"{crowd.LONG_GAME:,} turns", channels[-1]
+                await _leave(watch, number)
+                watch.label, watch.channel = f"{turns:,} turns", channels[-1]
                 await _visit(watch)
-                memory.append(_megabytes())
                 sim.env.http_requests.clear()
-            await tour.take_home(watch, rounds)
-            exported = _megabytes()
+            await _leave(watch, rounds)
             commands_offered = {f"/{c.qualified_name}" for c in sim.bot.tree.walk_commands() if hasattr(c, "callback")}
-    offered = {"Discord": commands_offered | set(router.HANDLERS), "Terminal": {f"/{c}" for c in commands.COMMANDS}}
+    offered = {
+        "Discord": commands_offered | set(router.HANDLERS),
+        "Terminal": {f"/{name}" for name in (*commands.COMMANDS, "next")},
+    }
     return {
         "tables": tables,
-        "megabytes_at_first": memory[0],
-        "megabytes": max(memory),
-        "megabytes_after_export": exported,
+        **memory,
         "times": {label: dict(times) for label, times in watch.times.items()},
-        "deferred": sorted(watch.deferred | {"/export", "/ask", "/odds", "pick_model"}),
-        "untimed": sorted(
-            name for end, names in offered.items() for name in names - set(watch.times[f"{end}, new game"])
-        ),
+        "deferred": sorted(watch.deferred | {"/export", "/ask", "/odds", "/talk", "pick_model"}),
+        "untimed": [
+            f"{name} ({label})"
+            for label, times in watch.times.items()
+            for name in sorted(offered[label.partition(",")[0]] - set(times))
+        ],
     }
 
 
@@ -202,6 +241,7 @@ async def _stir(sim):
 
 
 async def _visit(watch):
+    await tour.between_turns(watch)
     await tour.play(watch)
     memories, table = watch.table.services.store.memories, watch.table
     if await memories.latest_chapter(table.game.id) is None:
@@ -209,15 +249,19 @@ async def _visit(watch):
     await tour.look_and_edit(watch)
     await tour.manage(watch)
     await tour.terminal(watch)
+    await tour.build_worlds(watch)
 
 
-def _megabytes():
-    return psutil.Process().memory_info().rss / 1e6
+async def _leave(watch, number):
+    """The game does not outlast this."""
+    await tour.take_home(watch, number)
+    await tour.carry_on(watch)
+    await tour.finish(watch)
 
 
-def measure(tables=500, rounds=5):
+def measure(tables=500, rounds=5, turns=crowd.LONG_GAME):
     with ExitStack() as stack:
         # Discord's rate limits are waits, not work.
         stack.enter_context(patch.object(sender, "BURST_SECONDS", 0))
         stack.enter_context(patch.object(updater, "EDIT_SECONDS", 0))
-        return asyncio.run(_measure(Path(stack.enter_context(tempfile.TemporaryDirectory())), tables, rounds))
+        return asyncio.run(_measure(Path(stack.enter_context(tempfile.TemporaryDirectory())), tables, rounds, turns))

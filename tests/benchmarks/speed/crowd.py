@@ -112,13 +112,13 @@ async def _keep(store, game, scenario, turns, chapters):
         await store.memories.keep_chapter(game.id, chapter)
 
 
-def fill(folder, players, guild, channels):
+def fill(folder, players, guild, channels, turns=LONG_GAME):
     """A game in each channel. The last is the long one."""
     scenarios = ghostwriter.adventures(folder / "none")
     games = [(seated(scenario, SETTINGS, players, "1"), scenario) for scenario in scenarios]
     short = [(*game, *_story(*game, SEEDED_TURNS)) for game in games]
     stories = [short[number % len(short)] for number in range(len(channels) - 1)]
-    stories.append((*games[0], *_story(*games[0], LONG_GAME)))
+    stories.append((*games[0], *_story(*games[0], turns)))
 
     async def keep_all():
         store = await Store.open(folder / "hearthtale.db")

@@ -4,7 +4,6 @@ import math
 from statistics import fmean, median
 
 TITLES = {"measured": "Measured on KoboldCpp", "projected": "Projection for a GPU, simulated"}
-_CLICK_SECONDS, _MEGABYTES = 0.05, 300
 _WORK = ("scene", "blocks", "ruling", "talk", "next scene", "summary", "reading ahead", "cache slots", "unused drafts")
 
 
@@ -60,25 +59,26 @@ def _work(trials):
 
 
 def _clicks(figures):
-    rows, everything, deferred = [], [], figures["deferred"]
+    rows, later, deferred = [], [], figures["deferred"]
     for label, times in figures["times"].items():
-        quick = {name: seconds for name, seconds in times.items() if name not in deferred}
-        samples = [each * 1000 for seconds in quick.values() for each in seconds]
-        slow = sorted((name for name in quick if median(quick[name]) > _CLICK_SECONDS), key=lambda n: -median(quick[n]))
-        slowest = ", ".join(f"`{name}` {median(quick[name]) * 1000:.0f}" for name in slow)
-        high = percentile(samples, 0.99)
-        verdict = "met" if high < _CLICK_SECONDS * 1000 else "**missed**"
-        rows.append((label, len(samples), _number(median(samples)), _number(high), verdict, slowest or "none"))
-        everything += [(label, name, median(times[name])) for name in deferred if name in times]
-    long_work = "; ".join(f"`{name}` {seconds:.1f} s ({label})" for label, name, seconds in everything if seconds > 0.5)
+        medians = {name: median(seconds) * 1000 for name, seconds in times.items()}
+        by_time = sorted(medians, key=medians.get, reverse=True)
+        samples = [each * 1000 for name, seconds in times.items() if name not in deferred for each in seconds]
+        slowest = ", ".join([f"`{name}` {medians[name]:.0f}" for name in by_time if name not in deferred][:3])
+        rows.append((label, len(samples), _number(median(samples)), _number(percentile(samples, 0.99)), slowest))
+        later += [
+            f"`{name}` {medians[name] / 1000:.1f} s ({label})"
+            for name in by_time
+            if name in deferred and medians[name] > 500
+        ]
     return "\n\n".join(
         [
-            _table(("Milliseconds", "Clicks", "Median", "99th", "Under 50", "Commands whose median is over 50"), *rows),
-            f"Memory with {figures['tables']} tables open: {figures['megabytes_at_first']:.0f} MB, "
-            f"rising to {figures['megabytes']:.0f} MB over the commands "
-            f"({'met' if figures['megabytes'] < _MEGABYTES else '**missed**'}), "
+            _table(("Milliseconds", "Clicks", "Median", "99th", "Slowest commands, by their medians"), *rows),
+            f"The bot's memory with {figures['tables']} tables open: {figures['megabytes_at_first']:.0f} MB at first, "
+            f"{figures['megabytes']:.0f} MB after a turn at each, "
             f"and {figures['megabytes_after_export']:.0f} MB after exporting the long game.",
-            f"Answered at once and finished later: {', '.join(deferred)}. Over half a second: {long_work or 'none'}.",
+            f"Answered at once and finished later, and so not in the table: {', '.join(deferred)}. "
+            f"Over half a second: {'; '.join(later) or 'none'}.",
             f"Not timed: {', '.join(figures['untimed']) or 'none'}.",
         ]
     )

@@ -5,17 +5,31 @@ import zlib
 from simcord import actors
 from simcord.backend import serializers
 
+from bot.export import render, save_load
 from bot.game import voting
-from bot.game.rules import rulings
+from bot.game.asides import replay
+from bot.game.campaign import hooks
+from bot.game.game import Actor
+from bot.game.rules import rulings, signatures
 from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Settings
+from bot.game.turn import Person
+from bot.library.generator import editing
 from bot.library.generator.outline import FORMS
+from bot.library.generator.parts import part_of
 from bot.library.parsing.scenario_file import dump
+from bot.table.facades.views import Views
 from tests.benchmarks.speed import crowd
-from tests.library.outline import ANSWERS
+from tests.campaign.playing import until
+from tests.library.files import CARD, encode
+from tests.library.outline import ANSWERS, NOTES
 
 _WISHES = '["normal", null, false]'
 _WORDS = "Wedge the rusted door shut with the oar"
+
+
+def actor(player):
+    return Actor(Person(id=player.id, name=player.name))
 
 
 async def send(player, card, kind, data):
@@ -63,8 +77,77 @@ async def play(watch):
     await watch.click(dee, "heroes")
     await watch.click(dee, "hero_chosen", pick=table.scenario.heroes[-1].name)
     await watch.click(dee, "hero_form")
-    await watch.click(dee, "hero_made", form={"name": "Nell", "role": "Cook", "skill": "wits", "about": ""})
+    await watch.click(dee, "hero_made", form={"name": "Nell", "about": "A cook who fears nothing"})
     await watch.click(dee, "leave")
+
+
+def _who(watch, fits):
+    """The first player whose sheet and hero fit."""
+    table, sim = watch.table, watch.sim
+    return next(
+        player
+        for player in (sim.ann, sim.bob, sim.cy)
+        if fits(Views(table).sheet(actor(player)), table.game.seat_of(player.id).hero)
+    )
+
+
+def _helper(watch):
+    return _who(watch, lambda sheet, _: sheet.may_help)
+
+
+def _talented(watch):
+    """A move that finds a clue is refused where there is none."""
+    return _who(watch, lambda sheet, hero: signatures.of(watch.table.scenario, hero).does != "reveal")
+
+
+async def _take_back_asides(table):
+    """So that the next visit has its exchanges and signature moves again."""
+    await table.change(lambda game: replay.with_only(game, table.scenario, table.stored_turn, ()))
+
+
+async def between_turns(watch):
+    """Corrections, the sheet, free moves and talk, in Discord and then in the terminal."""
+    ann, bob, table = watch.sim.ann, watch.sim.bob, watch.table
+    host, friend = (table.game.seat_of(player.id).hero.name for player in (ann, bob))
+    usable = table.scenario.usable[0].item
+
+    def key(label):
+        return next(item.key for item in Views(table).sheet(actor(ann)).items if label in item.label)
+
+    fixes = {
+        "add": ("9 doubloons", host),
+        "health": (friend, "7"),
+        "condition": (friend, "soaked"),
+        "person": ("Obb", "A porter"),
+        "regard": ("Obb", "friendly"),
+        "place": ("The cellar", ""),
+        "note": ("Let it rain", ""),
+    }
+    for kind, (subject, value) in fixes.items():
+        await watch.click(ann, "fix_form", pick=kind)
+        await watch.click(ann, "fixed", kind, form={"subject": subject, "value": value})
+    await watch.click(ann, "unfix")
+    await watch.click(ann, "fixed", "add", form={"subject": usable, "value": host})
+    await watch.click(ann, "sheet")
+    await watch.click(ann, "item", pick=key("doubloon"))
+    for verb in ("use", "give_form", "spend_form"):
+        await watch.click(ann, verb, key("doubloon"))
+    await watch.click(ann, "given", key("doubloon"), form={"count": "2"}, selects={"hero": friend})
+    await watch.click(ann, "spent", key("doubloon"), form={"count": "1", "purpose": "A hot pie"})
+    await watch.click(ann, "use_on", key(usable), pick=friend)
+    await watch.click(_helper(watch), "help")
+    await watch.click(_talented(watch), "signature")
+    await watch.click(bob, "talk_form")
+    await watch.click(bob, "talked", form={"words": "Who keeps the key?"}, selects={"person": "Obb"})
+    await watch.slash(bob, "say", name="/say to", words="And where is it?", to="Obb")
+    await _take_back_asides(table)
+    for line in (f"/fix add 9 doubloons to {host}", f"/fix health {friend} 7", "/fix person Obb: A porter", "/sheet"):
+        await watch.enter(ann, line)
+    for line in ("/use doubloons", f"/give 2 doubloons to {friend}", "/spend 1 doubloons on a pie", "/talk Obb: Well?"):
+        await watch.enter(ann, line)
+    await watch.enter(_helper(watch), "/assist")
+    await watch.enter(_talented(watch), "/signature")
+    await _take_back_asides(table)
 
 
 async def look_and_edit(watch):
@@ -133,17 +216,38 @@ async def terminal(watch):
         await watch.enter(ann, line)
 
 
-async def _draft_by(watch, author):
-    """The id of a new draft that is already written."""
+async def _draft_by(watch, author, unwritten=0):
+    """The id of a new draft."""
     draft = ScenarioDraft(
         author=author.id,
         guild=watch.sim.guild.id,
         channel=watch.channel.id,
         settings=Settings(),
         answers=ANSWERS | {"Title": "Mine"},
-        written=len(FORMS),
+        written=len(FORMS) - unwritten,
     )
     return str((await watch.sim.bot.tables.services.store.scenario_drafts.add(draft)).id)
+
+
+async def build_worlds(watch):
+    ann, drafts = watch.sim.ann, watch.table.services.store.scenario_drafts
+    await watch.slash(ann, "scenario create")
+    await watch.click(ann, "drafts")
+    await watch.click(ann, "draft_form")
+    await watch.click(ann, "draft_given", form={"premise": "A dark lighthouse", "notes0": NOTES})
+    await watch.click(ann, "draft_carry_on", key := await _draft_by(watch, ann, unwritten=1))
+    await watch.click(ann, "draft_open", key)
+    await watch.click(ann, "draft_part", key, pick="title")
+    await watch.click(ann, "draft_sheet", f"{key}/title/0")
+    answers = (await drafts.get(int(key))).answers
+    checksum = editing.checksum(part_of(answers, "title").sheets[0], answers)
+    await watch.click(ann, "draft_edited", f"{key}/title/0/{checksum}", form={"Title": "Ours"})
+    await watch.click(ann, "draft_undo", f"{key}/title")
+    await watch.click(ann, "draft_redo_form", f"{key}/title")
+    await watch.click(ann, "draft_redo", f"{key}/title", form={"wish": "Darker"})
+    await watch.click(ann, "draft_delete", key)
+    for draft in await drafts.of(watch.sim.guild.id):
+        await watch.click(watch.sim.admin, "draft_delete", f"{draft.id}/sure")
 
 
 async def take_home(watch, number):
@@ -156,21 +260,82 @@ async def take_home(watch, number):
     await watch.slash(sim.admin, "scenario remove", scenario="mine")
     await watch.click(sim.admin, "keep_draft", await _draft_by(watch, sim.admin))
     await watch.slash(sim.admin, "scenario remove", scenario="mine")
+    await watch.slash(sim.admin, "scenario add", name="/scenario add a card", file=("card.json", encode(CARD)))
+    for name in await sim.bot.library.uploads(sim.guild.id):
+        await watch.slash(sim.admin, "scenario remove", scenario=name)
+    await _load_a_save(watch)
     await watch.click(sim.admin, "access")
     await watch.slash(sim.dee, "forget-me")
     await watch.click(sim.dee, "forget_me")
+
+
+async def _load_a_save(watch):
+    sim, table, home = watch.sim, watch.table, watch.channel
+    save = await save_load.snapshot(sim.bot.tables, table.game, table.scenario, actor(sim.ann))
+    watch.channel = sim.guild.create_text_channel("loaded")
+    file = ("game.save", render.export(save, "save"))
+    await watch.slash(sim.ann, "adventure resume", name="/adventure resume a file", file=file)
+    loaded = watch.table.game.id
+    await watch.click(sim.ann, "end", "shelve")
+    watch.channel = home
+    await watch.slash(sim.ann, "loaded-saves")
+    await watch.click(sim.ann, "unload", game=loaded)
+    await watch.click(sim.ann, "unload", "sure", game=loaded, name="unload for sure")
+
+
+async def _win(watch):
+    """By the host's corrections. Only a game with a length can be won."""
+    ann, table = watch.sim.ann, watch.table
+    await watch.click(ann, "setting", "length", pick="short")
+    await watch.click(ann, "fixed", "scene", form={"subject": str(len(table.scenario.plot))})
+    while not table.game.over:
+        await watch.click(ann, "fixed", "goal", form={"subject": "1", "value": "done"})
+    return table
+
+
+async def carry_on(watch):
+    """Plays the game to its end, and gives it a sequel."""
+    ann, bob, finished = watch.sim.ann, watch.sim.bob, await _win(watch)
+    await watch.enter(ann, "/next", shown=finished)
+    await watch.enter(ann, "/end", shown=finished)
+    await watch.click(ann, "next", game=finished.game.id)
+    table = watch.table
+    await until(table, lambda game: game.interlude.stage == "voting")
+    hook = table.game.interlude.hooks[0]
+
+    async def fail():
+        await table.change(lambda game: game.but(interlude=game.interlude.but(chosen=hook, error="The server is off.")))
+
+    await watch.click(ann, "advances")
+    await watch.click(ann, "advance", pick="tough")
+    await watch.enter(ann, "/advance hardy", shown=finished)
+    await watch.click(bob, "hook_form")
+    await watch.click(bob, "hook_given", form={"premise": "We go after the one who got away"})
+    await fail()
+    await watch.click(ann, "hooks_again")
+    await watch.click(ann, "hook", hooks.key(hook))
+    await watch.click(ann, "close_hooks")
+    await fail()
+    await watch.click(ann, "write_on")
+    await until(table, lambda game: game.interlude is None)
+    await watch.click(ann, "begin")
 
 
 async def finish(watch):
     ann, game = watch.sim.ann, watch.table.game.id
     await watch.enter(ann, "/end")
     await watch.click(ann, "again", game=game)
+    await watch.suggest(ann, "adventure start", "scenario")
+    await watch.click(watch.sim.bob, "join")
     await watch.click(ann, "end")
     await watch.slash(ann, "adventure start")
     await watch.click(ann, "stories", _WISHES, game=game)
     await watch.click(ann, "premise_form", _WISHES, game=game)
+    await watch.click(ann, "premise_given", _WISHES, game=game, form={"premise": "A dark lighthouse"})
+    await watch.click(ann, "end")
     await watch.click(ann, "story_chosen", _WISHES, game=game, pick="dead-air")
     await watch.click(ann, "end")
     await watch.click(ann, "play_upload", "dead-air", game=game)
     await watch.click(ann, "end")
     await watch.click(ann, "play_draft", await _draft_by(watch, ann), game=game)
+    await watch.click(ann, "end")
