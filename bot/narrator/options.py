@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import get_args
 
 from rapidfuzz import fuzz
@@ -111,6 +112,8 @@ def repeats(text: str, others: Iterable[str]) -> bool:
     )
 
 
+# Each text is compared with every other, several times over.
+@lru_cache(256)
 def _gist(text: str) -> tuple[str, ...]:
     """A last word is never filler: it is the A of "Pull lever A"."""
     found = terms(text)
@@ -128,5 +131,6 @@ def _swaps_one_word(text: str, other: str) -> bool:
     return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) == 1
 
 
+@lru_cache(256)
 def _key(text: str) -> str:
     return " ".join(words(text))

@@ -54,6 +54,8 @@ def cased_words(text: str) -> list[str]:
 
 
 def _normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    if text.isascii():
+        return text
     cuts = [0, *(run.end() for run in _LONG_RUN.finditer(text)), len(text)]
     return "".join(unicodedata.normalize(form, text[start:end]) for start, end in pairwise(cuts))
 

@@ -87,6 +87,7 @@ class Course:
         self.timed = scenario.has_clock and not self._endless
         self._detours: dict[int | None, int] = {}
         """How many come before each scene."""
+        self._last_open: tuple[State, list[OpenGoal]] | None = None
         turns = TURNS[settings.length] * (_MAIN_SHARE if scenario.has_clock else 1)
         steps = turns * (_STEPS_A_ROLL if scenario.dice else 1)
         self._scale = steps / self._ahead(lambda goal, _: goal.steps)[0]
@@ -151,7 +152,8 @@ class Course:
 
     def scene(self, state: State) -> Scene:
         """The scene being played, whoever wrote it."""
-        return route.scene_at(self.scenario, state.but(detour=self.detour(state)))
+        detour = self.detour(state)
+        return route.scene_at(self.scenario, state if detour is state.detour else state.but(detour=detour))
 
     def aim(self, state: State) -> str | None:
         """What wins the whole story, where its scenes are improvised."""
@@ -161,7 +163,13 @@ class Course:
         return " / ".join(written) or state.aim
 
     def open_goals(self, state: State) -> list[OpenGoal]:
-        """Main goals first."""
+        """Main goals first. One card or ballot asks about the same state dozens of times."""
+        last = self._last_open
+        if last is None or last[0] is not state:
+            last = self._last_open = state, self._open_goals(state)
+        return list(last[1])
+
+    def _open_goals(self, state: State) -> list[OpenGoal]:
         detour = self.detour(state)
         if detour and detour.onward is None and self._endless:
             # Nothing waits on a goal here, so there is none unless the model gave one.
