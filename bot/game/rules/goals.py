@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from statistics import fmean
+from threading import Lock
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from bot.game import items
 from bot.game.detours import Detour
@@ -29,6 +32,7 @@ _SPARE_TURNS = 0.4
 _TIME_WITHOUT_DICE = 1.8
 # Giving up costs this much more than the goal's remaining steps should have taken.
 _GIVING_UP = 1.25
+_PLOTS_KEPT = 256
 # The clock's length, over the turns that the main goals should take. Set by `tests/benchmarks/balance.py`.
 TIME_ALLOWED: dict[Length, dict[Difficulty, float]] = {
     "short": {"easy": 1.33, "normal": 1.2, "hard": 1.11},
@@ -46,6 +50,16 @@ class OpenGoal(NamedTuple):
     @property
     def left(self) -> int:
         return self.steps - self.done
+
+
+class _Sizes(NamedTuple):
+    plot: tuple[Scene, ...]
+    """Held so that no other plot can take its id."""
+    scale: float
+    detours: dict[int | None, int]
+    """How many come before each scene."""
+    turns_from: dict[int | None, float]
+    turns: float
 
 
 def first_state(scenario: Scenario, seed: str) -> State:
@@ -85,9 +99,18 @@ class Course:
         self.settings = settings
         self._endless = settings.length == "endless"
         self.timed = scenario.has_clock and not self._endless
-        self._detours: dict[int | None, int] = {}
-        """How many come before each scene."""
         self._last_open: tuple[State, list[OpenGoal]] | None = None
+        _, self._scale, self._detours, self._turns_from, self._turns = self._size()
+
+    # Every click builds several courses. Hashing a plot would take as long as sizing it.
+    @cached(
+        LRUCache(_PLOTS_KEPT),
+        key=lambda self: (id(self.scenario.plot), self.scenario.dice, self.scenario.has_clock, self.settings.length),
+        lock=Lock(),
+    )
+    def _size(self) -> _Sizes:
+        scenario, settings = self.scenario, self.settings
+        self._detours = {}
         turns = TURNS[settings.length] * (_MAIN_SHARE if scenario.has_clock else 1)
         steps = turns * (_STEPS_A_ROLL if scenario.dice else 1)
         self._scale = steps / self._ahead(lambda goal, _: goal.steps)[0]
@@ -98,7 +121,8 @@ class Course:
         if only_an_aim or (too_long and (len(scenario.plot) > 1 or settings.length in ("medium", "long"))):
             self._fill_out(steps, largest)
         self._turns_from = self._ahead(lambda goal, to: self.turns_for(self.steps_of(goal)) + self._turns_before(to))
-        self._turns = self._turns_before(0) + self._turns_from[0]
+        whole = self._turns_before(0) + self._turns_from[0]
+        return _Sizes(scenario.plot, self._scale, self._detours, self._turns_from, whole)
 
     def _fill_out(self, steps: float, largest: int) -> None:
         """Detours go between the author's scenes. A lone scene holds the story's aim, so they all come before it."""
