@@ -75,10 +75,10 @@ def language_of(text: str) -> str:
 
 @lru_cache(256)
 def _language_of(text: str) -> str:
-    import py3langid
+    from bot.narrator import detector
 
     with _DETECTOR:
-        scores: dict[str, float] = {code: score for code, score in py3langid.rank(text) if len(code) == 2}
+        scores: dict[str, float] = dict(detector.identifier().rank(text))
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] - scores["en"] > _CLEAR_LEAD else "en"
 
