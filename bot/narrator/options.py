@@ -26,6 +26,8 @@ _SKILLS = {skill: skill for skill in get_args(Skill)} | MEANS
 _TAGS = re.compile(rf"[(\[]\s*((?:{'|'.join([*_RISKS, *_SKILLS])})\b[\w\s,/-]{{0,24}})[)\]]", re.I)
 _LEAD = re.compile(r"^[\s*_]*\([^()]{1,100}\)(?=.*\w)")
 _HEADING = re.compile(r"[\s*_#]*Goal[*_]*:")
+_RAN_ON = LONGEST_OPTION - 3
+_CLAUSE = re.compile(r"^(.{15,}?)[,;，、].*")
 _NUMBER = re.compile(r"[\s*_#(]*(\d)[.):]")
 _FOR_ANOTHER = r"help|save|rescue|protect|follow|join|find|ask|tell|warn|comfort|(?:talk|speak|call) (?:to|with)"
 _FILLER = {"a", "an", "the", "your", "his", "her", "their"}
@@ -50,6 +52,8 @@ def _choice(line: str, offer: Offer) -> Choice | None:
     text = _LIST_MARKER.sub("", _TAGS.sub("", line).replace("**", "").replace("`", ""))
     text = _LEAD.sub("", text)
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
+    # One that ran on until the grammar stopped it still has its first clause.
+    text = text if len(text) < _RAN_ON else _CLAUSE.sub(r"\1", text)
     if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
         return None
     return Choice.model_validate(

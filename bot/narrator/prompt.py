@@ -211,7 +211,9 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
 def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
     """It extends the scene's prompt, which the server has just read."""
     rules = grammar.for_blocks(past.scenario, plan, to_write(past.course, plan), items=past.reports_items)
-    return Request(_after(asked, narration, _ask_for_blocks(past, plan)), _BLOCK_TOKENS, rules, passing=3)
+    return Request(
+        _after(asked, narration, _ask_for_blocks(past, plan)), _BLOCK_TOKENS, rules, creative=False, passing=3
+    )
 
 
 def _after(asked: Request, narration: str, question: str) -> tuple[Message, ...]:
@@ -240,7 +242,9 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
     tell += ", then the arrival" if plan.new_scene else ", then what follows" if plan.twist or plan.effects else ""
     nothing_else = " The heroes do nothing more than that." if any(act.hero for act in plan.acts) else ""
     nothing_else += "" if past.reports_items else " Nobody finds, takes or loses any other item."
-    return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words.{nothing_else}"
+    leading = past.course.leading_goal(plan.state)
+    stop = f' Stop with "{escape(leading.goal.text.rstrip("."))}" still to be done.' if leading else ""
+    return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words at most.{nothing_else}{stop}"
 
 
 def _what_to_offer(past: Past, plan: Plan) -> str:
@@ -256,10 +260,9 @@ def _what_to_offer(past: Past, plan: Plan) -> str:
     example = _EXAMPLE.format(*((" (talk)", " (agility)") if scenario.dice else ("", "")))
     means = f", then how it is done ({', '.join(plan_text.MEANS)})" if scenario.dice else ""
     return (
-        f"[ACTIONS]: what to try next, as buttons. Each is a terse command of four to nine words that begins with a "
-        f"verb{means}. An example from another story:\n{example}\nFinish each line"
-        f"{f' in {past.language}' if past.language else ''}{escape(whose)}, naming people and things in this scene:\n"
-        f"{escape(asked)}"
+        f"[ACTIONS]{escape(whose)}: what to try next, as buttons. Each is a terse command of four to nine words that "
+        f"begins with a verb{means}. An example from another story:\n{example}\nFinish each line as briefly"
+        f"{f' in {past.language}' if past.language else ''}, naming people and things in this scene:\n{escape(asked)}"
     )
 
 
