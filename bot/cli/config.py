@@ -11,6 +11,9 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.game.errors import Refused
+from bot.llm.client.http_client import parse_address
+from bot.llm.errors import ModelError
+from bot.media.options import Address, MediaOptions
 
 DEFAULT_SERVER = "http://localhost:5001"
 
@@ -29,6 +32,15 @@ class Config(BaseSettings):
     same_machine: bool = False
     embeddings: bool = True
     trust_model: bool | None = None
+    pictures: bool = True
+    picture_url: str | None = None
+    picture_key: SecretStr | None = None
+    picture_model: str | None = None
+    picture_mb: int = Field(200, ge=2)
+    speech_url: str | None = None
+    speech_key: SecretStr | None = None
+    speech_model: str | None = None
+    voice: str | None = None
     guilds: Annotated[frozenset[int] | Literal["all"] | None, NoDecode] = None
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("hearthtale", appauthor=False))
 
@@ -41,6 +53,14 @@ class Config(BaseSettings):
             raise ValueError("give server ids with commas between them, or the word all")
         return value.replace(",", " ").split()
 
+    @field_validator("picture_url", "speech_url")
+    @classmethod
+    def _reachable(cls, value: str | None) -> str | None:
+        try:
+            return value and str(parse_address(value))
+        except ModelError:
+            raise ValueError("give an address such as http://localhost:5002") from None
+
     @field_validator("model", "data_dir", mode="before")
     @classmethod
     def _unescaped(cls, value: object) -> object:
@@ -50,7 +70,22 @@ class Config(BaseSettings):
 
     @property
     def secrets(self) -> list[str]:
-        return [secret.get_secret_value().strip() for secret in (self.token, self.api_key) if secret]
+        keys = self.token, self.api_key, self.picture_key, self.speech_key
+        return [secret.get_secret_value().strip() for secret in keys if secret]
+
+    @property
+    def media(self) -> MediaOptions:
+        def address(url: str | None, key: SecretStr | None, model: str | None) -> Address | None:
+            return Address(url, key.get_secret_value() if key else None, model) if url else None
+
+        return MediaOptions(
+            pictures=self.pictures,
+            picture_server=address(self.picture_url, self.picture_key, self.picture_model),
+            speech_server=address(self.speech_url, self.speech_key, self.speech_model),
+            voice=self.voice,
+            most_bytes=self.picture_mb * 1_000_000,
+            models=self.data_dir / "models",
+        )
 
     @property
     def saved_file(self) -> Path:

@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import tempfile
 import textwrap
+import time
 from collections.abc import AsyncIterator, Iterator
 from typing import Literal, NamedTuple
 
@@ -11,7 +12,7 @@ import discord
 import typer
 
 from bot.cli import config as settings
-from bot.cli import serve, startup
+from bot.cli import doctor_media, serve, startup
 from bot.cli.config import Config
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
@@ -21,6 +22,7 @@ from bot.llm.client.server import ModelServer
 from bot.llm.client.templates import FALLBACK
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import GpuQueue, Priority
+from bot.media.makers import Makers
 from bot.narrator.request import Message, Request
 from bot.store import database
 from bot.terminal.output import printable, show
@@ -116,6 +118,7 @@ async def _token(config: Config) -> AsyncIterator[Finding]:
 
 async def _model(server: ModelServer, config: Config) -> AsyncIterator[Finding]:
     queue = GpuQueue(server)
+    makers = Makers(queue, config.media, time.time)
     try:
         info = await server.connect()
         for finding in _abilities(info, config):
@@ -123,7 +126,10 @@ async def _model(server: ModelServer, config: Config) -> AsyncIterator[Finding]:
         if info.grammar:
             yield await _grammar(queue)
         yield await _speed(queue)
+        async for is_well, *finding in doctor_media.examine(makers):
+            yield Finding("ok" if is_well else "FAULT", *finding)
     finally:
+        await makers.close()
         await queue.close()
         await server.close()
 

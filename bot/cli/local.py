@@ -13,6 +13,7 @@ from bot.game.scenario import Scenario
 from bot.library.catalog import Catalog, find
 from bot.library.importers import import_file
 from bot.library.parsing.jsonc import read_file
+from bot.media.options import NO_PICTURES, MediaOptions
 from bot.table.registry import Tables
 from bot.terminal.output import tell
 
@@ -28,13 +29,15 @@ def find_scenario(name: str, config: Config) -> Scenario:
     return find(name, Catalog(config.scenario_dir).scenarios())
 
 
-def with_tables(config: Config, database: Path, work: Callable[[Tables], Awaitable[_Result]]) -> _Result:
+def with_tables(
+    config: Config, database: Path, work: Callable[[Tables], Awaitable[_Result]], media: MediaOptions = NO_PICTURES
+) -> _Result:
     server = startup.model_server(config)
 
     async def run() -> _Result:
         # A script is over too soon for a download.
         services = await startup.open_services(
-            database, server, startup.embedding_model(config, fetch=sys.stdin.isatty()), config.trust_model
+            database, server, startup.embedding_model(config, fetch=sys.stdin.isatty()), config.trust_model, media
         )
         try:
             tell(await startup.describe(server))

@@ -60,4 +60,4 @@ def play(
                 tell(f"\nThe game is saved. To carry on: {COMMAND} play {shlex.quote(name)} --resume")
 
     with suppress(KeyboardInterrupt):
-        with_tables(config, config.data_dir / "terminal.db", session)
+        with_tables(config, config.data_dir / "terminal.db", session, config.media)

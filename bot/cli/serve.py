@@ -95,7 +95,7 @@ def invite_link(client: discord.Client) -> str:
 async def _run(config: Config, token: str, server: ModelServer) -> None:
     async def open_services() -> Services:
         return await startup.open_services(
-            config.database, server, startup.embedding_model(config, fetch=True), config.trust_model
+            config.database, server, startup.embedding_model(config, fetch=True), config.trust_model, config.media
         )
 
     async with Hearthtale(open_services, Catalog(config.scenario_dir), config.guilds) as bot:

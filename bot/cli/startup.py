@@ -16,6 +16,7 @@ from bot.llm.embeddings import EmbeddingModel
 from bot.llm.engine import embedded, models
 from bot.llm.errors import ModelError, NotAServerError
 from bot.llm.queue.scheduler import GpuQueue
+from bot.media.options import NO_PICTURES, MediaOptions
 from bot.memory.vectors import VectorIndex
 from bot.store.store import Store
 from bot.table.services import Services
@@ -127,7 +128,11 @@ def embedding_model(config: Config, *, fetch: bool) -> EmbeddingModel | None:
 
 
 async def open_services(
-    database: Path, server: ModelServer, model: EmbeddingModel | None, trust_model: bool | None = None
+    database: Path,
+    server: ModelServer,
+    model: EmbeddingModel | None,
+    trust_model: bool | None = None,
+    media: MediaOptions = NO_PICTURES,
 ) -> Services:
     store = await Store.open(database)
     return Services(
@@ -135,4 +140,5 @@ async def open_services(
         GpuQueue(server),
         vector_index=VectorIndex(model, store.passages) if model else None,
         trust_model=trust_model,
+        media_options=media,
     )

@@ -1,9 +1,10 @@
 """A story laid out for reading. It draws only on what has been told, so it cannot spoil the plot."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from bot.export.pictures import Plate
 from bot.export.save_format import Adventure
 from bot.game.heroes import Hero
 from bot.game.rules.route import scene_at
@@ -30,6 +31,7 @@ class Passage(NamedTuple):
     paragraphs: list[str]
     changes: str
     discoveries: list[str]
+    picture: Plate | None = None
 
 
 class Part(NamedTuple):
@@ -64,7 +66,7 @@ class Book(NamedTuple):
     open_choices: list[str]
 
 
-def lay_out(save: Adventure) -> Book:
+def lay_out(save: Adventure, plates: Mapping[int, Plate] | None = None) -> Book:
     scenario, turns, head = save.scenario, save.turns, save.turns[-1]
     befores = [None, *turns[:-1]]
     readings = [
@@ -72,6 +74,8 @@ def lay_out(save: Adventure) -> Book:
         for before, turn in zip(befores, turns, strict=True)
     ]
     passages = list(map(_passage, turns, befores, readings))
+    if plates:
+        passages = [each._replace(picture=plates.get(turn.id)) for each, turn in zip(passages, turns, strict=True)]
     parts = []
     for number, (first, end) in enumerate(pairwise([*_chapter_starts(save), len(turns)]), 1):
         turn = turns[first]

@@ -3,12 +3,14 @@
 import gzip
 import html
 import re
+from itertools import chain, repeat
 from typing import Literal
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from bot.export.book import lay_out
+from bot.export.pictures import Plates
 from bot.export.save_format import Save, write_save
 from bot.library.parsing.quoting import one_line
 
@@ -19,12 +21,12 @@ _EMPHASIS = re.compile(r"(\*{1,2})([^*\s](?:[^*]*[^*\s])?)\1")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~&$@]|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)")
 
 
-def export(save: Save, kind: Kind) -> bytes:
+def export(save: Save, kind: Kind, plates: Plates = ()) -> bytes:
     """Takes seconds for a long story, so it belongs in a thread."""
     if kind == "save":
         return gzip.compress(write_save(save), compresslevel=6, mtime=0)
     templates = _HTML if kind == "book" else _TEXT
-    books, title = [*map(lay_out, save.adventures)], title_of(save)
+    books, title = [*map(lay_out, save.adventures, chain(plates, repeat({})))], title_of(save)
     return templates.get_template(f"book{SUFFIXES[kind]}").render(books=books, title=title).encode()
 
 

@@ -194,6 +194,8 @@ class Shared(Frozen):
 
 class Scenario(Shared):
     format: Literal[2] = 2
+    picture_style: Line | None = Field(None, exclude_if=lambda style: style is None)
+    """How its pictures look, where the host has an image model: a few English phrases with commas between them."""
     flags: tuple[Flag, ...] = Field((), max_length=MAX_FLAGS)
     secrets: tuple[Name, ...] = Field((), max_length=12)
     """Flags of which each game draws one to be true, such as who the murderer is."""

@@ -33,6 +33,9 @@ class Settings(Frozen):
     """For a scenario that leaves it to the table. None is the scenario's own."""
     heroes: Literal["auto", "on", "off"] = "auto"
     """Likewise. "auto" turns to "on" when a second player joins."""
+    pictures: Literal["on", "off"] = Field("on", exclude_if=lambda chosen: chosen == "on")
+    voice: Literal["on", "off"] = Field("off", exclude_if=lambda chosen: chosen == "off")
+    """These two count only where the host has something to paint or speak with."""
     locked: bool = False
     seats: int = Field(8, ge=1, le=MAX_SEATS)
     told_mature: bool | None = Field(None, exclude_if=lambda told: told is None)

@@ -109,7 +109,7 @@ class Erasure:
     async def delete_game(self, game: int) -> None:
         await self.retire(game)
         await self._drain("passages", "rowid >= ? AND rowid < ?", *passages.rows_of(game))
-        for table in ("vectors", "turns", "chapters", "posts"):
+        for table in ("pictures", "vectors", "turns", "chapters", "posts"):
             await self._drain(table, "game = ?", game)
         await self._games.delete(game)
         await self._scenarios.sweep_lore()

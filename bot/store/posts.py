@@ -22,6 +22,11 @@ class Post:
         return Post(-mark, self.channel, self.messages, self.sending) if mark else None
 
 
+def clip_of(turn: int) -> int:
+    """What a turn's clip is posted under. No turn has this number, so an unsettled clip is deleted."""
+    return -turn
+
+
 class Posts:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -34,7 +39,7 @@ class Posts:
 
     async def owed(self, game: int) -> list[Post]:
         """Those not yet in their last form, and those still showing a turn that has left the story."""
-        undone = "messages != '[]' AND turn IN (SELECT id FROM turns WHERE game = ? AND NOT live)"
+        undone = "messages != '[]' AND abs(turn) IN (SELECT id FROM turns WHERE game = ? AND NOT live)"
         return await self._select(f"game = ? AND (NOT settled OR {undone})", game, game)
 
     async def of(self, game: int, turn: int) -> Post | None:

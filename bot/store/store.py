@@ -11,6 +11,7 @@ from bot.store.guilds import Guilds
 from bot.store.loads import Loads
 from bot.store.memories import Memories
 from bot.store.passages import Passages
+from bot.store.pictures import Pictures
 from bot.store.posts import Posts
 from bot.store.scenario_drafts import ScenarioDrafts
 from bot.store.scenarios import Scenarios
@@ -25,6 +26,7 @@ class Store:
         self.campaigns = Campaigns(database, self.games, self.scenarios)
         self.memories = Memories(database)
         self.passages = Passages(database)
+        self.pictures = Pictures(database)
         self.posts = Posts(database)
         self.guilds = Guilds(database)
         self.loads = Loads(database)

@@ -1,5 +1,6 @@
 """What a person can do at a table, the same from every front end."""
 
+from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -16,6 +17,7 @@ from bot.game.turn import Ruling
 from bot.llm.errors import ModelError
 from bot.narrator import chapters, new_hero, questions
 from bot.store.memories import Fact
+from bot.store.pictures import Picture
 from bot.table.table import Table
 from bot.view import goals
 from bot.view.views import RulingView
@@ -154,6 +156,13 @@ class Moves:
 
     async def strike(self) -> None:
         await self.table.change(lambda game: revision.strike(self._current(game), self._person, self.table.turn))
+        # The turn itself stays until it has been retold, which may be never.
+        await self.table.services.store.pictures.remove(self.table.game.id, self.table.game.head)
+
+    def ask_for_a_picture(self) -> Awaitable[Picture | str]:
+        """Gives the picture, or why there is none."""
+        seating.seat_for(self._current(self.table.game), self._person)
+        return self.table.media.ask()
 
     async def retry(self) -> None:
         """Tell the last turn again, whether it was told or failed."""

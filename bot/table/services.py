@@ -10,6 +10,8 @@ from typing import Any
 
 from bot.game.game import Game
 from bot.llm.queue.scheduler import GpuQueue, Job, Priority
+from bot.media.makers import Makers
+from bot.media.options import MediaOptions
 from bot.memory.vectors import VectorIndex
 from bot.narrator.request import Request
 from bot.store.store import Store
@@ -32,6 +34,7 @@ class Services:
     """Without it, recall goes by words alone."""
     trust_model: bool | None = None
     """The owner's word on whether claims about items are believed."""
+    media_options: MediaOptions = field(default_factory=MediaOptions)
     closing: bool = False
     _tasks: set[asyncio.Task[None]] = field(default_factory=set)
     _last_told: dict[int, float] = field(default_factory=dict)
@@ -40,6 +43,10 @@ class Services:
     @cached_property
     def trust(self) -> Trust:
         return Trust(self.store, self.queue, self.trust_model)
+
+    @cached_property
+    def makers(self) -> Makers:
+        return Makers(self.queue, self.media_options, lambda: self.now())
 
     async def reports_items(self, model: str) -> bool:
         return await self.trust.known(model) is not False
@@ -82,6 +89,7 @@ class Services:
             for task in self._tasks:
                 task.cancel()
             await asyncio.wait(self._tasks)
+        await self.makers.close()
         await self.queue.close()
         await self.queue.server.close()
         await self.store.close()

@@ -9,6 +9,7 @@ from bot.game.rules import improvising
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.llm.queue.scheduler import Priority
+from bot.media.table_media import TableMedia
 from bot.memory.summariser import Summariser
 from bot.narrator import prose
 from bot.table import chapters, deadlines, sequel_writer
@@ -29,6 +30,7 @@ class Table(TableState):
     def __init__(self, services: Services, game: Game, scenario: Scenario, age_check: AgeCheck | None = None) -> None:
         super().__init__(services, game, scenario, age_check)
         self.side_calls = SideCalls(services)
+        self.media = TableMedia(self, services.makers, services.store, services.spawn)
         self.beginning = False
         """Begin has been pressed, and waits for the model to give the opening its goals."""
         self.set_aside: tuple[int, PendingTurn] | None = None
@@ -146,6 +148,8 @@ class Table(TableState):
             self.turn_writer.drop_drafts()
         if game.over:
             self.turn_writer.improviser.stop()
+        if idle:
+            self.media.follow()
         self.announce()
 
     def open_lobby(self) -> None:

@@ -10,7 +10,7 @@ from bot.library.catalog import slug
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.terminal import campaign, free_moves
-from bot.terminal.files import export
+from bot.terminal.files import export, picture
 from bot.view.journal import Page
 from bot.view.views import RulingView, VoteView
 
@@ -76,18 +76,20 @@ _SETTINGS = {"difficulty", "length", "rating", "reply", "style", "avoid"}
 
 async def _settings(moves: Moves, text: str) -> Page:
     name, _, value = text.partition(" ")
-    if name and name not in _SETTINGS:
-        raise Refused(f"The settings are: {', '.join(sorted(_SETTINGS))}.")
+    names = _SETTINGS | ({"pictures"} if moves.table.media.can_paint else set())
+    if name and name not in names:
+        raise Refused(f"The settings are: {', '.join(sorted(names))}.")
     try:
         await moves.configure(**({name: value.strip()} if name else {}))
     except ValidationError as error:
         raise Refused(f"{name}: {error.errors()[0]['msg']}.") from None
-    return {"Settings": [f"{k} {v}" for k, v in moves.table.game.settings.model_dump(include=_SETTINGS).items()]}
+    return {"Settings": [f"{k} {v}" for k, v in moves.table.game.settings if k in names]}
 
 
 async def _help(moves: Moves, _: str) -> Page:
     controls = [f"/{slug(control.label)}" for control in moves.table.scenario.controls]
-    listed = [f"{f'/{name} {command.usage}':<25}{command.help}" for name, command in COMMANDS.items()]
+    offered = {name: each for name, each in COMMANDS.items() if name != "picture" or moves.table.media.can_paint}
+    listed = [f"{f'/{name} {command.usage}':<25}{command.help}" for name, command in offered.items()]
     listed.append(f"{'/next':<25}After an ending, begin the next adventure")
     return {"Commands": [*listed, f"{'/quit':<25}Save and leave"], "Steer the narrator": ["  ".join(controls)]}
 
@@ -115,6 +117,7 @@ COMMANDS = {
     "strike": Command("", "Have the last scene retold more gently", lambda moves, _: moves.strike()),
     "correct": Command("TEXT", "Replace the last narration", Moves.correct),
     "settings": Command("[NAME VALUE]", "Show or change a setting", _settings),
+    "picture": Command("[FILE.jpg]", "Have this scene painted, for the book", picture),
     "export": Command("FILE", "Write a book (.html, .md) or a save (.save, .json)", export),
     "advance": Command("[NAME]", "Choose what your hero gained from the last adventure", campaign.advance),
     "end": Command("", "Give up this game for good", lambda moves, _: moves.stop(shelve=False)),

@@ -1,9 +1,9 @@
-"""Books and saves as files on this machine."""
+"""Books, saves and pictures as files on this machine."""
 
 import asyncio
 from pathlib import Path
 
-from bot.export import render, save_load
+from bot.export import pictures, render, save_load
 from bot.export.save_format import Save, is_save, read_save, write_save
 from bot.game.errors import Refused
 from bot.library.parsing.jsonc import read_file
@@ -19,12 +19,25 @@ async def export(moves: Moves, name: str) -> Page:
     if (suffix := path.suffix.lower()) not in (*_KINDS, _READABLE_SAVE):
         raise Refused("End the file's name in .html or .md for a book, or in .save or .json for a save.")
     save = await save_load.snapshot(table, table.game, table.scenario, moves.actor)
+    plates = await pictures.gather(table, table.game) if suffix in (".html", ".md") else ()
 
     def write() -> None:
-        _write_new(path, render.export(save, _KINDS[suffix]) if suffix in _KINDS else write_save(save))
+        _write_new(path, render.export(save, _KINDS[suffix], plates) if suffix in _KINDS else write_save(save))
 
     await asyncio.to_thread(write)
     return {"Exported": [str(path)]}
+
+
+async def picture(moves: Moves, name: str) -> Page:
+    """A terminal cannot show it, so it is written to a file if one is named."""
+    path = Path(name.strip("\"'"))
+    if name and path.suffix.lower() not in (".jpg", ".jpeg"):
+        raise Refused("End the file's name in .jpg, or leave it out to keep the picture for the book.")
+    if isinstance(made := await moves.ask_for_a_picture(), str):
+        raise Refused(made)
+    if name:
+        await asyncio.to_thread(_write_new, path, made.data)
+    return {"Picture": [made.alt, str(path) if name else "It is in the book: /export story.html"]}
 
 
 def _write_new(path: Path, data: bytes) -> None:

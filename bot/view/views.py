@@ -303,3 +303,4 @@ class Allowed(NamedTuple):
     overrulable: Mapping[str, str]
     removable_players: Mapping[int, str]
     removable_actions: Mapping[str, str]
+    picture: bool = False

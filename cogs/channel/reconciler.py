@@ -8,7 +8,7 @@ import discord
 
 from bot.game import slow_votes
 from bot.game.game import Game
-from bot.table.facades.posts import Post, PostLog
+from bot.table.facades.posts import Picture, Post, PostLog, clip_of
 from bot.table.facades.views import Views
 from bot.table.table import Table
 from bot.view.views import ClosedView, LobbyView, TableView, TellingView, VoteView
@@ -51,10 +51,16 @@ class Reconciler:
         game = self._table.game
         if game is self._finished or game.channel is None:
             return
+        was_busy = self._table.media.is_busy
         current = game.telling.id if game.telling and not game.over else game.head
         if self._checked != (current, game.head):
             await self._find_owed(game, game.channel, current)
             self._checked = current, game.head
+        for turn in list(painted := self._table.media.painted):
+            # Its vote may have closed while it was being painted.
+            if turn != current and (post := await self._post(turn)) and post.messages:
+                await self._unsettle(post)
+            painted.discard(turn)
         if not self._swept and not game.over:
             await self._sweep(game.channel)
             self._swept = True
@@ -64,6 +70,10 @@ class Reconciler:
                 await self._close(post, game)
         if not await self._show_current(game, game.channel, current, stalled):
             return
+        if self._table.game is game and self._filtered != current and (clip := self._table.media.take_clip()):
+            turn, (suffix, data) = clip
+            name = f"turn-{self._table.turn.number}{suffix}"
+            await self._sender.send_file(Post(clip_of(turn), game.channel, settled=True), name, data)
         if game.ballot and not game.telling and not game.over and self._pinged != game.head:
             self._pinged = game.head
             await self._mention(game.channel, [seat.player.id for seat in game.seats if seat.ping], "your move.")
@@ -76,7 +86,7 @@ class Reconciler:
             )
         for post in self._earlier(current):
             await self._close(post, game)
-        if game.over:
+        if game.over and not was_busy:
             await self._settle(self._open[current])
             self._finished = game
 
@@ -96,8 +106,9 @@ class Reconciler:
             self._open.setdefault(owed.turn, owed)
         # A finale's post is settled by the time that it is struck.
         retelling = game.telling and game.telling.reason != "vote" and not game.over
-        if retelling and (retold := await self._post(game.head)) and retold.messages:
-            await self._unsettle(retold)
+        for each in (game.head, clip_of(game.head)) if retelling else ():
+            if (retold := await self._post(each)) and retold.messages:
+                await self._unsettle(retold)
         # A half-told turn's post is taken down when its game is shelved, and a loaded save's were never put up.
         own = await self._post(current)
         if own and (own.messages or not own.settled):
@@ -148,6 +159,7 @@ class Reconciler:
             await self._post(turn) or Post(turn, channel),
             self._card(await self._views.current(), stalled=stalled),
         )
+        picture = await self._picture(turn)
         if self._table.game is not game:
             return False
         self._open[turn] = post
@@ -155,15 +167,19 @@ class Reconciler:
         if post.settled or self.repost or post.channel != channel:
             post, self.repost = await self._start_afresh(post, channel), False
         try:
-            await self._sender.show(post, card)
+            await self._sender.show(post, card, picture)
         except discord.HTTPException as error:
             if error.code in _FILTERED and self._filtered != turn:
                 self._filtered = turn
                 return await self._show_current(game, channel, turn, stalled)
             if error.code not in _UNEDITABLE or not post.messages:
                 raise
-            await self._sender.show(await self._start_afresh(post, channel), card)
+            await self._sender.show(await self._start_afresh(post, channel), card, picture)
         return True
+
+    async def _picture(self, turn: int) -> Picture | None:
+        """Not for a scene that the server's filter blocked, since its alt text quotes the scene."""
+        return None if self._filtered == turn else await self._table.media.picture(turn)
 
     async def _start_afresh(self, post: Post, channel: int) -> Post:
         fresh = Post(post.turn, channel)
@@ -176,7 +192,7 @@ class Reconciler:
         view = await self._views.earlier(post.turn)
         card = self._card(view) if view else None
         try:
-            await (self._sender.show(post, card) if card else self._sender.trim(post))
+            await (self._sender.show(post, card, await self._picture(post.turn)) if card else self._sender.trim(post))
         except discord.HTTPException as error:
             here = post.channel == game.channel
             if is_transient(error) or (here and error.status == 403):

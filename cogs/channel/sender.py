@@ -5,6 +5,7 @@ it shows. So the channel itself can say whether a send arrived and whether an ed
 """
 
 import asyncio
+import io
 import json
 import secrets
 import zlib
@@ -16,9 +17,10 @@ from typing import NamedTuple
 
 import discord
 
-from bot.table.facades.posts import Post, PostLog
+from bot.table.facades.posts import Picture, Post, PostLog
 from cogs.failures import FAILURES, is_transient
 from cogs.ui.cards import Card
+from cogs.ui.pictures import files_for, with_picture
 from cogs.ui.widgets import NO_MENTIONS
 
 # Discord allows about five edits in five seconds in a channel, and fifty requests a second in all.
@@ -64,10 +66,13 @@ class MessageSender:
         self._shared = shared
         self._posts = posts
         self._showing: dict[int, _Marks] = {}
+        self._refused: int | None = None
+        """The last picture that Discord would not take."""
 
     def forget(self) -> None:
         """Have the next `show` look at the channel instead of trusting memory."""
         self._showing.clear()
+        self._refused = None
 
     async def _reading(self, channel: int) -> discord.PartialMessageable:
         """Waits its turn. Partial, because archived threads are not in the client's cache."""
@@ -78,7 +83,21 @@ class MessageSender:
         await self.limiter.wait()
         return await self._reading(channel)
 
-    async def show(self, post: Post, card: Card) -> None:
+    async def show(self, post: Post, card: Card, picture: Picture | None = None) -> None:
+        """A card whose picture cannot be sent goes without it."""
+        refused = self._refused
+        if picture and picture.id != refused:
+            try:
+                return await self._show(post, with_picture(card, picture), picture)
+            except FAILURES as error:
+                if isinstance(error, discord.HTTPException) and not is_transient(error):
+                    refused = picture.id
+        await self._show(post, card, None)
+        # Only now is it clear that the picture was at fault.
+        self._refused = refused
+        return None
+
+    async def _show(self, post: Post, card: Card, picture: Picture | None) -> None:
         await self._recover(post)
         for part, view in enumerate(card):
             [box] = view.children
@@ -86,14 +105,16 @@ class MessageSender:
             box.id = box.children[0].id = None
             content = box.children[0].id = _mark(json.dumps(box.to_component_dict()))
             if part == len(post.messages):
-                await self._send(post, view)
+                await self._send(post, view, files_for(view, picture))
             message = post.messages[part]
             marks = self._showing.get(message) or await self._look(post.channel, message)
             if marks.content != content:
                 # An edit that fails may still have been made.
                 box.id, self._showing[message] = marks.attempt, _Marks(marks.attempt)
                 channel = await self._writing(post.channel)
-                await channel.get_partial_message(message).edit(view=view, allowed_mentions=NO_MENTIONS)
+                await channel.get_partial_message(message).edit(
+                    view=view, attachments=files_for(view, picture), allowed_mentions=NO_MENTIONS
+                )
             self._showing[message] = _Marks(marks.attempt, content)
         await self.trim(post, len(card))
 
@@ -103,12 +124,12 @@ class MessageSender:
             return _marks_on(await (await self._reading(channel)).fetch_message(message))
         return _Marks()
 
-    async def _send(self, post: Post, view: discord.ui.LayoutView) -> None:
+    async def _send(self, post: Post, view: discord.ui.LayoutView, files: list[discord.File]) -> None:
         nonce = post.sending or str(discord.utils.time_snowflake(discord.utils.utcnow()) + secrets.randbits(22))
         post.sending, view.children[0].id = nonce, _mark(nonce)
         await self._posts.save(post)
         channel = await self._writing(post.channel)
-        await self._record(post, await channel.send(view=view, nonce=nonce, allowed_mentions=NO_MENTIONS))
+        await self._record(post, await channel.send(view=view, files=files, nonce=nonce, allowed_mentions=NO_MENTIONS))
 
     async def _record(self, post: Post, message: discord.Message) -> None:
         # A repeated nonce is answered with the first message, whatever that showed.
@@ -182,6 +203,13 @@ class MessageSender:
         await self._posts.save(post)
         for message in post.messages:
             self._showing.pop(message, None)
+
+    async def send_file(self, post: Post, name: str, data: bytes) -> None:
+        """In a plain message, where Discord gives a sound file a player. It is not tried twice."""
+        with suppress(*FAILURES):
+            message = await (await self._writing(post.channel)).send(file=discord.File(io.BytesIO(data), name))
+            post.messages = [message.id]
+            await self._posts.save(post)
 
     async def send_notice(self, channel: int, words: str, pinging: list[int] | None = None) -> None:
         """A plain message that is not kept track of, so it needs no disk and is not tried twice."""

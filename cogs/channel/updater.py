@@ -137,7 +137,9 @@ class ChannelUpdater:
                 await self._failed(error, failures)
                 failures += 1
         if table.game.over:
-            self._on_finished(table)
+            # The ending's picture or clip may still be on its way, and calls for another pass when it is over.
+            if not table.media.is_busy:
+                self._on_finished(table)
         elif self._looks < len(LOOK_SECONDS):
             self._next_look = asyncio.get_running_loop().call_later(LOOK_SECONDS[self._looks], self._look_again)
 

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import nullcontext
 
-from bot.export import render, save_load
+from bot.export import pictures, render, save_load
 from bot.export.render import SUFFIXES, Kind
 from bot.game.game import Game
 from bot.game.scenario import Scenario
@@ -36,7 +36,10 @@ async def _send(context: Context, game: Game, scenario: Scenario, kind: Kind) ->
     game = await context.stored_games.cleared_for_export(game, scenario)
     async with revealing(context, scenario, game) if kind == "save" else nullcontext():
         save = await save_load.snapshot(context.bot.tables, game, scenario, context.actor)
-        data = await asyncio.to_thread(render.export, save, kind)
+        # Inline, a picture takes a third more room, and the words need some.
+        room = context.interaction.filesize_limit / 2
+        plates = () if kind == "save" else await pictures.gather(context.bot.tables, game, room)
+        data = await asyncio.to_thread(render.export, save, kind, plates)
         attachment = await OutgoingFile(render.title_of(save), SUFFIXES[kind], data).fit(context)
     others = (button(_KINDS[other][0], Route("export", game.id, detail=other)) for other in _KINDS if other != kind)
     heading = text(f"### {plain(render.title_of(save))}", small(_KINDS[kind][1]))

@@ -16,6 +16,8 @@ SETTINGS: dict[str, dict[str, str]] = {
     "reply": {"brief": "Brief scenes", "normal": "Medium scenes", "rich": "Long scenes"},
     "dice": {"off": "No dice", "on": "With dice"},
     "heroes": {"auto": "Heroes once two play", "on": "A hero for each player", "off": "Everyone plays one “you”"},
+    "pictures": {"on": "A picture of each new scene", "off": "No pictures"},
+    "voice": {"off": "No narrator's voice", "on": "Read each scene aloud"},
 }
 
 

@@ -30,7 +30,17 @@ def test_a_sound_set_up_passes_every_check_and_is_left_as_it_was(well):
     code, faults, said = doctor(well)
     assert (code, faults) == (0, {})
     subjects = [line[6:19].strip() for line in said.splitlines()]
-    assert subjects == ["Data folder", "Token", "Server", "Template", "Cache slots", "Grammar", "Speed"]
+    assert subjects == [
+        "Data folder",
+        "Token",
+        "Server",
+        "Template",
+        "Cache slots",
+        "Grammar",
+        "Speed",
+        "Pictures",
+        "Voice",
+    ]
     assert list(well.data.iterdir()) == []
 
 

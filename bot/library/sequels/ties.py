@@ -80,6 +80,7 @@ def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Sc
         system_prompt=f"{written.system_prompt}\n{past}",
         opening=opening,
         accent=before.accent,
+        picture_style=before.picture_style,
         language=before.language,
         length=game.settings.length,
         inventory=pack,

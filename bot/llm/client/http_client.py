@@ -26,7 +26,7 @@ _PRIVATE_NAME = re.compile(r"^[^.]+$|\.(local|lan|internal|home\.arpa|ts\.net)$"
 
 class HttpClient:
     def __init__(self, url: str, api_key: str | None) -> None:
-        address = _parse(url)
+        address = parse_address(url)
         base = str(address).rstrip("/").removesuffix("/chat/completions")
         self.root = base.removesuffix("/v1")
         self.api = base if re.search(r"/v\d", address.path) else f"{base}/v1"
@@ -50,6 +50,13 @@ class HttpClient:
     async def post(self, url: str, body: Json, seconds: float = _QUICK_SECONDS) -> Json:
         with self._calling():
             return _decode(await self._client.post(url, json=body, timeout=_timeout(seconds)))
+
+    async def post_for_bytes(self, url: str, body: Json, seconds: float) -> bytes:
+        with self._calling():
+            response = await self._client.post(url, json=body, timeout=_timeout(seconds))
+            if not response.is_success:
+                raise _refusal(response)
+            return response.content
 
     async def events(self, url: str, body: Json) -> AsyncGenerator[Json | None]:
         """Each chunk of a stream, and None for its `[DONE]`. The caller decides how long a silence may last."""
@@ -96,7 +103,7 @@ def cut_short() -> ModelError:
     return ModelError("The model server broke off in the middle of its reply.", transient=True)
 
 
-def _parse(url: str) -> httpx.URL:
+def parse_address(url: str) -> httpx.URL:
     problem = ModelError("The model server's address is not valid. Check HEARTHTALE_SERVER_URL.")
     try:
         address = httpx.URL(url.strip() if "://" in url else f"http://{url.strip()}", query=None, fragment=None)

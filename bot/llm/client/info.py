@@ -29,6 +29,9 @@ class ServerInfo:
     """The server has several models, and the host has named none."""
     thinks: bool = False
     """The model reasons before every reply, and cannot be told not to."""
+    paints: bool = False
+    speaks: bool = False
+    """KoboldCpp has an image model, or a speech model, beside the narrator."""
 
 
 @dataclass(frozen=True)

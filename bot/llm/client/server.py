@@ -79,6 +79,11 @@ class ModelServer:
         return any(is_cloud_name(model) or (self._latest and self._latest.in_cloud(model)) for model in models)
 
     @property
+    def http(self) -> HttpClient:
+        """For the server's endpoints that are not about text."""
+        return self._http
+
+    @property
     def kobold(self) -> Kobold | None:
         return self._dialect if isinstance(self._dialect, Kobold) else None
 

@@ -6,7 +6,8 @@ A job stays in `_attempts` until the server is free of it, which can be after th
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 
 from bot.llm.client.server import ModelServer
 from bot.llm.errors import ModelError
@@ -33,7 +34,7 @@ class GpuQueue:
         self._attempts: dict[Job, Attempt] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._idle_work = self._drafting = True
-        self._closed = False
+        self._closed = self._lent = False
 
     @property
     def idle_work(self) -> bool:
@@ -93,6 +94,25 @@ class GpuQueue:
     def warm(self, messages: Sequence[Message], *, table: int, guild: int, priority: Priority) -> Job:
         """Reads a prompt into the server's cache."""
         return self._add(Request(tuple(messages), 1), table, guild, priority, optional=True, reads_only=True)
+
+    @property
+    def can_lend(self) -> bool:
+        """Nothing is running or queued but drafts that nobody has voted for."""
+        jobs = [*self._live, *self._idle, *self._attempts]
+        return not self._lent and all(job.priority is Priority.SPARE for job in jobs)
+
+    @asynccontextmanager
+    async def lent(self) -> AsyncIterator[None]:
+        """For work that takes the whole server and cannot be interrupted, so no job starts. Check `can_lend` first."""
+        self._lent = True
+        try:
+            self._dispatch()
+            if self._tasks:
+                await asyncio.wait(self._tasks)
+            yield
+        finally:
+            self._lent = False
+            self._dispatch()
 
     def has_cached(self, table: int) -> bool:
         return self._worker.caches.holds(table)
@@ -172,7 +192,7 @@ class GpuQueue:
     def _dispatch(self) -> None:
         waiting = self._order.arrange(self._live)
         while len(self._attempts) < self._parallel and (job := waiting[0] if waiting else self._next_idle()):
-            if job in self._attempts:
+            if job in self._attempts or self._lent:
                 break
             self._start(job)
             waiting = waiting[1:]
@@ -199,7 +219,7 @@ class GpuQueue:
             wanted = len(self._live)
             if job.long_shot:
                 wanted += sum(other.priority <= Priority.SOON for other in self._idle)
-            if wanted <= opening:
+            if wanted <= opening and not self._lent:
                 return
             opening += 1
             self._attempts[job].halt()

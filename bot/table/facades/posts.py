@@ -3,10 +3,11 @@
 from bot.game import lifecycle
 from bot.game.game import Game
 from bot.store.database import StoreError
-from bot.store.posts import Post
+from bot.store.pictures import Picture
+from bot.store.posts import Post, clip_of
 from bot.table.table import Table
 
-__all__ = ["Post", "PostLog", "StoreError"]
+__all__ = ["Picture", "Post", "PostLog", "StoreError", "clip_of"]
 
 
 class PostLog:

@@ -46,9 +46,10 @@ class Views:
 
     def lobby(self) -> LobbyView:
         table = self._table
-        return build.lobby(
-            self._scenario, table.game, begun=table.head is not None, remote=table.services.queue.server.remote
-        )._replace(beginning=table.beginning, campaign=campaign.lobby(table.game, [form.doing for form in FORMS]))
+        remote = table.services.queue.server.remote or table.services.makers.remote
+        return build.lobby(self._scenario, table.game, begun=table.head is not None, remote=remote)._replace(
+            beginning=table.beginning, campaign=campaign.lobby(table.game, [form.doing for form in FORMS])
+        )
 
     def telling(self) -> TellingView | None:
         table, game = self._table, self._table.game
@@ -78,11 +79,16 @@ class Views:
 
     def allowed(self, actor: Actor) -> Allowed:
         head = self._table.head
-        return build.allowed(self._table.game, head.turn if head else None, actor)
+        may = build.allowed(self._table.game, head.turn if head else None, actor)
+        paints = self._table.media.can_paint and self._table.game.settings.pictures == "on"
+        return may._replace(picture=may.speak and paints)
 
     def settings(self) -> dict[str, str]:
         game = self._table.game
         extras = build.extra_settings(self._scenario, game.settings) if game.status == "lobby" else {}
+        media = self._table.media
+        extras |= {"pictures": game.settings.pictures} if media.can_paint else {}
+        extras |= {"voice": game.settings.voice} if media.can_speak else {}
         return build.settings(self._scenario, game.settings) | extras
 
     def sheet(self, actor: Actor) -> SheetView:

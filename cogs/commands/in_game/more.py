@@ -15,6 +15,7 @@ async def more(context: Context) -> None:
     game, route, may = context.table.game, context.here, context.views.allowed(context.actor)
     aids = [button("Speak…", route.to("say_form"))] if may.speak else []
     aids += [button("Hint", route.to("hint"))] if may.hint else []
+    aids += [button("Picture", route.to("picture"))] if may.picture else []
     aids.append(button("How to play", route.to("how_to_play")))
     if may.seated:
         own = [button("Stop pinging me" if may.pinged else "Ping me each turn", route.to("ping"))]

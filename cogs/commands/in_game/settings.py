@@ -1,6 +1,7 @@
 """A table's settings, and the topics that it keeps out."""
 
 from bot.game.settings import MAX_NOTE, MAX_SEATS
+from cogs.commands.in_game.pictures import require_attach_files
 from cogs.context import Context
 from cogs.router import on_click
 from cogs.ui import labels
@@ -35,6 +36,8 @@ async def show_settings(context: Context) -> None:
 @on_click("setting", cost="click")
 async def setting(context: Context) -> None:
     name, value = context.route.detail, context.choice
+    if name in ("pictures", "voice") and value == "on":
+        require_attach_files(context)
     if name == "seats":
         await context.moves.configure(
             **({"locked": True} if value == "locked" else {"locked": False, "seats": int(value)})

@@ -11,6 +11,7 @@ from os.path import commonprefix
 import httpx
 
 from tests.benchmarks.speed.clock import now
+from tests.support.media_server import png
 
 CONTEXT = 8192
 _BATCH = 512
@@ -32,6 +33,8 @@ class Hardware:
     slot_seconds: float
     pauses: float = 1
     """Scales KoboldCpp's own fixed delays."""
+    picture_seconds: float = 0
+    """With 0, it has no image model."""
 
     def seconds(self, rate, start, tokens):
         return tokens / rate * (1 + (start + tokens / 2) / self.halves_at)
@@ -89,6 +92,7 @@ class SimulatedKobold(httpx.AsyncBaseTransport):
         self._cache = PromptCache()
         self._busy = asyncio.Lock()
         self._aborted = None
+        self.pictures = 0
 
     async def handle_async_request(self, request):
         body = json.loads(request.content or "{}")
@@ -101,7 +105,13 @@ class SimulatedKobold(httpx.AsyncBaseTransport):
             case "models":
                 return {"data": [{"id": "simulated", "owned_by": "koboldcpp"}]}
             case "version":
-                return {"result": "KoboldCpp", "admin": int(self._slots > 0)}
+                paints = self._hardware.picture_seconds > 0
+                return {"result": "KoboldCpp", "admin": int(self._slots > 0), "txt2img": paints}
+            case "generations":
+                async with self._busy:
+                    await asyncio.sleep(self._hardware.picture_seconds)
+                self.pictures += 1
+                return {"data": [{"b64_json": png(body["prompt"])}]}
             case "props":
                 return {"default_generation_settings": {"n_ctx": CONTEXT}, "chat_template": "<|im_start|>"}
             case "tokencount":

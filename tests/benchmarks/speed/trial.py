@@ -13,6 +13,7 @@ import httpx
 from bot.cli.startup import open_services
 from bot.game.turn import Person
 from bot.llm.client.server import ModelServer
+from bot.media.options import MediaOptions
 from tests.benchmarks.speed import clock, crowd, ghostwriter
 from tests.benchmarks.speed.clock import now
 from tests.benchmarks.speed.crowd import SEEDED_TURNS, SETTINGS
@@ -107,7 +108,7 @@ async def _measure(trial, writing, url, hardware, folder):
     server._http._client = httpx.AsyncClient(transport=meter)
     with asyncio.get_running_loop().in_real_time():
         services = await open_services(folder / "games.db", server, crowd.embedding_model() if url else None)
-    services.now, queue = now, services.queue
+    services.now, services.media_options, queue = now, MediaOptions(pictures=url is None), services.queue
     try:
         design = {"Hearthtale": Hearthtale, "Reference": Reference}[trial.design](services)
         await design.meet_the_server(" ".join(map(ghostwriter.material, scenarios))[:8000])
@@ -127,7 +128,7 @@ async def _measure(trial, writing, url, hardware, folder):
     finally:
         await services.close()
     await meter.count_tokens(address)
-    return _figures(turns, trial.tables, meter.calls)
+    return _figures(turns, trial.tables, meter.calls) | {"pictures": 0 if url else kobold.pictures}
 
 
 async def _play(tables, wanted, writing):

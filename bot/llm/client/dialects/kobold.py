@@ -51,6 +51,8 @@ class Kobold(OpenAi):
             keeps_caches=slots > 0,
             grammar=True,
             metered=False,
+            paints=bool(self._version.get("txt2img")),
+            speaks=bool(self._version.get("tts")),
         )
 
     async def fingerprint(self) -> object:
