@@ -126,8 +126,8 @@ async def _model(server: ModelServer, config: Config) -> AsyncIterator[Finding]:
         if info.grammar:
             yield await _grammar(queue)
         yield await _speed(queue)
-        async for is_well, *finding in doctor_media.examine(makers):
-            yield Finding("ok" if is_well else "FAULT", *finding)
+        async for is_well, subject, found, fix in doctor_media.examine(makers):
+            yield Finding("ok" if is_well else "FAULT", subject, found, fix)
     finally:
         await makers.close()
         await queue.close()
