@@ -8,8 +8,8 @@ from bot.llm.errors import ModelError, RequestRejected
 from bot.media.local_voice import LocalVoice
 from bot.media.makers import Makers
 
-_ADD_PICTURES = "To add them, start KoboldCpp with --sdmodel, or set HEARTHTALE_PICTURE_URL."
-_ADD_A_VOICE = "To add one, run uv sync --extra voice, start KoboldCpp with --ttsmodel, or set HEARTHTALE_SPEECH_URL."
+_NO_PICTURES = "None. To add them, start KoboldCpp with --sdmodel, or set HEARTHTALE_PICTURE_URL."
+_NO_VOICE = "None. Use uv run --extra voice, start KoboldCpp with --ttsmodel, or set HEARTHTALE_SPEECH_URL."
 _SHARED = "On the narrator's KoboldCpp, when no table is about to need it"
 Report = tuple[bool, str, str, str]
 """Whether all is well, the subject, what was found, and what to do."""
@@ -17,12 +17,12 @@ Report = tuple[bool, str, str, str]
 
 async def examine(makers: Makers) -> AsyncIterator[Report]:
     if (painter := makers.painter) is None:
-        yield True, "Pictures", *(("None", _ADD_PICTURES) if makers.options.pictures else ("Turned off", ""))
+        yield True, "Pictures", _NO_PICTURES if makers.options.pictures else "Turned off", ""
     else:
         shared = makers.holds_up_the_narrator(painter)
         yield await _server("Pictures", painter.source.http, "txt2img", "--sdmodel", "PICTURE", shared=shared)
     if (speaker := makers.speaker) is None:
-        yield True, "Voice", "None", _ADD_A_VOICE
+        yield True, "Voice", _NO_VOICE, ""
     elif isinstance(speaker.source, LocalVoice):
         yield True, "Voice", f"Piper's {speaker.source.name}, on this machine's CPU", ""
     else:

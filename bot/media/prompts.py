@@ -46,7 +46,9 @@ def for_picture(scenario: Scenario, settings: Settings, turn: Turn) -> PicturePr
     def allowed(pieces: Iterable[str]) -> list[str]:
         return [plain for piece in pieces if words(plain := _plain(piece)) and not roots(plain) & banned]
 
-    told = allowed(sentences(_SPEECH.sub("", turn.narration)))
+    # Speech cannot be drawn. Each is cut down to its mark, so that its "she says" goes with it.
+    unspoken = _SPEECH.sub(lambda speech: '".' if speech[0].rstrip('”"»」').endswith(".") else '"', turn.narration)
+    told = allowed(sentence for sentence in sentences(unspoken) if '"' not in sentence)
     # A turn that opens a scene begins in the old place, and ends in the new.
     told = _within(told[::-1], _DESCRIBED)[::-1] if turn.plan.new_scene else _within(told, _DESCRIBED)
     subject = " ".join([*(f"{place}." for place in allowed([turn.state.location or ""])), *told])

@@ -79,7 +79,8 @@ async def test_a_table_turns_the_voice_on_and_clips_and_pictures_go_with_their_s
     assert (clips(sim), len(alts(sim.card()))) == (["turn-0.wav", "turn-1.wav"], 1)
 
     script.hold()
-    await sim.press(sim.ann, "strike", on=await sim.more(sim.ann), wait=False)
+    confirm = answer(await sim.press(sim.ann, "strike", on=await sim.more(sim.ann)))
+    await sim.press(sim.ann, "strike", on=confirm, wait=False)
     assert (clips(sim), sum(len(alts(message)) for message in sim.messages())) == (["turn-0.wav"], 1)
     script.release()
     await sim.quiet()

@@ -24,7 +24,7 @@ def test_speech_is_left_out_and_no_words_are_commands_to_the_server():
     wanted = prompts.for_picture(CRYPT.but(picture_style="ink <lora:x:1> ### y"), Settings(), turn).wanted
     assert "A tall door" in wanted
     assert not set(wanted) & set("<>[]#*")
-    assert "Come in" not in wanted
+    assert wanted.endswith("opens.")
     assert prompts.for_clip(turn) == "(whisper) A tall door ‹lora:evil:1› opens. “Come in,” she says."
 
 
