@@ -224,7 +224,7 @@ async def _measure(folder, tables, rounds, turns):
         "tables": tables,
         **memory,
         "times": {label: dict(times) for label, times in watch.times.items()},
-        "deferred": sorted(watch.deferred | {"/export", "/ask", "/odds", "/talk", "pick_model"}),
+        "deferred": sorted(watch.deferred | {"/export", "/ask", "/odds", "/talk", "/picture", "pick_model"}),
         "untimed": [
             f"{name} ({label})"
             for label, times in watch.times.items()
@@ -254,6 +254,7 @@ async def _visit(watch):
 
 async def _leave(watch, number):
     """The game does not outlast this."""
+    await tour.paint(watch)
     await tour.take_home(watch, number)
     await tour.carry_on(watch)
     await tour.finish(watch)

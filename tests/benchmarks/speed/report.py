@@ -76,7 +76,7 @@ def _clicks(figures):
             _table(("Milliseconds", "Clicks", "Median", "99th", "Slowest commands, by their medians"), *rows),
             f"The bot's memory with {figures['tables']} tables open: {figures['megabytes_at_first']:.0f} MB at first, "
             f"{figures['megabytes']:.0f} MB after a turn at each, "
-            f"and {figures['megabytes_after_export']:.0f} MB after exporting the long game.",
+            f"and {figures['megabytes_after_export']:.0f} MB while exporting the long game.",
             f"Answered at once and finished later, and so not in the table: {', '.join(deferred)}. "
             f"Over half a second: {'; '.join(later) or 'none'}.",
             f"Not timed: {', '.join(figures['untimed']) or 'none'}.",

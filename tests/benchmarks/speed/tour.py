@@ -1,6 +1,7 @@
 """Every command, button and form, in an order in which each is allowed. Ann hosts, and Bob and Cy play."""
 
 import zlib
+from unittest.mock import patch
 
 from simcord import actors
 from simcord.backend import serializers
@@ -18,9 +19,12 @@ from bot.library.generator import editing
 from bot.library.generator.outline import FORMS
 from bot.library.generator.parts import part_of
 from bot.library.parsing.scenario_file import dump
+from bot.media.makers import Makers
+from bot.media.options import Address, MediaOptions
 from bot.table.facades.views import Views
 from tests.benchmarks.speed import crowd
 from tests.campaign.playing import until
+from tests.conftest import eventually
 from tests.library.files import CARD, encode
 from tests.library.outline import ANSWERS, NOTES
 
@@ -248,6 +252,18 @@ async def build_worlds(watch):
     await watch.click(ann, "draft_delete", key)
     for draft in await drafts.of(watch.sim.guild.id):
         await watch.click(watch.sim.admin, "draft_delete", f"{draft.id}/sure")
+
+
+async def paint(watch):
+    """Only this table has a painter, and only now. Its pictures then go into the book and the save."""
+    table, queue = watch.table, watch.table.services.queue
+    makers = Makers(queue, MediaOptions(picture_server=Address(watch.sim.url)), table.services.now)
+    with patch.object(table.media, "_makers", makers):
+        await watch.click(watch.sim.ann, "picture")
+        await eventually(lambda: not table.media.is_busy)
+        await watch.enter(watch.sim.ann, "/picture")
+        await eventually(lambda: not table.media.is_busy)
+    assert await table.media.picture(table.game.head)
 
 
 async def take_home(watch, number):
