@@ -1,6 +1,6 @@
 """The pieces of one turn, from an option on the ballot to the narration that was told."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 from bot.game.base import Frozen
 from bot.game.effects import AnyEffect, Effect, Harm
@@ -152,3 +152,16 @@ class Turn(Frozen):
     @property
     def effects(self) -> tuple[Effect, ...]:
         return (*self.plan.all_effects, *self.claims)
+
+    def sharing_with(self, before: "Turn") -> "Turn":
+        """An equal turn that takes less memory. Turns that are read from the database are mostly copies."""
+        planned = _reusing(self.plan.state, before.state)
+        plan = _reusing(self.plan, before.plan).but(state=planned)
+        return self.but(plan=plan, state=planned if self.state == planned else _reusing(self.state, planned))
+
+
+_Model = TypeVar("_Model", bound=Frozen)
+
+
+def _reusing(new: _Model, old: _Model) -> _Model:
+    return new.but(**{name: value for name, value in old if isinstance(value, tuple) and value == getattr(new, name)})

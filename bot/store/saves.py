@@ -15,7 +15,8 @@ _BATCH = 20
 async def read_turns(store: Store, game: int) -> list[Turn]:
     turns: list[Turn] = []
     while batch := await store.games.turns(game, len(turns), len(turns) + _BATCH - 1):
-        turns += batch
+        for turn in batch:
+            turns.append(turn.sharing_with(turns[-1]) if turns else turn)
     return turns
 
 

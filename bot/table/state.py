@@ -65,7 +65,7 @@ class TableState(ABC):
         if (turn := await self.services.store.games.turn(self.game.id, turn_id)) is None:
             return None
         parent = await self.services.store.games.turn(self.game.id, turn.parent)
-        return ShownTurn(turn, parent.state if parent else None)
+        return ShownTurn(turn.sharing_with(parent), parent.state) if parent else ShownTurn(turn, None)
 
     @property
     def is_owed_time(self) -> bool:
