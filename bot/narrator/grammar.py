@@ -13,6 +13,7 @@ from bot.narrator.text import escape
 
 _NAME = r"name ::= [^\[\]<>\n ] [^\[\]<>\n]*"
 _ACTION = rf"action ::= [^\[\]<>()\n ] [^\[\]<>()\n]{{0,{LONGEST_OPTION}}}"
+_SHORT_ACTION = r"action ::= [^\[\]<>()\n ] [^\[\]<>()\n,.;:]{0,140}"
 
 
 def literal(text: str) -> str:
@@ -26,10 +27,10 @@ def any_of(texts: Iterable[str]) -> str:
     return "(" + " | ".join(literal(escape(text)) for text in texts) + ")"
 
 
-def for_blocks(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, items: bool) -> str:
-    """`items` is whether the model may report them."""
-    root = f'root ::= ("[STATS]\\n" {_stats(scenario, plan, items=items)})? {_actions(scenario, offers)}'
-    return "\n".join([root, _NAME, _ACTION])
+def for_blocks(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, trusted: bool) -> str:
+    """`trusted` is false for a model that has failed the probe. It reports no items, and its options are kept short."""
+    root = f'root ::= ("[STATS]\\n" {_stats(scenario, plan, items=trusted)})? {_actions(scenario, offers)}'
+    return "\n".join([root, _NAME, _ACTION if trusted else _SHORT_ACTION])
 
 
 def for_options(scenario: Scenario, offers: Sequence[Offer]) -> str:

@@ -11,7 +11,7 @@ from bot.game.rules import spotlight
 from bot.game.rules.offers import Offer, besides
 from bot.game.scenario import Choice
 from bot.game.turn import Plan, Turn
-from bot.narrator.plan_text import MEANS
+from bot.narrator.plan_text import EXAMPLES, MEANS
 from bot.narrator.stats import mentions
 from bot.narrator.text import terms, words
 
@@ -54,6 +54,8 @@ def _choice(line: str, offer: Offer) -> Choice | None:
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
     # One that ran on until the grammar stopped it still has its first clause.
     text = text if len(text) < _RAN_ON else _CLAUSE.sub(r"\1", text)
+    if text in EXAMPLES:
+        return None
     if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
         return None
     return Choice.model_validate(

@@ -25,6 +25,8 @@ _RESULTS = {
 _MANNERS = {"sure": "simply", "safe": "carefully", "risky": "cleverly", "bold": "daringly"}
 _SKILLS = {"might": "strength", "grace": "stealth or agility", "wits": "knowledge", "charm": "talk"}
 _RECENT_CLUES = 8
+EXAMPLES = {"Bribe the astronaut": ("quietly", "talk"), "Vault onto the passing rocket": ("swiftly", "agility")}
+"""Options that no story is likely to have, so that a copy of one can be thrown away."""
 MEANS: dict[str, Skill] = {"talk": "charm", "force": "might", "stealth": "grace", "agility": "grace", "thought": "wits"}
 """Plain words for the skills. Asked to choose among the skills' own names, a small model picks at random."""
 

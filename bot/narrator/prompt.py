@@ -31,7 +31,8 @@ RATINGS: dict[Rating, str] = {
 _TOKENS_A_WORD = 2.5
 _BLOCK_TOKENS = 240
 OPTION_TOKENS = 200
-_EXAMPLE = "Goal: Enter the fort\n1. (carefully) Ask the sentry who is on duty{}\n2. (daringly) Leap the moat{}"
+# Cooler, a small model copies the examples. With a story's penalties for repetition, its options ramble.
+_OPTIONS_TEMPERATURE = 0.4
 
 
 def _language(scenario: Scenario) -> str | None:
@@ -210,9 +211,14 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
 
 def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
     """It extends the scene's prompt, which the server has just read."""
-    rules = grammar.for_blocks(past.scenario, plan, to_write(past.course, plan), items=past.reports_items)
+    rules = grammar.for_blocks(past.scenario, plan, to_write(past.course, plan), trusted=past.reports_items)
     return Request(
-        _after(asked, narration, _ask_for_blocks(past, plan)), _BLOCK_TOKENS, rules, creative=False, passing=3
+        _after(asked, narration, _ask_for_blocks(past, plan)),
+        _BLOCK_TOKENS,
+        rules,
+        creative=False,
+        temperature=_OPTIONS_TEMPERATURE,
+        passing=3,
     )
 
 
@@ -238,7 +244,10 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
     """Small models follow the last lines best, so these repeat what matters most."""
     if plan.ending:
         return "Tell this as the story's final scene, and bring it to a close. Offer no actions."
-    tell = "Tell how the attempt goes wrong" if plan.outcomes == {"failure"} else "Tell what happens"
+    hero = plan.acts[0].hero if len(plan.acts) == 1 else None
+    tell = f"Tell first how {escape(hero)} does it" if hero else "Tell what happens"
+    if plan.outcomes == {"failure"}:
+        tell = f"Tell how the attempt{f' by {escape(hero)}' if hero else ''} goes wrong"
     tell += ", then the arrival" if plan.new_scene else ", then what follows" if plan.twist or plan.effects else ""
     nothing_else = " The heroes do nothing more than that." if any(act.hero for act in plan.acts) else ""
     nothing_else += "" if past.reports_items else " Nobody finds, takes or loses any other item."
@@ -252,16 +261,17 @@ def _what_to_offer(past: Past, plan: Plan) -> str:
     if not (wanted := to_write(course, plan)):
         return "[ACTIONS] with nothing under it."
     hero = next_hero(course.settings, plan)
-    whose = f" for {plan_text.sheet(hero, plan.state, whole=True)}" if hero else ""
+    whose = f" for {plan_text.sheet(hero, plan.state, whole=past.reports_items, gear=True)}" if hero else ""
     asked = "\n".join(plan_text.leads(wanted))
     if not past.blocks_apart:
         return f"[ACTIONS]{escape(whose)}. Finish each line with a new, short command that fits it:\n{escape(asked)}"
     # The history holds no options, and without an example a small model goes on telling the story.
-    example = _EXAMPLE.format(*((" (talk)", " (agility)") if scenario.dice else ("", "")))
+    examples = enumerate(plan_text.EXAMPLES.items(), 1)
+    example = "\n".join(f"{n}. ({manner}) {text}{f' ({how})' * scenario.dice}" for n, (text, (manner, how)) in examples)
     means = f", then how it is done ({', '.join(plan_text.MEANS)})" if scenario.dice else ""
     return (
         f"[ACTIONS]{escape(whose)}: what to try next, as buttons. Each is a terse command of four to nine words that "
-        f"begins with a verb{means}. An example from another story:\n{example}\nFinish each line as briefly"
+        f"begins with a verb{means}. From another story:\nGoal: Catch the comet\n{example}\nFinish each line as briefly"
         f"{f' in {past.language}' if past.language else ''}, naming people and things in this scene:\n{escape(asked)}"
     )
 

@@ -53,7 +53,7 @@ def test_a_literal_admits_itself_alone(text):
 
 
 def test_the_blocks_need_every_option_and_hold_no_story():
-    rules = grammar.for_blocks(CRYPT, plan_with("failure"), TWO, items=True)
+    rules = grammar.for_blocks(CRYPT, plan_with("failure"), TWO, trusted=True)
     assert admits(rules, f"[STATS]\nlost: none\n{ACTIONS}") and admits(rules, ACTIONS)
     assert not any(admits(rules, text) for text in (f"She nods.\n{ACTIONS}", "[STATS]\n[ACTIONS]"))
 
@@ -69,13 +69,13 @@ def test_the_blocks_need_every_option_and_hold_no_story():
     ],
 )
 def test_only_changes_that_fit_the_roll_are_admitted(line, after_failure, after_success):
-    rules = [grammar.for_blocks(CRYPT, plan_with(outcome), TWO, items=True) for outcome in ("failure", "success")]
+    rules = [grammar.for_blocks(CRYPT, plan_with(outcome), TWO, trusted=True) for outcome in ("failure", "success")]
     assert [admits(each, f"[STATS]\n{line}\n{ACTIONS}") for each in rules] == [after_failure, after_success]
 
 
 @pytest.mark.parametrize("believed", [True, False])
 def test_only_a_model_that_is_believed_may_report_items(believed):
-    rules = grammar.for_blocks(CRYPT, plan_with("success"), TWO, items=believed)
+    rules = grammar.for_blocks(CRYPT, plan_with("success"), TWO, trusted=believed)
     assert admits(rules, f"[STATS]\ngained: key\nlost: rope\n{ACTIONS}") is believed
     assert admits(rules, f"[STATS]\n{ACTIONS}")
 
