@@ -256,6 +256,11 @@ async def _leave(watch, number):
     """The game does not outlast this."""
     await tour.paint(watch)
     await tour.take_home(watch, number)
+    # Every table that plays the scenario is told of a save's download, and drafts anew. A sequel would wait for them.
+    tables = watch.sim.bot.tables
+    tables.services.queue.idle_work = False
+    await eventually(lambda: not any(table._tasks.is_busy("drafts") for table in tables.by_id.values()), 60)
+    tables.services.queue.idle_work = True
     await tour.carry_on(watch)
     await tour.finish(watch)
 
