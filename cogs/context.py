@@ -10,7 +10,7 @@ from discord import ButtonStyle, ui
 
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.seating import NotSeated
+from bot.game.play.seating import NotSeated
 from bot.game.turn import Person
 from bot.table.facades.stored_games import Asker, StoredGames
 from bot.table.facades.views import Views

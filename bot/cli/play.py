@@ -9,8 +9,8 @@ from bot.cli.config import Config
 from bot.cli.local import find_scenario, with_tables
 from bot.cli.startup import COMMAND
 from bot.export import save_load
-from bot.game import extras
 from bot.game.errors import Refused
+from bot.game.play import extras
 from bot.game.settings import for_new_game
 from bot.table.registry import Tables
 from bot.terminal.files import find_save

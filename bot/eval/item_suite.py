@@ -11,8 +11,9 @@ from bot.game.scenario import Choice, Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Plan, Turn
 from bot.llm.queue.scheduler import NO_TABLE, Priority
-from bot.narrator import probe, prose
+from bot.narrator import probe
 from bot.narrator.prompt import Past
+from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
 from bot.table.services import Services
 

@@ -10,17 +10,18 @@ from rapidfuzz import fuzz
 
 from bot.eval import players
 from bot.eval.scores import RecordingServices, Scores, row, write
-from bot.game import revision
-from bot.game.effects import Clue, Gain, Lose
 from bot.game.errors import Refused
 from bot.game.game import Ballot
+from bot.game.play import revision
 from bot.game.rules.goals import Course
 from bot.game.rules.route import scene_at
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
+from bot.game.story.effects import Clue, Gain, Lose
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.queue.scheduler import Job
-from bot.narrator import naming, options, parser, plan_text, prompt, recall
+from bot.narrator import plan_text, prompt, recall
+from bot.narrator.replies import naming, options, parser
 from bot.narrator.text import language_of, sentences
 from bot.table.registry import Tables
 from bot.table.table import Table

@@ -2,9 +2,9 @@
 
 import random
 
-from bot.game import voting
 from bot.game.game import Actor, Ballot
 from bot.game.matching import terms
+from bot.game.play import voting
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario

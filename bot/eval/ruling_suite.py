@@ -9,8 +9,8 @@ from pydantic import TypeAdapter
 
 from bot.eval import players
 from bot.eval.scores import RecordingServices, Scores, row, write
-from bot.game import voting
 from bot.game.base import Frozen
+from bot.game.play import voting
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Plan, Ruling, Turn

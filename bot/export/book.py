@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from bot.export.pictures import Plate
 from bot.export.save_format import Adventure
-from bot.game.heroes import Hero
 from bot.game.rules.route import scene_at
-from bot.game.state import State
+from bot.game.story.heroes import Hero
+from bot.game.story.state import State
 from bot.game.turn import Turn
 from bot.view import asides, captions
 from bot.view.meter_bars import Gauge, gauges

@@ -12,14 +12,14 @@ from bot.game.access import ratings
 from bot.game.base import Frozen
 from bot.game.campaign_records import MAX_ADVENTURES, MAX_ROSTER, Campaign
 from bot.game.errors import Refused
-from bot.game.heroes import Hero
+from bot.game.play.voting import MAX_ACTION
 from bot.game.released import records_1
 from bot.game.released.scenario_1 import Scenario1
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import MAX_SEATS, Settings
+from bot.game.story.heroes import Hero
 from bot.game.turn import Act, Aside, Person, Turn
-from bot.game.voting import MAX_ACTION
 from bot.library.importers.builder import fields
 from bot.library.importers.containers import read_unpacked
 from bot.library.parsing.field_errors import Fault

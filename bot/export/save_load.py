@@ -5,14 +5,14 @@ import secrets
 from collections.abc import Sequence
 
 from bot.export.save_format import Adventure, Pinned, Save, anonymous, unsigned_asides
-from bot.game import extras, seating, voting
-from bot.game.asides import replay
 from bot.game.campaign_records import Campaign
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
-from bot.game.heroes import Hero
+from bot.game.play import extras, seating, voting
+from bot.game.play.asides import replay
 from bot.game.rules import dice
 from bot.game.scenario import MAX_HEROES, Scenario
+from bot.game.story.heroes import Hero
 from bot.game.turn import Turn
 from bot.store import saves
 from bot.store.scenarios import size_of

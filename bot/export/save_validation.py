@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from bot.game.effects import Effect
-from bot.game.heroes import FULL_HEALTH
-from bot.game.people import MAX_PEOPLE, REGARD
+from bot.game.play.voting import MAX_ACTION, MAX_SLOW_ACTION
 from bot.game.plot import MAX_GOALS, Goal
 from bot.game.rules.route import scene_at
 from bot.game.scenario import MAX_FLAGS, MAX_OPTIONS, Scenario
 from bot.game.settings import MAX_SEATS
-from bot.game.state import State
+from bot.game.story.effects import Effect
+from bot.game.story.heroes import FULL_HEALTH
+from bot.game.story.people import MAX_PEOPLE, REGARD
+from bot.game.story.state import State
 from bot.game.turn import Act, Aside, Plan, Turn
-from bot.game.voting import MAX_ACTION, MAX_SLOW_ACTION
 from bot.narrator.chapters import Chapter
 from bot.narrator.talk import LONGEST_ANSWER
 

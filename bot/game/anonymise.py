@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from bot.game import lifecycle, seating, voting
 from bot.game.base import Frozen
-from bot.game.campaign import hooks
 from bot.game.game import Game
 from bot.game.notes import Note
+from bot.game.play import lifecycle, seating, voting
+from bot.game.play.campaign import hooks
 from bot.game.turn import Option, Person, Speech
 
 NOBODY = Person(id=0, name="A former player")

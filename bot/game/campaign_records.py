@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from bot.game.base import Frozen, Label
-from bot.game.heroes import Hero
-from bot.game.people import Remembered
+from bot.game.story.heroes import Hero
+from bot.game.story.people import Remembered
 from bot.game.turn import Person
 
 MAX_ADVENTURES = 100

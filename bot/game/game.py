@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 from bot.game.base import Frozen
 from bot.game.campaign_records import Campaign, Interlude, OwnHero
 from bot.game.errors import Refused
-from bot.game.heroes import Hero
 from bot.game.notes import Note, Part, StoredNote
 from bot.game.settings import Settings
+from bot.game.story.heroes import Hero
 from bot.game.turn import Aside, Option, Person, Plan, Speech, VoteResult
 
 LOBBY = 0

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from bot.game.base import Conditional, Frozen, Label, Line, Name, Note, Passage
-from bot.game.effects import AnyEffect
-from bot.game.heroes import Skill
+from bot.game.story.effects import AnyEffect
+from bot.game.story.heroes import Skill
 
 Risk = Literal["sure", "safe", "risky", "bold"]
 END = "end"

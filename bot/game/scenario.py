@@ -10,11 +10,11 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import PydanticCustomError
 
 from bot.game.base import Amount, Conditional, Frozen, Label, Line, Name, Passage
-from bot.game.effects import Effect, Step
-from bot.game.heroes import Hero, Skill
-from bot.game.meters import Meter
-from bot.game.people import MAX_CAST, Remembered
 from bot.game.plot import END, Effects, Goal, Risk, Scene, spell_out
+from bot.game.story.effects import Effect, Step
+from bot.game.story.heroes import Hero, Skill
+from bot.game.story.meters import Meter
+from bot.game.story.people import MAX_CAST, Remembered
 
 Length = Literal["short", "medium", "long", "endless"]
 Rating = Literal["family", "teen", "mature"]

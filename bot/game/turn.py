@@ -3,12 +3,12 @@
 from typing import Literal, TypeVar
 
 from bot.game.base import Frozen
-from bot.game.effects import AnyEffect, Effect, Harm
-from bot.game.heroes import Hero, Skill
 from bot.game.plot import Risk
 from bot.game.rules.dice import Outcome, Roll
 from bot.game.scenario import Choice, Control, Ending
-from bot.game.state import State, Support
+from bot.game.story.effects import AnyEffect, Effect, Harm
+from bot.game.story.heroes import Hero, Skill
+from bot.game.story.state import State, Support
 
 Obstacle = Literal["unreal", "missing", "decided"]
 """Why an action cannot be tried."""

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.game.game import Game
-from bot.game.heroes import Hero
 from bot.game.scenario import MAX_SCENES, Scenario
+from bot.game.story.heroes import Hero
 from bot.game.turn import Plan, Turn
 from bot.library.importers.pieces import last_part
 from bot.llm.client.info import ServerInfo

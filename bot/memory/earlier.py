@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game.game import Game
-from bot.game.people import NOT_YET_MET_AGAIN
+from bot.game.story.people import NOT_YET_MET_AGAIN
 from bot.game.turn import Plan
 from bot.memory.resources import Resources
 from bot.narrator import recall

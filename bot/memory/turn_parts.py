@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from bot.game.state import State
+from bot.game.story.state import State
 from bot.game.turn import Plan, Speech
-from bot.narrator.parser import ParsedReply
+from bot.narrator.replies.parser import ParsedReply
 
 
 def shorter_and_shorter(plan: Plan, before: State) -> Iterator[Plan]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from bot.game.meters import Meter
 from bot.game.rules import claims
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Scenario
+from bot.game.story.meters import Meter
 from bot.game.turn import Plan
 from bot.narrator import plan_text
-from bot.narrator.options import LONGEST_OPTION
+from bot.narrator.replies.options import LONGEST_OPTION
 from bot.narrator.text import escape
 
 _NAME = r"name ::= [^\[\]<>\n ] [^\[\]<>\n]*"

@@ -6,15 +6,16 @@ from typing import get_args
 
 from pydantic import ValidationError
 
-from bot.game import items
 from bot.game.errors import Refused
-from bot.game.heroes import Hero, Skill
 from bot.game.rules import dice, signatures
 from bot.game.rules.goals import plot_items
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
-from bot.narrator import grammar, naming, prose
+from bot.game.story import items
+from bot.game.story.heroes import Hero, Skill
+from bot.narrator import grammar
 from bot.narrator.prompt import limits
+from bot.narrator.replies import naming, prose
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape
 
@@ -57,7 +58,8 @@ def read(text: str, scenario: Scenario, hero: Hero) -> Hero:
     """Whatever line is missing or unfit leaves that part of `hero` as it is."""
     lines = re.findall(r"(?im)^\W*(role|skill|gear|move)\W*:[\s*]*(.+)", prose.strip_reasoning(text))
     found = {label.lower(): " ".join(value.replace("*", "").split()).rstrip(".") for label, value in lines}
-    gear = (naming.bare(item.strip()) for item in re.split("[;,]", found.get("gear", "")))
+    listed = found.get("gear", "")
+    gear = (naming.bare(item.strip()) for item in listed.split(";" if ";" in listed else ","))
     name, _, power = found.get("move", "").rstrip(")").rpartition("(")
     fields = {
         "role": found.get("role", "").partition(",")[0],

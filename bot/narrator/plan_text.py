@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from bot.game.effects import Clue, Effect, Tell
-from bot.game.heroes import Hero, Skill
-from bot.game.people import REGARD, Acquaintance
 from bot.game.rules import company
 from bot.game.rules.goals import Course, OpenGoal
 from bot.game.rules.offers import Offer
 from bot.game.rules.route import scene_at
 from bot.game.rules.rulings import WOUNDED
 from bot.game.scenario import Scenario
-from bot.game.state import State
+from bot.game.story.effects import Clue, Effect, Tell
+from bot.game.story.heroes import Hero, Skill
+from bot.game.story.people import REGARD, Acquaintance
+from bot.game.story.state import State
 from bot.game.turn import Act, Aside, Plan
 
 _RESULTS = {

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.game.effects import Gain, Lose
-from bot.narrator import prose, stats
+from bot.game.story.effects import Gain, Lose
+from bot.narrator.replies import prose, stats
 from bot.narrator.request import Message, Request
 
 

@@ -11,13 +11,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.game import extras
-from bot.game.heroes import Hero
+from bot.game.play import extras
 from bot.game.rules import claims, offers, spotlight
 from bot.game.rules.goals import Course
 from bot.game.rules.offers import Offer
 from bot.game.scenario import PLAIN_CHOICES, Rating, Scenario
 from bot.game.settings import REPLY_WORDS, Settings
+from bot.game.story.heroes import Hero
 from bot.game.turn import Plan, Turn
 from bot.narrator import grammar, plan_text
 from bot.narrator.request import Message, Request

@@ -6,12 +6,13 @@ question, however it is worded, can draw out anything else.
 
 from collections.abc import Sequence
 
-from bot.game.heroes import Hero
 from bot.game.rules import company, signatures
 from bot.game.rules.goals import Course
-from bot.game.state import State
+from bot.game.story.heroes import Hero
+from bot.game.story.state import State
 from bot.game.turn import Aside, Turn
-from bot.narrator import plan_text, prose
+from bot.narrator import plan_text
+from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape
 

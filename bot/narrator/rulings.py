@@ -8,13 +8,14 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, get_args
 
-from bot.game.heroes import Hero, Skill
 from bot.game.rules import offers
-from bot.game.state import State
+from bot.game.story.heroes import Hero, Skill
+from bot.game.story.state import State
 from bot.game.turn import Obstacle, Option, Ruling
-from bot.narrator import grammar, naming, plan_text, prose
+from bot.narrator import grammar, plan_text
 from bot.narrator.plan_text import MEANS
 from bot.narrator.prompt import Past
+from bot.narrator.replies import naming, prose
 from bot.narrator.request import Request
 from bot.narrator.text import escape, rough_tokens
 

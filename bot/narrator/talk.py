@@ -8,13 +8,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.game.heroes import Hero
-from bot.game.people import REGARD, Acquaintance
 from bot.game.rules import company
-from bot.game.state import State
+from bot.game.story.heroes import Hero
+from bot.game.story.people import REGARD, Acquaintance
+from bot.game.story.state import State
 from bot.game.turn import Aside
-from bot.narrator import grammar, prose, questions, recall
+from bot.narrator import grammar, questions, recall
 from bot.narrator.prompt import Past, limits
+from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from pydantic import TypeAdapter
 
-from bot.game import extras
 from bot.game.game import Game
+from bot.game.play import extras
 from bot.game.scenario import Scenario
 from bot.game.turn import Act, Turn
 from bot.narrator import chapters

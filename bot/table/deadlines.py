@@ -3,8 +3,8 @@
 import asyncio
 from contextlib import suppress
 
-from bot.game import slow_votes, voting
 from bot.game.game import Game
+from bot.game.play import slow_votes, voting
 from bot.store.database import StoreError
 from bot.table import tasks
 from bot.table.state import TableState

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from bot.game import seating, voting
-from bot.game.asides import corrections, replay
-from bot.game.asides.corrections import Correction
-from bot.game.asides.player import Player
 from bot.game.errors import Refused
 from bot.game.game import Game
-from bot.game.items import Item
+from bot.game.play import seating, voting
+from bot.game.play.asides import corrections, replay
+from bot.game.play.asides.corrections import Correction
+from bot.game.play.asides.player import Player
+from bot.game.story.items import Item
 from bot.game.turn import Aside
 from bot.narrator import talk
 from bot.table.moves import Moves

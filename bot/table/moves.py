@@ -4,15 +4,15 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any, get_args
 
-from bot.game import extras, lifecycle, revision, seating, voting
 from bot.game.access import ratings, spoilers
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.heroes import Hero
+from bot.game.play import extras, lifecycle, revision, seating, voting
 from bot.game.plot import Risk
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
+from bot.game.story.heroes import Hero
 from bot.game.turn import Ruling
 from bot.llm.errors import ModelError
 from bot.narrator import chapters, new_hero, questions

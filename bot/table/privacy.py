@@ -5,10 +5,11 @@ import logging
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 
-from bot.game import anonymise, lifecycle
+from bot.game import anonymise
 from bot.game.anonymise import Traces
 from bot.game.errors import Refused
 from bot.game.game import Game
+from bot.game.play import lifecycle
 from bot.game.turn import Person
 from bot.store.store import Store
 from bot.table.registry import Tables

@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from bot.game import extras, lifecycle, seating
 from bot.game.access import ratings
 from bot.game.access.rights import has_rights
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
+from bot.game.play import extras, lifecycle, seating
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Person

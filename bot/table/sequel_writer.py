@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bot.game.access import ratings
-from bot.game.campaign import carrying, hooks
 from bot.game.campaign_records import Interlude
 from bot.game.errors import Refused
 from bot.game.game import Game
+from bot.game.play.campaign import carrying, hooks
 from bot.game.scenario import Scenario
 from bot.library.generator.generate import fill_in
 from bot.library.generator.outline import FORMS

@@ -10,11 +10,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Self
 
-from bot.game import extras, lifecycle, revision, slow_votes, voting
 from bot.game.access import ratings
-from bot.game.asides import corrections, replay
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
+from bot.game.play import extras, lifecycle, revision, slow_votes, voting
+from bot.game.play.asides import corrections, replay
 from bot.game.scenario import Scenario
 from bot.game.turn import Turn
 from bot.memory.recap import recap

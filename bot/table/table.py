@@ -3,23 +3,24 @@
 import asyncio
 from functools import partial
 
-from bot.game import extras, lifecycle, voting
 from bot.game.game import Actor, Game, PendingTurn
+from bot.game.play import extras, lifecycle, voting
 from bot.game.rules import improvising
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.llm.queue.scheduler import Priority
 from bot.media.table_media import TableMedia
 from bot.memory.summariser import Summariser
-from bot.narrator import prose
-from bot.table import chapters, deadlines, sequel_writer
-from bot.table.referee import Referee
+from bot.narrator.replies import prose
+from bot.table import deadlines, sequel_writer
+from bot.table.narrating import chapters
+from bot.table.narrating.referee import Referee
+from bot.table.narrating.telling import Teller
+from bot.table.narrating.turn_writer import TurnWriter
 from bot.table.services import Services
 from bot.table.side_calls import SideCalls
 from bot.table.state import AgeCheck, TableState
 from bot.table.tasks import KeyedTasks
-from bot.table.telling import Teller
-from bot.table.turn_writer import TurnWriter
 from bot.view.build import Progress
 
 # Searching a long game for each option's prompt would hold up the redrawing of the card.

@@ -2,9 +2,9 @@
 
 import re
 
-from bot.game import items
-from bot.game.asides.corrections import Correction
 from bot.game.errors import Refused
+from bot.game.play.asides.corrections import Correction
+from bot.game.story import items
 from bot.table.facades.views import Views
 from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves

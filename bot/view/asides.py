@@ -1,6 +1,6 @@
 """Free moves, talk and corrections, as the table sees them."""
 
-from bot.game.effects import Clue, Heal, Regard
+from bot.game.story.effects import Clue, Heal, Regard
 from bot.game.turn import Aside
 from bot.view.views import AsideView, Said
 

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.game import extras, voting
-from bot.game.asides.replay import BY_THE_HOST
-from bot.game.campaign import carrying
 from bot.game.game import Actor, Ballot, Game, PendingTurn
-from bot.game.heroes import Hero
+from bot.game.play import extras, voting
+from bot.game.play.asides.replay import BY_THE_HOST
+from bot.game.play.campaign import carrying
 from bot.game.rules import company, rulings
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
-from bot.game.state import State
+from bot.game.story.heroes import Hero
+from bot.game.story.state import State
 from bot.game.turn import Act, Aside, Option, Plan, Ruling, Speech, Turn
 from bot.view import asides, captions, goals
 from bot.view.meter_bars import gauges

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.game.campaign import advances, hooks
 from bot.game.game import Game
-from bot.game.heroes import Hero
-from bot.game.state import State
+from bot.game.play.campaign import advances, hooks
+from bot.game.story.heroes import Hero
+from bot.game.story.state import State
 from bot.view.views import AdvanceView, CampaignView, HookView, InterludeView
 
 

@@ -1,12 +1,12 @@
 """The short phrases around a turn's narration, as plain text, the same in every front end."""
 
-from bot.game import extras, voting
-from bot.game.effects import Clue
 from bot.game.game import Game
+from bot.game.play import extras, voting
 from bot.game.rules.dice import Outcome
 from bot.game.scenario import Ending, Scenario
 from bot.game.settings import Settings
-from bot.game.state import State
+from bot.game.story.effects import Clue
+from bot.game.story.state import State
 from bot.game.turn import Act, Option, Turn, VoteResult
 
 _OUTCOMES: dict[Outcome, str] = {

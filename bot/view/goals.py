@@ -3,12 +3,12 @@
 from string import ascii_uppercase
 from typing import Literal
 
-from bot.game import voting
-from bot.game.effects import Step
 from bot.game.game import Game
+from bot.game.play import voting
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course, OpenGoal
-from bot.game.state import State
+from bot.game.story.effects import Step
+from bot.game.story.state import State
 from bot.game.turn import Obstacle, Option, Ruling, Turn
 from bot.view.views import GoalView, RulingView
 

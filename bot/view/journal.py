@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from bot.game import voting
 from bot.game.game import Game
-from bot.game.people import REGARD
+from bot.game.play import voting
 from bot.game.rules import company, rulings
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
-from bot.game.state import State
+from bot.game.story.people import REGARD
+from bot.game.story.state import State
 from bot.game.turn import Act, Turn
 from bot.narrator.chapters import Chapter
 from bot.view import sheet

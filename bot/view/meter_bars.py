@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from bot.game.heroes import FULL_HEALTH, Hero
 from bot.game.scenario import PROGRESS, Scenario
 from bot.game.settings import Settings
-from bot.game.state import State
+from bot.game.story.heroes import FULL_HEALTH, Hero
+from bot.game.story.state import State
 
 Colour = Literal["green", "amber", "red", "blue"]
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from bot.game import items
-from bot.game.asides.player import Player
 from bot.game.game import Actor, Game
-from bot.game.heroes import Hero
+from bot.game.play.asides.player import Player
 from bot.game.rules import aims, company, dice, signatures
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
-from bot.game.state import State
+from bot.game.story import items
+from bot.game.story.heroes import Hero
+from bot.game.story.state import State
 from bot.view import campaign
 from bot.view.views import ItemView, SheetView
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from bot.game.heroes import Hero
-from bot.game.items import Item
+from bot.game.story.heroes import Hero
+from bot.game.story.items import Item
 from bot.view.meter_bars import Gauge
 
 
@@ -34,11 +34,16 @@ class AsideView(NamedTuple):
     answer: str
 
     @property
+    def quoted(self) -> str:
+        """An answer that is part narration has its own quotation marks."""
+        return self.answer if any(mark in self.answer for mark in '"“「«') else f"“{self.answer}”"
+
+    @property
     def lines(self) -> list[str]:
         words = f": “{self.said.text}”" if self.said else ""
         if self.listener:
             asked = [f"{self.said.hero or self.said.player} to {self.listener}{words}"] if self.said else []
-            return [*asked, f"{self.listener}: “{self.answer}”", *filter(None, [self.caption])]
+            return [*asked, f"{self.listener}: {self.quoted}", *filter(None, [self.caption])]
         return [f"{self.caption.rstrip('.')}{words}" if words else self.caption, *(f"Clue: {c}" for c in self.clues)]
 
 

@@ -6,8 +6,8 @@ pass. A message is deleted only after whatever replaces it has been sent.
 
 import discord
 
-from bot.game import slow_votes
 from bot.game.game import Game
+from bot.game.play import slow_votes
 from bot.table.facades.posts import Picture, Post, PostLog, clip_of
 from bot.table.facades.views import Views
 from bot.table.table import Table

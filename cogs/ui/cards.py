@@ -144,7 +144,7 @@ def _bars(turn: TurnView) -> list[str | None]:
 def _aside(aside: AsideView) -> str:
     if aside.listener is None:
         return f"{_ASIDE_MARKS.get(aside.kind, '🎒')} " + "\n".join(map(plain, aside.lines))
-    lines = [aside.said and _speech(aside.said), f"**{plain(aside.listener)}:** “{markup.prose(aside.answer)}”"]
+    lines = [aside.said and _speech(aside.said), f"**{plain(aside.listener)}:** {markup.prose(aside.quoted)}"]
     return "\n".join(f"> {line}" for line in [*lines, small(plain(aside.caption))] if line)
 
 

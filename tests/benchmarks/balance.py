@@ -13,16 +13,16 @@ from importlib import resources
 from pathlib import Path
 from statistics import fmean
 
-from bot.game import lifecycle, seating, voting
-from bot.game.asides import replay
-from bot.game.asides.player import Player
-from bot.game.effects import SetFlag
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
+from bot.game.play import lifecycle, seating, voting
+from bot.game.play.asides import replay
+from bot.game.play.asides.player import Player
 from bot.game.rules import goals, offers, rulings, signatures, spotlight
 from bot.game.rules.goals import Course
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import TURNS, Settings
+from bot.game.story.effects import SetFlag
 from bot.game.turn import Person, Ruling
 
 SKILLS = ("might", "grace", "wits", "charm")

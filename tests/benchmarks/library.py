@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from bot.export import save_load
 from bot.export.render import export
 from bot.export.save_format import read_save
-from bot.game import voting
+from bot.game.play import voting
 from bot.library.catalog import Catalog
 from bot.library.importers import attach_lore, import_file
 from tests import stories

@@ -6,8 +6,8 @@ from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.game import lifecycle
 from bot.game.game import Game
+from bot.game.play import lifecycle
 from bot.game.scenario import Lore
 from bot.game.settings import Settings
 from bot.game.turn import Speech

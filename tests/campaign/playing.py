@@ -2,7 +2,7 @@
 
 import asyncio
 
-from bot.game.campaign import hooks
+from bot.game.play.campaign import hooks
 from bot.game.settings import Settings
 from bot.table.campaigns.moves import CampaignMoves
 from bot.table.campaigns.opening import open_sequel

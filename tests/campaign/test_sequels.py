@@ -6,9 +6,9 @@ import pytest
 
 from bot.export import render, save_load
 from bot.export.save_format import read_save, write_save
-from bot.game.campaign import advances, carrying
 from bot.game.errors import Refused
 from bot.game.game import Game, Seat
+from bot.game.play.campaign import advances, carrying
 from bot.game.rules import resolution, rulings, signatures
 from bot.game.rules.goals import Course, first_state
 from bot.game.settings import Settings

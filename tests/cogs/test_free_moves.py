@@ -6,12 +6,12 @@ import discord
 import pytest
 
 from bot.game.access.guild_rules import RateLimit
-from bot.game.asides.player import EXCHANGES
-from bot.game.asides.replay import MOST_FREE_MOVES
 from bot.game.errors import Refused
 from bot.game.game import Actor
-from bot.game.items import Item
-from bot.game.voting import MAX_ACTION
+from bot.game.play.asides.player import EXCHANGES
+from bot.game.play.asides.replay import MOST_FREE_MOVES
+from bot.game.play.voting import MAX_ACTION
+from bot.game.story.items import Item
 from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves
 from cogs.commands.in_game import talking

@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
+from bot.game.play.voting import MAX_ACTION
 from bot.game.plot import MAX_GOALS
 from bot.game.scenario import Scenario
-from bot.game.voting import MAX_ACTION
 from tests.conftest import eventually
 from tests.stories import HEIST
 from tests.support.discord_fixture import answer, buttons, control, walk, words

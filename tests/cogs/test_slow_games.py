@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.game.voting import MAX_ACTION, MAX_SLOW_ACTION
+from bot.game.play.voting import MAX_ACTION, MAX_SLOW_ACTION
 from tests.conftest import eventually
 from tests.support.discord_fixture import answer, words
 

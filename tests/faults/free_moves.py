@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from contextlib import closing
 
-from bot.game import items
+from bot.game.story import items
 from bot.game.turn import Turn
 from tests.faults import checks
 from tests.faults.checks import words

@@ -2,17 +2,17 @@ import random
 
 import pytest
 
-from bot.game import lifecycle, slow_votes, voting
-from bot.game.asides import corrections, replay
-from bot.game.asides.corrections import Correction
-from bot.game.asides.player import Player
-from bot.game.effects import Condition, Harm, Shielded
 from bot.game.errors import Refused
 from bot.game.game import Actor
-from bot.game.heroes import Hero, Signature
+from bot.game.play import lifecycle, slow_votes, voting
+from bot.game.play.asides import corrections, replay
+from bot.game.play.asides.corrections import Correction
+from bot.game.play.asides.player import Player
 from bot.game.rules import aims, company, rulings, signatures
 from bot.game.rules.goals import Course
 from bot.game.scenario import Aim, Usable
+from bot.game.story.effects import Condition, Harm, Shielded
+from bot.game.story.heroes import Hero, Signature
 from tests.stories import CRYPT, HEIST
 from tests.support.game_states import ANN, BOB, CY, DEE, HOST, at_the_opening, written
 

@@ -2,15 +2,15 @@
 
 import pytest
 
-from bot.game import seating, voting
-from bot.game.detours import Detour, Sketch
 from bot.game.game import Game
+from bot.game.play import seating, voting
 from bot.game.plot import Goal, Scene
 from bot.game.rules import company, improvising
 from bot.game.rules.goals import LONGEST_GOAL, Course, first_state
 from bot.game.scenario import CONTROLS, Scenario
 from bot.game.settings import MAX_SEATS, TURNS, Settings
-from bot.game.state import MAX_ITEMS
+from bot.game.story.detours import Detour, Sketch
+from bot.game.story.state import MAX_ITEMS
 from bot.game.turn import Option, Person, Plan
 from tests.benchmarks import balance
 from tests.stories import CARD, CLINIC, HEIST

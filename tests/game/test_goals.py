@@ -2,13 +2,13 @@
 
 import pytest
 
-from bot.game import voting
-from bot.game.effects import Condition, Gain, Give, Harm, Lose, MeterChange, Move, Tell, Time
 from bot.game.errors import Refused
 from bot.game.game import Actor
+from bot.game.play import voting
 from bot.game.rules import claims, endings, offers, rulings
 from bot.game.rules.goals import Course, first_state
 from bot.game.settings import Settings
+from bot.game.story.effects import Condition, Gain, Give, Harm, Lose, MeterChange, Move, Tell, Time
 from bot.game.turn import Ruling
 from tests.stories import CLINIC, HEIST
 from tests.support.game_states import ANN, BOB, HOST, at_the_opening, written

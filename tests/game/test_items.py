@@ -1,6 +1,6 @@
 import pytest
 
-from bot.game import items
+from bot.game.story import items
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
 import pytest
 
-from bot.game import voting
-from bot.game.effects import Gain, Lose, MeterChange, SetFlag
+from bot.game.play import voting
 from bot.game.rules import claims, dice
 from bot.game.rules.dice import Roll
 from bot.game.rules.endings import ending_for
 from bot.game.scenario import Ending
+from bot.game.story.effects import Gain, Lose, MeterChange, SetFlag
 from bot.view.meter_bars import gauges
 from tests.benchmarks import balance
 from tests.stories import CLINIC, CRYPT

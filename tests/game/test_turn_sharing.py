@@ -1,4 +1,4 @@
-from bot.game.state import State
+from bot.game.story.state import State
 from bot.game.turn import Plan, Turn
 from tests.stories import CRYPT
 

@@ -1,8 +1,8 @@
 import pytest
 
-from bot.game import lifecycle, seating, voting
 from bot.game.errors import Refused
 from bot.game.game import Actor
+from bot.game.play import lifecycle, seating, voting
 from tests.stories import CRYPT
 from tests.support.game_states import ANN, BOB, CY, DEE, HOST, at_the_opening
 

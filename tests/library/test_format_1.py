@@ -1,8 +1,8 @@
 import pytest
 
-from bot.game.effects import SetFlag
 from bot.game.plot import MAX_GOALS, Fact, Goal, Scene
 from bot.game.scenario import CONTROLS, Flag, Lore
+from bot.game.story.effects import SetFlag
 from bot.library.importers import import_file
 from bot.library.parsing.scenario_file import dump, read_scenario
 from tests.benchmarks import balance

@@ -1,7 +1,7 @@
 import pytest
 
-from bot.game import lifecycle
 from bot.game.game import Game
+from bot.game.play import lifecycle
 from bot.game.settings import Settings
 from bot.library.catalog import Catalog
 from bot.media import prompts

@@ -1,8 +1,8 @@
 import pytest
 
-from bot.game.effects import Gain, Move
 from bot.game.rules.goals import first_state
 from bot.game.settings import Settings
+from bot.game.story.effects import Gain, Move
 from bot.game.turn import Plan, Turn
 from bot.narrator import chapters
 from bot.narrator.chapters import Chapter

@@ -2,7 +2,8 @@
 
 import pytest
 
-from bot.narrator import prose, recall
+from bot.narrator import recall
+from bot.narrator.replies import prose
 from tests.library.capped import linux_only, run_capped
 
 

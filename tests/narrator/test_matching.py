@@ -2,15 +2,15 @@
 
 import pytest
 
-from bot.game import voting
-from bot.game.effects import Lose, MeterChange, SetFlag
 from bot.game.errors import Refused
-from bot.game.meters import Meter
+from bot.game.play import voting
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Choice, Flag
+from bot.game.story.effects import Lose, MeterChange, SetFlag
+from bot.game.story.meters import Meter
 from bot.library.catalog import find_stem
 from bot.library.generator.outline import assemble
-from bot.narrator import options, parser
+from bot.narrator.replies import options, parser
 from tests.stories import CLINIC, CRYPT
 from tests.support.game_states import ANN, BOB, CY, at_the_opening, plan_with
 

@@ -5,7 +5,8 @@ from bot.game.rules.offers import Offer
 from bot.game.scenario import CONTROLS, Choice
 from bot.game.settings import Settings
 from bot.game.turn import Act, Option
-from bot.narrator import options, plan_text
+from bot.narrator import plan_text
+from bot.narrator.replies import options
 from tests.stories import HEIST
 from tests.support.game_states import ANN, at_the_opening, plan_with
 

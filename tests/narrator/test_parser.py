@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.game.effects import MeterChange
-from bot.game.meters import Meter
 from bot.game.scenario import Scenario
-from bot.game.state import State
+from bot.game.story.effects import MeterChange
+from bot.game.story.meters import Meter
+from bot.game.story.state import State
 from bot.game.turn import Plan
-from bot.narrator import parser, prose
+from bot.narrator.replies import parser, prose
 from tests.library.capped import linux_only, run_capped
 
 TOLL = Scenario(title="Toll", system_prompt="A bridge.", choices=["Pay"], meters=[Meter(name="trust")])

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from bot.game.heroes import Hero
 from bot.game.rules.goals import first_state
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
+from bot.game.story.heroes import Hero
 from bot.game.turn import Plan, Ruling, Turn
 from bot.narrator import rulings
 from bot.narrator.prompt import Past

@@ -1,12 +1,12 @@
 import pytest
 
-from bot.game.effects import Gain, Lose, MeterChange, Move, SetFlag
-from bot.game.meters import Meter
 from bot.game.rules import claims
 from bot.game.scenario import Flag, Scenario
-from bot.game.state import State
+from bot.game.story.effects import Gain, Lose, MeterChange, Move, SetFlag
+from bot.game.story.meters import Meter
+from bot.game.story.state import State
 from bot.game.turn import Plan
-from bot.narrator import stats
+from bot.narrator.replies import stats
 
 TOLL = Scenario(title="Toll", system_prompt="A bridge.", choices=["Pay"], meters=[Meter(name="trust")])
 HELD = ("four coins", "storm lantern", "pistol")

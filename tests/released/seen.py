@@ -2,8 +2,8 @@
 
 import json
 
-from bot.game.effects import Gain, Lose
 from bot.game.rules.goals import Course
+from bot.game.story.effects import Gain, Lose
 from bot.view import journal
 from bot.view.meter_bars import gauges
 

@@ -9,8 +9,8 @@ import pytest
 
 from bot.export import save_load
 from bot.export.save_format import read_save
-from bot.game import voting
 from bot.game.game import Actor
+from bot.game.play import voting
 from bot.game.settings import Settings
 from bot.game.turn import Person
 from bot.library.catalog import Catalog

@@ -13,7 +13,7 @@ import discord
 import simcord
 from discord.webhook.async_ import async_context
 
-from bot.game import voting
+from bot.game.play import voting
 from bot.library.catalog import Catalog
 from bot.library.parsing.scenario_file import dump
 from bot.llm.client.server import ModelServer

@@ -1,5 +1,5 @@
-from bot.game import seating, voting
 from bot.game.game import Actor, Game
+from bot.game.play import seating, voting
 from bot.game.rules.dice import Roll
 from bot.game.rules.goals import first_state
 from bot.game.settings import Settings

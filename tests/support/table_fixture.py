@@ -5,8 +5,8 @@ import itertools
 
 import pytest
 
-from bot.game import voting
 from bot.game.game import Actor
+from bot.game.play import voting
 from bot.game.settings import Settings
 from bot.game.turn import Person
 from bot.llm.client.server import ModelServer

@@ -5,12 +5,12 @@ import pytest
 
 from bot.export import render, save_load
 from bot.export.save_format import read_save, write_save
-from bot.game.asides.corrections import Correction
 from bot.game.errors import Refused
-from bot.game.heroes import Signature
+from bot.game.play.asides.corrections import Correction
 from bot.game.plot import Character
 from bot.game.scenario import Aim
 from bot.game.settings import Settings
+from bot.game.story.heroes import Signature
 from bot.table import privacy
 from bot.table.facades.views import Views
 from bot.table.free_moves import FreeMoves
@@ -202,10 +202,10 @@ async def test_someone_whom_the_narrator_brings_in_is_tracked(table, script):
 @pytest.mark.parametrize("answers", [True, False])
 async def test_a_sentence_becomes_a_hero_with_gear_and_a_move(tables, script, answers):
     table = await tables.open(STORY, ANN.person, Settings())
-    sheet = "Role: Retired pirate\nSkill: charm\nGear: a cutlass; brass key\nMove: Tall tale (reroll)"
+    sheet = "Role: Retired pirate\nSkill: charm\nGear: an old, bent cutlass; brass key\nMove: Tall tale (reroll)"
     script.replies.append(sheet if answers else Status(401))
     hero = await Moves(table, ANN).make_hero(" Mira ", "A retired pirate.")
     assert admits(script.requests[0]["grammar"], sheet)
     assert (hero.name, hero.about) == ("Mira", "A retired pirate.")
-    made = ("Retired pirate", ("cutlass",), Signature(name="Tall tale", does="reroll"))
+    made = ("Retired pirate", ("old, bent cutlass",), Signature(name="Tall tale", does="reroll"))
     assert (hero.role, hero.belongings, hero.move) == (made if answers else ("Adventurer", (), None))

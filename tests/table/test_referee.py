@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from bot.game import voting
 from bot.game.errors import Refused
+from bot.game.play import voting
 from bot.game.settings import Settings
 from bot.game.turn import Ruling
 from bot.table import privacy
@@ -86,7 +86,7 @@ async def test_an_action_is_ruled_while_the_server_is_down(table, script):
 
 
 async def test_a_server_that_never_answers_does_not_hold_the_vote_for_ever(table, script, monkeypatch):
-    monkeypatch.setattr("bot.table.referee._PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr("bot.table.narrating.referee._PATIENCE_SECONDS", 0.5)
     script.hold()
     assert await ruled(table) == Ruling(goal=1, risk="risky")
     await eventually(lambda: not script.parked and not table.services.queue._attempts)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.game import voting
+from bot.game.play import voting
 from bot.game.rules.goals import Course
 from bot.library.parsing.scenario_file import read_scenario
 from bot.narrator import plan_text, prompt

@@ -7,10 +7,10 @@ import pytest
 
 from bot.export import save_load
 from bot.export.save_format import read_save, write_save
-from bot.game.effects import KINDS
 from bot.game.errors import Refused
 from bot.game.plot import Scene
 from bot.game.rules.goals import Course
+from bot.game.story.effects import KINDS
 from bot.table.moves import Moves
 from tests.stories import HEIST
 from tests.support.saved_games import ANN, ZOE, begin, gather, play, tables_at

@@ -9,8 +9,8 @@ from bot.export import save_load
 from bot.export.render import export
 from bot.export.save_format import read_save, write_save
 from bot.game.errors import Refused
-from bot.game.heroes import Hero
 from bot.game.scenario import Lore
+from bot.game.story.heroes import Hero
 from bot.library.importers import import_file
 from bot.library.parsing.jsonc import MAX_BYTES
 from bot.library.parsing.scenario_file import dump

@@ -4,11 +4,12 @@ import asyncio
 
 import pytest
 
-from bot.game.effects import MeterChange
 from bot.game.settings import Settings
+from bot.game.story.effects import MeterChange
 from bot.llm.queue.scheduler import Priority
-from bot.table import tasks, writing
+from bot.table import tasks
 from bot.table.moves import Moves
+from bot.table.narrating import writing
 from tests.conftest import eventually
 from tests.scripted_server import Drop, Status
 from tests.stories import CLINIC, HEIST, reply

@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from bot.game.base import Frozen, Label, Line, Name, Passage
-from bot.game.effects import SetFlag
 from bot.game.plot import MAX_GOALS, Fact, Goal, Scene
 from bot.game.scenario import CONTROLS, MAX_LORE, Flag, Lore, Scenario, Shared, disagreement
+from bot.game.story.effects import SetFlag
 
 _GIVING_UP = {control.instruction for control in CONTROLS if control.gives_up}
 # The main goals share this many, so that a side goal costs a tenth of the game however few beats there are.

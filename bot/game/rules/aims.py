@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from bot.game import items
-from bot.game.heroes import Hero
 from bot.game.rules import dice, endings
 from bot.game.scenario import HEALTH, Aim, Scenario
-from bot.game.state import State
+from bot.game.story import items
+from bot.game.story.heroes import Hero
+from bot.game.story.state import State
 from bot.game.turn import ScoredAim
 
 

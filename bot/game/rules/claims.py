@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.game import effects, items
-from bot.game.effects import Context, Effect, Gain, Give, Lose, Meet, MeterChange, Move, SetFlag
-from bot.game.meters import Meter
 from bot.game.rules.goals import is_plot_item
 from bot.game.scenario import Flag, Scenario
-from bot.game.state import MAX_ITEMS, State
+from bot.game.story import effects, items
+from bot.game.story.effects import Context, Effect, Gain, Give, Lose, Meet, MeterChange, Move, SetFlag
+from bot.game.story.meters import Meter
+from bot.game.story.state import MAX_ITEMS, State
 from bot.game.turn import Plan
 
 _MOST_GAINS = 4

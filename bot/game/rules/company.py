@@ -1,10 +1,10 @@
 """Who is in the scene, and whom the party has met."""
 
-from bot.game.effects import Context, Meet
-from bot.game.people import Acquaintance
 from bot.game.plot import Character
 from bot.game.rules.goals import Course
-from bot.game.state import State
+from bot.game.story.effects import Context, Meet
+from bot.game.story.people import Acquaintance
+from bot.game.story.state import State
 
 
 def written_into(course: Course, state: State) -> list[Character]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.game import items
-from bot.game.effects import Condition, Effect, Harm, Lose, MeterChange, Tell, Time
-from bot.game.heroes import Skill
 from bot.game.plot import Setback
 from bot.game.rules import dice
 from bot.game.rules.goals import Course, OpenGoal, is_plot_item
-from bot.game.state import State
+from bot.game.story import items
+from bot.game.story.effects import Condition, Effect, Harm, Lose, MeterChange, Tell, Time
+from bot.game.story.heroes import Skill
+from bot.game.story.state import State
 from bot.game.turn import Ruling
 
 _HARM = {"safe": 12, "risky": 26, "bold": 40}

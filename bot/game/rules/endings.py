@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.game.heroes import Hero
 from bot.game.scenario import PROGRESS, STANDING, Aim, Ending, Scenario
 from bot.game.settings import Settings
-from bot.game.state import State
+from bot.game.story.heroes import Hero
+from bot.game.story.state import State
 
 _CLOSE = "The story comes to a satisfying close."
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from bot.game import items
-from bot.game.detours import Detour
-from bot.game.people import already_known
 from bot.game.plot import END, Goal, Scene
 from bot.game.rules import dice, route
 from bot.game.rules.route import Stop
 from bot.game.scenario import Length, Scenario
 from bot.game.settings import TURNS, Difficulty, Settings
-from bot.game.state import State
+from bot.game.story import items
+from bot.game.story.detours import Detour
+from bot.game.story.people import already_known
+from bot.game.story.state import State
 
 MOST_STEPS = 3
 """What one turn can do for a goal, short of an authored way."""

@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from bot.game.detours import Detour, Sketch
 from bot.game.rules import company, route
 from bot.game.rules.goals import MOST_STEPS, Course, is_plot_item
 from bot.game.scenario import Choice
-from bot.game.state import MAX_ITEMS, State
+from bot.game.story.detours import Detour, Sketch
+from bot.game.story.state import MAX_ITEMS, State
 from bot.game.turn import Plan, Turn
 
 _TURNS_BETWEEN_TRIES = 4

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from bot.game import items
-from bot.game.heroes import Hero, Skill
 from bot.game.plot import Risk
 from bot.game.rules import dice, rulings
 from bot.game.rules.goals import Course, OpenGoal, plot_items
 from bot.game.scenario import MAX_OPTIONS, Choice
-from bot.game.state import State
+from bot.game.story import items
+from bot.game.story.heroes import Hero, Skill
+from bot.game.story.state import State
 from bot.game.turn import Option, Plan
 
 OFFERED = 5

@@ -6,15 +6,15 @@ Only an action for an open goal earns steps, and every turn ticks the clock. A s
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.game import effects, items
-from bot.game.effects import Condition, Context, Effect, Give, Harm, Heal, Lose, Shielded, Step, Time
-from bot.game.heroes import LIGHTER_WOUNDS, Hero
 from bot.game.rules import company, costs, dice, rulings, spotlight
 from bot.game.rules.dice import Roll
 from bot.game.rules.endings import ending_for
 from bot.game.rules.goals import MOST_STEPS, Course, OpenGoal
 from bot.game.rules.route import Stop
-from bot.game.state import State
+from bot.game.story import effects, items
+from bot.game.story.effects import Condition, Context, Effect, Give, Harm, Heal, Lose, Shielded, Step, Time
+from bot.game.story.heroes import LIGHTER_WOUNDS, Hero
+from bot.game.story.state import State
 from bot.game.turn import Act, Option, Plan, Ruling, Speech
 
 _RESCUED_HEALTH = 40

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from bot.game.detours import Detour, Sketch
-from bot.game.effects import Gain, Time
 from bot.game.plot import Character, Goal, Scene
 from bot.game.scenario import Scenario
-from bot.game.state import State
+from bot.game.story.detours import Detour, Sketch
+from bot.game.story.effects import Gain, Time
+from bot.game.story.state import State
 
 _SIDE_STEPS = 2
 _TIME_SAVED = Time(time=-1)

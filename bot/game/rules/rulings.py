@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from bot.game import items
-from bot.game.heroes import SECOND_SKILL, Hero
-from bot.game.items import Item
 from bot.game.plot import Way
 from bot.game.rules import dice
 from bot.game.rules.goals import Course, OpenGoal, is_plot_item
 from bot.game.scenario import Choice
-from bot.game.state import State
+from bot.game.story import items
+from bot.game.story.heroes import SECOND_SKILL, Hero
+from bot.game.story.items import Item
+from bot.game.story.state import State
 from bot.game.turn import Option, Ruling
 
 WOUNDED = 35

@@ -1,11 +1,11 @@
 """Each hero's signature move: which it is, and how often it can be used."""
 
-from bot.game.effects import Clue
-from bot.game.heroes import Hero, Power, Signature, Skill
 from bot.game.plot import Goal
 from bot.game.rules.goals import Course
 from bot.game.scenario import Length, Scenario
-from bot.game.state import State
+from bot.game.story.effects import Clue
+from bot.game.story.heroes import Hero, Power, Signature, Skill
+from bot.game.story.state import State
 
 HEALING = 40
 WHAT_IT_DOES: dict[Power, str] = {

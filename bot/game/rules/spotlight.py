@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from bot.game.heroes import Hero
-from bot.game.state import State
+from bot.game.story.heroes import Hero
+from bot.game.story.state import State
 from bot.game.turn import Plan
 
 

@@ -14,8 +14,8 @@ from bot.library.generator.outline import NOTES, clock_named
 from bot.library.generator.parts import Box, Sheet, note_pages, parts
 from bot.library.parsing.field_errors import faults
 from bot.library.parsing.quoting import one_line, quote
-from bot.narrator.naming import bare
-from bot.narrator.options import repeats
+from bot.narrator.replies.naming import bare
+from bot.narrator.replies.options import repeats
 
 
 def contents(sheet: Sheet, answers: Answers) -> dict[str, str]:

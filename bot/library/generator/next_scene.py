@@ -2,15 +2,15 @@
 
 import re
 
-from bot.game.detours import Sketch
-from bot.game.heroes import Skill
 from bot.game.plot import Risk
 from bot.game.rules.improvising import Answer, Need
 from bot.game.scenario import Choice
-from bot.game.state import State
+from bot.game.story.detours import Sketch
+from bot.game.story.heroes import Skill
+from bot.game.story.state import State
 from bot.library.generator.form import Answers, Blank, Form, as_command, distinct
-from bot.narrator.options import FEWEST_OPTIONS, LONGEST_OPTION, repeats
 from bot.narrator.prompt import Past
+from bot.narrator.replies.options import FEWEST_OPTIONS, LONGEST_OPTION, repeats
 from bot.narrator.request import Request
 from bot.narrator.text import escape, words
 

@@ -6,15 +6,15 @@ it writes, the game can be played, won and lost.
 
 from collections.abc import Iterable
 
-from bot.game.heroes import Hero, Skill
 from bot.game.plot import Risk
 from bot.game.scenario import PROGRESS, STANDING, Choice, Ending, Flag, Lore, Rating, Scenario
+from bot.game.story.heroes import Hero, Skill
 from bot.library.generator import plot
 from bot.library.generator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
 from bot.library.generator.notes import Notes
 from bot.library.parsing.quoting import clip
-from bot.narrator.naming import bare
-from bot.narrator.options import LONGEST_OPTION
+from bot.narrator.replies.naming import bare
+from bot.narrator.replies.options import LONGEST_OPTION
 
 PREMISE = "Premise"
 NOTES = "Notes"

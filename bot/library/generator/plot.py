@@ -6,11 +6,11 @@ foe, against whom the friend helps, and with whom the secret lets the party make
 
 from collections.abc import Iterable, Iterator
 
-from bot.game.effects import Clue, Condition, Effect, Harm, SetFlag, Tell, Time
 from bot.game.plot import END, Character, Fact, Goal, Scene, Setback, Way
 from bot.game.scenario import Flag
+from bot.game.story.effects import Clue, Condition, Effect, Harm, SetFlag, Tell, Time
 from bot.library.generator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
-from bot.narrator.options import LONGEST_OPTION, repeats
+from bot.narrator.replies.options import LONGEST_OPTION, repeats
 
 FRIEND = "friend_made"
 SECRET = "secret_found"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from bot.game.campaign_records import Legacy
-from bot.game.people import REGARD, Remembered
 from bot.game.settings import Settings
+from bot.game.story.people import REGARD, Remembered
 from bot.library.generator.form import Blank, Form, distinct
 from bot.library.parsing.quoting import clip
 from bot.narrator.prompt import limits

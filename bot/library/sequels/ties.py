@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from bot.game import items
-from bot.game.campaign import carrying
 from bot.game.campaign_records import Legacy
-from bot.game.effects import Time
 from bot.game.game import Game
-from bot.game.heroes import Hero
-from bot.game.people import Remembered
+from bot.game.play.campaign import carrying
 from bot.game.plot import Character, Goal, Scene, Setback, Way
 from bot.game.rules.rulings import has_word
 from bot.game.scenario import MAX_HEROES, Lore, Scenario
+from bot.game.story import items
+from bot.game.story.effects import Time
+from bot.game.story.heroes import Hero
+from bot.game.story.people import Remembered
 from bot.library.generator.form import Answers
 from bot.library.generator.outline import NOTES, PREMISE, assemble
 from bot.library.parsing.quoting import clip

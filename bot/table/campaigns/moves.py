@@ -1,7 +1,7 @@
 """What a person can do between two adventures."""
 
-from bot.game import voting
-from bot.game.campaign import advances, hooks
+from bot.game.play import voting
+from bot.game.play.campaign import advances, hooks
 from bot.library.generator.generate import MAX_PREMISE, starting_from
 from bot.table.moves import Moves
 

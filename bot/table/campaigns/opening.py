@@ -1,15 +1,15 @@
 """Opening a lobby that follows from a finished game."""
 
 from bot.game.access import ratings
-from bot.game.asides import replay
-from bot.game.campaign import carrying
 from bot.game.campaign_records import Campaign, Interlude, Legacy
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.people import NOT_YET_MET_AGAIN, Acquaintance
+from bot.game.play.asides import replay
+from bot.game.play.campaign import carrying
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings, for_another_game
+from bot.game.story.people import NOT_YET_MET_AGAIN, Acquaintance
 from bot.game.turn import Turn
 from bot.library.parsing.quoting import clip
 from bot.narrator import recall

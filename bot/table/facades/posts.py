@@ -1,7 +1,7 @@
 """The record of which messages show one table's turns."""
 
-from bot.game import lifecycle
 from bot.game.game import Game
+from bot.game.play import lifecycle
 from bot.store.database import StoreError
 from bot.store.pictures import Picture
 from bot.store.posts import Post, clip_of

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from bot.game.access import ratings
 from bot.game.access.rights import has_rights
-from bot.game.campaign import carrying
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
+from bot.game.play.campaign import carrying
 from bot.game.scenario import Scenario
 from bot.store import saves
 from bot.store.loads import Load

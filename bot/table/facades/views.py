@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor
-from bot.game.heroes import Hero
 from bot.game.rules import endings
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
-from bot.game.state import State
+from bot.game.story.heroes import Hero
+from bot.game.story.state import State
 from bot.library.generator.outline import FORMS
 from bot.memory.recap import recap
 from bot.table.table import Table

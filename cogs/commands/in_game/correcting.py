@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from bot.game.asides.corrections import MAX_NOTE, Correction
 from bot.game.errors import Refused
-from bot.game.people import REGARD
+from bot.game.play.asides.corrections import MAX_NOTE, Correction
+from bot.game.story.people import REGARD
 from cogs.context import Context
 from cogs.router import on_click
 from cogs.ui.widgets import Item, Route, choice, field, form, menu, options

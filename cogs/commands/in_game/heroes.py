@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from bot.game import seating
 from bot.game.errors import Refused
-from bot.game.heroes import Hero
-from bot.game.voting import MAX_ACTION
+from bot.game.play import seating
+from bot.game.play.voting import MAX_ACTION
+from bot.game.story.heroes import Hero
 from bot.table.facades.views import Views
 from cogs.context import Context
 from cogs.router import on_click

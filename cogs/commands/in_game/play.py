@@ -3,7 +3,7 @@
 from discord import ButtonStyle, app_commands
 from discord.ext import commands
 
-from bot.game import voting
+from bot.game.play import voting
 from bot.table.moves import Moves
 from cogs.checks.gate import Cost
 from cogs.commands.in_game.talking import talk

@@ -3,7 +3,7 @@
 from discord import ButtonStyle
 
 from bot.game.errors import Refused
-from bot.game.voting import MAX_ACTION
+from bot.game.play.voting import MAX_ACTION
 from bot.view.views import AsideView, ItemView
 from cogs.context import Context, written_out
 from cogs.router import on_click

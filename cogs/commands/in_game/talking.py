@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from bot.game.errors import Refused
-from bot.game.voting import MAX_ACTION
+from bot.game.play.voting import MAX_ACTION
 from bot.view.views import VoteView
 from cogs.channel.updater import EDIT_SECONDS
 from cogs.context import Context
@@ -65,7 +65,7 @@ async def talk(context: Context, name: str, words: str) -> None:
     finally:
         streaming.cancel()
     listener = aside.listener or name
-    answer = text(f"**{plain(listener)}:** “{markup.prose(aside.answer)}”", small(plain(aside.caption)))
+    answer = text(f"**{plain(listener)}:** {markup.prose(aside.quoted)}", small(plain(aside.caption)))
     left = views.sheet(context.actor).exchanges_left
     more = row(button(f"Reply… ({left} left)", reply.to("talk_form", listener))) if left else text(small(_NO_MORE))
     async with context.confirming():

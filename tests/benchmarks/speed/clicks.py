@@ -24,8 +24,8 @@ from unittest.mock import patch
 import discord
 import httpx
 
-from bot.game import voting
 from bot.game.game import Actor
+from bot.game.play import voting
 from bot.llm.queue.scheduler import GpuQueue
 from bot.memory.vectors import VectorIndex
 from bot.narrator.chapters import Chapter

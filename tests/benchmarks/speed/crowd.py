@@ -6,15 +6,16 @@ import time
 
 from platformdirs import user_cache_path
 
-from bot.game import seating, voting
 from bot.game.game import Game
+from bot.game.play import seating, voting
 from bot.game.rules import claims
 from bot.game.rules.goals import Course, first_state
 from bot.game.settings import Settings
 from bot.game.turn import Plan, Turn
 from bot.llm.embeddings import WIDTH, EmbeddingModel
-from bot.narrator import options, parser, prompt, recall
+from bot.narrator import prompt, recall
 from bot.narrator.chapters import Chapter
+from bot.narrator.replies import options, parser
 from bot.store import games
 from bot.store.posts import Post
 from bot.store.store import Store

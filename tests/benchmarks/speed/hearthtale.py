@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from bot.game import voting
 from bot.game.errors import Refused
 from bot.game.game import Actor
+from bot.game.play import voting
 from bot.llm.queue.scheduler import Priority
 from bot.narrator.request import Message
 from bot.table.facades.views import Views

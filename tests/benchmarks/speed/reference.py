@@ -8,11 +8,12 @@ It uses no grammar, and has no talk. It makes no call for a ruling: a written ac
 
 import asyncio
 
-from bot.game import voting
+from bot.game.play import voting
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course
 from bot.llm.client.stream import StreamBuffer
-from bot.narrator import chapters, plan_text, prompt, prose
+from bot.narrator import chapters, plan_text, prompt
+from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
 from tests.benchmarks.speed import crowd
 

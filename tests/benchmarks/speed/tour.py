@@ -7,10 +7,10 @@ from simcord import actors
 from simcord.backend import serializers
 
 from bot.export import render, save_load
-from bot.game import voting
-from bot.game.asides import replay
-from bot.game.campaign import hooks
 from bot.game.game import Actor
+from bot.game.play import voting
+from bot.game.play.asides import replay
+from bot.game.play.campaign import hooks
 from bot.game.rules import rulings, signatures
 from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Settings

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from bot.game import seating, voting
-from bot.game.campaign import hooks
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.notes import Part
+from bot.game.play import seating, voting
+from bot.game.play.campaign import hooks
 from bot.game.rules.goals import first_state
 from bot.game.scenario import PLAIN_CHOICES, Scenario
 from bot.game.settings import MAX_NOTE, VOTING_SECONDS, Settings

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from bot.game import items
 from bot.game.base import Frozen, Line
-from bot.game.detours import Detour
-from bot.game.heroes import FULL_HEALTH, Hero
-from bot.game.items import Item
-from bot.game.people import LEFT_BEHIND, MAX_PEOPLE, Acquaintance
+from bot.game.story import items
+from bot.game.story.detours import Detour
+from bot.game.story.heroes import FULL_HEALTH, Hero
+from bot.game.story.items import Item
+from bot.game.story.people import LEFT_BEHIND, MAX_PEOPLE, Acquaintance
 
 MAX_ITEMS = 20
 """The narrator's claims stop here. What the plot gives is never refused."""

@@ -6,16 +6,16 @@ this module can reach its text.
 
 from dataclasses import dataclass
 
-from bot.game import voting
 from bot.game.game import Game
+from bot.game.play import voting
 from bot.game.scenario import Scenario
 from bot.game.turn import Option, Plan, Turn
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory.context import ContextBuilder, Part
 from bot.narrator.request import Request
-from bot.table.improviser import Improviser
+from bot.table.narrating.improviser import Improviser
+from bot.table.narrating.writing import Writing
 from bot.table.services import Services
-from bot.table.writing import Writing
 
 _MOST_DRAFTS = 6
 _FEW_PLAYERS = 2

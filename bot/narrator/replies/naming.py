@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rapidfuzz.distance import Prefix
 
-from bot.game import items
+from bot.game.story import items
 from bot.narrator.text import escape, is_english, is_unspaced
 
 _ARTICLES = (

@@ -3,24 +3,25 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from bot.game.effects import Effect
 from bot.game.game import Game, PendingTurn
 from bot.game.rules import claims
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
-from bot.game.state import State
+from bot.game.story.effects import Effect
+from bot.game.story.state import State
 from bot.game.turn import Plan, Turn
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory import turn_parts
 from bot.memory.context import ContextBuilder, Part
-from bot.narrator import options, parser, prompt
+from bot.narrator import prompt
+from bot.narrator.replies import options, parser
 from bot.narrator.request import Request
 from bot.store.database import StoreError
-from bot.table.drafts import Drafts
-from bot.table.improviser import Improviser
+from bot.table.narrating.drafts import Drafts
+from bot.table.narrating.improviser import Improviser
+from bot.table.narrating.writing import Writing
 from bot.table.services import Services
-from bot.table.writing import Writing
 
 _ATTEMPTS = 3
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from bot.game import items, seating, voting
-from bot.game.effects import Cure, Effect, Give, Heal, Lose, Meet, Regard
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.heroes import FULL_HEALTH, Hero
-from bot.game.items import Item
-from bot.game.people import Acquaintance
+from bot.game.play import seating, voting
 from bot.game.rules import company, rulings, signatures
 from bot.game.rules.goals import Course, is_plot_item
 from bot.game.scenario import Scenario, Usable
-from bot.game.state import State, Support
+from bot.game.story import items
+from bot.game.story.effects import Cure, Effect, Give, Heal, Lose, Meet, Regard
+from bot.game.story.heroes import FULL_HEALTH, Hero
+from bot.game.story.items import Item
+from bot.game.story.people import Acquaintance
+from bot.game.story.state import State, Support
 from bot.game.turn import Aside, Speech
 
 EXCHANGES = 3

@@ -6,17 +6,17 @@ from contextlib import suppress
 
 from cachetools import LRUCache
 
-from bot.game import voting
 from bot.game.game import Game
 from bot.game.matching import terms
+from bot.game.play import voting
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Priority
 from bot.memory.context import ContextBuilder
-from bot.narrator import naming
 from bot.narrator import rulings as asking
+from bot.narrator.replies import naming
 from bot.store.database import StoreError
 from bot.table import tasks
 from bot.table.state import TableState

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from bot.game import items, voting
-from bot.game.asides import replay
-from bot.game.effects import Condition, Cure, Depart, Effect, Gain, Harm, Heal, Lose, Meet, Move, Regard, Step
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
-from bot.game.heroes import FULL_HEALTH
-from bot.game.people import REGARD
+from bot.game.play import voting
+from bot.game.play.asides import replay
 from bot.game.rules import company, resolution
 from bot.game.rules.goals import Course, OpenGoal
 from bot.game.scenario import Control, Scenario
+from bot.game.story import items
+from bot.game.story.effects import Condition, Cure, Depart, Effect, Gain, Harm, Heal, Lose, Meet, Move, Regard, Step
+from bot.game.story.heroes import FULL_HEALTH
+from bot.game.story.people import REGARD
 from bot.game.turn import Aside, Option, Plan, Speech, Turn, VoteResult
 
 MAX_NOTE = 400

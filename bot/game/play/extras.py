@@ -7,9 +7,9 @@ from pydantic import ValidationError
 
 from bot.game.errors import Refused
 from bot.game.game import Game
-from bot.game.heroes import Hero, Skill
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
+from bot.game.story.heroes import Hero, Skill
 
 ROLE = "one of the group"
 # Never a player's own name, which would then be in the story for good. They fit any gender and many languages.

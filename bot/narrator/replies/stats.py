@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from bot.game import items
-from bot.game.effects import Effect, Gain, Give, Lose, Meet, MeterChange, Move, SetFlag
 from bot.game.rules.goals import plot_items
 from bot.game.scenario import Scenario
+from bot.game.story import items
+from bot.game.story.effects import Effect, Gain, Give, Lose, Meet, MeterChange, Move, SetFlag
 from bot.game.turn import Plan
-from bot.narrator.naming import bare, is_within, meant_by, mentions, same_item
+from bot.narrator.replies.naming import bare, is_within, meant_by, mentions, same_item
 from bot.narrator.text import is_english, terms, without_emoji, words
 
 __all__ = ["bare", "item_claims", "mentions", "read", "same_item"]

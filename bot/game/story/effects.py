@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, Union
 
 from pydantic import Discriminator, Field, Tag
 
-from bot.game import items
 from bot.game.base import Amount, Conditional, Label, Line, Name, Note
-from bot.game.heroes import FULL_HEALTH, Hero
-from bot.game.items import Item
-from bot.game.meters import Meter
-from bot.game.people import REGARD, Acquaintance
-from bot.game.state import State
+from bot.game.story import items
+from bot.game.story.heroes import FULL_HEALTH, Hero
+from bot.game.story.items import Item
+from bot.game.story.meters import Meter
+from bot.game.story.people import REGARD, Acquaintance
+from bot.game.story.state import State
 
 _HARD_BLOW = 20
 _MOST_CLUES = 50

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from bot.game import extras
 from bot.game.errors import Refused
 from bot.game.game import Game, Seat
-from bot.game.heroes import Hero
+from bot.game.play import extras
 from bot.game.scenario import Scenario
+from bot.game.story.heroes import Hero
 from bot.game.turn import Person
 
 _MISSES_TO_BENCH = 2

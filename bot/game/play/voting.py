@@ -2,18 +2,18 @@
 
 from collections import Counter
 
-from bot.game import seating
 from bot.game.errors import Refused
 from bot.game.game import Actor, Ballot, Game, PendingTurn
-from bot.game.heroes import Hero
 from bot.game.matching import terms
+from bot.game.play import seating
 from bot.game.rules import aims, dice, offers, resolution, rulings, spotlight
 from bot.game.rules.endings import ending_for
 from bot.game.rules.goals import Course
 from bot.game.rules.resolution import Pick
 from bot.game.scenario import MAX_OPTIONS, Control, Scenario
 from bot.game.settings import VOTING_SECONDS, Settings
-from bot.game.state import State
+from bot.game.story.heroes import Hero
+from bot.game.story.state import State
 from bot.game.turn import Option, Person, Plan, Ruling, Speech, Turn, VoteResult
 
 MAX_ACTION = 200

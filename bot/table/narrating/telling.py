@@ -3,14 +3,14 @@
 import asyncio
 import logging
 
-from bot.game import seating
 from bot.game.game import Game, PendingTurn
+from bot.game.play import seating
 from bot.game.turn import Turn
 from bot.llm.errors import ModelError, PromptTooLongError
 from bot.store.database import StoreError
 from bot.table import tasks
+from bot.table.narrating.turn_writer import TurnWriter
 from bot.table.state import TableState
-from bot.table.turn_writer import TurnWriter
 
 log = logging.getLogger(__name__)
 

@@ -7,13 +7,13 @@ from typing import get_args
 
 from rapidfuzz import fuzz
 
-from bot.game.heroes import Skill
 from bot.game.rules import spotlight
 from bot.game.rules.offers import Offer, besides
 from bot.game.scenario import Choice
+from bot.game.story.heroes import Skill
 from bot.game.turn import Plan, Turn
 from bot.narrator.plan_text import EXAMPLES, MEANS
-from bot.narrator.stats import mentions
+from bot.narrator.replies.stats import mentions
 from bot.narrator.text import terms, words
 
 LONGEST_OPTION = 140

@@ -10,8 +10,9 @@ from bot.game.game import Game
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import GpuQueue, Job, Priority
 from bot.memory.context import Part
-from bot.narrator import parser, prompt
-from bot.narrator.parser import ParsedReply
+from bot.narrator import prompt
+from bot.narrator.replies import parser
+from bot.narrator.replies.parser import ParsedReply
 from bot.narrator.request import Request
 
 # A little faster than people read, which leaves time to write the options before anyone needs them.

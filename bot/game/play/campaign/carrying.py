@@ -3,17 +3,18 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from bot.game import extras, items, seating
 from bot.game.access.rights import has_rights
-from bot.game.campaign import advances
 from bot.game.campaign_records import MAX_ADVENTURES, MAX_ROSTER, OwnHero
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
-from bot.game.heroes import MAX_GEAR, MAX_SCARS, Hero
-from bot.game.people import MAX_CAST, Remembered
+from bot.game.play import extras, seating
+from bot.game.play.campaign import advances
 from bot.game.rules import dice
 from bot.game.scenario import Scenario
-from bot.game.state import State
+from bot.game.story import items
+from bot.game.story.heroes import MAX_GEAR, MAX_SCARS, Hero
+from bot.game.story.people import MAX_CAST, Remembered
+from bot.game.story.state import State
 from bot.game.turn import Turn
 
 MAX_PACK = 12

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from bot.game.effects import Effect
 from bot.game.scenario import Scenario
+from bot.game.story.effects import Effect
 from bot.game.turn import Plan
-from bot.narrator import prose, stats
+from bot.narrator.replies import prose, stats
 
 
 class ParsedReply(NamedTuple):

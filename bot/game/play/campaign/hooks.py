@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.game import seating
 from bot.game.campaign_records import Hook, HookVote, Interlude
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
+from bot.game.play import seating
 from bot.game.rules import dice
 from bot.game.scenario import Scenario
 from bot.game.settings import VOTING_SECONDS

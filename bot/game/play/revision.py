@@ -1,10 +1,10 @@
 """Taking a turn back, or having it told another way."""
 
-from bot.game import seating, voting
-from bot.game.asides import replay
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
-from bot.game.lifecycle import require_playing
+from bot.game.play import seating, voting
+from bot.game.play.asides import replay
+from bot.game.play.lifecycle import require_playing
 from bot.game.scenario import Scenario
 from bot.game.turn import Person, Turn
 

@@ -6,14 +6,15 @@ luck alone: no aside changes a roll's face.
 
 from collections.abc import Iterable
 
-from bot.game import effects, voting
-from bot.game.effects import Context
 from bot.game.errors import Refused
 from bot.game.game import Game
+from bot.game.play import voting
 from bot.game.rules import company
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
-from bot.game.state import State
+from bot.game.story import effects
+from bot.game.story.effects import Context
+from bot.game.story.state import State
 from bot.game.turn import Aside, Turn
 
 MOST_FREE_MOVES = 8

@@ -1,0 +1,1 @@
+"""What people do at a table: sitting down, voting, free moves and taking turns back."""

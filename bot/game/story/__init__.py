@@ -1,0 +1,1 @@
+"""What a story is made of at any moment, and how that changes."""

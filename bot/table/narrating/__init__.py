@@ -1,0 +1,1 @@
+"""A table's work with the model: rulings, drafts, turns and chapters."""
