@@ -225,7 +225,7 @@ def test_long_runs_are_read_in_one_pass():
         "<s>",
         "1",
     ]
-    code = f"""from bot.narrator import prose
+    code = f"""from bot.narrator.replies import prose
 for piece in {pieces!r}:
     text = "A\\n" + piece * (100_000 // len(piece)) + "b"
     prose.visible(text), prose.finished(prose.sections(text)[0], True)
