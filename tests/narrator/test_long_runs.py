@@ -17,11 +17,8 @@ from tests.library.capped import linux_only, run_capped
     ],
 )
 def test_a_long_run_is_read_in_one_pass(call):
-    assert (
-        run_capped(f"from bot.narrator import recall\nfrom bot.narrator.replies import prose\nprint({call})", seconds=5)
-        .rstrip()
-        .endswith(".")
-    )
+    code = f"from bot.narrator import recall\nfrom bot.narrator.replies import prose\nprint({call})"
+    assert run_capped(code, seconds=5).rstrip().endswith(".")
 
 
 def test_closing_decoration_and_a_closing_question_are_dropped():

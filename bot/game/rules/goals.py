@@ -25,7 +25,7 @@ LONGEST_GOAL = 10
 _CLIMAX = 8
 _CLIMAX_WITHOUT_DICE = 5
 # The main goals take this much of a game's length, and the rest is for side goals and bad luck.
-_MAIN_SHARE = 0.72
+_MAIN_SHARE: dict[Length, float] = {"short": 0.72, "medium": 0.72, "long": 0.9, "endless": 0.72}
 _STEPS_A_ROLL = 1.6
 # A goal's last roll is usually worth more steps than were left.
 _SPARE_TURNS = 0.4
@@ -35,9 +35,9 @@ _GIVING_UP = 1.25
 _PLOTS_KEPT = 256
 # The clock's length, over the turns that the main goals should take. Set by `tests/benchmarks/balance.py`.
 TIME_ALLOWED: dict[Length, dict[Difficulty, float]] = {
-    "short": {"easy": 1.33, "normal": 1.2, "hard": 1.11},
-    "medium": {"easy": 1.22, "normal": 1.15, "hard": 1.075},
-    "long": {"easy": 1.17, "normal": 1.05, "hard": 1.0},
+    "short": {"easy": 1.32, "normal": 1.2, "hard": 1.1},
+    "medium": {"easy": 1.19, "normal": 1.125, "hard": 1.065},
+    "long": {"easy": 1.0, "normal": 0.998, "hard": 0.996},
 }
 
 
@@ -111,7 +111,7 @@ class Course:
     def _size(self) -> _Sizes:
         scenario, settings = self.scenario, self.settings
         self._detours = {}
-        turns = TURNS[settings.length] * (_MAIN_SHARE if scenario.has_clock else 1)
+        turns = TURNS[settings.length] * (_MAIN_SHARE[settings.length] if scenario.has_clock else 1)
         steps = turns * (_STEPS_A_ROLL if scenario.dice else 1)
         self._scale = steps / self._ahead(lambda goal, _: goal.steps)[0]
         largest = max(goal.steps for scene in scenario.plot for goal in scene.goals if not goal.side)
