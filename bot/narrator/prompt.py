@@ -250,10 +250,10 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
         tell = f"Tell how the attempt{f' by {escape(hero)}' if hero else ''} goes wrong"
     tell += ", then the arrival" if plan.new_scene else ", then what follows" if plan.twist or plan.effects else ""
     nothing_else = " The heroes do nothing more than that." if any(act.hero for act in plan.acts) else ""
-    nothing_else += "" if past.reports_items else " Nobody finds, takes or loses any other item."
+    no_items = "" if past.reports_items else " Nobody finds, takes or loses any other item."
     leading = past.course.leading_goal(plan.state)
     stop = f' Stop with "{escape(leading.goal.text.rstrip("."))}" still to be done.' if leading else ""
-    return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words at most.{nothing_else}{stop}"
+    return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words at most.{nothing_else}{stop}{no_items}"
 
 
 def _what_to_offer(past: Past, plan: Plan) -> str:

@@ -76,8 +76,9 @@ def test_only_changes_that_fit_the_roll_are_admitted(line, after_failure, after_
 @pytest.mark.parametrize("believed", [True, False])
 def test_only_a_model_that_is_believed_may_report_items(believed):
     rules = grammar.for_blocks(CRYPT, plan_with("success"), TWO, trusted=believed)
-    assert admits(rules, f"[STATS]\ngained: key\nlost: rope\n{ACTIONS}") is believed
-    assert admits(rules, f"[STATS]\n{ACTIONS}")
+    actions = listed(CRYPT, "wait (thought)", "run (agility)")
+    assert admits(rules, f"[STATS]\ngained: key\nlost: rope\n{actions}") is believed
+    assert admits(rules, f"[STATS]\n{actions}")
 
 
 def test_an_option_names_a_skill_only_where_there_are_dice():
@@ -91,3 +92,10 @@ def test_a_summary_fits_its_grammar():
     rules = chapters.request(past, turns("It rains."), None).grammar
     assert admits(rules, "[CHAPTER]\n- One.\n- Two.\n- Three.\n[PEOPLE]\n[THREADS]")
     assert not admits(rules, "[CHAPTER]\n- One.\n[PEOPLE]\n[THREADS]")
+
+
+@pytest.mark.parametrize("option", ["Ask Mr. Pym, politely", '"Good evening," says Hedda', "Hedda wades in"])
+def test_only_a_model_that_has_failed_the_probe_is_held_to_one_clause(option):
+    trusted, weak = (grammar.for_blocks(CLINIC, plan_with(None, CLINIC), TWO, trusted=each) for each in (True, False))
+    assert admits(trusted, listed(CLINIC, option, "run")) and not admits(weak, listed(CLINIC, option, "run"))
+    assert admits(weak, listed(CLINIC, "ask Mr Pym", "run"))
