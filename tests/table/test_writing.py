@@ -129,15 +129,18 @@ async def vote_at_both(tables, script):
     return first, second
 
 
-async def test_another_tables_scene_goes_before_this_tables_blocks(tables, script):
+@pytest.mark.parametrize(("slots", "order"), [(5, [False, False, True, True]), (0, [False, True, False, True])])
+async def test_another_tables_scene_goes_before_this_tables_blocks_if_their_cache_is_kept(tables, script, slots, order):
+    script.slots = slots
     both = await vote_at_both(tables, script)
     script.release()
     await asyncio.gather(*map(tables.told, both))
-    assert list(map(is_blocks, script.requests)) == [False, False, True, True]
+    assert list(map(is_blocks, script.requests)) == order
     assert [offered(table) for table in both] == [OPTIONS, OPTIONS]
 
 
 async def test_blocks_become_live_once_the_scene_has_had_time_to_be_read(tables, script, monkeypatch):
+    script.slots = 5
     monkeypatch.setattr(writing, "_CHARACTERS_READ_A_SECOND", len(SCENE) / 0.3)
     # A server so busy that it never gets to idle work.
     monkeypatch.setattr(tables.services.queue, "_next_idle", lambda: None)
@@ -149,7 +152,8 @@ async def test_blocks_become_live_once_the_scene_has_had_time_to_be_read(tables,
     assert (blocks.priority, offered(table)) == (Priority.LIVE, OPTIONS)
 
 
-async def test_a_pause_cancels_the_blocks_that_are_waiting(tables, monkeypatch):
+async def test_a_pause_cancels_the_blocks_that_are_waiting(tables, script, monkeypatch):
+    script.slots = 5
     monkeypatch.setattr(tables.services.queue, "_next_idle", lambda: None)
     table = await tables.start()
     await Moves(table, ANN).vote("1")

@@ -62,6 +62,11 @@ class GpuQueue:
         return self._idle_work and not (self.server.info and self.server.info.metered)
 
     @property
+    def switches_cheaply(self) -> bool:
+        """Whether a table's prompt stays cached while another table is served."""
+        return self.server.info is not None and self.server.info.keeps_caches
+
+    @property
     def model(self) -> str | None:
         return self.server.info.model if self.server.info else None
 
@@ -191,6 +196,9 @@ class GpuQueue:
 
     def _dispatch(self) -> None:
         waiting = self._order.arrange(self._live)
+        if not self.switches_cheaply:
+            # The rest of a turn goes while its prompt is still cached.
+            waiting.sort(key=lambda job: not (job.request.passing and job.table == self._worker.caches.table))
         while len(self._attempts) < self._parallel and (job := waiting[0] if waiting else self._next_idle()):
             if job in self._attempts or self._lent:
                 break

@@ -80,7 +80,7 @@ class Drafts:
             same, writing = draft.part.request == request and draft.plan.state == plan.state, draft.writing
             if same and writing and not writing.story.error and writing.story.model in (None, self._queue.model):
                 found = drafts.pop(option_id).writing
-                writing.prioritise(Priority.LIVE, Priority.SOON)
+                writing.go_live()
                 break
         self.drop()
         return found

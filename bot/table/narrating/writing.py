@@ -37,14 +37,17 @@ class Writing:
         self._blocks_priority = blocks
         self._follow_up()
 
+    def go_live(self) -> None:
+        self._is_draft = False
+        self.prioritise(Priority.LIVE, Priority.SOON if self._queue.switches_cheaply else Priority.LIVE)
+
     def cancel(self) -> None:
         self._blocks_priority = None
         for job in filter(None, [self.story, self.blocks]):
             job.cancel()
 
     async def result(self, on_change: Callable[[], None]) -> ParsedReply:
-        self._is_draft = False
-        self.prioritise(Priority.LIVE, Priority.SOON)
+        self.go_live()
         self.story.watch(on_change)
         try:
             await self.story.result()
@@ -84,12 +87,12 @@ class Writing:
         if not (part.request.reserve and self._told.narration) or "[ACTIONS]" in story.text:
             return
         self._told = self._told._replace(actions="")
-        if priority and self.blocks and not (self.blocks.error and self.blocks.optional):
-            self.blocks.optional &= self._is_draft
-            self.blocks.prioritise(min(priority, self.blocks.priority) if self.blocks.live else priority)
-        elif priority:
-            self.blocks = self._submit(
-                prompt.for_blocks(part.past, part.plan, part.request, self._told.narration), priority
-            )
-        elif self.blocks:
-            self.blocks.cancel()
+        if priority is None:
+            if self.blocks:
+                self.blocks.cancel()
+        elif self.blocks is None or (self.blocks.error and self.blocks.optional):
+            request = prompt.for_blocks(part.past, part.plan, part.request, self._told.narration)
+            self.blocks = self._submit(request, priority)
+        elif not self.blocks.live:
+            self.blocks.optional = self._is_draft
+            self.blocks.prioritise(priority)
