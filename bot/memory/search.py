@@ -40,7 +40,7 @@ class StorySearch:
     async def lore(self) -> LoreIndex:
         """Built once for all the tables that play a scenario, and not on the event loop."""
         key = id(self._scenario)
-        if (index := _indexes.get(key)) is None or index.cancelled():
+        if (index := _indexes.get(key)) is None or (index.done() and (index.cancelled() or index.exception())):
             index = _indexes[key] = asyncio.create_task(asyncio.to_thread(_prepare, self._scenario))
         self._index = index
         return await asyncio.shield(index)

@@ -30,6 +30,7 @@ RATINGS: dict[Rating, str] = {
 }
 _TOKENS_A_WORD = 2.5
 _BLOCK_TOKENS = 240
+_LEEWAY = 1.6
 OPTION_TOKENS = 200
 # Cooler, a small model copies the examples. With a story's penalties for repetition, its options ramble.
 _OPTIONS_TEMPERATURE = 0.4
@@ -202,8 +203,10 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     lines += ["Tell it gently, and leave out anything disturbing."] if gently else []
     lines += [f"Write in {past.language}."] if past.language else []
     tokens, reserve = reply_tokens(settings, max(1, len(plan.acts))), 0
-    if past.blocks_apart and not plan.ending:
-        tokens, reserve = tokens - _BLOCK_TOKENS, _BLOCK_TOKENS + rough_tokens(_ask_for_blocks(past, plan))
+    if past.blocks_apart:
+        # A good model that writes more than it was asked to is not cut short. A weak one would only run on.
+        tokens = round((tokens - _BLOCK_TOKENS) * (_LEEWAY if past.reports_items else 1))
+        reserve = 0 if plan.ending else _BLOCK_TOKENS + rough_tokens(_ask_for_blocks(past, plan))
     elif not plan.ending:
         lines.append(f"Then write [STATS], then {_what_to_offer(past, plan)}")
     return Request(past.then("\n".join(lines).strip()), tokens, reserve=reserve)

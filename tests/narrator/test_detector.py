@@ -21,3 +21,8 @@ def test_it_scores_each_language_as_the_library_does():
     for text in TEXTS:
         expected = {code: score for code, score in whole.rank(text) if len(code) == 2}
         assert dict(detector.identifier().rank(text)) == pytest.approx(expected, rel=1e-5)
+
+
+def test_it_loads_on_a_full_disk(monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", "/nowhere")
+    assert detector.identifier.__wrapped__().classify("Der Hund schläft unter dem alten Tisch.")[0] == "de"
