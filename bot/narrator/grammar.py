@@ -13,8 +13,7 @@ from bot.narrator.text import escape
 
 _NAME = r"name ::= [^\[\]<>\n ] [^\[\]<>\n]*"
 _ACTION = rf"action ::= [^\[\]<>()\n ] [^\[\]<>()\n]{{0,{LONGEST_OPTION}}}"
-# One clause, and no capital to begin with, which leaves no way to open with a name and tell what happened.
-_SHORT_ACTION = rf"action ::= [^\[\]<>()\n A-Z\x22] [^\[\]<>()\n,.;:]{{0,{LONGEST_OPTION}}}"
+_SHORT_ACTION = rf"action ::= [^\[\]<>()\n \x22] [^\[\]<>()\n,.;:]{{0,{LONGEST_OPTION}}}"
 
 
 def literal(text: str) -> str:

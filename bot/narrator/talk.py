@@ -24,7 +24,7 @@ _ANSWER_TOKENS = 130
 _REMEMBERED = 4
 _FEELINGS = {"pleased": 1, "unmoved": 0, "offended": -1}
 _FEELING = re.compile(rf"[\[(]\s*({'|'.join(_FEELINGS)})\s*[\])]", re.I)
-_GRAMMAR = rf'''root ::= [^\[ \n] [^\[]* "[" {grammar.any_of(_FEELINGS)} "]"'''
+_GRAMMAR = rf'''root ::= [^\[< \n] [^\[]* "[" {grammar.any_of(_FEELINGS)} "]"'''
 
 
 class Case(NamedTuple):

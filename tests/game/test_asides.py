@@ -295,3 +295,9 @@ def test_only_a_slow_game_takes_a_paragraph():
     assert voting.write_in(at_the_opening(ANN, pace="hourly")[0], ANN, "a" * 600, 0).ballot.votes
     with pytest.raises(Refused, match="the most is 200"):
         voting.write_in(at_the_opening(ANN)[0], ANN, "a" * 201, 0)
+
+
+def test_a_surname_finds_its_owner_and_not_their_servant():
+    play = Play()
+    play.fix("person", "Mr Pym's dog")
+    assert [play.player(BOB).listener(name, "").name for name in ("pym", "dog")] == ["Mr Pym", "Mr Pym's dog"]

@@ -85,3 +85,11 @@ async def test_endless_reasoning_is_never_shown_and_is_retried_only_if_a_shorter
     with pytest.raises(ModelError, match="reason") as caught:
         await job.result()
     assert (caught.value.transient, job.text, len(rig.script.requests)) == (transient, "", 2)
+
+
+async def test_a_model_that_reasons_only_once_does_not_keep_the_extra_room(serve):
+    rig = serve()
+    rig.script.replies += [Finish("", "length", thinking="Hmm."), STORY, STORY]
+    assert [await rig.ask().result() for _ in range(2)] == [STORY, STORY]
+    first, again, later = (body["max_tokens"] for body in rig.script.requests)
+    assert first == later < again

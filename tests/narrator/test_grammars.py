@@ -94,7 +94,7 @@ def test_a_summary_fits_its_grammar():
     assert not admits(rules, "[CHAPTER]\n- One.\n[PEOPLE]\n[THREADS]")
 
 
-@pytest.mark.parametrize("option", ["Ask Mr. Pym, politely", '"Good evening," says Hedda', "Hedda wades in"])
+@pytest.mark.parametrize("option", ["Ask Mr. Pym, politely", '"Good evening," says Hedda'])
 def test_only_a_model_that_has_failed_the_probe_is_held_to_one_clause(option):
     trusted, weak = (grammar.for_blocks(CLINIC, plan_with(None, CLINIC), TWO, trusted=each) for each in (True, False))
     assert admits(trusted, listed(CLINIC, option, "run")) and not admits(weak, listed(CLINIC, option, "run"))

@@ -140,6 +140,8 @@ class ModelServer:
                 # An aborted reply looks like one that ran out of tokens.
                 if reply.reasoned and not stop.done():
                     dialect.note_reasoning(body)
+                elif reply.complete and not stop.done():
+                    dialect.note_plain_reply(body)
 
         dialect = await self._known()
         if dialect.truncates and await self.count(request.messages) + request.max_tokens > dialect.info.context:

@@ -141,6 +141,8 @@ class Player:
             raise Refused("You have had your exchanges for now. The next scene brings more.")
         here, name = company.present(self.course, self.state), " ".join(name.split())
         found = [each for each in here if each.name.casefold() == name.casefold()]
+        # "Loame" is Mr Loame, and not Mr Loame's butler.
+        found = found or [each for each in here if name and each.name.casefold().endswith(f" {name.casefold()}")]
         if len(found := found or [each for each in here if name and rulings.has_word(each.name, name)]) == 1:
             return found[0]
         is_hero, known = any(hero.is_named_in(name) for hero in self._game.party), self.state.person(name)

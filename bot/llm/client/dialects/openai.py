@@ -138,6 +138,11 @@ class OpenAi:
         else:
             self.quirks.thinks, self.quirks.effort = True, "low"
 
+    def note_plain_reply(self, body: Json) -> None:
+        """A model that reasons only now and then must not keep the extra room, in which its scenes would run on."""
+        if not (self.takes_effort or "grammar" in body):
+            self.quirks.thinks = False
+
     async def room_to_think(self, request: Request) -> int:
         """Tokens to add to a reply's length, since servers count reasoning against it."""
         if not self.quirks.thinks:
