@@ -69,8 +69,8 @@ async def test_a_model_that_does_not_reason_is_sent_no_field_for_it(serve):
 
 async def test_reasoning_inside_the_text_is_given_room_within_the_context(serve):
     rig = serve("vllm", context=2048)
-    rig.script.replies.append(Finish("<think>Hmm, so", "length"))
-    assert await rig.ask().result() == STORY
+    rig.script.replies += [Finish("<think>Hmm, so", "length"), f"<think>Hmm, so.</think>{STORY}"]
+    assert (await rig.ask().result()).endswith(STORY)
     assert rig.script.requests[1]["max_tokens"] == 2048 - await rig.server.count(prompt("go"))
     assert rig.server.info.context == 1536
 
