@@ -47,9 +47,12 @@ class FreeMoves:
             job = await table.side_calls.run(game, request, lambda text: on_words(talk.visible(text, listener)))
             if (reply := talk.read(job.text, listener, cut_off=job.cut_off)) is None:
                 raise Refused(f"{listener.name} gave no answer, and the exchange is not spent. Try other words.")
+            answer, regard = reply
+            # A model that has failed the probe takes offence at random.
+            regard = regard if await table.services.reports_items(job.model or "") else max(regard, 0)
             if table.game.telling or table.game.head != head.id:
                 raise Refused(f"The story moved on before {listener.name} could answer.")
-            return await self._make(lambda player: player.talk(listener, words, *reply), head.id)
+            return await self._make(lambda player: player.talk(listener, words, answer, regard), head.id)
 
     async def correct(self, correction: Correction) -> AsideView | None:
         """None where the narrator is to tell it."""

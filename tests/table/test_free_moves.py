@@ -209,3 +209,12 @@ async def test_a_sentence_becomes_a_hero_with_gear_and_a_move(tables, script, an
     assert (hero.name, hero.about) == ("Mira", "A retired pirate.")
     made = ("Retired pirate", ("old, bent cutlass",), Signature(name="Tall tale", does="reroll"))
     assert (hero.role, hero.belongings, hero.move) == (made if answers else ("Adventurer", (), None))
+
+
+@pytest.mark.parametrize(("trusted", "regard"), [(True, -1), (False, 0)])
+async def test_only_a_trusted_model_can_take_offence(tmp_path, script, trusted, regard):
+    async with tables_at(tmp_path / "games.db", script.url) as tables:
+        tables.services.trust_model = trusted
+        table = await begin(tables, STORY)
+        await talk(table, script, "Get out. [offended]")
+        assert table.turn.state.person("Mr Pym").regard == regard
