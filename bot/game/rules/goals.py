@@ -25,7 +25,9 @@ LONGEST_GOAL = 10
 _CLIMAX = 8
 _CLIMAX_WITHOUT_DICE = 5
 # The main goals take this much of a game's length, and the rest is for side goals and bad luck.
-_MAIN_SHARE: dict[Length, float] = {"short": 0.72, "medium": 0.72, "long": 0.9, "endless": 0.72}
+_MAIN_SHARE = 0.72
+# Luck evens out over a hundred rolls.
+_LONG_MAIN_SHARE = 0.9
 _STEPS_A_ROLL = 1.6
 # A goal's last roll is usually worth more steps than were left.
 _SPARE_TURNS = 0.4
@@ -111,7 +113,8 @@ class Course:
     def _size(self) -> _Sizes:
         scenario, settings = self.scenario, self.settings
         self._detours = {}
-        turns = TURNS[settings.length] * (_MAIN_SHARE[settings.length] if scenario.has_clock else 1)
+        share = _LONG_MAIN_SHARE if scenario.dice and settings.length == "long" else _MAIN_SHARE
+        turns = TURNS[settings.length] * (share if scenario.has_clock else 1)
         steps = turns * (_STEPS_A_ROLL if scenario.dice else 1)
         self._scale = steps / self._ahead(lambda goal, _: goal.steps)[0]
         largest = max(goal.steps for scene in scenario.plot for goal in scene.goals if not goal.side)
