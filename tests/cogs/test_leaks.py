@@ -8,7 +8,7 @@ from simcord.backend import serializers
 
 from bot.narrator.prompt import RATINGS
 from cogs.ui.widgets import Route, button, panel, row
-from tests.cogs.test_hosting import play_to_the_end
+from tests.cogs.in_game.test_hosting import play_to_the_end
 from tests.cogs.test_library import file_in, said
 from tests.conftest import eventually
 from tests.library.outline import filling_in

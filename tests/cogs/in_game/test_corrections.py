@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.cogs.test_goals import choices
+from tests.cogs.in_game.test_goals import choices
 from tests.support.discord_fixture import answer, buttons, words
 from tests.support.market import MARKET
 

@@ -16,8 +16,8 @@ from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves
 from cogs.commands.in_game import talking
 from cogs.context import Context
-from tests.cogs.test_corrections import fix
-from tests.cogs.test_goals import choices
+from tests.cogs.in_game.test_corrections import fix
+from tests.cogs.in_game.test_goals import choices
 from tests.conftest import eventually
 from tests.scripted_server import Status
 from tests.support.discord_fixture import answer, buttons, control, walk, words
