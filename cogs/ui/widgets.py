@@ -121,10 +121,8 @@ def field(
     return ui.Label(text=label, component=box)
 
 
-def choice(
-    name: str, label: str, choices: Mapping[str, str], chosen: str | None = None, *, required: bool = True
-) -> Item:
-    select: ui.Select[Any] = ui.Select(custom_id=name, options=options(choices, chosen), required=required)
+def choice(name: str, label: str, choices: Mapping[str, str], chosen: str | None = None) -> Item:
+    select: ui.Select[Any] = ui.Select(custom_id=name, options=options(choices, chosen))
     return ui.Label(text=label, component=select)
 
 
