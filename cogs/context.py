@@ -89,6 +89,11 @@ class Context:
         return Route("", game.id, game.telling.id if game.telling else game.head)
 
     @property
+    def is_host(self) -> bool:
+        table = self.bot.tables.at(self.interaction.channel_id)
+        return table is not None and table.game.hosted_by(self.actor)
+
+    @property
     def age_restricted(self) -> bool:
         return is_age_restricted(self.interaction.channel)
 
@@ -191,4 +196,8 @@ def _fields(component: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
 
 
 def written_out(page: Mapping[str, Sequence[str]]) -> str:
-    return "\n\n".join("\n".join([f"**{plain(heading)}**", *map(plain, lines)]) for heading, lines in page.items())
+    """Several lines become a list, since on a phone they wrap and run together."""
+    return "\n\n".join(
+        "\n".join([f"**{plain(heading)}**", *("- " * (len(lines) > 1) + plain(line) for line in lines)])
+        for heading, lines in page.items()
+    )

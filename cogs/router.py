@@ -41,6 +41,11 @@ def costs(cost: Cost | Callable[[Context], Cost], *, open_to_all: bool = False) 
     return {"charge": Charge(cost, open_to_all)}
 
 
+def cost_of_a_post(context: Context) -> Cost:
+    """Anyone but the host could otherwise have the bot flood the channel."""
+    return "click" if context.is_host else "post"
+
+
 def charge_of(command: app_commands.Command[Any, ..., Any] | app_commands.ContextMenu | None) -> Charge:
     """Discord can still offer a command that the bot no longer has."""
     charge: Charge = command.extras["charge"] if command else Charge("click")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
+from rich.padding import Padding
 from rich.rule import Rule
 from rich.table import Table as Grid
 from rich.text import Text
@@ -54,7 +55,7 @@ class JsonScreen:
             "actions": [*hooks, *(option.text for option in options)],
             "goals": [{"text": goal.text, "done": goal.done, "steps": goal.steps} for goal in goals],
             "people": view.people if isinstance(view, VoteView) else (),
-            "events": _events(turn),
+            "events": [*_events(turn), *_afterword(turn)],
             "outcome": turn.ending.outcome if turn.ending else None if voting else "ended",
         }
         report |= {"aim": view.aim} if isinstance(view, VoteView) and view.aim else {}
@@ -67,12 +68,21 @@ class JsonScreen:
 def _events(turn: TurnView) -> list[str]:
     """What the engine prints itself, whatever the narrator told."""
     lines = [*(f"Done: {goal}" for goal in turn.achieved), *(f"Clue: {clue}" for clue in turn.clues), turn.finds]
-    return list(filter(None, [*lines, *((turn.ending.epilogue, *turn.ending.aims) if turn.ending else ())]))
+    return list(filter(None, lines))
+
+
+def _afterword(turn: TurnView) -> list[str]:
+    return list(filter(None, [turn.ending.epilogue, *(aim.line for aim in turn.ending.aims)])) if turn.ending else []
 
 
 def _text(text: str, style: str = "") -> Text:
     """Neither markup nor terminal codes in a story are obeyed."""
     return Text(printable(text), style)
+
+
+def _indented(text: Text, by: int = 2) -> Padding:
+    """On every line that it wraps to."""
+    return Padding(text, (0, 0, 0, by), expand=False)
 
 
 class RichScreen:
@@ -107,7 +117,7 @@ class RichScreen:
         if new_turn:
             self._turn(view)
         for heading, lines in (page or {}).items():
-            self._console.print(_text(heading, "bold"), *(_text(f"  {line}") for line in lines), sep="\n")
+            self._console.print(_text(heading, "bold"), *(_indented(_text(line)) for line in lines))
         if error:
             self._console.print(_text(error, "red"))
         if isinstance(view, VoteView):
@@ -123,16 +133,23 @@ class RichScreen:
         show(*_heading(turn.heading), _text(turn.narration), "", sep="\n")
         for line in _events(turn):
             show(_text(line, "yellow"))
+        if isinstance(view, VoteView) and turn.heading.number == 0:
+            heroes = (f"You play {hero.name}, {hero.role}. {hero.about or ''}" for hero in view.party)
+            if introduction := "\n".join(filter(None, [*heroes, turn.stakes])):
+                show(_text(f"{introduction}\n"))
         bars = Grid.grid(padding=(0, 1))
         for gauge in turn.gauges:
             bar = Text("█" * gauge.cells(_BAR), _COLOURS[gauge.colour]).append("░" * (_BAR - gauge.cells(_BAR)), "dim")
-            bars.add_row(_text(gauge.name), bar, str(gauge.value), f"{gauge.change:+}" if gauge.change else "")
+            name = f"{gauge.name}'s health" if gauge.hero else gauge.name[0].upper() + gauge.name[1:]
+            bars.add_row(_text(name), bar, str(gauge.value), f"{gauge.change:+}" if gauge.change else "")
         if bars.rows:
             show(bars)
         if turn.carried:
             show(_text(f"Carrying {', '.join(turn.carried)}", "dim"))
         if turn.ending:
             show(Rule(_text(turn.ending.caption, "bold"), style=accent))
+            for line in _afterword(turn):
+                show(_text(line, "yellow"))
             show(_text("/next begins the next adventure, /export keeps this one, and /quit leaves.", "dim"))
         elif isinstance(view, VoteView):
             if bars.rows or turn.carried:
@@ -148,21 +165,23 @@ class RichScreen:
             show(_text("or " if place and goal.kind != "side" else "") + _text(goal.text, "bold") + _text(about, "dim"))
         if view.people and view.turn.moved:
             show(_text(f"Here: {', '.join(view.people)}. /talk speaks to them.", "dim"))
+        listed = Grid.grid(padding=(0, 1))
+        listed.add_column(justify="right", min_width=3)
+        listed.add_column(overflow="fold")
         for option in view.options:
-            show(_text(f" {option.number}. {option.text}  ") + _text(option.odds, "dim"))
-        for hero in view.party if opening else ():
-            show(_text(f"You play {hero.name}, {hero.role}. {hero.about or ''}", "dim"))
+            odds = _text(f"\n{option.odds}" if option.odds else "", "dim")
+            listed.add_row(f"{option.number}.", _text(option.text) + odds)
+        if listed.rows:
+            show(*[""] * bool(view.goals), listed)
         if opening or not view.options:
-            how = "Type a number, or an action of your own. /help lists the rest."
-            show(_text(f"{view.turn.stakes}\n{how}".strip(), "dim"))
+            show(_text("\nType a number, or an action of your own. /help lists the rest.", "dim"))
 
 
 def _heading(heading: Heading) -> list[Text]:
     lines = [_text(f"{said.hero or 'You'}: “{said.text}”", "italic") for said in heading.said]
     attempts = [attempt for action in heading.actions for attempt in action.attempts]
-    lines += [
-        _text(f"› {attempt.caption}  ", "cyan")
-        + _text(" · ".join(filter(None, [attempt.roll, attempt.ruling.caption])), "bold")
-        for attempt in attempts
-    ]
+    for attempt in attempts:
+        lines.append(_text(f"› {attempt.caption}", "cyan"))
+        if result := " · ".join(filter(None, [attempt.roll, attempt.ruling.caption])):
+            lines.append(_text(f"  {result}", "bold"))
     return [*lines, Text()] if lines else []

@@ -18,6 +18,7 @@ from bot.view import asides, captions, goals
 from bot.view.meter_bars import gauges
 from bot.view.views import (
     Action,
+    AimView,
     Allowed,
     Attempt,
     ClosedView,
@@ -184,7 +185,7 @@ def _ruling(act: Act) -> RulingView:
 
 
 def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero], since: Sequence[Aside]) -> TurnView:
-    turn, state, ending = shown.turn, shown.turn.state, shown.turn.plan.ending
+    turn, state = shown.turn, shown.turn.state
     struck = game.telling is not None and game.telling.reason == "strike" and turn.id == game.head
     return TurnView(
         id=turn.id,
@@ -202,12 +203,15 @@ def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero
         stakes=captions.stakes(scenario, game.settings),
         corrected_by=turn.corrected_by.name if turn.corrected_by else None,
         asides=tuple(map(asides.view, since)),
-        ending=EndingView(
-            ending.outcome, f"{captions.victory(ending)}: {ending.title}", ending.epilogue, captions.aims(turn)
-        )
-        if ending
-        else None,
+        ending=_ending(turn.plan),
     )
+
+
+def _ending(plan: Plan) -> EndingView | None:
+    if (ending := plan.ending) is None:
+        return None
+    aims = tuple(AimView(aim.hero, aim.text, aim.met) for aim in plan.aims)
+    return EndingView(ending.outcome, f"{captions.victory(ending)}: {ending.title}", ending.epilogue, aims)
 
 
 def _option(course: Course, game: Game, state: State, ballot: Ballot, number: int, option: Option) -> OptionView:

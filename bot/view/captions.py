@@ -8,6 +8,7 @@ from bot.game.settings import Settings
 from bot.game.story.effects import Clue
 from bot.game.story.state import State
 from bot.game.turn import Act, Option, Turn, VoteResult
+from bot.view.views import AimView
 
 _OUTCOMES: dict[Outcome, str] = {
     "triumph": "Triumph",
@@ -78,7 +79,7 @@ def finds(turn: Turn) -> str:
 
 
 def aims(turn: Turn) -> tuple[str, ...]:
-    return tuple(f"{'✓' if aim.met else '✗'} {aim.hero}'s secret aim: {aim.text}" for aim in turn.plan.aims)
+    return tuple(AimView(aim.hero, aim.text, aim.met).line for aim in turn.plan.aims)
 
 
 def other_endings(count: int) -> str:

@@ -18,7 +18,7 @@ _OBSTACLES: dict[Obstacle | None, str] = {
     "decided": "Say what you try, and the story will say how it goes",
     None: "That cannot be done",
 }
-_MARKS = {"main": "🎯", "foe": "⚔️", "side": "⭐"}
+_MARKS = {"main": "🎯", "foe": "⚔️", "side": "💎"}
 
 
 def _kind(goal: OpenGoal) -> Literal["main", "side", "foe"]:

@@ -38,7 +38,8 @@ def party(scenario: Scenario, game: Game, state: State) -> Page:
     for seat in game.seats:
         if hero := seat.hero:
             player = f"Played by {seat.player.name}{', sitting out' if seat.benched else ''}"
-            page[f"{hero.name}, {hero.role}"] = [player, *sheet.about(Course(scenario, game.settings), state, hero)]
+            about = sheet.about(Course(scenario, game.settings), state, hero)
+            page[f"{hero.name}, {hero.role}"] = [player, *about] if len(game.seats) > 1 else about
     page = page or {"At the table": [", ".join(seat.player.name for seat in game.seats)]}
     return page | ({"In the pack": [", ".join(state.inventory)]} if state.inventory else {})
 
@@ -85,8 +86,9 @@ def _people(course: Course, state: State, noted: Sequence[str]) -> list[str]:
     met, here = company.introduced(course, state).people, company.present(course, state)
     lines = []
     for each in reversed(met):
-        notes = ["here" if each in here else "", each.place and f"met at {each.place}", REGARD[each.regard]]
-        lines.append(f"{each.name} ({', '.join(filter(None, notes))}){f': {each.about}' if each.about else ''}")
+        where = "here" if each in here else each.place and f"met at {each.place}"
+        notes = ", ".join(filter(None, [where, REGARD[each.regard] if each.regard else None]))
+        lines.append(f"{each.name}{f' ({notes})' if notes else ''}{f': {each.about}' if each.about else ''}")
     return [*lines, *(line for line in noted if not any(rulings.has_word(line[:40], each.name) for each in met))]
 
 
@@ -106,7 +108,7 @@ def _story(course: Course, state: State, recap: str, chapters: Sequence[Chapter]
 def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
     ballot, state = voting.open_to_votes(game.but(paused=False)), head.state
     course = Course(scenario, game.settings)
-    lines = [f"Your aim: {leading.goal.text}"] if (leading := course.leading_goal(state)) else []
+    lines = [f"Main goal: {leading.goal.text}"] if (leading := course.leading_goal(state)) else []
     own = player if game.settings.mode == "everyone" else None
     picks = [voting.pick_for(game, state, option, own) for option in ballot.options]
     suited = [(o, hero) for o, hero in picks if hero and o.ruling and o.ruling.goal and o.ruling.skill == hero.skill]
@@ -118,9 +120,10 @@ def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
         lines.append(f"There is a better way {how}. Write an action of your own.")
     if any(0 < state.health_of(hero.name) <= rulings.WOUNDED for hero in ballot.party):
         lines.append("Wounded heroes roll worse. Everyone recovers a little between scenes.")
-    if course.timed:
-        behind = "Time is against you. Keep to the main goal, and take the options worth most steps."
-        lines.append(behind if state.clock > state.progress + _BEHIND else "There is time for a side goal.")
+    if course.timed and state.clock > state.progress + _BEHIND:
+        lines.append("Time is against you. Keep to the main goal, and take the options worth most steps.")
+    elif course.timed and any(each.goal.side for each in course.open_goals(state)):
+        lines.append("There is time for an optional goal.")
     lines += [f"{meter.name.capitalize()}: {meter.meaning}" for meter in scenario.meters if meter.meaning]
     return lines or ["Anything goes: write an action of your own."]
 

@@ -18,6 +18,7 @@ class Gauge(NamedTuple):
     fill: float
     colour: Colour
     hero: bool = False
+    clock: bool = False
 
     def cells(self, width: int) -> int:
         """How many cells to fill: none only when empty, all only when full."""
@@ -31,7 +32,7 @@ def gauges(
     shown = []
     if scenario.has_clock and settings.length != "endless":
         shown.append(_gauge(PROGRESS, state.progress, before.progress, "neither"))
-        shown.append(_gauge(scenario.clock, state.clock, before.clock, "low"))
+        shown.append(_gauge(scenario.clock, state.clock, before.clock, "low")._replace(clock=True))
     for meter in scenario.meters:
         name = meter.name
         shown.append(_gauge(name, state.meters[name], before.meters[name], meter.good, meter.min, meter.max))

@@ -92,11 +92,21 @@ class Heading(NamedTuple):
     actions: tuple[Action, ...]
 
 
+class AimView(NamedTuple):
+    hero: str
+    text: str
+    met: bool
+
+    @property
+    def line(self) -> str:
+        return f"{'✓' if self.met else '✗'} {self.hero}'s secret aim: {self.text}"
+
+
 class EndingView(NamedTuple):
     outcome: str
     caption: str
     epilogue: str | None
-    aims: tuple[str, ...]
+    aims: tuple[AimView, ...]
 
 
 class TurnView(NamedTuple):

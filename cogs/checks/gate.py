@@ -10,10 +10,17 @@ from bot.table.facades.configuration import Configuration
 from bot.table.registry import Tables
 from cogs.checks.allowlist import Allowlist, Guilds
 
-Cost = Literal["click", "reply", "game", "world"]
-"""Everything costs a click. On top of that, it may ask for a model's reply or a file, a game, or a whole scenario."""
+Cost = Literal["click", "post", "reply", "game", "world"]
+"""Everything costs a click. On top of that, it may post in the channel, or ask for a model's reply or a file, a game,
+or a whole scenario."""
 # A burst, and the seconds that it then takes to earn one more.
-LIMITS: dict[Cost, tuple[int, float]] = {"click": (40, 1), "reply": (10, 20), "game": (8, 60), "world": (4, 180)}
+LIMITS: dict[Cost, tuple[int, float]] = {
+    "click": (40, 1),
+    "post": (4, 60),
+    "reply": (10, 20),
+    "game": (8, 60),
+    "world": (4, 180),
+}
 
 
 class InteractionChecks:

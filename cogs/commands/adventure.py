@@ -19,7 +19,7 @@ from cogs.commands.attachments import download
 from cogs.commands.in_game import host_tools, settings
 from cogs.commands.suggestions import meant, scenario_meant, suggest_scenarios, suggestions
 from cogs.context import Context, Interaction
-from cogs.router import costs
+from cogs.router import cost_of_a_post, costs
 
 Premise = app_commands.Range[str, 1, MAX_PREMISE]
 
@@ -64,7 +64,9 @@ class Adventure(commands.GroupCog, group_name="adventure", group_description="St
         else:
             await scenario_menu.offer(context, start_options)
 
-    @app_commands.command(description="Bring the game's card back to the bottom of the channel", extras=costs("click"))
+    @app_commands.command(
+        description="Bring the game's card back to the bottom of the channel", extras=costs(cost_of_a_post)
+    )
     async def show(self, interaction: Interaction) -> None:
         await scenario_menu.show(Context(interaction))
 

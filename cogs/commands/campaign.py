@@ -67,11 +67,12 @@ async def write_on(context: Context) -> None:
 async def advances(context: Context) -> None:
     if (view := context.views.advance(context.actor)) is None:
         raise Refused("You have no advance to choose. A hero earns one by an adventure, and takes it before the next.")
-    choices = options({name: name.capitalize() for name in view.choices}, view.chosen, view.choices)
+    choices = options(view.choices, view.chosen)
+    note = "Each adventure earns one advance. You can swap it until your hero has been through a turn."
     await context.reply_privately(
-        f"{view.choices[view.chosen]}.\n-# You can take another until your hero has been through a turn.",
+        f"{view.choices[view.chosen]}.\n-# {note}",
         menu("Choose an advance…", Route("advance", context.route.game), choices),
-        heading=f"**{plain(view.hero)}'s advance**",
+        heading=f"**{plain(view.hero)} levels up**",
     )
 
 

@@ -101,8 +101,10 @@ async def draft_form(context: Context) -> None:
     settings_for(context, context.route.detail)
     await context.bot.generation.require_room(editor(context))
     premise = field("premise", "What is it about?", MAX_PREMISE, hint="One line. Optional with notes", required=False)
-    hint = "People, places, history, heroes, secrets: whatever you have"
-    boxes = [field(f"notes{n}", title, LONGEST_BOX, hint=hint, required=False) for n, title in enumerate(_NOTE_BOXES)]
+    hints = "People, places, history, heroes, secrets: whatever you have", "Only if the box above is full"
+    boxes = [
+        field(f"notes{n}", title, LONGEST_BOX, hint=hints[n > 0], required=False) for n, title in enumerate(_NOTE_BOXES)
+    ]
     await context.open_form(form("Your own world", context.route._replace(verb="draft_given"), premise, *boxes))
 
 

@@ -11,9 +11,11 @@ from bot.table.table import Table
 from cogs.commands import starting
 from cogs.commands.starting import StartOptions
 from cogs.context import Context
-from cogs.router import on_click
+from cogs.router import cost_of_a_post, on_click
 from cogs.ui.markup import plain
 from cogs.ui.widgets import MOST_CHOICES, Route, button, field, form, menu, options, panel, row, small, text
+
+_OR_WRITE_ONE = "Or the narrator writes one, from a line or from pages of your own notes."
 
 
 def _start_options(context: Context) -> StartOptions:
@@ -64,10 +66,10 @@ async def _offer_stories(context: Context, start_options: StartOptions) -> None:
         items.append(row(button(back, context.here.to("show"), ButtonStyle.primary)))
     idea = button("Make one from my idea…", route._replace(verb="premise_form"))
     own = button("Build my own world…", Route("drafts", detail=start_options.rating or ""))
-    await context.show(panel(*items, row(idea, own)))
+    await context.show(panel(*items, text(small(_OR_WRITE_ONE)), row(idea, own)))
 
 
-@on_click("show", cost="click")
+@on_click("show", cost=cost_of_a_post)
 async def show(context: Context) -> None:
     await context.table.tick()
     context.bot.updater(context.table).refresh(repost=True)

@@ -6,7 +6,7 @@ from discord import ButtonStyle, ui
 
 from bot.view.views import CampaignView, HookView, InterludeView, LobbyView
 from cogs.ui.markup import plain
-from cogs.ui.widgets import Item, Route, button, pages, row, small, text
+from cogs.ui.widgets import Item, Route, button, pages, row, small, text, vote_button
 
 _A_ROW = 5
 
@@ -16,12 +16,12 @@ def place(campaign: CampaignView) -> str:
 
 
 def waiting(campaign: CampaignView) -> str | None:
-    heroes = ", ".join(f"{hero} for {player}" for hero, player in campaign.waiting)
-    return small(heroes and f"Waiting: {plain(heroes)}")
+    heroes = ", ".join(f"{player} ({hero})" for hero, player in campaign.waiting)
+    return small(heroes and f"Not back yet: {plain(heroes)}")
 
 
 def advance_button(campaign: CampaignView, route: Route) -> list[ui.Button[Any]]:
-    return [button("Your advance", route.to("advances"))] if campaign.has_advances else []
+    return [button("Level up", route.to("advances"))] if campaign.has_advances else []
 
 
 def _hook(number: int, hook: HookView) -> str:
@@ -32,23 +32,26 @@ def _hook(number: int, hook: HookView) -> str:
 
 def _ballot(view: InterludeView, route: Route) -> list[Item]:
     votes = [
-        button(f"{number} {'✓' * len(hook.voters)}".strip(), route.to("hook", hook.key))
+        vote_button(str(number), len(hook.voters), route.to("hook", hook.key))
         for number, hook in enumerate(view.hooks, 1)
     ]
     if view.deadline:
         status = f"Closes <t:{round(view.deadline)}:R>, or when everyone has voted."
+    elif view.stage == "proposing":
+        status = "The narrator is thinking of what comes next…"
     else:
-        status = "The narrator is thinking of what comes next…" if view.stage == "proposing" else "Voting takes a seat."
+        status = "Everyone votes. Press a number to vote and join."
     close = [button("Close the vote", route.to("close_hooks"))] if view.deadline else []
     return [
-        text("**What happens next?**", *(_hook(*each) for each in enumerate(view.hooks, 1)), small(status)),
+        text("**What happens next?**"),
+        text("\n\n".join([*(_hook(*each) for each in enumerate(view.hooks, 1)), f"-# {status}"])),
         *(row(*votes[start : start + _A_ROW]) for start in range(0, len(votes), _A_ROW)),
         row(button("An idea of my own…", route.to("hook_form")), *close),
     ]
 
 
 def _writing(view: InterludeView, route: Route) -> list[Item]:
-    chosen, bar = f"**{plain(view.chosen or '')}**", "🟧" * view.done + "⬛" * (view.parts - view.done)
+    chosen, bar = plain(view.chosen or ""), "🟧" * view.done + "⬛" * (view.parts - view.done)
     if view.error is None:
         return [text(chosen, bar, small(f"{view.doing}… This can take some minutes."))]
     retry = button("Try again", route.to("write_on"), ButtonStyle.primary)
@@ -65,11 +68,6 @@ def interlude(lobby: LobbyView, campaign: CampaignView, view: InterludeView, sea
         *(_writing(view, route) if view.chosen else _ballot(view, route)),
         ui.Separator(),
         text(*seats, waiting(campaign), small(left or None), small(f"{plain(lobby.host)} hosts.")),
-        row(
-            join,
-            *advance_button(campaign, route),
-            button("Settings", route.to("settings")),
-            button("More", route.to("more")),
-        ),
+        row(join, *advance_button(campaign, route), button("More", route.to("more"))),
     ]
     return pages(heading, "", tail, accent)

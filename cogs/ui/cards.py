@@ -1,12 +1,14 @@
 """How a table's views look in its channel."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from discord import ButtonStyle, ui
 
 from bot.game.scenario import PROGRESS
 from bot.view.meter_bars import Colour, Gauge
 from bot.view.views import (
+    AimView,
     AsideView,
     ClosedView,
     Frame,
@@ -22,7 +24,7 @@ from bot.view.views import (
 )
 from cogs.ui import campaign_cards, labels, markup
 from cogs.ui.markup import plain
-from cogs.ui.widgets import Item, Route, button, menu, options, pages, row, small, text
+from cogs.ui.widgets import Item, Route, button, menu, options, pages, row, small, text, vote_button
 
 Card = list[ui.LayoutView]
 _CELLS: dict[Colour, str] = {"green": "🟩", "amber": "🟨", "red": "🟥", "blue": "🟦"}
@@ -33,7 +35,6 @@ _MOST_PIPS = 10
 _VOTE_BUTTONS = 10
 _A_ROW = 5
 _ASIDE_MARKS = {"correction": "🛠️", "note": "🛠️", "signature": "💫", "help": "🤝"}
-_TURNS_TO_LEARN = 3
 
 
 def _card(frame: Frame, heading: Sequence[str | None], body: str, tail: Sequence[Item] = ()) -> Card:
@@ -60,7 +61,7 @@ def lobby(view: LobbyView) -> Card:
     buttons = [button("Join", route.to("join"), ButtonStyle.primary)]
     buttons += [button("Choose hero", route.to("heroes"))] if view.has_heroes else []
     buttons += campaign_cards.advance_button(campaign, route) if campaign else []
-    buttons.append(button("More", route.to("more")))
+    begin = button("Begin", route.to("begin"), ButtonStyle.success)
     tail = [
         ui.Separator(),
         text(*seats or ["Nobody has joined yet."], campaign and campaign_cards.waiting(campaign)),
@@ -74,7 +75,7 @@ def lobby(view: LobbyView) -> Card:
             else small(f"{plain(view.host)} hosts, and presses Begin. Friends can join later too."),
         ),
         row(*buttons),
-        row(button("Begin", route.to("begin"), ButtonStyle.success), button("Settings", route.to("settings"))),
+        row(begin, button("Settings", route.to("settings")), button("More", route.to("more"))),
     ]
     return _card(frame, heading, pitch, tail)
 
@@ -121,9 +122,13 @@ def telling(view: TellingView, *, stalled: bool = False) -> Card:
 
 
 def _reading(gauge: Gauge) -> str:
-    value = "down" if gauge.hero and gauge.value == 0 else gauge.value
-    change = f" ({gauge.change:+})" if gauge.change else ""
-    return f"{plain(gauge.name[0].upper() + gauge.name[1:])} **{value}**{change}"
+    name, change = plain(gauge.name[0].upper() + gauge.name[1:]), f" ({gauge.change:+})" if gauge.change else ""
+    if gauge.hero:
+        return f"{name} ❤️ **{gauge.value or 'down'}**{change}"
+    # Its change would be taken for the steps that a goal has just gained.
+    if gauge.name == PROGRESS:
+        return f"{name} **{gauge.value}%**"
+    return f"{name} **{gauge.value}**{'/100' * gauge.clock}{change}"
 
 
 def _bar(gauge: Gauge) -> str:
@@ -138,6 +143,7 @@ def _bars(turn: TurnView) -> list[str | None]:
     # The goals show the progress.
     drawn = sorted((g for g in news if g.name != PROGRESS), key=lambda g: g.hero and g.change > 0)[:_MOST_BARS]
     rest = [g for g in turn.gauges if g not in drawn and (g in news or not (g.hero and g.fill == 1))]
+    rest = [g for g in rest if g.value or g.name != PROGRESS]
     return [*map(_bar, drawn), small(" · ".join(map(_reading, rest)))]
 
 
@@ -150,48 +156,53 @@ def _aside(aside: AsideView) -> str:
 
 def _story(turn: TurnView) -> str:
     """What is done between turns carries the scene on, so it goes with the narration."""
-    return "\n\n".join([markup.prose(turn.narration), *map(_aside, turn.asides)])
+    runs = ((aside, len(list(run))) for aside, run in groupby(map(_aside, turn.asides)))
+    asides = (f"{aside} ({times} times)" if times > 1 else aside for aside, times in runs)
+    return "\n\n".join([markup.prose(turn.narration), *asides])
 
 
 def _discoveries(turn: TurnView) -> list[str]:
     return [*(f"✅ **{plain(goal)}**" for goal in turn.achieved), *(f"🔎 {plain(clue)}" for clue in turn.clues)]
 
 
-def _goal(place: int, goal: GoalView, *, folded: bool) -> str:
-    pips = (
-        f"{'●' * goal.done}{'○' * (goal.steps - goal.done)}"
-        if goal.steps <= _MOST_PIPS and not folded
-        else f"{goal.done}/{goal.steps}"
-    )
-    about = [f"({goal.change:+})" if goal.change else "", "· optional" if goal.kind == "side" and not folded else ""]
-    # Main goals come first, and any one of them closes the scene.
-    fork = "*or*" if place and goal.kind != "side" else ""
-    return " ".join(filter(None, ["-#" * folded, goal.mark, fork, plain(goal.text), pips, *about]))
+def _goal(place: int, goal: GoalView, *, opening: bool) -> str:
+    left = goal.steps - goal.done
+    pips = "●" * goal.done + "○" * left if goal.steps <= _MOST_PIPS else f"{goal.done}/{goal.steps}"
+    change = f" ({goal.change:+})" if goal.change else ""
+    line = f"{goal.mark} {plain(goal.text)} {pips}{change}"
+    if goal.kind != "side":
+        # Main goals come first, and any one of them closes the scene.
+        return f"*or* {line}" if place else line
+    if opening:
+        return f"{line} · optional"
+    return line if goal.change else f"-# {line}"
 
 
-def _is_folded(view: VoteView, goal: GoalView) -> bool:
-    is_news = goal.change or view.turn.heading.number == 0 or (view.turn.moved and goal.kind != "side")
-    return len(view.goals) > 1 and not is_news
-
-
-def _goals(view: VoteView) -> str:
-    """With a blank line after them, since a crowded card has no component to spare for a separator."""
+def _goals(view: VoteView) -> list[str]:
+    opening = view.turn.heading.number == 0
     lines = [f"-# To win: {plain(view.distant_aim)}"] if view.distant_aim else []
-    lines += [_goal(place, goal, folded=_is_folded(view, goal)) for place, goal in enumerate(view.goals)]
-    if view.turn.heading.number == 0 and view.goals and view.goals[0].steps <= _MOST_PIPS:
-        lines.append("-# Fill a main goal's circles to go on.")
-    return "".join(f"{line}\n" for line in lines)
+    lines += [_goal(place, goal, opening=opening) for place, goal in enumerate(view.goals)]
+    if opening and view.goals and view.goals[0].steps <= _MOST_PIPS:
+        mains = [goal.mark for goal in view.goals if goal.kind != "side"]
+        lines.append(f"-# Fill the {' or '.join(mains)} circles to go on. Each option shows how many it fills.")
+    return lines
+
+
+def _block(*lines: str | None) -> list[Item]:
+    return [ui.Separator(), text(*lines)] if any(lines) else []
 
 
 def _status(turn: TurnView) -> list[Item]:
-    whereabouts = [f"📍 {plain(turn.location)}"] if turn.location and turn.moved else []
-    whereabouts += [f"🎒 {plain(', '.join(turn.pack))}"] if turn.pack and turn.heading.number == 0 else []
-    corrected = f"Narration corrected by {plain(turn.corrected_by)}" if turn.corrected_by else None
-    lines = [*_discoveries(turn), turn.finds and f"✨ {plain(turn.finds)}", *_bars(turn)]
-    if turn.heading.number == 0:
-        lines.append(small(plain(turn.stakes)) or "")
-    lines += [small("  ".join(whereabouts)) or "", small(corrected) or ""]
-    return [ui.Separator(), text(*lines)] if any(lines) else []
+    opening = turn.heading.number == 0
+    return _block(
+        *_discoveries(turn),
+        turn.finds and f"📝 {plain(turn.finds)}",
+        small(f"📍 {plain(turn.location)}" if turn.location and turn.moved else None),
+        small(f"🎒 {plain(', '.join(turn.pack))}" if turn.pack and opening else None),
+        *_bars(turn),
+        small(plain(turn.stakes) if opening else None),
+        small(turn.corrected_by and f"Narration corrected by {plain(turn.corrected_by)}"),
+    )
 
 
 def _option(option: OptionView) -> str:
@@ -208,15 +219,24 @@ def _option(option: OptionView) -> str:
 
 def _vote_button(route: Route, option: OptionView) -> Item:
     """In a row of their own: on a phone, a button beside its option drops below it and seems to belong to the next."""
-    label = f"{option.text if option.finale else option.number} {'✓' * option.votes}".strip()
-    return button(label, route.to("vote", option.id), ButtonStyle.primary if option.votes else ButtonStyle.secondary)
+    return vote_button(option.text if option.finale else str(option.number), option.votes, route.to("vote", option.id))
+
+
+def _tip(view: VoteView) -> str:
+    """Each of the first turns explains one more button."""
+    press = "Press" if view.alone or view.everyone_acts else "Everyone votes: press"
+    tips = [
+        f"{press} a number, or write your own with Something else…",
+        *(["Sheet shows your hero and what they carry, to you alone."] if view.party else []),
+        "Talk… speaks to anyone in the scene, and takes no turn.",
+    ]
+    is_ordinary = view.options and not view.options[0].finale
+    return tips[number] if is_ordinary and (number := view.turn.heading.number) < len(tips) else ""
 
 
 def _countdown(view: VoteView) -> str:
     if view.deadline is None:
-        then = "" if view.alone else " The countdown starts with the first vote."
-        learning = view.turn.heading.number < _TURNS_TO_LEARN
-        return f"Press a number to choose.{then}" if learning and view.options else ""
+        return _tip(view)
     if not view.waiting_for:
         return "Waiting for the narrator's ruling…"
     return f"Waiting for {plain(', '.join(view.waiting_for))} · closes <t:{round(view.deadline)}:R>"
@@ -238,9 +258,8 @@ def open_vote(view: VoteView) -> Card:
     if view.lead and not view.everyone_acts:
         player = f" ({view.player_at_risk})" if view.player_at_risk else ""
         whose = f"What does {plain(view.lead + player)} do?"
-    tail = [*(_status(turn) or [ui.Separator()]), text(_goals(view), f"**{whose}**")]
     first, rest = view.options[:_VOTE_BUTTONS], view.options[_VOTE_BUTTONS:]
-    tail += [text(*map(_option, first))] if first else []
+    tail = [*_status(turn), *_block(*_goals(view)), *_block(f"**{whose}**", *map(_option, first))]
     votes = [_vote_button(route, option) for option in first if not option.is_impossible]
     finale = any(option.finale for option in view.options)
     # These share a row with the numbers that the first has no room for, which saves a line on a phone.
@@ -268,6 +287,10 @@ def closed(view: ClosedView) -> Card:
     return _card(view.frame, _heading(view.frame, turn.heading), _story(turn), tail)
 
 
+def _aim(aim: AimView) -> str:
+    return f"{'✅' if aim.met else '-# ✗'} **{plain(aim.hero)}:** {plain(aim.text)}"
+
+
 def last(view: LastView) -> Card:
     frame, turn = view.frame, view.turn
     route = Route("", frame.game, turn.id)
@@ -281,13 +304,9 @@ def last(view: LastView) -> Card:
         again = button("Pick it up again", route.to("pick_up"), ButtonStyle.primary)
     tail = [
         *_status(turn),
-        ui.Separator(),
-        text(
-            how_it_ended,
-            ending and ending.epilogue and f"{markup.prose(ending.epilogue)}\n",
-            *map(plain, ending.aims if ending else ()),
-            *(small(plain(line)) for line in view.run_summary),
-        ),
+        *_block(how_it_ended, ending and ending.epilogue and markup.prose(ending.epilogue)),
+        *(_block("**Secret aims**", *map(_aim, ending.aims)) if ending and ending.aims else ()),
+        *_block(*(small(plain(line)) for line in view.run_summary)),
         row(
             *onward,
             again,

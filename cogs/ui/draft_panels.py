@@ -69,7 +69,7 @@ def notice(draft: ScenarioDraft) -> ui.LayoutView:
 
 def _part_menu(draft: ScenarioDraft, chosen: str | None = None) -> Item:
     titles = {key: part.title for key, part in parts(draft.answers).items()}
-    return menu("Read or change a part (spoilers)…", route("draft_part", draft), options(titles, chosen))
+    return menu("Read or edit (spoilers)…", route("draft_part", draft), options(titles, chosen))
 
 
 def overview(draft: ScenarioDraft, scenario: Scenario, file: Item) -> ui.LayoutView:
@@ -102,12 +102,13 @@ def part_page(draft: ScenarioDraft, scenario: Scenario, key: str) -> ui.LayoutVi
         button(f"Edit: {sheet.title}" if part.sheets[1:] else "Edit", route("draft_sheet", draft, key, at))
         for at, sheet in enumerate(part.sheets)
     ]
-    others = [button("Redo…", route("draft_redo_form", draft, key))] if part.form else []
-    others += [button("Undo the last change", route("draft_undo", draft, key))] if draft.earlier else []
+    edits += [button("Redo…", route("draft_redo_form", draft, key))] if part.form else []
+    others = [button("Undo the last change", route("draft_undo", draft, key))] if draft.earlier else []
     return panel(
         text(f"### {part.title}", small(plain(scenario.title)), draft.error and f"⚠️ {plain(draft.error)}"),
         *body,
         *(row(*edits[start : start + 5]) for start in range(0, len(edits), 5)),
+        ui.Separator(),
         _part_menu(draft, key),
         row(*others, button("Done", route("draft_open", draft), ButtonStyle.primary)),
     )
@@ -122,8 +123,8 @@ def _shown(box: Box, draft: ScenarioDraft, unused: bool) -> Item:
 def _notes(draft: ScenarioDraft) -> list[Item]:
     notes = Notes(draft.answers.get(NOTES, ""))
     about = "The narrator is given each paragraph when the story mentions its names, and Redo reads them too."
-    count = small(f"Characters: {len(notes.text):,} · Lore entries: {len(notes.entries):,} · {about}")
-    return [text(markup.clip(plain(notes.text), _NOTES_SHOWN), count)]
+    count = small(f"Length: {len(notes.text):,} characters · Lore entries: {len(notes.entries):,} · {about}")
+    return [text(markup.clip(plain(notes.text), _NOTES_SHOWN)), text(count)]
 
 
 def sheet_form(draft: ScenarioDraft, key: str, at: int, sheet: Sheet, typed: Mapping[str, str]) -> ui.Modal:

@@ -15,11 +15,15 @@ SETTINGS: dict[str, dict[str, str]] = {
     "rating": {"family": "Rated for all ages", "teen": "Rated teen", "mature": "Rated mature"},
     "reply": {"brief": "Brief scenes", "normal": "Medium scenes", "rich": "Long scenes"},
     "dice": {"off": "No dice", "on": "With dice"},
-    "heroes": {"auto": "Heroes once two play", "on": "A hero for each player", "off": "Everyone plays one “you”"},
+    "heroes": {"auto": "Heroes if two or more play", "on": "A hero for each player", "off": "Everyone plays one “you”"},
     "pictures": {"on": "A picture of each new scene", "off": "No pictures"},
     "voice": {"off": "No narrator's voice", "on": "Read each scene aloud"},
 }
+_GO_WITHOUT_SAYING = {("mode", "vote"), ("difficulty", "normal"), ("reply", "normal"), ("heroes", "auto")}
 
 
 def summary(settings: Mapping[str, str], *, locked: bool) -> str:
-    return " · ".join([*(SETTINGS[name][value] for name, value in settings.items()), *["Locked"] * locked])
+    worth_saying = [
+        SETTINGS[name][value] for name, value in settings.items() if (name, value) not in _GO_WITHOUT_SAYING
+    ]
+    return " · ".join([*worth_saying, *["Locked"] * locked])

@@ -1,14 +1,29 @@
 """Other people's words as inert Discord text, within Discord's limits."""
 
 import re
+import unicodedata
+from itertools import groupby
 
 MESSAGE_LIMIT = 4000
 _BREAKS = (r"\n\n", r"\n", r"[.!?…][\"”’]? |[。！？]", " ")
+# These turn the rest of their line backwards. Right-to-left scripts need none of them.
+_DIRECTIONS = re.compile("[\u202a-\u202e\u2066-\u2069]")
+# Each of these fills a line of a phone by itself, so only its last appearance is kept.
+_WIDE_SIGNS = re.compile("([\ufdfd\u2e3b\U0001242b\U00012419])(?=.*?\\1)", re.DOTALL)
+_MOST_MARKS = 4
+
+
+def _legible(text: str) -> str:
+    """Without what would spoil the text around it, such as accents piled so high that they cover the lines above."""
+    if text.isascii():
+        return text
+    runs = groupby(_WIDE_SIGNS.sub("", _DIRECTIONS.sub("", text)), lambda c: unicodedata.category(c) in ("Mn", "Me"))
+    return "".join("".join(run)[: _MOST_MARKS if marks else None] for marks, run in runs)
 
 
 def prose(text: str) -> str:
     """Keeps *emphasis*, and nothing else: no mention, link, heading, spoiler or code."""
-    text = re.sub(r"[\\_~`|\[\]<>#]|:(?=//)", r"\\\g<0>", text)
+    text = re.sub(r"[\\_~`|\[\]<>#]|:(?=//)", r"\\\g<0>", _legible(text))
     return re.sub(r"@(?=everyone|here|[!&]?\d)|(?<=discord)(?=\.gg)", "\\g<0>\u200b", text)
 
 

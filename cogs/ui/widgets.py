@@ -17,6 +17,7 @@ Item = ui.Item[Any]
 DEFAULT_ACCENT = 0xC8843C
 MOST_CHOICES = 25
 LONGEST_LABEL = 100
+_LONGEST_TITLE = 45
 # Passed on every edit too, since discord.py leaves the client's default out of those.
 NO_MENTIONS = discord.AllowedMentions.none()
 
@@ -41,6 +42,10 @@ class Route(NamedTuple):
 
 def button(label: str, route: Route, style: ButtonStyle = ButtonStyle.secondary) -> ui.Button[Any]:
     return ui.Button(label=markup.clip(label, 80), custom_id=str(route), style=style)
+
+
+def vote_button(label: str, votes: int, route: Route) -> ui.Button[Any]:
+    return button(f"{label} {'✓' * votes}".strip(), route, ButtonStyle.primary if votes else ButtonStyle.secondary)
 
 
 def row(*items: Item) -> Item:
@@ -122,12 +127,13 @@ def field(
 
 
 def choice(name: str, label: str, choices: Mapping[str, str], chosen: str | None = None) -> Item:
+    chosen = next(iter(choices)) if len(choices) == 1 else chosen
     select: ui.Select[Any] = ui.Select(custom_id=name, options=options(choices, chosen))
     return ui.Label(text=label, component=select)
 
 
 def form(title: str, route: Route, *fields: Item) -> ui.Modal:
-    modal = ui.Modal(title=title, custom_id=str(route))
+    modal = ui.Modal(title=markup.clip(title, _LONGEST_TITLE), custom_id=str(route))
     for each in fields:
         modal.add_item(each)
     modal.stop()

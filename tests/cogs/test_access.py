@@ -148,6 +148,20 @@ async def test_a_flood_of_questions_is_stopped_and_stops_nobody_else(owned, scri
     assert "Try again" not in await ask(owned.ann)
 
 
+@pytest.mark.parametrize(("command", "options"), [("remember", {"fact": "Bob was here"}), ("adventure show", {})])
+async def test_only_the_host_can_have_the_bot_post_without_end(owned, command, options):
+    await owned.start(owned.ann, owned.bob)
+    burst, _ = LIMITS["post"]
+
+    async def refusals(player):
+        answers = [answer(await owned.type(player, command, **options)) for _ in range(burst + 2)]
+        return sum("a lot at once" in words(each) and each.flags.ephemeral for each in answers)
+
+    assert (await refusals(owned.bob), await refusals(owned.ann)) == (2, 0)
+    await owned.type(owned.bob, "act", action="1")
+    assert owned.bob.id in owned.table().game.ballot.votes
+
+
 async def test_writing_a_scenario_takes_the_role_that_starts_games_and_has_the_tightest_limit(owned, admin, script):
     script.answer = lambda body: Status(400)
     leaders = owned.guild.create_role("Leaders")

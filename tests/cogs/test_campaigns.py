@@ -46,7 +46,7 @@ async def test_a_table_votes_on_a_sequel_across_restarts_and_an_absent_hero_wait
     await sim.press(sim.ann, "next")
     await reaches(sim, "voting")
     assert all(hook in words(sim.card()) for hook in HOOKS.values())
-    assert "Waiting: Oswin for Bob, Tamsin for Cy" in words(sim.card())
+    assert "Not back yet: Bob (Oswin), Cy (Tamsin)" in words(sim.card())
     await vote(sim, sim.ann, 2)
     await sim.restart(down_for=3600)
     await sim.quiet()

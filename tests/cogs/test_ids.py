@@ -6,19 +6,21 @@ import cogs.bot  # noqa: F401  (registers the handlers)
 from cogs import router
 
 RELEASED = {
-    "click": "access ask_form avoid avoid_form begin correct_form corrected direct end fact_form fact_given finale "
+    "click": "access ask_form avoid avoid_form begin correct_form corrected direct end fact_form finale "
     "hero_chosen hero_form heroes hint how_to_play idle_work join journal keep_draft leave more notes "
-    "notes_form pause pick_model pin ping premise_form remove said say_form setting settings show stories summary "
+    "notes_form pause pick_model pin ping premise_form remove said say_form setting settings stories summary "
     "summary_form try_again undo unpin vote write written",
     "reply": "asked export forget_me hero_made retry",
     "game": "again pick_up play_draft play_upload story_chosen",
     "world": "premise_given",
-    "depends": "strike",
+    "depends": "fact_given show strike",
 }
 COSTLY_COMMANDS = {
     "ask": "reply",
     "retry": "reply",
     "say": "depends",
+    "remember": "depends",
+    "adventure show": "depends",
     "adventure export": "reply",
     "scenario export": "reply",
     "adventure resume": "game",

@@ -16,20 +16,22 @@ class _Form(NamedTuple):
     longest: int = 32
     value: str = ""
     hint: str | None = None
+    usual: str = ""
+    """What the form's text box holds at first."""
 
 
 _FORMS = {
     "add": _Form("Add an item", "What is it?", 80),
     "remove": _Form("Remove an item", "Which?"),
     "health": _Form("Set a hero's health", "Whose?", value="Health, from 0 to 100"),
-    "condition": _Form("Set or end a condition", "Whose?", value="The condition, or none", hint="soaked"),
+    "condition": _Form("Set or end a condition", "Whose?", value="The condition, or “none”", hint="soaked"),
     "person": _Form("Add or describe a person", "Their name", value="Who are they?"),
     "gone": _Form("Take a person out of the scene", "Who?"),
     "regard": _Form("Set how someone regards the party", "Who?"),
-    "goal": _Form("Set or complete a goal", "Which?", value="How many steps are done, or “done”", hint="done"),
+    "goal": _Form("Set or complete a goal", "Which?", value="How many steps are done, or “done”", usual="done"),
     "place": _Form("Rename the place", "Where is the party?", 80),
-    "scene": _Form("Go to another scene", "Its number, or “next”", 4),
-    "note": _Form("Send the narrator a private note", "For the next turn only", MAX_NOTE),
+    "scene": _Form("Go to another scene", "Its number, or “next”", 4, usual="next"),
+    "note": _Form("Send the narrator a private note", "What should the next turn do?", MAX_NOTE, hint="Make it rain"),
 }
 _PACK = "the party's pack"
 
@@ -47,15 +49,16 @@ async def fix_form(context: Context) -> None:
     if (subjects := context.views.correctable().get(kind := context.choice)) is None:
         raise Refused("There is nothing of that kind to correct now.")
     asked = _FORMS[kind]
-    fields = [
-        choice("subject", asked.subject, subjects) if subjects else field("subject", asked.subject, asked.longest)
-    ]
+    if subjects:
+        fields = [choice("subject", asked.subject, subjects)]
+    else:
+        fields = [field("subject", asked.subject, asked.longest, value=asked.usual, hint=asked.hint)]
     if kind == "regard":
         fields.append(choice("value", "They are", {word: word.capitalize() for word in REGARD.values()}))
     elif kind == "add" and (heroes := {hero.name: hero.name for hero in context.table.game.party}):
         fields.append(choice("value", "Who has it?", {_PACK: _PACK.capitalize()} | heroes, _PACK))
     elif asked.value:
-        fields.append(field("value", asked.value, 100, hint=asked.hint, required=kind != "person"))
+        fields.append(field("value", asked.value, 100, value=asked.usual, hint=asked.hint, required=kind != "person"))
     await context.open_form(form(asked.title, context.route.to("fixed", kind), *fields))
 
 

@@ -7,10 +7,9 @@ from bot.game.play import seating
 from bot.game.play.voting import MAX_ACTION
 from bot.game.story.heroes import Hero
 from bot.table.facades.views import Views
-from cogs.context import Context
+from cogs.context import Context, written_out
 from cogs.router import on_click
 from cogs.ui import markup
-from cogs.ui.markup import plain
 from cogs.ui.widgets import Route, button, field, form, menu, options, row
 
 
@@ -25,29 +24,29 @@ def require_permission(context: Context) -> None:
         context.bot.checks.require(context.interaction, "join")
 
 
-async def _sit_down(context: Context, hero: Hero | None, *, own: bool = False) -> None:
+async def _sit_down(context: Context, hero: Hero | None) -> None:
     table = context.table
     require_permission(context)
     await context.moves.join(hero)
     seat = table.game.seat_of(context.actor.person.id)
     welcome = f"You play {seat.hero.name}, {seat.hero.role}." if seat and seat.hero else "You are in."
-    if own and hero:
-        welcome = "\n".join([welcome, *context.views.hero(hero)])
+    swap = [row(button("Choose another hero", Route("heroes", table.game.id)))] if seat and seat.hero else []
     if table.head is None:
-        await context.acknowledge(welcome)
+        if hero and swap:
+            async with context.confirming():
+                await context.reply_privately(written_out({welcome: context.views.hero(hero)}), *swap)
+        else:
+            await context.acknowledge(welcome)
         return
+    sheet = context.views.sheet(context.actor).page if swap else {}
     # On the first turn, the card is the whole story.
     recap = await Views(table).recap() if table.turn.number else ""
     if context.route.verb == "join" and context.route.detail:
         # The vote that brought them here counts, unless it has closed meanwhile.
         with suppress(Refused):
             await context.moves.vote(context.route.detail)
-    swap = [row(button("Choose another hero", Route("heroes", table.game.id)))] if seat and seat.hero else []
-    await context.reply_privately(
-        recap and f"The story so far:\n\n{markup.prose(recap)}",
-        *swap,
-        heading=plain(welcome) if own else f"**{plain(welcome)}**",
-    )
+    parts = recap and f"The story so far:\n\n{markup.prose(recap)}", written_out(sheet)
+    await context.reply_privately("\n\n".join(filter(None, parts)), *swap, heading=f"**{markup.plain(welcome)}**")
 
 
 @on_click("heroes", cost="click")
@@ -58,7 +57,9 @@ async def heroes(context: Context) -> None:
     names = {name: f"{name}, {hero.role}{skills[name]}" for name, hero in free.items()}
     choices = options(names, notes={name: hero.about or "" for name, hero in free.items()})
     ready_made = [menu("Ready-made heroes…", route.to("hero_chosen"), choices)] if free else []
-    await context.reply_privately("Who will you be?", *ready_made, row(button("Make my own…", route.to("hero_form"))))
+    await context.reply_privately(
+        "**Who will you be?**", *ready_made, row(button("Make my own…", route.to("hero_form")))
+    )
 
 
 @on_click("hero_chosen", cost="click")
@@ -79,7 +80,7 @@ async def hero_made(context: Context) -> None:
     require_permission(context)
     await context.defer()
     hero = await moves.make_hero(context.answers["name"], context.answers["about"])
-    await _sit_down(context, hero, own=True)
+    await _sit_down(context, hero)
 
 
 @on_click("leave", cost="click")

@@ -8,7 +8,7 @@ from bot.game.play.voting import MAX_ACTION
 from bot.table.moves import MAX_SUMMARY
 from bot.view.journal import JournalView
 from cogs.context import Context, Interaction, written_out
-from cogs.router import costs, on_click
+from cogs.router import cost_of_a_post, costs, on_click
 from cogs.ui import markup
 from cogs.ui.markup import plain
 from cogs.ui.widgets import NO_MENTIONS, Item, Route, button, field, form, menu, options, panel, row, text
@@ -27,7 +27,7 @@ class Journal(commands.Cog):
     async def ask(self, interaction: Interaction, question: app_commands.Range[str, 1, MAX_ACTION]) -> None:
         await _ask(Context(interaction), question)
 
-    @app_commands.command(description="Pin a fact that the narrator must never forget", extras=costs("click"))
+    @app_commands.command(description="Pin a fact that the narrator must never forget", extras=costs(cost_of_a_post))
     @app_commands.describe(fact="Such as: We owe the ferryman a song")
     async def remember(self, interaction: Interaction, fact: app_commands.Range[str, 1, MAX_ACTION]) -> None:
         await _remember(Context(interaction), fact)
@@ -57,7 +57,7 @@ async def fact_form(context: Context) -> None:
     await context.open_form(form("Pin a fact", context.route.to("fact_given"), fact))
 
 
-@on_click("fact_given", cost="click")
+@on_click("fact_given", cost=cost_of_a_post)
 async def fact_given(context: Context) -> None:
     await _remember(context, context.answers["fact"])
 

@@ -9,6 +9,8 @@ from cogs.router import on_click
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Item, Route, button, menu, options, panel, row, small, text
 
+_COMFORT = "If the story goes somewhere you would rather it didn't. Nobody learns who asked."
+
 
 @on_click("more", cost="click")
 async def more(context: Context) -> None:
@@ -18,18 +20,20 @@ async def more(context: Context) -> None:
     aids += [button("Picture", route.to("picture"))] if may.picture else []
     aids.append(button("How to play", route.to("how_to_play")))
     if may.seated:
-        own = [button("Stop pinging me" if may.pinged else "Ping me each turn", route.to("ping"))]
-        own += [button("Strike this scene", route.to("strike"))] if may.strike else []
-        own.append(button("Leave", route.to("leave")))
+        ping = button("Stop pinging me" if may.pinged else "Ping me each turn", route.to("ping"))
+        own = [ping, button("Leave", route.to("leave"))]
     else:
         own = [button("Take a seat", route.to("join"), ButtonStyle.primary)]
-    items = [text("**You**"), row(*aids), row(*own), ui.Separator()]
+    comfort = [button("Strike this scene", route.to("strike"))] if may.strike else []
+    comfort += [button("Topics to keep out…", route.to("avoid_form"))] if may.seated and not may.host else []
+    items = [text("**You**"), row(*aids), row(*own)]
+    items += [text(small(_COMFORT)), row(*comfort)] if comfort else []
+    items.append(ui.Separator())
     if may.host:
         items += [text("**The table**"), *_host_tools(may, route, paused=game.paused)]
         items += [corrections_menu(context, route)] if may.revise and not game.telling else []
     else:
         items.append(text(small(f"{plain(game.host.name)} is the host.")))
-        items.append(row(button("Topics to keep out…", route.to("avoid_form"))))
     await context.show(panel(*items))
 
 
@@ -57,7 +61,7 @@ async def finale(context: Context) -> None:
     route = context.route
     await context.show(
         panel(
-            text("**You**"),
+            text("**You**", small(_COMFORT)),
             row(button("Strike this scene", route.to("strike"))),
             ui.Separator(),
             text("**The host**"),

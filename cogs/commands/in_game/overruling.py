@@ -27,12 +27,12 @@ async def overrule_form(context: Context) -> None:
     aim, risk = (option.ruling.goal, option.ruling.risk) if option.ruling else (None, "risky")
     goals = {str(goal.number): goal.text for goal in view.goals} | {"0": "No goal"}
     risks = _RISKS if context.table.scenario.dice else {"sure": "It can be done", "impossible": "Impossible"}
-    # An impossible action has no goal yet, so the host has to choose one.
+    # An impossible action has no goal or risk yet, so the host has to choose both.
     chosen = None if option.is_impossible else next((number for number, name in goals.items() if name == aim), "0")
     fields = (
         text(f"**{markup.plain(option.text)}**"),
         choice("goal", "What is it for?", goals, chosen),
-        choice("risk", "How risky is it?", risks, risk),
+        choice("risk", "How risky is it?", risks, None if option.is_impossible else risk),
     )
     route = context.route.to("overruled", f"{option.id} {option.fingerprint}")
     await context.open_form(form("Overrule", route, *fields))

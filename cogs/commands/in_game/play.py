@@ -13,28 +13,24 @@ from cogs.ui.markup import plain
 from cogs.ui.widgets import button, field, form, row
 
 _HELP = """\
-An AI narrator runs a story for everyone in the channel. `/adventure start` opens a game.
+An AI narrator runs a story for everyone here. `/adventure start` opens a game, and the rest is on its card.
+### Each turn
+Press a number to vote, or **Something else…** to put up an idea of your own. A good idea, or the right item, gets \
+better odds. Every turn takes time, so finish before the clock reaches 100.
+### Goals
+🎯 leads to the next scene
+⚔️ does too, and fights back
+💎 is optional, and earns a clue or a better ending
 
-**Each turn**, press an option's number to vote for it, or **Something else…** to put your own on the ballot. \
-The vote closes when everyone has voted, or when the countdown ends.
+**Risky 75% · grace ★ · +2 🎯** works three times in four, suits the hero (★), and fills two of that goal's circles.
+### Without a vote
+- **Talk…** to anyone in the scene.
+- **Sheet** has your own move, your items and your secret aim.
+- **Journal** has the story so far, and answers questions.
+- **More** has a hint, the host's tools, and **Strike this scene**, which has it retold. Nobody learns who asked.
 
-**Goals** are what the scene is about. 🎯 and ⚔️ lead on to the next scene, and ⭐ earns a clue or a better ending. \
-Under each option is its chance, and the steps that it earns toward the goal with that mark. \
-★ marks one that suits the hero. \
-A good idea of your own, or the right item, gets better odds. Every turn takes time, so finish before the clock fills.
-
-**Talk…** and **Sheet** take no vote. Talk to anyone in the scene, and they answer at once. Your sheet has your \
-hero's own move and secret aim, and lets you help with a friend's roll, or give, use or spend what you carry.
-
-**Journal** has the story so far, the people, the clues and a map, and answers questions. **More** lets you \
-get a hint, or **Strike this scene**, which has it retold without anyone learning who asked. \
-The host's tools are there too.
-
-If chat buries the card, `/adventure show` brings it back. For quick typists: `/act`, `/say`, `/ask` and `/remember`.
-
-`/scenario` lists, writes and uploads stories, and `/adventure export` makes yours into a book.
-
--# Ordinary chat is never read."""
+-# `/adventure show` brings back a buried card. `/act`, `/say`, `/ask` and `/remember` are for quick typists. \
+`/scenario` writes and uploads stories, and `/adventure export` makes a book. Ordinary chat is never read."""
 
 
 def _say_cost(context: Context) -> Cost:
@@ -103,7 +99,10 @@ async def _write_in(context: Context, action: str) -> None:
 
 @on_click("say_form", cost="click")
 async def say_form(context: Context) -> None:
-    words = field("words", "What do you say?", voting.MAX_ACTION, hint="We come in peace. Mostly.")
+    context.moves.check_write_in()
+    words = field(
+        "words", "What should the next scene hear you say?", voting.MAX_ACTION, hint="We come in peace. Mostly."
+    )
     await context.open_form(form("Speak in character", context.route.to("said"), words))
 
 

@@ -8,7 +8,9 @@ from bot.view.views import AsideView, ItemView
 from cogs.context import Context, written_out
 from cogs.router import on_click
 from cogs.ui.markup import plain
-from cogs.ui.widgets import Item, Route, button, choice, field, form, menu, options, row
+from cogs.ui.widgets import Item, Route, button, choice, field, form, menu, options, row, small, text
+
+_NO_EFFECT = "Using it here only goes into the story. For better odds, write an action with it under Something else…"
 
 
 @on_click("sheet", cost="click")
@@ -19,15 +21,16 @@ async def sheet(context: Context) -> None:
 async def _sheet(context: Context, news: str = "") -> None:
     # Its buttons name no turn, so that a sheet left open goes on working.
     view, now = context.views.sheet(context.actor), Route("", context.table.game.id)
-    moves = [button(view.signature, now.to("signature"), ButtonStyle.primary)] if view.signature else []
+    moves = [button(f"Use “{view.signature}”", now.to("signature"), ButtonStyle.primary)] if view.signature else []
     moves += [button("Help with the next roll", now.to("help"))] if view.may_help and not view.everyone_acts else []
-    moves += [button("Your advance", Route("advances", now.game))] if context.views.advance(context.actor) else []
+    moves += [button("Level up", Route("advances", now.game))] if context.views.advance(context.actor) else []
     tail = [row(*moves)] if moves else []
     if view.may_help and view.everyone_acts:
         tail.append(menu("Help with the next roll of…", now.to("help"), options({name: name for name in view.friends})))
     if things := {item.key: f"{item.label}{' (in the pack)' * item.in_the_pack}" for item in view.items}:
         tail.append(menu("Give, use or spend…", now.to("item"), options(things)))
-    await context.reply_privately(written_out(view.page), *tail, heading=news)
+    note = "These take no vote." + " Helping raises a friend's chance, and you share the risk." * view.may_help
+    await context.reply_privately(written_out(view.page), *[text(small(note)), *tail] if tail else [], heading=news)
 
 
 async def _show(context: Context, done: AsideView) -> None:
@@ -64,7 +67,7 @@ async def item(context: Context) -> None:
     tail = [row(*buttons, button("Spend…", route.to("spend_form", chosen.key)), button("Back", route.to("sheet")))]
     if chosen.has_an_effect and (friends := context.views.sheet(context.actor).friends):
         tail.append(menu("Use it on…", route.to("use_on", chosen.key), options({name: name for name in friends})))
-    note = "It takes effect at once." if chosen.has_an_effect else "To have it improve a roll, write an action with it."
+    note = "It takes effect at once." if chosen.has_an_effect else _NO_EFFECT
     await context.reply_privately(f"-# {note}", *tail, heading=f"**{plain(chosen.label)}**")
 
 
@@ -92,7 +95,7 @@ def _count(context: Context) -> int:
 async def give_form(context: Context) -> None:
     chosen = _item(context, context.route.detail)
     fields = choice("hero", "To whom?", _takers(context, chosen)), *_how_many(chosen)
-    await context.open_form(form("Give", context.route.to("given", chosen.key), *fields))
+    await context.open_form(form(f"Give: {chosen.label}", context.route.to("given", chosen.key), *fields))
 
 
 @on_click("given", cost="click")
@@ -105,7 +108,7 @@ async def given(context: Context) -> None:
 async def spend_form(context: Context) -> None:
     chosen = _item(context, context.route.detail)
     fields = *_how_many(chosen), field("purpose", "On what?", MAX_ACTION, hint="A hot pie", required=False)
-    await context.open_form(form("Spend", context.route.to("spent", chosen.key), *fields))
+    await context.open_form(form(f"Spend: {chosen.label}", context.route.to("spent", chosen.key), *fields))
 
 
 @on_click("spent", cost="click")

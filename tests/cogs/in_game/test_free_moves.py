@@ -1,6 +1,7 @@
 """The sheet, free moves, talk and a player's own hero."""
 
 import asyncio
+import re
 
 import discord
 import pytest
@@ -84,8 +85,8 @@ async def test_an_aim_is_shown_to_its_player_alone_until_the_last_card(party, sc
     public = f"{words(journal)} {sim.requests('POST')} {sim.requests('PATCH')}"
     await fix(sim, "goal", subject=["1"], value="done")
     assert "Oswin" in words(journal) and not any(aim in f"{public} {script.requests}" for aim in AIMS.values())
-    assert f"✗ Hedda's secret aim: {AIMS['Hedda']}" in words(sim.card())
-    assert f"✓ Tamsin's secret aim: {AIMS['Tamsin']}" in words(sim.card())
+    assert f"✗ **Hedda:** {AIMS['Hedda']}" in words(sim.card())
+    assert f"✅ **Tamsin:** {AIMS['Tamsin']}" in words(sim.card())
 
 
 async def test_each_signature_move_shows_on_the_card_and_a_wasted_one_is_not_spent(party):
@@ -101,7 +102,7 @@ async def test_each_signature_move_shows_on_the_card_and_a_wasted_one_is_not_spe
     await use(sim.ann)
     assert "in force already" in words(await use(sim.ann))
     card = words(sim.card())
-    assert "Tamsin used Take heart on Oswin. Health +40." in card and "Oswin **70**" in card
+    assert "Tamsin used Take heart on Oswin. Health +40." in card and "Oswin ❤️ **70**" in card
     assert "Clue: " in card and card.count("Hedda used Stand in the way") == 1
     assert "Take heart" not in [button.label for button in buttons(await use(sim.cy))]
 
@@ -141,7 +142,8 @@ async def test_giving_using_and_spending_take_no_turn_and_outlive_a_restart(part
     after = {"Hedda": ["5 pennies", "boat hook"], "Oswin": ["quill", "crowbar"], "Tamsin": ["2 pennies"]}
     deeds = ["Hedda gave Tamsin 4 pennies", "Oswin took crowbar", "used tonic on Oswin", "Oswin used quill"]
     assert carried(sim) == after and not script.requests
-    assert [deed for deed in [*deeds, r"A hot \*pie\*", "Oswin **80**", "✓ Bob"] if deed not in words(sim.card())] == []
+    shown = [*deeds, r"A hot \*pie\*", "Oswin ❤️ **80**", "✓ Bob"]
+    assert [each for each in shown if each not in words(sim.card())] == []
     await take_a_turn(sim)
     assert carried(sim) == after and [channel(sim).count(deed) for deed in deeds] == [1] * 4
 
@@ -199,7 +201,7 @@ async def test_free_moves_and_talk_are_rate_limited(party, script):
     for _ in range(MOST_FREE_MOVES + 1):
         result = await sim.press(sim.bob, "use", on=await item(sim, sim.bob, "quill"))
     assert "which is the most" in words(answer(result))
-    assert words(sim.card()).count("Oswin used quill") == MOST_FREE_MOVES
+    assert re.findall("Oswin used quill.*", words(sim.card())) == [f"Oswin used quill. ({MOST_FREE_MOVES} times)"]
     sim.bot.checks.limits["reply"] = RateLimit(1, 600)
     assert ANSWER in words(await say(sim, script, sim.cy))
     assert ANSWER not in words(await say(sim, script, sim.cy))

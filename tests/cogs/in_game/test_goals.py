@@ -62,11 +62,11 @@ async def achieve(sim, goal):
 async def test_the_card_shows_the_open_goals_and_what_each_option_is_for(sim):
     await sim.start(sim.ann, scenario="heist")
     card = sim.card()
-    goals = r"🎯A Get past the porter ○+\n🎯B \*or\* Get in by the drain ○+\n⭐ Learn who came last ○ · optional"
+    goals = r"🎯A Get past the porter ○+\n\*or\* 🎯B Get in by the drain ○+\n💎 Learn who came last ○ · optional"
     assert re.search(goals, words(card))
     assert "🎯A" in under(card, "Chat to the porter")
     assert "with crowbar" in under(card, "Force the door")
-    assert "⭐" in under(card, "Read the visitors' book")
+    assert "💎" in under(card, "Read the visitors' book")
     assert "🎯B" in under(card, "Find the drain")
     assert not any(secret in words(card) for secret in ("supper", "Give him the pie", "Get past the dog"))
 
@@ -166,7 +166,7 @@ async def test_a_finished_goal_and_its_clue_stay_on_their_turn_and_the_clue_is_i
     await achieve(sim, 3)
     [clue] = sim.table().turn.state.clues
     found = f"✅ **Learn who came last**\n🔎 {clue}"
-    assert found in words(sim.card()) and "⭐" not in words(sim.card())
+    assert found in words(sim.card()) and "💎" not in words(sim.card())
     await sim.press(sim.ann, "vote", "1")
     assert found in words(sim.messages()[-2]) and clue not in words(sim.card())
     assert clue in words(answer(await sim.type(sim.ann, "journal")))
@@ -225,7 +225,7 @@ async def test_goals_clues_rulings_and_epilogues_obey_no_markdown_or_mention(sim
     sent = [request.json for request, _ in sim.requests("POST") + sim.requests("PATCH")]
     assert all(body["allowed_mentions"]["parse"] == [] for body in sent)
     shown = "\n".join(text for body in [*sent, form.modal] for text in texts(body))
-    assert all(mark in shown for mark in ("🎯 Main", "⭐ Side", "✅ **Side", "🔎 Clue", "~~Fly", "for: Main", "\\# @"))
+    assert all(mark in shown for mark in ("🎯 Main", "💎 Side", "✅ **Side", "🔎 Clue", "~~Fly", "for: Main", "\\# @"))
     live = ("@everyone", "@here", "<@1>", "[x]", "https://", "||", "`c`", "~~t", "__u", "Main **", "\n# ")
     assert [each for each in live if each in shown] == []
 
