@@ -25,7 +25,7 @@ def _advances(moves: Moves) -> Page:
     if (view := Views(moves.table).advance(moves.actor)) is None:
         return {}
     lines = [f"{name:<11}{does}{' (chosen)' * (name == view.chosen)}" for name, does in view.choices.items()]
-    return {f"{view.hero}'s advance": [*lines, "/advance NAME takes another, until the next adventure's first turn."]}
+    return {f"{view.hero}'s advance": [*lines, "/advance NAME swaps it, until the next adventure's first turn."]}
 
 
 async def choose(moves: Moves, line: str) -> None:

@@ -1,6 +1,7 @@
 """The slash commands of terminal play."""
 
 from collections.abc import Awaitable, Callable
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -19,6 +20,10 @@ class Command(NamedTuple):
     usage: str
     help: str
     run: Callable[[Moves, str], Awaitable[Page | RulingView | None]]
+
+    @property
+    def needs_more(self) -> bool:
+        return bool(self.usage) and not self.usage.startswith("[")
 
 
 async def _hint(moves: Moves, _: str) -> Page:
@@ -83,57 +88,90 @@ async def _settings(moves: Moves, text: str) -> Page:
         await moves.configure(**({name: value.strip()} if name else {}))
     except ValidationError as error:
         raise Refused(f"{name}: {error.errors()[0]['msg']}.") from None
-    return {"Settings": [f"{k} {v}" for k, v in moves.table.game.settings if k in names]}
+    return {"Settings": [f"{k} {v or '(none)'}" for k, v in moves.table.game.settings if k in names]}
+
+
+def _help_line(name: str, usage: str, about: str) -> str:
+    return f"{f'/{name} {usage}':<25}{about}"
 
 
 async def _help(moves: Moves, _: str) -> Page:
-    controls = [f"/{slug(control.label)}" for control in moves.table.scenario.controls]
-    offered = {name: each for name, each in COMMANDS.items() if name != "picture" or moves.table.media.can_paint}
-    listed = [f"{f'/{name} {command.usage}':<25}{command.help}" for name, command in offered.items()]
-    listed.append(f"{'/next':<25}After an ending, begin the next adventure")
-    return {"Commands": [*listed, f"{'/quit':<25}Save and leave"], "Steer the narrator": ["  ".join(controls)]}
+    """It leaves out what this game has no use for."""
+    table = moves.table
+    offered = {
+        "picture": table.media.can_paint,
+        "assist": len(table.game.party) > 1,
+        "signature": bool(table.game.party),
+        "advance": table.game.campaign is not None or table.game.over,
+    }
+    page = {
+        heading: [_help_line(name, each.usage, each.help) for name, each in group.items() if offered.get(name, True)]
+        for heading, group in _GROUPS.items()
+    }
+    page["The game"] += [
+        _help_line("next", "", "After an ending, begin the next adventure"),
+        _help_line("quit", "", "Save and leave"),
+    ]
+    controls = "  ".join(f"/{slug(control.label)}" for control in table.scenario.controls)
+    return page | ({"Steer the narrator": [controls]} if controls else {})
 
 
-COMMANDS = {
-    "odds": Command("ACTION", "How an action would be ruled; takes no turn", Moves.odds),
-    "overrule": Command("N RISK [GOAL]", "Rule option N yourself", _overrule),
-    "say": Command("WORDS", "Speak in character", _say),
-    "talk": Command("NAME: WORDS", "Talk to someone here; takes no turn", free_moves.talk),
-    "sheet": Command("", "Your hero, your move and your secret aim", free_moves.sheet),
-    "signature": Command("[HERO]", "Use your hero's own move", free_moves.signature),
-    "use": Command("ITEM [on HERO]", "Use an item; takes no turn", free_moves.use),
-    "give": Command("ITEM to HERO", "Hand an item over", free_moves.give),
-    "spend": Command("N ITEM [on WHAT]", "Spend money, or anything counted", free_moves.spend),
-    "assist": Command("[HERO]", "Help another hero's roll, and share the risk", free_moves.assist),
-    "hint": Command("", "A nudge", _hint),
-    "journal": Command("", "The story so far, your hero and the map", _journal),
-    "ask": Command("QUESTION", "Ask about the story; takes no turn", _ask),
-    "remember": Command("FACT", "Pin a fact", _remember),
-    "forget": Command("WORDS", "Remove the pinned fact with these words", _forget),
-    "summary": Command("TEXT", "Replace the story so far", _summary),
-    "fix": Command("WHAT", "Correct the game; /fix alone lists how", free_moves.fix),
-    "undo": Command("", "Take back the last correction or turn", free_moves.undo),
-    "retry": Command("", "Tell the last turn again; the roll stays", lambda moves, _: moves.retry()),
-    "strike": Command("", "Have the last scene retold more gently", lambda moves, _: moves.strike()),
-    "correct": Command("TEXT", "Replace the last narration", Moves.correct),
-    "settings": Command("[NAME VALUE]", "Show or change a setting", _settings),
-    "picture": Command("[FILE.jpg]", "Have this scene painted, for the book", picture),
-    "export": Command("FILE", "Write a book (.html, .md) or a save (.save, .json)", export),
-    "advance": Command("[NAME]", "Choose what your hero gained from the last adventure", campaign.advance),
-    "end": Command("", "Give up this game for good", lambda moves, _: moves.stop(shelve=False)),
-    "help": Command("", "This list", _help),
+_GROUPS = {
+    "Without taking a turn": {
+        "odds": Command("ACTION", "How an action would be ruled", Moves.odds),
+        "talk": Command("NAME: WORDS", "Talk to someone here, who answers", free_moves.talk),
+        "say": Command("WORDS", "Say a line for the next scene to hear", _say),
+        "hint": Command("", "A nudge", _hint),
+        "sheet": Command("", "Your hero, your move and your secret aim", free_moves.sheet),
+        "signature": Command("[HERO]", "Use your hero's own move", free_moves.signature),
+        "use": Command("ITEM [on HERO]", "Use an item", free_moves.use),
+        "give": Command("ITEM to HERO", "Hand an item over", free_moves.give),
+        "spend": Command("N ITEM [on WHAT]", "Spend money, or anything counted", free_moves.spend),
+        "assist": Command("[HERO]", "Help another hero's roll, and share the risk", free_moves.assist),
+    },
+    "Remembering": {
+        "journal": Command("", "The story so far, your hero and the map", _journal),
+        "ask": Command("QUESTION", "Ask about the story", _ask),
+        "remember": Command("FACT", "Pin a fact", _remember),
+        "forget": Command("WORDS", "Remove the pinned fact with these words", _forget),
+        "summary": Command("TEXT", "Replace the story so far", _summary),
+    },
+    "Putting things right": {
+        "undo": Command("", "Take back the last correction or turn", free_moves.undo),
+        "retry": Command("", "Tell the last turn again; the roll stays", lambda moves, _: moves.retry()),
+        "strike": Command("", "Have the last scene retold more gently", lambda moves, _: moves.strike()),
+        "correct": Command("TEXT", "Replace the last narration", Moves.correct),
+        "overrule": Command("N RISK [GOAL]", "Rule option N yourself", _overrule),
+        "fix": Command("[WHAT]", "Correct the game; /fix alone lists how", free_moves.fix),
+    },
+    "The game": {
+        "help": Command("", "This list", _help),
+        "settings": Command("[NAME VALUE]", "Show or change a setting", _settings),
+        "picture": Command("[FILE.jpg]", "Have this scene painted, for the book", picture),
+        "export": Command("FILE", "Write a book (.html, .md) or a save (.save, .json)", export),
+        "advance": Command("[NAME]", "Choose what your hero gained from the last adventure", campaign.advance),
+        "end": Command("", "Give up this game for good", lambda moves, _: moves.stop(shelve=False)),
+    },
 }
+COMMANDS = {name: command for group in _GROUPS.values() for name, command in group.items()}
 
 
 async def run_line(moves: Moves, line: str) -> Page | RulingView | None:
+    if not line:
+        raise Refused("Type a number, or an action of your own. /help lists the rest.")
     if not line.startswith("/"):
         await moves.write_in(line)
         return None
     name, _, rest = line[1:].partition(" ")
     if command := COMMANDS.get(name.lower()):
+        if command.needs_more and not rest.strip():
+            raise Refused(f"Write it as /{name.lower()} {command.usage}.")
         return await command.run(moves, rest.strip())
     for index, control in enumerate(moves.table.scenario.controls):
         if slug(control.label) == slug(line):
             await moves.direct(index)
             return None
-    raise Refused(f"There is no /{name} command. /help lists them.")
+    guess = "".join(
+        f" Did you mean /{near}?" for near in get_close_matches(name.lower(), [*COMMANDS, "next", "quit"], 1, 0.7)
+    )
+    raise Refused(f"There is no /{name} command.{guess} /help lists them.")

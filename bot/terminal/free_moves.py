@@ -11,8 +11,19 @@ from bot.table.moves import Moves
 from bot.view.journal import Page
 from bot.view.views import AsideView
 
-_FIXES = """add ITEM [to HERO], remove ITEM, health [HERO] N, condition [HERO] WORDS, person NAME[: WHO], gone NAME, \
-regard NAME WORD, goal N STEPS, place NAME, scene N or note TEXT"""
+_FIXES = (
+    "add ITEM [to HERO]",
+    "remove ITEM",
+    "health [HERO] N",
+    "condition [HERO] WORDS",
+    "person NAME[: WHO]",
+    "gone NAME",
+    "regard NAME WORD",
+    "goal N STEPS",
+    "place NAME",
+    "scene N",
+    "note TEXT",
+)
 
 
 def _page(heading: str, aside: AsideView | None) -> Page | None:
@@ -90,6 +101,8 @@ async def fix(moves: Moves, text: str) -> Page | None:
             subject, _, value = rest.strip().rpartition(" ")
         case "remove" | "gone" | "place" | "scene" | "note":
             subject, value = rest, ""
+        case "":
+            return {"Corrections": [f"/fix {usage}" for usage in _FIXES]}
         case _:
-            raise Refused(f"After /fix, write {_FIXES}.")
+            raise Refused(f"There is no /fix {kind}. /fix alone lists the corrections.")
     return _page("Done", await FreeMoves(moves).correct(Correction(kind.lower(), subject, value)))

@@ -41,7 +41,7 @@ def test_each_correction_is_undone_and_bad_input_changes_nothing(typing, script)
     fixes = ["add 2 figs to hedda", "remove 3 pennies", "health Hedda 40", "condition caked in mud"]
     fixes += ["condition Hedda half drowned", "person Old Nan: A cleaner.", "regard Old Nan friendly", "gone Mr Pym"]
     fixes += ["goal 2 1", "place The yard", "note He is about to faint."]
-    bad = ["/fix", "/fix add", "/fix remove moon", "/fix health lots", "/fix goal 9 1", "/fix scene 0", "/talk"]
+    bad = ["/fix luck", "/fix add", "/fix remove moon", "/fix health lots", "/fix goal 9 1", "/fix scene 0", "/talk"]
     bad += ["/talk Pym:", "/talk King: Hail", "/give", "/give tonic to Obb", "/use", "/use tonic", "/spend 10 pennies"]
     bad += ["/assist"]
     opening, *reports = typing(*(f"/fix {each}" for each in fixes), *["/undo"] * len(fixes), *bad)
@@ -54,6 +54,14 @@ def test_each_correction_is_undone_and_bad_input_changes_nothing(typing, script)
     assert [without(each, "page") for each in undone] == [without(each, "page") for each in [*fixed[-2::-1], opening]]
     assert all(each["error"] and without(each, "error") == opening for each in refused)
     assert not script.requests
+
+
+def test_a_command_that_is_half_typed_or_mistyped_says_how_to_write_it(typing):
+    _, fix, use, slip, listed = typing("/fix", "/use", "/jornal", "/help")
+    assert "/fix goal N STEPS" in fix["page"]["Corrections"]
+    assert use["error"] == "Write it as /use ITEM [on HERO]."
+    assert "Did you mean /journal?" in slip["error"]
+    assert "/talk" in str(listed["page"]) and "/assist" not in str(listed["page"])
 
 
 @pytest.mark.parametrize(("reply", "role"), [(PIRATE, "Retired pirate"), (Status(400), "Adventurer")])
