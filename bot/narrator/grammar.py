@@ -27,9 +27,9 @@ def any_of(texts: Iterable[str]) -> str:
     return "(" + " | ".join(literal(escape(text)) for text in texts) + ")"
 
 
-def for_blocks(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, trusted: bool) -> str:
+def for_blocks(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, trusted: bool, opener: str = "") -> str:
     """`trusted` is false for a model that has failed the probe. It reports no items, and its options are kept short."""
-    root = f'root ::= ("[STATS]\\n" {_stats(scenario, plan, items=trusted)})? {_actions(scenario, offers)}'
+    root = f'root ::= ("[STATS]\\n" {_stats(scenario, plan, items=trusted)})? {_actions(scenario, offers, opener)}'
     return "\n".join([root, _NAME, _ACTION if trusted else _SHORT_ACTION])
 
 
@@ -49,10 +49,10 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
     return " ".join([*lines, '"\\n"?'])
 
 
-def _actions(scenario: Scenario, offers: Sequence[Offer]) -> str:
+def _actions(scenario: Scenario, offers: Sequence[Offer], opener: str = "") -> str:
     """The skill follows the action's words. Named before them, it often does not fit."""
     skill = f' "(" {any_of(plan_text.MEANS)} ")"' if scenario.dice else ""
-    leads = (literal(f"\n{escape(lead)} ") for lead in plan_text.leads(offers))
+    leads = (literal(f"\n{escape(lead)} {opener}") for lead in plan_text.leads(offers))
     return " ".join(
         [
             '"[ACTIONS]"',

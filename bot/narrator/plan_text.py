@@ -10,7 +10,7 @@ from bot.game.rules.offers import Offer
 from bot.game.rules.route import scene_at
 from bot.game.rules.rulings import WOUNDED
 from bot.game.scenario import Scenario
-from bot.game.story.effects import Clue, Effect, Tell
+from bot.game.story.effects import Clue, Effect, Gain, Tell
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
@@ -27,6 +27,8 @@ _SKILLS = {"might": "strength", "grace": "stealth or agility", "wits": "knowledg
 _RECENT_CLUES = 8
 EXAMPLES = {"Bribe the astronaut": ("quietly", "talk"), "Vault onto the passing rocket": ("swiftly", "agility")}
 """Options that no story is likely to have, so that a copy of one can be thrown away."""
+OPENER = "Let's"
+"""Made to begin with this, a weak model writes a command. Otherwise it goes on telling the story."""
 MEANS: dict[str, Skill] = {"talk": "charm", "force": "might", "stealth": "grace", "agility": "grace", "thought": "wits"}
 """Plain words for the skills. Asked to choose among the skills' own names, a small model picks at random."""
 
@@ -97,13 +99,13 @@ def _reach(act: Act, plan: Plan) -> str:
     return "It goes only as far as is plausible, and settles nothing."
 
 
-def scene(course: Course, state: State) -> list[str]:
+def scene(course: Course, state: State, *, secrets: bool = True) -> list[str]:
     """What a game master keeps behind the screen."""
     here, over = course.scene(state), state.finished and not state.detour
     about = [] if over else [here.setting]
     lines = [" ".join(filter(None, ["Place:", state.location and _sentence(state.location), *about]))]
     people = [*map(person, company.present(course, state))]
-    truth = [fact.text for fact in here.truth if state.meets(fact.when)]
+    truth = [fact.text for fact in here.truth if secrets and state.meets(fact.when)]
     if not over:
         lines += [f"Here: {'; '.join(people)}."] if people else []
         lines += [f"Only you know: {' '.join(truth)}"] if truth else []
@@ -120,10 +122,10 @@ def goal(open_goal: OpenGoal) -> str:
     return open_goal.goal.text.rstrip(".") + (f" ({about.rstrip('.')})" if about else "")
 
 
-def standing(course: Course, plan: Plan) -> list[str]:
-    """How things stand once the turn is told."""
+def standing(course: Course, plan: Plan, *, whole: bool = True) -> list[str]:
+    """How things stand once the turn is told. A weak model drops any item that it is shown and achieves any goal."""
     scenario, state = course.scenario, plan.state
-    goals = [] if plan.ending else course.open_goals(state)
+    goals = course.open_goals(state) if whole and not plan.ending else []
     lines = [f"Goals: {'; '.join(map(goal, goals))}."] if goals else []
     if goals and (aim := course.aim(state)) and not (state.detour and state.detour.finale):
         lines.append(f"The story's aim, which is still some way off: {_sentence(aim)}")
@@ -134,8 +136,8 @@ def standing(course: Course, plan: Plan) -> list[str]:
         lines.append(f"They have learnt: {' '.join(known)}")
     if plan.party:
         acting = {act.hero for act in plan.acts}
-        lines.append(f"Heroes: {'; '.join(sheet(h, state, whole=h.name in acting) for h in plan.party)}.")
-    if state.inventory:
+        lines.append(f"Heroes: {'; '.join(sheet(h, state, whole=whole and h.name in acting) for h in plan.party)}.")
+    if state.inventory and whole:
         lines.append(f"Carried: {', '.join(state.inventory)}.")
     if scenario.meters:
         lines.append("; ".join(f"{m.name} is {state.meters[m.name]} of {m.max}" for m in scenario.meters) + ".")
@@ -157,6 +159,13 @@ def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
         notes.append(hero.about and hero.about.rstrip("."))
         notes += hero.career.scars[-1:] if hero.career else ()
     return f"{hero.name} ({', '.join(filter(None, notes))})"
+
+
+def out_of_reach(course: Course, plan: Plan) -> list[str]:
+    """The items that the goals just worked at will give, once they are achieved."""
+    aims = {act.aim for act in plan.acts}
+    tried = (each.goal for each in course.open_goals(plan.state) if each.goal.text in aims)
+    return [effect.gain for each in tried for effect in each.reward if isinstance(effect, Gain)]
 
 
 def leads(offers: Sequence[Offer]) -> list[str]:

@@ -34,6 +34,8 @@ _LEEWAY = 1.6
 OPTION_TOKENS = 200
 # Cooler, a small model copies the examples. With a story's penalties for repetition, its options ramble.
 _OPTIONS_TEMPERATURE = 0.4
+# Any warmer, a weak model strays from the action.
+_WEAK_TEMPERATURE = 0.5
 
 
 def _language(scenario: Scenario) -> str | None:
@@ -184,15 +186,18 @@ def offers_after(course: Course, plan: Plan) -> list[Offer]:
     return [] if plan.ending else offers.wanted(course, plan.state, plan.party, next_hero(course.settings, plan))
 
 
-def to_write(course: Course, plan: Plan) -> list[Offer]:
+def to_write(course: Course, plan: Plan, *, trusted: bool = True) -> list[Offer]:
     """Those that need new words."""
-    return offers.besides(offers_after(course, plan), plan.kept)[0]
+    new = offers.besides(offers_after(course, plan), plan.kept)[0]
+    return new if trusted or not course.scenario.dice else offers.with_skills(new, plan.state)
 
 
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:
     """It has no grammar, which would slow every word and turn off a server's speculative decoding."""
     scenario, settings, course = past.scenario, past.settings, past.course
-    scene = [*plan_text.scene(course, plan.state), *plan_text.standing(course, plan)]
+    trusted = past.reports_items
+    scene = plan_text.scene(course, plan.state, secrets=trusted or not plan.new_scene)
+    scene += plan_text.standing(course, plan, whole=trusted)
     scene += [] if past.blocks_apart else _open_flags(scenario, plan)
     remembered, cue = [f"Bear in mind: {text}" for text in recalled], plan_text.cue(scenario, plan)
     # A model told of the next place first sets the whole turn there.
@@ -209,12 +214,16 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
         reserve = 0 if plan.ending else _BLOCK_TOKENS + rough_tokens(_ask_for_blocks(past, plan))
     elif not plan.ending:
         lines.append(f"Then write [STATS], then {_what_to_offer(past, plan)}")
-    return Request(past.then("\n".join(lines).strip()), tokens, reserve=reserve)
+    return Request(
+        past.then("\n".join(lines).strip()), tokens, temperature=None if trusted else _WEAK_TEMPERATURE, reserve=reserve
+    )
 
 
 def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
     """It extends the scene's prompt, which the server has just read."""
-    rules = grammar.for_blocks(past.scenario, plan, to_write(past.course, plan), trusted=past.reports_items)
+    trusted = past.reports_items
+    wanted = to_write(past.course, plan, trusted=trusted)
+    rules = grammar.for_blocks(past.scenario, plan, wanted, trusted=trusted, opener=_opener(past))
     return Request(
         _after(asked, narration, _ask_for_blocks(past, plan)),
         _BLOCK_TOKENS,
@@ -223,6 +232,10 @@ def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Reques
         temperature=_OPTIONS_TEMPERATURE,
         passing=3,
     )
+
+
+def _opener(past: Past) -> str:
+    return "" if past.reports_items or past.language else f"{plan_text.OPENER} "
 
 
 def _after(asked: Request, narration: str, question: str) -> tuple[Message, ...]:
@@ -253,28 +266,37 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
         tell = f"Tell how the attempt{f' by {escape(hero)}' if hero else ''} goes wrong"
     tell += ", then the arrival" if plan.new_scene else ", then what follows" if plan.twist or plan.effects else ""
     nothing_else = " The heroes do nothing more than that." if any(act.hero for act in plan.acts) else ""
-    no_items = "" if past.reports_items else " Nobody finds, takes or loses any other item."
     leading = past.course.leading_goal(plan.state)
     stop = f' Stop with "{escape(leading.goal.text.rstrip("."))}" still to be done.' if leading else ""
-    return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words at most.{nothing_else}{stop}{no_items}"
+    if not past.reports_items:
+        # It would go on to whatever was named here.
+        stop = " End on what they see and hear there." if plan.new_scene else " Add no objects of your own."
+    kept_back = "".join(
+        f" They do not get the {escape(item)} yet." for item in plan_text.out_of_reach(past.course, plan)
+    )
+    return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words at most.{nothing_else}{stop}{kept_back}"
 
 
 def _what_to_offer(past: Past, plan: Plan) -> str:
     course, scenario = past.course, past.scenario
-    if not (wanted := to_write(course, plan)):
+    if not (wanted := to_write(course, plan, trusted=past.reports_items)):
         return "[ACTIONS] with nothing under it."
     hero = next_hero(course.settings, plan)
-    whose = f" for {plan_text.sheet(hero, plan.state, whole=past.reports_items, gear=True)}" if hero else ""
+    whose = f" for {plan_text.sheet(hero, plan.state, whole=past.reports_items)}" if hero else ""
     asked = "\n".join(plan_text.leads(wanted))
     if not past.blocks_apart:
         return f"[ACTIONS]{escape(whose)}. Finish each line with a new, short command that fits it:\n{escape(asked)}"
     # The history holds no options, and without an example a small model goes on telling the story.
-    examples = enumerate(plan_text.EXAMPLES.items(), 1)
-    example = "\n".join(f"{n}. ({manner}) {text}{f' ({how})' * scenario.dice}" for n, (text, (manner, how)) in examples)
-    means = f", then how it is done ({', '.join(plan_text.MEANS)})" if scenario.dice else ""
+    names_skill, opener = scenario.dice and past.reports_items, _opener(past)
+    example = "\n".join(
+        f"{n}. ({manner}) {opener + text.lower() if opener else text}{f' ({how})' * names_skill}"
+        for n, (text, (manner, how)) in enumerate(plan_text.EXAMPLES.items(), 1)
+    )
+    means = f", then how it is done ({', '.join(plan_text.MEANS)})" if names_skill else ""
     return (
         f"[ACTIONS]{escape(whose)}: what to try next, as buttons. Each is a terse command of four to nine words that "
-        f"begins with a verb{means}. From another story:\nGoal: Catch the comet\n{example}\nFinish each line as briefly"
+        f"begins with {opener.strip() or 'a verb'}{means}. "
+        f"From another story:\nGoal: Catch the comet\n{example}\nFinish each line as briefly"
         f"{f' in {past.language}' if past.language else ''}, naming people and things in this scene:\n{escape(asked)}"
     )
 
@@ -285,5 +307,5 @@ def for_options(past: Past, plan: Plan, asked: Request, narration: str) -> Reque
     return Request(
         _after(asked, narration, question),
         OPTION_TOKENS,
-        grammar.for_options(past.scenario, to_write(past.course, plan)),
+        grammar.for_options(past.scenario, to_write(past.course, plan, trusted=past.reports_items)),
     )

@@ -18,8 +18,8 @@ class Request:
     grammar: str | None = None
     creative: bool = True
     """Story sampling, with repetition penalties. Summaries and answers must be free to repeat the story."""
-    temperature: float = 0.2
-    """For a request that is not creative."""
+    temperature: float | None = None
+    """Default: warm for a creative request, and cool for any other."""
     reserve: int = 0
     """Tokens of context to leave free for a second request that extends this one."""
     passing: int = 0

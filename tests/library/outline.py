@@ -25,6 +25,8 @@ ANSWERS = {
     "Act 2 road 3A closing": "SPOILER: they climb.",
     "Act 2 road 3B goal": "Drain the tunnel",
     "Act 2 road 3B closing": "SPOILER: they wade in.",
+    "Act 3A prize": "the brass wick",
+    "Act 3B prize": "ship's bell",
     "Act 3A side goal": "SPOILER: read the log",
     "Act 3B side goal": "SPOILER: open the sea chest",
     "Act 4 blow": "SPOILER: a cutlass falls.",

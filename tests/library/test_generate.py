@@ -61,6 +61,7 @@ def test_the_plot_has_people_truths_closings_a_fork_side_goals_and_a_foe():
     ]
     assert stair.goals[0].next == tunnel.goals[0].next == last.name
     assert all(goal.reward[0].tell for scene in scenario.scenes for goal in scene.goals if not goal.side)
+    assert [scene.goals[0].reward[1].gain for scene in (stair, tunnel)] == ["brass wick", "ship's bell"]
     assert [scene.goals[1].side for scene in (first, stair, tunnel)] == [True] * 3
     assert stair.goals[1].reward[0].clue == ANSWERS["Secret"] not in scenario.system_prompt
     assert [person.name for person in last.people] == ["Gallery warden", "Captain Voss"]
@@ -183,6 +184,11 @@ async def test_failure_is_explained(script, reply, message):
         ('Title: "Salt"\nTitle: Pepper', {"Title": "Salt"}),
         ("Threat: The fog, which thickens by the hour", {"Threat": "The fog"}),
         ("Threat: A deadly storm hits the city", {}),
+        ("Enemy: A tall, gaunt figure in a long grey coat", {}),
+        (
+            f"Aim: Find the last of the three notebooks that the professor hid, which {'is old and ' * 20}",
+            {"Aim": "Find the last of the three notebooks that the professor hid"},
+        ),
         ("Aim: Find it.\n\nI hope you like this!", {"Aim": "Find it."}),
         ("Title：灯台", {"Title": "灯台"}),
     ],

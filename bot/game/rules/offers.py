@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle, islice
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from bot.game.plot import Risk
 from bot.game.rules import dice, rulings
@@ -96,3 +96,16 @@ def wanted(course: Course, state: State, party: Sequence[Hero], hero: Hero | Non
     offers = [kind._replace(goal=goal) for kind, goal in zip(kinds[:count], roads, strict=False)]
     offers.sort(key=lambda offer: offer.goal.number if offer.goal else 0)
     return [*offers, *(Offer(goal, "risky") for goal in side)][:room]
+
+
+def with_skills(offered: Sequence[Offer], state: State) -> list[Offer]:
+    """For a narrator that cannot tell what its own option takes. It is given the skill, and finds words to fit."""
+    taken = {offer.skill for offer in offered}
+    order = sorted(get_args(Skill), key=lambda skill: (skill in taken, dice.fork(state.luck, "skills", skill)))
+    # Brute strength seldom fits a side goal, which is mostly a search or a favour.
+    skills, gentle = cycle(order), cycle(skill for skill in order if skill in ("wits", "charm"))
+
+    def skill_for(offer: Offer) -> Skill:
+        return "wits" if offer.uses else next(gentle if offer.goal and offer.goal.goal.side else skills)
+
+    return [offer if offer.skill else offer._replace(skill=skill_for(offer)) for offer in offered]

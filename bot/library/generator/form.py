@@ -23,6 +23,8 @@ passage ::= line ("\n\n" line){0,4}
 gap ::= "\n" "\n"?"""
 _EARLIER_ANSWER = re.compile(r"\{(.+?)\}")
 _AFTERTHOUGHT = re.compile(r"[,;:(–—]| - | (?:that|which|who|where|with) ")
+_DESCRIPTION = re.compile(r"^An? [a-z-]+$")
+_CLAUSE_END = re.compile(r"[,;.!?–—](?= )|[，、；。]")
 _ECHO = re.compile(r"^[(\[][^)\]]*[)\]][\s:–—-]*")
 _LABELLED = re.compile(r"[\s*_#>•-]*+(?:\d{1,2}[.)])?([^:：]{1,40})[:：](.*)")
 
@@ -43,15 +45,22 @@ class Blank(NamedTuple):
             return ""
         if self.words:
             name = one_line(text.partition("\n")[0]).strip('"“”*_`. ')
-            shorter = (name, _AFTERTHOUGHT.split(name)[0].strip())
+            # What stands before the comma of "A tall, gaunt figure" is no name.
+            shorter = (name, _DESCRIPTION.sub("", _AFTERTHOUGHT.split(name)[0].strip()))
             return next(
                 (n for n in shorter if words(n) and len(n) <= self.characters and n.count(" ") < self.words), ""
             )
         if not self.passage:
-            return clip(text.partition("\n")[0], self.characters)
+            return _whole_clauses(text.partition("\n")[0], self.characters)
         text = prose.sections(text)[0]
         kept = prose.finished(text[: self.characters], cut_off=len(text) > self.characters)
         return "\n".join(map(one_line, kept.split("\n")))
+
+
+def _whole_clauses(text: str, most: int) -> str:
+    """As many as fit, where that leaves enough to make sense."""
+    ends = [found.start() for found in _CLAUSE_END.finditer(text, most // 4, most)]
+    return text[: ends[-1]] if ends and len(text) > most else clip(text, most)
 
 
 class Form(NamedTuple):

@@ -65,7 +65,7 @@ FORMS = (
         (
             Blank("Place", "the name of the place where it begins", 80, words=6),
             Blank("Scene", "six sentences: what you see and hear, and someone who speaks to you", 1400, passage=True),
-            Blank("Act 1 goal", "a short command to get past the first obstacle, which is here", plot.LONGEST_GOAL),
+            Blank("Act 1 goal", "a command of under ten words, to get past the first obstacle here", plot.LONGEST_GOAL),
             *(Blank(label, hint, LONGEST_OPTION) for label, (_, _, hint) in ACTIONS.items()),
         ),
         480,

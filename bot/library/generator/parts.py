@@ -166,7 +166,15 @@ _PARTS = {
         "2", "the fork", tuple(box for road in plot.ROADS for box in _goal("2", f"Goal for {road}", f"road {road} "))
     ),
     **{
-        road: _scene(road, title, (*_goal(road, "Goal"), _side_goal(road, "A side goal that finds the secret")))
+        road: _scene(
+            road,
+            title,
+            (
+                *_goal(road, "Goal"),
+                _one("The item that the goal wins", f"Act {road} prize"),
+                _side_goal(road, "A side goal that finds the secret"),
+            ),
+        )
         for road, title in zip(plot.ROADS, ("one road", "the other road"), strict=True)
     },
     "4": _scene(

@@ -1,15 +1,16 @@
 """The plot that every generated scenario has, and the forms that put words to it.
 
-Act 1 has somebody to help. Act 2 forks to 3A or 3B, and on either road the enemy's secret can be found. Act 4 has the
-foe, against whom the friend helps, and with whom the secret lets the party make peace.
+Act 1 has somebody to help. Act 2 forks to 3A or 3B, and either road has a prize to win and the enemy's secret to find.
+Act 4 has the foe, against whom the friend helps, and with whom the secret lets the party make peace.
 """
 
 from collections.abc import Iterable, Iterator
 
 from bot.game.plot import END, Character, Fact, Goal, Scene, Setback, Way
 from bot.game.scenario import Flag
-from bot.game.story.effects import Clue, Condition, Effect, Harm, SetFlag, Tell, Time
+from bot.game.story.effects import Clue, Condition, Effect, Gain, Harm, SetFlag, Tell, Time
 from bot.library.generator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
+from bot.narrator.replies.naming import bare
 from bot.narrator.replies.options import LONGEST_OPTION, repeats
 
 FRIEND = "friend_made"
@@ -33,8 +34,8 @@ MOVES: dict[str, tuple[str, tuple[Effect, ...]]] = {
 }
 _PLAIN_MOVE = Setback(text="The enemy strikes back at the hero.", effects=(Harm(harm=20),))
 
-_Part = tuple[str, str, int]
-"""A blank's label without its act, its hint, and the most characters."""
+_Part = tuple[str, str, int] | tuple[str, str, int, int]
+"""A blank's label without its act, its hint, the most characters and, for a name, the most words."""
 
 
 def _form(act: str, task: str, *parts: _Part) -> Form:
@@ -44,17 +45,17 @@ def _form(act: str, task: str, *parts: _Part) -> Form:
         Blank(f"Act {act} person", "the name of somebody who is here, not the enemy or a hero", 32, words=4),
         Blank(f"Act {act} person detail", "one short sentence: who that is and what they want", 200),
         Blank(f"Act {act} truth", "one sentence: something hidden here that would help the heroes", 300),
-        *(Blank(f"Act {act} {label}", hint, characters) for label, hint, characters in parts),
+        *(Blank(f"Act {act} {part[0]}", *part[1:]) for part in parts),
         *(Blank(f"Act {act} {kind}", hint, 200) for kind, hint in _TWISTS.items()),
     )
     task = f"Plan act {act}{task} The last {len(_TWISTS)} lines are separate events that may come in any order."
     return Form("Plotting", task, blanks, 40 * len(blanks))
 
 
-def _leading_to(act: str, prefix: str = "") -> tuple[_Part, _Part]:
-    place = f"{{Act {act} place}}"
+def _leading_to(road: str) -> tuple[_Part, _Part]:
+    place, prefix = f"{{Act {road} place}}", f"road {road} "
     return (
-        (f"{prefix}goal", f"a short command: what the heroes must do here to get on to {place}", LONGEST_GOAL),
+        (f"{prefix}goal", f"a command of under ten words, to get past what bars the way to {place}", LONGEST_GOAL),
         (f"{prefix}closing", f"one sentence: that is done, and this is why they go on to {place}", 300),
     )
 
@@ -70,35 +71,33 @@ FORMS = (
         "1",
         ", where the opening scene left off.",
         ("closing", "one sentence: the goal is reached, and this is why they go on to {Act 2 place}", 300),
-        ("side goal", "a short command to do that person a favour", LONGEST_GOAL),
+        ("side goal", "a command of under ten words, to do that person a favour", LONGEST_GOAL),
         ("thanks", "one sentence: the favour is done, and that person promises to help later", 200),
     ),
     _form(
         "2",
         ", at {Act 2 place}, where the heroes choose between two roads.",
-        *(part for road in ROADS for part in _leading_to(road, f"road {road} ")),
+        *(part for road in ROADS for part in _leading_to(road)),
     ),
     *(
         _form(
             road,
             ", at {Act " + road + " place}. The heroes never see the other road.",
-            *_leading_to("4"),
-            (
-                "side goal",
-                "a short command to search or ask here, which would uncover the enemy's secret",
-                LONGEST_GOAL,
-            ),
+            ("prize", "one object, in a few words, that is kept here and would help against the enemy", 48, 5),
+            ("goal", "a command of under ten words, to get hold of that object", LONGEST_GOAL),
+            ("closing", "one sentence: they have it, and this is why they go on to {Act 4 place}", 300),
+            ("side goal", "a command of under ten words, to search or ask here for the enemy's secret", LONGEST_GOAL),
         )
         for road in ROADS
     ),
     _form(
         "4",
         ", at {Act 4 place}, where the heroes face {Enemy}.",
-        ("goal", "a short command to the heroes to defeat the enemy", LONGEST_GOAL),
+        ("goal", "a command of under ten words, to defeat the enemy", LONGEST_GOAL),
         ("closing", "one sentence: the enemy is beaten", 300),
         *((move, f"one sentence: the enemy {does}", 200) for move, (does, _) in MOVES.items()),
         ("help", "a short command to the heroes to call in their favour from {Act 1 person}", LONGEST_OPTION),
-        ("peace goal", "a short command to win the enemy over, using the secret", LONGEST_GOAL),
+        ("peace goal", "a command of under ten words, to win the enemy over with the secret", LONGEST_GOAL),
         ("peace closing", "one sentence: the enemy gives up willingly", 300),
     ),
 )
@@ -163,6 +162,8 @@ def _first_goals(answers: Answers, *, goes_on: bool) -> list[Goal]:
 
 def _road_goals(answers: Answers, road: str, *, goes_on: bool) -> list[Goal]:
     main = _main(answers, f"Act {road}", 4, closes=goes_on).but(next="act 4" if goes_on else END)
+    if prize := answers.get(f"Act {road} prize"):
+        main = main.but(reward=(*main.reward, Gain(gain=bare(prize))))
     if not (secret := answers.get("Secret")):
         return [main]
     return _with_side(main, answers.get(f"Act {road} side goal"), Clue(clue=secret), SetFlag(flag=SECRET))

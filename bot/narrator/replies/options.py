@@ -12,7 +12,7 @@ from bot.game.rules.offers import Offer, besides
 from bot.game.scenario import Choice
 from bot.game.story.heroes import Skill
 from bot.game.turn import Plan, Turn
-from bot.narrator.plan_text import EXAMPLES, MEANS
+from bot.narrator.plan_text import EXAMPLES, MEANS, OPENER
 from bot.narrator.replies.stats import mentions
 from bot.narrator.text import terms, words
 
@@ -28,7 +28,7 @@ _TAGS = re.compile(rf"[(\[]\s*((?:{'|'.join([*_RISKS, *_SKILLS])})\b[\w\s,/-]{{0
 _LEAD = re.compile(r"^[\s*_]*\([^()]{1,100}\)(?=.*\w)")
 _HEADING = re.compile(r"[\s*_#]*Goal[*_]*:")
 _RAN_ON = LONGEST_OPTION - 3
-_CLAUSE = re.compile(r"^(.{15,}?)[,;，、].*")
+_CLAUSE = re.compile(r"^(.{15,}?)(?:[,;，、]| (?:and|while|so|as|before) ).*")
 _NUMBER = re.compile(r"[\s*_#(]*(\d)[.):]")
 _FOR_ANOTHER = r"help|save|rescue|protect|follow|join|find|ask|tell|warn|comfort|(?:talk|speak|call) (?:to|with)"
 _FILLER = {"a", "an", "the", "your", "his", "her", "their"}
@@ -51,11 +51,11 @@ def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
 def _choice(line: str, offer: Offer) -> Choice | None:
     tags = words(" ".join(_TAGS.findall(line)))
     text = _LIST_MARKER.sub("", _TAGS.sub("", line).replace("**", "").replace("`", ""))
-    text = _LEAD.sub("", text)
+    text = _LEAD.sub("", text).strip().removeprefix(f"{OPENER} ")
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
     # One that ran on until the grammar stopped it still has its first clause.
     text = text if len(text) < _RAN_ON else _CLAUSE.sub(r"\1", text)
-    if text in EXAMPLES:
+    if text.capitalize() in EXAMPLES:
         return None
     if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
         return None

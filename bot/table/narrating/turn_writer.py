@@ -55,7 +55,7 @@ class TurnWriter:
             told = turn_parts.joined(told, latest)
         accepted, state = await self._settle(game, plan, told.claims)
         course = Course(self._scenario, game.settings)
-        offers, new = prompt.offers_after(course, plan), prompt.to_write(course, plan)
+        offers, new = prompt.offers_after(course, plan), prompt.to_write(course, plan, trusted=part.past.reports_items)
         choices = options.read(told.actions, new)
         if len(options.offered(choices, new, plan.but(kept=()), parent)) < min(len(new), options.FEWEST_OPTIONS):
             asked = prompt.for_options(part.past, plan, part.request, latest.narration)

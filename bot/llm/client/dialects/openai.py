@@ -112,7 +112,7 @@ class OpenAi:
             "model": self.described.model,
             **self._prompt(request.messages),
             "max_completion_tokens" if "max_tokens" in refused else "max_tokens": max(request.max_tokens, 1),
-            "temperature": 0.8 if request.creative else request.temperature,
+            "temperature": request.temperature or (0.8 if request.creative else 0.2),
             "stream": stream,
             **({"stream_options": {"include_usage": True}} if stream else {}),
             **self._extras(request),

@@ -1,0 +1,61 @@
+"""A model that fails the probe is shown less and led more. One that passes gets none of this."""
+
+import pytest
+
+from bot.game.plot import Scene
+from bot.game.settings import Settings
+from bot.game.turn import Act, Option
+from bot.narrator import plan_text, prompt
+from bot.narrator.prompt import Past
+from bot.narrator.replies import options
+from tests.stories import CRYPT
+from tests.support.game_states import ANN, at_the_opening, plan_with
+from tests.support.gbnf import admits
+
+VAULT = CRYPT.but(
+    scenes=(Scene(goals=[{"text": "Rob the king", "reward": [{"gain": "crown"}]}], truth=["He is awake."]), CRYPT.scenes[1])
+)
+
+
+def past(scenario, trusted):
+    opening = at_the_opening(ANN, scenario=scenario)[1]
+    return Past(scenario, Settings(length="short"), opening, (), 1, blocks_apart=True, reports_items=trusted)
+
+
+def asked(plan, trusted):
+    return prompt.for_turn(past(VAULT, trusted), plan, []).messages[-1].content
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_only_a_trusted_model_is_shown_idle_gear_the_goals_and_the_secrets_of_a_place_just_reached(trusted):
+    text = asked(plan_with("success", VAULT, new_scene=True), trusted)
+    assert [part in text for part in ("storm lantern", "boat hook", "Rob the king", "He is awake")] == [trusted] * 4
+    assert "He is awake" in asked(plan_with("success", VAULT), trusted)
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_an_item_that_a_goal_gives_is_kept_back_while_the_party_works_at_it(trusted):
+    act = Act(option=Option(id="1", text="Creep up"), hero="Hedda", aim="Rob the king")
+    assert "do not get the crown yet" in asked(plan_with(None, VAULT, acts=[act]), trusted)
+    assert "crown" not in asked(plan_with(None, VAULT, acts=[act.but(aim=None)]), trusted)
+
+
+@pytest.mark.parametrize(("language", "opener"), [(None, "Let's "), ("German", "")])
+def test_a_weak_model_is_given_each_skill_and_in_english_the_first_word_which_players_do_not_see(language, opener):
+    weak, plan = past(CRYPT.but(language=language), False), plan_with("success")
+    offers = prompt.to_write(weak.course, plan, trusted=False)
+    texts = ["wade in", "ring the bell", "climb down", "tie the rope", "shout"]
+    reply = "\n".join(
+        ["[ACTIONS]", *(f"{lead} {opener}{t}" for lead, t in zip(plan_text.leads(offers), texts, strict=True))]
+    )
+    assert admits(prompt.for_blocks(weak, plan, prompt.for_turn(weak, plan, []), "So.").grammar, reply)
+    choices = options.read(reply, offers)
+    assert [choice.text for choice in choices] == [text.capitalize() for text in texts]
+    assert {choice.skill for choice in choices} == {"might", "grace", "wits", "charm"}
+
+
+def test_a_trusted_model_words_its_options_freely_and_names_their_skills():
+    good, plan = past(CRYPT, True), plan_with("success")
+    request = prompt.for_blocks(good, plan, scene := prompt.for_turn(good, plan, []), "So.")
+    assert "Let's" not in request.grammar + request.messages[-1].content and scene.temperature is None
+    assert sum(offer.skill is None for offer in prompt.to_write(good.course, plan)) == 4
