@@ -23,7 +23,7 @@ _RESULTS = {
     "failure": "It fails.",
 }
 _MANNERS = {"sure": "simply", "safe": "carefully", "risky": "cleverly", "bold": "daringly"}
-_SKILLS = {"might": "strength", "grace": "stealth or agility", "wits": "knowledge", "charm": "talk"}
+_SKILLS = {"might": "strength", "grace": "stealth or agility", "wits": "looking or thinking", "charm": "talk"}
 _RECENT_CLUES = 8
 EXAMPLES = {"Bribe the astronaut": ("quietly", "talk"), "Vault onto the passing rocket": ("swiftly", "agility")}
 """Options that no story is likely to have, so that a copy of one can be thrown away."""

@@ -15,7 +15,7 @@ from bot.game.play import extras
 from bot.game.rules import claims, offers, spotlight
 from bot.game.rules.goals import Course
 from bot.game.rules.offers import Offer
-from bot.game.scenario import PLAIN_CHOICES, Rating, Scenario
+from bot.game.scenario import PLAIN_CHOICES, Choice, Rating, Scenario
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.story.heroes import Hero
 from bot.game.turn import Plan, Turn
@@ -189,7 +189,15 @@ def offers_after(course: Course, plan: Plan) -> list[Offer]:
 def to_write(course: Course, plan: Plan, *, trusted: bool = True) -> list[Offer]:
     """Those that need new words."""
     new = offers.besides(offers_after(course, plan), plan.kept)[0]
-    return new if trusted or not course.scenario.dice else offers.with_skills(new, plan.state)
+    if trusted:
+        return new
+    new = offers.side_goals_as_written(new)[0]
+    return offers.with_skills(new, plan.state) if course.scenario.dice else new
+
+
+def ready_worded(course: Course, plan: Plan, *, trusted: bool) -> list[Choice]:
+    """Those that the model is not asked for, and that were not on the last ballot."""
+    return [] if trusted else offers.side_goals_as_written(to_write(course, plan))[1]
 
 
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:
@@ -270,7 +278,7 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
     stop = f' Stop with "{escape(leading.goal.text.rstrip("."))}" still to be done.' if leading else ""
     if not past.reports_items:
         # It would go on to whatever was named here.
-        stop = " End on what they see and hear there." if plan.new_scene else " Add no objects of your own."
+        stop = f" {'Stop when they arrive' if plan.new_scene else 'Add no objects of your own'}."
     kept_back = "".join(
         f" They do not get the {escape(item)} yet." for item in plan_text.out_of_reach(past.course, plan)
     )

@@ -87,3 +87,19 @@ def test_one_phrase_is_not_hung_on_every_option():
     deeds = "Run", "Tear down the whale", "Smash the lamp", "Dive under a pew"
     texts = [f"{deed}, shouting a word of warning" for deed in deeds]
     assert offered(*texts) == texts[:2]
+
+
+@pytest.mark.parametrize(
+    ("text", "narration", "kept"),
+    [
+        ("Ask Dame Pottle about the child", "The nave is dark.", False),
+        ("Talk to the sexton", "The nave is dark.", False),
+        ("Ask Dame Pottle about the child", "Pottle has followed you in.", True),
+        ("Tell the king what Dame Pottle saw", "The nave is dark.", True),
+        ("Ask Dame Pottle's cat the way", "The nave is dark.", True),
+        ("Follow Dame Pottle", "The nave is dark.", True),
+    ],
+)
+def test_no_option_speaks_to_someone_left_behind(text, narration, kept):
+    assert bool(options.within_earshot([Choice(text=text)], ["Dame Pottle", "The sexton"], narration)) == kept
+    assert options.within_earshot([Choice(text=text)], [], narration)

@@ -13,7 +13,10 @@ from tests.support.game_states import ANN, at_the_opening, plan_with
 from tests.support.gbnf import admits
 
 VAULT = CRYPT.but(
-    scenes=(Scene(goals=[{"text": "Rob the king", "reward": [{"gain": "crown"}]}], truth=["He is awake."]), CRYPT.scenes[1])
+    scenes=(
+        Scene(goals=[{"text": "Rob the king", "reward": [{"gain": "crown"}]}], truth=["He is awake."]),
+        CRYPT.scenes[1],
+    )
 )
 
 
@@ -59,3 +62,13 @@ def test_a_trusted_model_words_its_options_freely_and_names_their_skills():
     request = prompt.for_blocks(good, plan, scene := prompt.for_turn(good, plan, []), "So.")
     assert "Let's" not in request.grammar + request.messages[-1].content and scene.temperature is None
     assert sum(offer.skill is None for offer in prompt.to_write(good.course, plan)) == 4
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_a_side_goal_is_offered_in_its_own_words_only_in_a_weak_models_place(trusted):
+    goals = [{"text": "Get down the stair"}, {"text": "Ring the bell", "side": True}]
+    scenario = CRYPT.but(scenes=(Scene(goals=goals), CRYPT.scenes[1]))
+    course, plan = past(scenario, trusted).course, plan_with("success", scenario)
+    assert [offer.goal.number for offer in prompt.to_write(course, plan, trusted=trusted)] == [1] * 4 + [2] * trusted
+    ready = [(choice.text, choice.goal) for choice in prompt.ready_worded(course, plan, trusted=trusted)]
+    assert ready == ([] if trusted else [("Ring the bell", 2)])

@@ -28,3 +28,8 @@ def present(course: Course, state: State) -> list[Acquaintance]:
     absent = written - {each.name for each in written_into(course, state)}
     people = introduced(course, state).people
     return [each for each in people if each.scene == state.scene and not each.gone and each.name not in absent]
+
+
+def absent(course: Course, state: State) -> list[Acquaintance]:
+    here = {each.name for each in present(course, state)}
+    return [each for each in state.people if each.name not in here]

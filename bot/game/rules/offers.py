@@ -102,10 +102,12 @@ def with_skills(offered: Sequence[Offer], state: State) -> list[Offer]:
     """For a narrator that cannot tell what its own option takes. It is given the skill, and finds words to fit."""
     taken = {offer.skill for offer in offered}
     order = sorted(get_args(Skill), key=lambda skill: (skill in taken, dice.fork(state.luck, "skills", skill)))
-    # Brute strength seldom fits a side goal, which is mostly a search or a favour.
-    skills, gentle = cycle(order), cycle(skill for skill in order if skill in ("wits", "charm"))
+    skills = cycle(order)
+    return [each if each.skill else each._replace(skill="wits" if each.uses else next(skills)) for each in offered]
 
-    def skill_for(offer: Offer) -> Skill:
-        return "wits" if offer.uses else next(gentle if offer.goal and offer.goal.goal.side else skills)
 
-    return [offer if offer.skill else offer._replace(skill=skill_for(offer)) for offer in offered]
+def side_goals_as_written(offered: Sequence[Offer]) -> tuple[list[Offer], list[Choice]]:
+    """The other offers, and an option in each side goal's own words. A weak narrator's seldom serve the goal."""
+    side = [each.goal for each in offered if each.goal and each.goal.goal.side]
+    choices = [Choice(text=goal.goal.text, skill="wits", goal=goal.number) for goal in side]
+    return [each for each in offered if each.goal not in side], choices

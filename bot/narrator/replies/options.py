@@ -13,7 +13,7 @@ from bot.game.scenario import Choice
 from bot.game.story.heroes import Skill
 from bot.game.turn import Plan, Turn
 from bot.narrator.plan_text import EXAMPLES, MEANS, OPENER
-from bot.narrator.replies.stats import mentions
+from bot.narrator.replies.naming import bare, mentions
 from bot.narrator.text import terms, words
 
 LONGEST_OPTION = 140
@@ -30,7 +30,8 @@ _HEADING = re.compile(r"[\s*_#]*Goal[*_]*:")
 _RAN_ON = LONGEST_OPTION - 3
 _CLAUSE = re.compile(r"^(.{15,}?)(?:[,;，、]| (?:and|while|so|as|before) ).*")
 _NUMBER = re.compile(r"[\s*_#(]*(\d)[.):]")
-_FOR_ANOTHER = r"help|save|rescue|protect|follow|join|find|ask|tell|warn|comfort|(?:talk|speak|call) (?:to|with)"
+_SPEAKING = r"ask|tell|warn|comfort|(?:talk|speak) (?:to|with)"
+_FOR_ANOTHER = rf"help|save|rescue|protect|follow|join|find|call to|{_SPEAKING}"
 _FILLER = {"a", "an", "the", "your", "his", "her", "their"}
 _NEGATIONS = {"not", "dont", "never", "no", "without"}
 
@@ -38,8 +39,8 @@ _NEGATIONS = {"not", "dont", "never", "no", "without"}
 def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
     lines = [line.strip() for line in block.splitlines() if line.strip() and not _HEADING.match(line)]
     # Where there is a list, lines outside it are chatter. So is a single bare line where several were asked for.
-    bare = lines if len(lines) >= min(len(offers), FEWEST_OPTIONS) else []
-    lines = [line for line in lines if _LIST_MARKER.match(line)] or bare
+    unlisted = lines if len(lines) >= min(len(offers), FEWEST_OPTIONS) else []
+    lines = [line for line in lines if _LIST_MARKER.match(line)] or unlisted
     choices: dict[int, Choice] = {}
     for place, line in enumerate(lines):
         place = int(numbered[1]) - 1 if (numbered := _NUMBER.match(line)) else place
@@ -69,6 +70,13 @@ def _choice(line: str, offer: Offer) -> Choice | None:
             "uses": offer.uses if offer.uses and mentions(text, offer.uses) else None,
         }
     )
+
+
+def within_earshot(choices: Sequence[Choice], absent: Iterable[str], narration: str) -> tuple[Choice, ...]:
+    """Less those that speak to someone who was left behind, unless this scene's telling has brought them along."""
+    away = [re.escape(bare(name)) for name in absent if not mentions(narration, name)]
+    to_nobody = re.compile(rf"(?:{_SPEAKING}) (?:the )?(?:{'|'.join(away)})(?![\w'’])", re.I)
+    return tuple(choice for choice in choices if not (away and to_nobody.match(choice.text)))
 
 
 def offered(choices: Sequence[Choice], offers: Sequence[Offer], plan: Plan, parent: Turn) -> tuple[Choice, ...]:

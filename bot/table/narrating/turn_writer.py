@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from bot.game.game import Game, PendingTurn
-from bot.game.rules import claims
+from bot.game.rules import claims, company
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.story.effects import Effect
@@ -55,11 +55,16 @@ class TurnWriter:
             told = turn_parts.joined(told, latest)
         accepted, state = await self._settle(game, plan, told.claims)
         course = Course(self._scenario, game.settings)
-        offers, new = prompt.offers_after(course, plan), prompt.to_write(course, plan, trusted=part.past.reports_items)
-        choices = options.read(told.actions, new)
+        trusted = part.past.reports_items
+        offers, new = prompt.offers_after(course, plan), prompt.to_write(course, plan, trusted=trusted)
+        absent = [person.name for person in company.absent(course, state)]
+        choices = options.within_earshot(options.read(told.actions, new), absent, told.narration)
         if len(options.offered(choices, new, plan.but(kept=()), parent)) < min(len(new), options.FEWEST_OPTIONS):
             asked = prompt.for_options(part.past, plan, part.request, latest.narration)
             choices += options.read(await self._options(game, asked), new)
+        choices = options.offered(choices, offers, plan, parent)
+        served = {choice.goal for choice in choices}
+        choices += tuple(each for each in prompt.ready_worded(course, plan, trusted=trusted) if each.goal not in served)
         return Turn(
             id=telling.id,
             parent=parent.id,
@@ -68,7 +73,7 @@ class TurnWriter:
             verdict=telling.verdict,
             narration=told.narration,
             claims=accepted,
-            choices=options.offered(choices, offers, plan, parent),
+            choices=choices,
             state=state,
             window=part.window,
         )
