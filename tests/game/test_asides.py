@@ -4,7 +4,7 @@ import pytest
 
 from bot.game.errors import Refused
 from bot.game.game import Actor
-from bot.game.play import lifecycle, slow_votes, voting
+from bot.game.play import lifecycle, seating, slow_votes, voting
 from bot.game.play.asides import corrections, replay
 from bot.game.play.asides.corrections import Correction
 from bot.game.play.asides.player import Player
@@ -301,3 +301,35 @@ def test_a_surname_finds_its_owner_and_not_their_servant():
     play = Play()
     play.fix("person", "Mr Pym's dog")
     assert [play.player(BOB).listener(name, "").name for name in ("pym", "dog")] == ["Mr Pym", "Mr Pym's dog"]
+
+
+@pytest.mark.parametrize("move", [("give", 1, "Oswin"), ("spend", 1), ("use",)])
+def test_parting_with_one_of_a_stack_leaves_the_rest(move):
+    play = Play(state={"belongings": {"Hedda": ("3 × bandage",)}, "health": {"Hedda": 50}})
+    assert play.do(ANN, move[0], "bandage", *move[1:]).belongings["Hedda"] == ("2 × bandage",)
+
+
+def test_the_host_can_take_away_one_of_a_stack():
+    play = Play(state={"inventory": ("3 × torch",)})
+    assert play.fix("remove", "1 torch").inventory == ("2 × torch",)
+
+
+def test_a_gift_stands_when_its_giver_leaves():
+    play = Play()
+    play.do(DEE, "give", "shillings", None, "Oswin")
+    play.game = seating.leave(play.game, DEE.id)
+    assert play.now.state.belongings["Oswin"] == ("6 shillings",)
+
+
+def test_nobody_else_pays_for_what_a_leaver_spent():
+    play = Play(state={"inventory": ("9 shillings",)})
+    play.do(DEE, "spend", "shillings", 6)
+    play.game = seating.leave(play.game, DEE.id)
+    assert play.now.state.inventory == ("9 shillings",)
+
+
+def test_a_free_move_before_the_finale_keeps_the_votes_for_it():
+    play = Play(state={"clock": 100})
+    play.game = voting.vote(play.game, BOB, "f", 0)
+    play.do(DEE, "give", "shillings", None, "Oswin")
+    assert ([option.id for option in play.game.ballot.options], play.game.ballot.votes) == (["f"], {BOB.id: "f"})

@@ -17,9 +17,8 @@ def at_the_opening(*players, scenario=CRYPT, seed="1", state=None, **settings):
     for player in players:
         game = seating.join(game, scenario, player)
     start = first_state(scenario, seed).but(**state or {})
-    head = Turn(
-        id=1, parent=None, number=0, plan=Plan(state=start), narration="So.", choices=scenario.choices, state=start
-    )
+    plan = Plan(state=start, party=game.party)
+    head = Turn(id=1, parent=None, number=0, plan=plan, narration="So.", choices=scenario.choices, state=start)
     game = game.but(status="playing", head=1, last_id=1)
     return game.but(ballot=voting.open_ballot(game, scenario, head, 0)), head
 

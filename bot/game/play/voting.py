@@ -59,7 +59,7 @@ def refreshed(game: Game, scenario: Scenario, head: Turn) -> Game:
             options.append(option.but(ruling=ruling))
         elif option.author or (option.id in fresh and fresh[option.id].text == option.text):
             options.append(fresh.get(option.id, option))
-    options = [] if "f" in fresh else options
+    options = [option for option in options if option.id == "f" or "f" not in fresh]
     kept = {option.id for option in options}
     ballot = old.but(options=(*options, *(option for option in new.options if option.id not in kept)), lead=new.lead)
     for option_id in set(old.votes.values()) - kept:
