@@ -8,6 +8,7 @@ from bot.game.access import ratings, spoilers
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.play import extras, lifecycle, revision, seating, voting
+from bot.game.play.asides import replay
 from bot.game.plot import Risk
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course
@@ -166,8 +167,10 @@ class Moves:
 
     async def retry(self) -> None:
         """Tell the last turn again, whether it was told or failed."""
-        if (aside := self.table.set_aside) and aside[0] == self.table.game.head:
-            await self.table.change(lambda game: game.but(telling=aside[1].but(error=None)))
+        head, failed = self.table.set_aside or (None, None)
+        if failed and (head, failed.id) == (self.table.game.head, self.table.game.last_id):
+            await self.table.change(lambda game: revision.take_up_again(game, failed))
+            self.table.set_aside = None
         elif (telling := self.table.game.telling) and telling.error:
             await self.try_again()
         else:
@@ -193,7 +196,11 @@ class Moves:
 
         def rule(game: Game) -> Game:
             changed = lifecycle.configure(self._unfinished(game), self.actor, **changes)
-            return extras.configured(game, changed, self._scenario)
+            changed = extras.configured(game, changed, self._scenario)
+            if changed.ballot and changed.settings.length != game.settings.length:
+                # The length decides which goals are open, and the ballot's rulings name them.
+                return replay.with_only(changed, self._scenario, self.table.stored_turn, changed.asides)
+            return changed
 
         await self.table.change(rule)
 

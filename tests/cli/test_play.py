@@ -88,6 +88,20 @@ def test_a_failed_turn_changes_nothing_and_can_be_tried_again(play, script):
     assert "Wade into the water" in script.requests[-1]["messages"][-1]["content"]
 
 
+def test_trying_a_failed_turn_again_never_loses_a_correction(play, script):
+    script.replies.append(Drop("Half a scene. "))
+    *_, refused, told = play("crypt.json", typed="2\n/fix add harp\n/retry\n2\n")
+    assert "Choose your action again" in refused["error"]
+    assert (refused["turn"], told["turn"]) == (0, 1)
+    assert "harp" in told["inventory"]
+
+
+def test_a_failed_turn_that_was_told_and_undone_is_not_brought_back(play, script):
+    script.replies.append(Drop("Half a scene. "))
+    *_, last = play("crypt.json", typed="2\n/retry\n/undo\n/retry\n")
+    assert (last["turn"], last["error"]) == (0, "The opening is the scenario's own, so it cannot be retold.")
+
+
 def test_a_character_card_plays_and_resumes_without_being_imported_first(play, tmp_path):
     (tmp_path / "odile.png").write_bytes(png(chara=CARD | {"first_mes": "Which way?\n1. Row\n2. Swim"}))
     opening, first = play("odile.png", typed="1\n")

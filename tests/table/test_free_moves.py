@@ -5,9 +5,10 @@ import pytest
 
 from bot.export import render, save_load
 from bot.export.save_format import read_save, write_save
+from bot.game.access import ratings
 from bot.game.errors import Refused
 from bot.game.play.asides.corrections import Correction
-from bot.game.plot import Character
+from bot.game.plot import Character, Goal, Scene, Way
 from bot.game.scenario import Aim
 from bot.game.settings import Settings
 from bot.game.story.heroes import Signature
@@ -218,3 +219,23 @@ async def test_only_a_trusted_model_can_take_offence(tmp_path, script, trusted, 
         table = await begin(tables, STORY)
         await talk(table, script, "Get out. [offended]")
         assert table.turn.state.person("Mr Pym").regard == regard
+
+
+async def test_an_answer_given_as_mature_makes_the_game_mature(table, script):
+    await Moves(table, ANN).configure(rating="mature")
+    assert not table.game.settings.told_mature
+    await talk(table, script)
+    await Moves(table, ANN).configure(rating="teen")
+    assert ratings.is_mature(table.game.settings)
+
+
+async def test_a_change_of_length_rules_the_ballot_afresh(tables):
+    """A lone scene is played at once in a short game, and after improvised ones in a long game."""
+    goal = Goal(text="Open the safe", ways=(Way(text="Try the birthday", shown=True),))
+    table = await begin(tables, HEIST.but(scenes=(Scene(location="The office", goals=(goal,)),)), "short")
+    await Moves(table, ANN).overrule("1", "sure", None)
+    await play(table, "1")
+    assert table.game.ballot.options[0].text == "Try the birthday"
+    await Moves(table, ANN).configure(length="long")
+    await play(table)
+    assert table.turn.number == 2

@@ -24,7 +24,8 @@ def marked(game: Game, told_mature: bool) -> Game:
 def keep_track(before: Game, game: Game) -> Game:
     """A scene counts from when it is asked for, since the rating can be changed while it is being written."""
     unrecorded = before.settings.told_mature is None and before.head != LOBBY and before.settings.rating == "mature"
-    return marked(game, True) if unrecorded or (game.telling and game.settings.rating == "mature") else game
+    told = game.telling or any(aside.answer for aside in game.asides[len(before.asides) :])
+    return marked(game, True) if unrecorded or (told and game.settings.rating == "mature") else game
 
 
 def lower(game: Game) -> Game:

@@ -33,6 +33,13 @@ def back_to_the_vote(game: Game) -> Game:
     return game.but(telling=None, ballot=ballot)
 
 
+def take_up_again(game: Game, failed: PendingTurn) -> Game:
+    """A turn that was given up on. A new turn holds the asides before it, so any made since would be lost."""
+    if failed.parent == game.head and failed.plan.asides != game.asides:
+        raise Refused("Things have changed since that turn failed. Choose your action again.")
+    return game.but(telling=failed.but(error=None))
+
+
 def retry(game: Game, actor: Actor, head: Turn) -> Game:
     game.require_host(actor)
     return _retell(game, head).noting("{} asked for this scene to be told again.", actor.person)
