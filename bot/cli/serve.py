@@ -41,13 +41,13 @@ def serve(config: Config) -> None:
     except OSError as error:
         raise Refused(f"Cannot use {config.data_dir}: {error.strerror}.") from None
     with lock, suppress(KeyboardInterrupt):
-        token = config.token.get_secret_value().strip() if config.token else _ask_for_a_token(config)
+        token = config.token.get_secret_value().strip() if config.token else _ask_for_a_token()
         server = startup.model_server(config)
         logs.set_up([token, *config.secrets])
         asyncio.run(_run(config, token, server))
 
 
-def _ask_for_a_token(config: Config) -> str:
+def _ask_for_a_token() -> str:
     tell(WHERE_TO_GET_A_TOKEN)
     if not sys.stdin.isatty():
         raise Refused(

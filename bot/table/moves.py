@@ -76,7 +76,7 @@ class Moves:
         self.table.expect_an_action()
 
     def check_correct(self) -> None:
-        self._open(self.table.game.but(paused=False))
+        voting.open_to_the_host(self.table.game, self.turn)
 
     def check_host(self) -> None:
         self.table.game.require_host(self.actor)
@@ -132,7 +132,7 @@ class Moves:
         """`fingerprint` is of the words that the host read, which their author may since have changed."""
 
         def rule(game: Game) -> Game:
-            option = voting.open_to_votes(game.but(paused=False), self.turn).option(option_id)
+            option = voting.open_to_the_host(game, self.turn).option(option_id)
             if option is None or fingerprint not in (None, rulings.fingerprint(option.text)):
                 raise Refused("That action is no longer on the ballot.")
             if risk not in _RISKS:

@@ -114,10 +114,8 @@ class Tables:
         store = self.services.store
         if await store.campaigns.has_sequel(game):
             raise Refused("That adventure already has a sequel, so its ending stands. The campaign goes on from there.")
-        if (stored := await store.erasure.game(game.id)) is None or (stored.status, stored.head) != (
-            "ended",
-            game.head,
-        ):
+        stored = await store.erasure.game(game.id)
+        if stored is None or stored.status != "ended" or stored.head != game.head:
             raise Refused("The story has moved on since then.")
 
     async def as_it_was(self, game_id: int) -> Table | None:

@@ -111,7 +111,7 @@ class TableState(ABC):
 
     async def correct(self, actor: Actor, seen: int | None, narration: str) -> None:
         async with self.lock:
-            voting.open_to_votes(self.game.but(paused=False), seen)
+            voting.open_to_the_host(self.game, seen)
             game, turn = revision.correct(self.game, actor, self.stored_turn, narration)
             await self.services.store.games.commit(game, turn)
             assert self.head

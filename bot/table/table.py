@@ -37,9 +37,9 @@ class Table(TableState):
         self.set_aside: tuple[int, PendingTurn] | None = None
         """A failed turn that a retry takes up again, and the head that it was set aside at."""
         self._tasks = KeyedTasks(services)
-        self._equip()
+        self._build_writers()
 
-    def _equip(self) -> None:
+    def _build_writers(self) -> None:
         """Everything that holds the scenario, which the lobby can still give dice."""
         services = self.services
         self.turn_writer = TurnWriter(services, self.scenario)
@@ -50,7 +50,7 @@ class Table(TableState):
     def _use(self, game: Game, scenario: Scenario) -> None:
         """For a sequel that has just been written."""
         self.scenario = scenario
-        self._equip()
+        self._build_writers()
         self._set_game(game)
 
     @property
@@ -119,7 +119,7 @@ class Table(TableState):
         if (played := extras.as_played(self.scenario, game.settings)) is not self.scenario:
             self.turn_writer.release_caches()
             self.scenario = played
-            self._equip()
+            self._build_writers()
         preparing = game.status == "lobby" and idle and not game.interlude
         self._tasks.keep("opening", game.settings if preparing else None, self._prepare_opening)
         if telling is None:

@@ -94,7 +94,7 @@ def remove_player(game: Game, actor: Actor, player: int) -> Game:
 
 def remove_action(game: Game, actor: Actor, option_id: str) -> Game:
     game.require_host(actor)
-    option = voting.open_to_votes(game.but(paused=False)).option(option_id)
+    option = voting.open_to_the_host(game).option(option_id)
     if option is None or option.author is None:
         raise Refused("That action is no longer on the ballot.")
     return voting.withdraw(game, option_id).noting("{} removed {}'s action.", actor.person, option.author)

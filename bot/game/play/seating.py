@@ -47,7 +47,7 @@ def _taken(game: Game, scenario: Scenario, apart_from: int | None = None) -> set
 
 
 def ready_made(game: Game, scenario: Scenario) -> Hero | None:
-    return next(iter(free_heroes(game, scenario)), None) or _understudy(game, scenario, _taken(game, scenario))
+    return next(iter(free_heroes(game, scenario)), None) or _extra_hero(game, scenario, _taken(game, scenario))
 
 
 def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = None) -> Game:
@@ -76,7 +76,7 @@ def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = Non
     return game if game.status == "lobby" else game.noting("{} joined{}.", person, f" as {hero.name}" if hero else "")
 
 
-def _understudy(game: Game, scenario: Scenario, taken: Collection[str]) -> Hero | None:
+def _extra_hero(game: Game, scenario: Scenario, taken: Collection[str]) -> Hero | None:
     if game.settings.heroes == "on":
         return extras.plain_hero(game, scenario)
     if not scenario.heroes:

@@ -86,6 +86,11 @@ def open_to_votes(game: Game, turn: int | None = None) -> Ballot:
     return game.ballot
 
 
+def open_to_the_host(game: Game, turn: int | None = None) -> Ballot:
+    """A pause stops the players, and not the host's changes."""
+    return open_to_votes(game.but(paused=False), turn)
+
+
 def vote(game: Game, person: Person, option_id: str, now: float) -> Game:
     ballot = open_to_votes(game)
     game = seating.wake(game, seating.seat_for(game, person))
@@ -158,7 +163,7 @@ def rule_on(game: Game, scenario: Scenario, head: Turn, option: Option, ruling: 
 def overrule(game: Game, scenario: Scenario, head: Turn, actor: Actor, option_id: str, ruling: Ruling) -> Game:
     """The host says what an action is for and how risky it is."""
     game.require_host(actor)
-    option = open_to_votes(game.but(paused=False)).option(option_id)
+    option = open_to_the_host(game).option(option_id)
     if option is None or option.kind not in ("story", "written"):
         raise Refused("That action is not on the ballot.")
     if ruling.goal and not Course(scenario, game.settings).open_goal(head.state, ruling.goal):

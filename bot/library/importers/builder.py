@@ -140,7 +140,7 @@ class ScenarioBuilder:
         self.lore.append(entry)
         check_entries(len(self.lore))
 
-    def shelve(self, label: str, text: str) -> None:
+    def add_as_lore(self, label: str, text: str) -> None:
         for entry in as_lore(label, text):
             self.add(entry)
 
@@ -149,7 +149,7 @@ class ScenarioBuilder:
             return text
         near = text[-most:] if keep_end else text[:most]
         stays = (last_part if keep_end else first_part)(near, rough_tokens(near) - 1)
-        self.shelve(label, goes := text[: len(text) - len(stays)] if keep_end else text[len(stays) :])
+        self.add_as_lore(label, goes := text[: len(text) - len(stays)] if keep_end else text[len(stays) :])
         self.note(
             f"{label}: the {'first' if keep_end else 'last'} {len(goes):,} of {len(text):,} characters became lore, "
             "recalled when the story touches them"

@@ -50,7 +50,7 @@ def import_card(value: object, builder: ScenarioBuilder) -> Scenario:
         greeting, card["alternate_greetings"] = builder.prose(others[0], "alternate_greetings", shown=True), others[1:]
     read_book(book, builder)
     if examples := _EXAMPLE_BREAK.sub("", builder.text(card, *_EXAMPLES)).strip():
-        builder.shelve("Sample dialogue, for the voice only", examples)
+        builder.add_as_lore("Sample dialogue, for the voice only", examples)
         builder.note("The example dialogue became lore, recalled when the story touches it")
     if not (greeting or builder.lore or any(sections.values())):
         raise Refused("This character card is blank: it has no description, greeting or lore.")

@@ -45,7 +45,7 @@ class Macros:
             for line in contents[1].splitlines():
                 self._answer(line)
             text = text[contents.end() :]
-        text = _PLACEHOLDER.sub(lambda found: self._paid(self._answer(found[1])), _OLD_NAME.sub(r"{{\1}}", text))
+        text = _PLACEHOLDER.sub(lambda found: self._counted(self._answer(found[1])), _OLD_NAME.sub(r"{{\1}}", text))
         if "{{" not in text:
             return text
         open_macros: list[list[str]] = [[]]
@@ -57,12 +57,12 @@ class Macros:
                 continue
             if token == "}}" and len(open_macros) > 1:
                 call = "".join(open_macros.pop())
-                token = "" if self._branch(call, branches, live) or not live else self._paid(self._value(call))
+                token = "" if self._branch(call, branches, live) or not live else self._counted(self._value(call))
             if live or len(open_macros) > 1:
                 open_macros[-1].append(token)
         return _GAP_IN_A_SENTENCE.sub("…", "{{".join(map("".join, open_macros))).replace(_GAP, "")
 
-    def _paid(self, value: str) -> str:
+    def _counted(self, value: str) -> str:
         """A variable that doubles itself would otherwise fill the memory."""
         self._spend(len(value))
         return value

@@ -8,9 +8,8 @@ from typing import NamedTuple, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.game.scenario import Scenario
+from bot.game.scenario import Address, Scenario
 from bot.game.story.effects import KINDS
-from bot.library.parsing.jsonc import Address
 from bot.library.parsing.quoting import clip, nearest, quote
 
 _WHOLE_NUMBER = "must be a whole number, not {found}."

@@ -23,7 +23,7 @@ class Format(StrEnum):
 
 
 # The first match wins. Fields that several formats share, such as `title` and `description`, tell nothing alone.
-_TELLTALES = (
+_MARKING_FIELDS = (
     (Format.SCENARIO, {"choices"}),
     (Format.NOVELAI, {"scenarioVersion", "storyContainerVersion"}),
     (Format.CARD, {"first_mes", "mes_example", "personality", "character_book"}),
@@ -52,8 +52,8 @@ def recognise(value: object) -> Format | None:
     fields = {*value, *inner}
     if fields >= {"title", "system_prompt"} and "name" not in fields:
         return Format.SCENARIO
-    for kind, telltales in _TELLTALES:
-        if fields & telltales:
+    for kind, marking in _MARKING_FIELDS:
+        if fields & marking:
             return kind
     if "title" not in fields and "name" in fields and fields & {"description", "scenario", "context", "persona"}:
         return Format.CARD

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bot.game.errors import Refused
+from bot.game.scenario import Address
 from bot.library.parsing.quoting import clip, quote
 from bot.library.parsing.syntax_errors import cause
 
@@ -20,7 +21,6 @@ MAX_BYTES = 50_000_000
 MAX_DEPTH = 64
 MAX_VALUES = 2_500_000
 
-Address = tuple[str | int, ...]
 
 _STRING = r'"(?:[^"\\\n]++|\\.?)*+"?'
 _MARK = re.compile(rf'(?:[^"{{}}\[\],/]++|{_STRING})*+([{{}}\[\],]|//.*|/\*(?s:.*?)(?:\*/|\Z)|/|\Z)')

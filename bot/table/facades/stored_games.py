@@ -32,6 +32,10 @@ class Asker(NamedTuple):
     standing: Callable[[Game], Awaitable[Actor]]
     """Who they are to a game that may be in another channel."""
 
+    @property
+    def community(self) -> int | None:
+        return self.guild or self.channel
+
 
 class StoredGames:
     def __init__(self, tables: Tables, asker: Asker) -> None:
@@ -65,7 +69,7 @@ class StoredGames:
     async def to_carry_on(self, game_id: int) -> tuple[Game, Scenario]:
         """Opening its sequel checks who they are."""
         found = await self._store.games.load(game_id)
-        if found is None or found[0].community != (self._asker.guild or self._asker.channel):
+        if found is None or found[0].community != self._asker.community:
             raise Refused(_GONE)
         return found
 
@@ -108,7 +112,7 @@ class StoredGames:
         return game
 
     async def loaded_saves(self) -> list[Load]:
-        return await self._store.loads.of(self._asker.guild or self._asker.channel)
+        return await self._store.loads.of(self._asker.community)
 
     def may_delete(self, load: Load) -> bool:
         return self._asker.manages_guild or load.host == self._asker.actor.person.id

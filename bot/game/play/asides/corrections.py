@@ -33,7 +33,7 @@ class Correction(NamedTuple):
 def make(game: Game, scenario: Scenario, head: Turn, actor: Actor, correction: Correction) -> Game:
     """`head` is as stored. Completing a goal or changing the scene needs new options, so the narrator tells it."""
     game.require_host(actor)
-    voting.open_to_votes(game.but(paused=False))
+    voting.open_to_the_host(game)
     if (kind := KINDS.get(correction.kind)) is None:
         raise Refused(f"The host can correct: {', '.join(KINDS)}.")
     subject, value = (" ".join(text.split()) for text in correction[1:])
