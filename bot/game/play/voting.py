@@ -59,7 +59,7 @@ def refreshed(game: Game, scenario: Scenario, head: Turn) -> Game:
             options.append(option.but(ruling=ruling))
         elif option.author or (option.id in fresh and fresh[option.id].text == option.text):
             options.append(fresh.get(option.id, option))
-    options = [] if "f" in fresh else options
+    options = [option for option in options if option.id == "f" or "f" not in fresh]
     kept = {option.id for option in options}
     ballot = old.but(options=(*options, *(option for option in new.options if option.id not in kept)), lead=new.lead)
     for option_id in set(old.votes.values()) - kept:
@@ -84,6 +84,11 @@ def open_to_votes(game: Game, turn: int | None = None) -> Ballot:
     if game.paused:
         raise Refused(f"The game is paused until the host, {game.host.name}, resumes it.")
     return game.ballot
+
+
+def open_to_the_host(game: Game, turn: int | None = None) -> Ballot:
+    """A pause stops the players, and not the host's changes."""
+    return open_to_votes(game.but(paused=False), turn)
 
 
 def vote(game: Game, person: Person, option_id: str, now: float) -> Game:
@@ -158,7 +163,7 @@ def rule_on(game: Game, scenario: Scenario, head: Turn, option: Option, ruling: 
 def overrule(game: Game, scenario: Scenario, head: Turn, actor: Actor, option_id: str, ruling: Ruling) -> Game:
     """The host says what an action is for and how risky it is."""
     game.require_host(actor)
-    option = open_to_votes(game.but(paused=False)).option(option_id)
+    option = open_to_the_host(game).option(option_id)
     if option is None or option.kind not in ("story", "written"):
         raise Refused("That action is not on the ballot.")
     if ruling.goal and not Course(scenario, game.settings).open_goal(head.state, ruling.goal):
