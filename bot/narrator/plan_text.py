@@ -10,7 +10,7 @@ from bot.game.rules.offers import Offer
 from bot.game.rules.route import scene_at
 from bot.game.rules.rulings import WOUNDED
 from bot.game.scenario import Scenario
-from bot.game.story.effects import Clue, Effect, Gain, Tell
+from bot.game.story.effects import Clue, Effect, Gain, Lose, Tell
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
@@ -161,11 +161,16 @@ def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
     return f"{hero.name} ({', '.join(filter(None, notes))})"
 
 
-def out_of_reach(course: Course, plan: Plan) -> list[str]:
-    """The items that the goals just worked at will give, once they are achieved."""
-    aims = {act.aim for act in plan.acts}
-    tried = (each.goal for each in course.open_goals(plan.state) if each.goal.text in aims)
-    return [effect.gain for each in tried for effect in each.reward if isinstance(effect, Gain)]
+def not_yet_moved(course: Course, plan: Plan) -> list[str]:
+    """Of the items that an open goal will give or take. A model that is not told moves them a turn too soon."""
+    aims, lines = {act.aim for act in plan.acts}, []
+    for goal in () if plan.ending else (each.goal for each in course.open_goals(plan.state)):
+        for effect in goal.reward:
+            if isinstance(effect, Gain) and goal.text in aims:
+                lines.append(f"They do not get the {effect.gain} yet.")
+            elif isinstance(effect, Lose) and plan.state.find(effect.lose, plan.party):
+                lines.append(f"They keep hold of the {effect.lose}.")
+    return list(dict.fromkeys(lines))
 
 
 def leads(offers: Sequence[Offer]) -> list[str]:

@@ -279,9 +279,7 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
     if not past.reports_items:
         # It would go on to whatever was named here.
         stop = f" {'Stop when they arrive' if plan.new_scene else 'Add no objects of your own'}."
-    kept_back = "".join(
-        f" They do not get the {escape(item)} yet." for item in plan_text.out_of_reach(past.course, plan)
-    )
+    kept_back = "".join(f" {escape(line)}" for line in plan_text.not_yet_moved(past.course, plan))
     return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words at most.{nothing_else}{stop}{kept_back}"
 
 

@@ -14,7 +14,10 @@ from tests.support.gbnf import admits
 
 VAULT = CRYPT.but(
     scenes=(
-        Scene(goals=[{"text": "Rob the king", "reward": [{"gain": "crown"}]}], truth=["He is awake."]),
+        Scene(
+            goals=[{"text": "Rob the king", "reward": [{"gain": "crown"}, {"lose": "rope"}, {"lose": "pearl"}]}],
+            truth=["He is awake."],
+        ),
         CRYPT.scenes[1],
     )
 )
@@ -37,9 +40,10 @@ def test_only_a_trusted_model_is_shown_idle_gear_the_goals_and_the_secrets_of_a_
 
 
 @pytest.mark.parametrize("trusted", [True, False])
-def test_an_item_that_a_goal_gives_is_kept_back_while_the_party_works_at_it(trusted):
+def test_the_items_that_a_goal_moves_stay_put_while_the_party_works_at_it(trusted):
     act = Act(option=Option(id="1", text="Creep up"), hero="Hedda", aim="Rob the king")
-    assert "do not get the crown yet" in asked(plan_with(None, VAULT, acts=[act]), trusted)
+    told = asked(plan_with(None, VAULT, acts=[act]), trusted)
+    assert told.endswith("They do not get the crown yet. They keep hold of the rope.")
     assert "crown" not in asked(plan_with(None, VAULT, acts=[act.but(aim=None)]), trusted)
 
 

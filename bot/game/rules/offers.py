@@ -109,5 +109,7 @@ def with_skills(offered: Sequence[Offer], state: State) -> list[Offer]:
 def side_goals_as_written(offered: Sequence[Offer]) -> tuple[list[Offer], list[Choice]]:
     """The other offers, and an option in each side goal's own words. A weak narrator's seldom serve the goal."""
     side = [each.goal for each in offered if each.goal and each.goal.goal.side]
-    choices = [Choice(text=goal.goal.text, skill="wits", goal=goal.number) for goal in side]
+    choices = [
+        Choice(text=goal.goal.text.rstrip(".。") or goal.goal.text, skill="wits", goal=goal.number) for goal in side
+    ]
     return [each for each in offered if each.goal not in side], choices
