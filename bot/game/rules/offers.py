@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle, islice
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from bot.game.plot import Risk
 from bot.game.rules import dice, rulings
@@ -96,3 +96,20 @@ def wanted(course: Course, state: State, party: Sequence[Hero], hero: Hero | Non
     offers = [kind._replace(goal=goal) for kind, goal in zip(kinds[:count], roads, strict=False)]
     offers.sort(key=lambda offer: offer.goal.number if offer.goal else 0)
     return [*offers, *(Offer(goal, "risky") for goal in side)][:room]
+
+
+def with_skills(offered: Sequence[Offer], state: State) -> list[Offer]:
+    """For a narrator that cannot tell what its own option takes. It is given the skill, and finds words to fit."""
+    taken = {offer.skill for offer in offered}
+    order = sorted(get_args(Skill), key=lambda skill: (skill in taken, dice.fork(state.luck, "skills", skill)))
+    skills = cycle(order)
+    return [each if each.skill else each._replace(skill="wits" if each.uses else next(skills)) for each in offered]
+
+
+def side_goals_as_written(offered: Sequence[Offer]) -> tuple[list[Offer], list[Choice]]:
+    """The other offers, and an option in each side goal's own words. A weak narrator's seldom serve the goal."""
+    side = [each.goal for each in offered if each.goal and each.goal.goal.side]
+    choices = [
+        Choice(text=goal.goal.text.rstrip(".。") or goal.goal.text, skill="wits", goal=goal.number) for goal in side
+    ]
+    return [each for each in offered if each.goal not in side], choices
