@@ -57,7 +57,7 @@ async def test_talk_is_answered_at_once_and_the_next_scene_and_the_journal_know_
     assert admits(script.requests[0]["grammar"], f"{ANSWER} [pleased]")
     assert (table.turn.number, table.turn.state.steps, table.turn.state.clock) == (0, {}, 0)
     people = (await Views(table).journal()).story["People"]
-    assert people == ["Mr Pym (here, met at The lobby, friendly): The porter."]
+    assert people == ["Mr Pym (here, friendly): The porter."]
     await play(table)
     assert all(text in prompt_of(script.requests[1]) for text in (WORDS, ANSWER, "friendly to the party"))
     assert (table.game.asides, table.turn.state.person("Mr Pym").regard) == ((), 1)
