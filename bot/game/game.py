@@ -40,6 +40,8 @@ class Ballot(Frozen):
     early: float | None = None
     """An earlier deadline, while those who have not voted could not change the result."""
     reminded: bool = False
+    reminder_sent: bool = False
+    """Recorded after the sending, so a kill can repeat a reminder but never lose one."""
     votes: dict[int, str] = {}
     said: tuple[Speech, ...] = ()
 

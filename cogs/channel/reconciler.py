@@ -42,7 +42,7 @@ class Reconciler:
         self._checked: object = None
         self._finished: Game | None = None
         self._pinged = table.game.head
-        self._reminded = table.game.head if table.game.ballot and table.game.ballot.reminded else None
+        self._reminded = table.game.head if table.game.ballot and table.game.ballot.reminder_sent else None
         self._filtered: int | None = None
         self._swept = False
 
@@ -80,10 +80,11 @@ class Reconciler:
         if not ((ballot := game.ballot) and ballot.reminded):
             self._reminded = None
         elif ballot.closes_at and not (game.telling or game.over) and self._reminded != game.head:
-            self._reminded = game.head
             await self._mention(
                 game.channel, slow_votes.undecided(game), f"the vote closes <t:{round(ballot.closes_at)}:R>."
             )
+            self._reminded = game.head
+            await self._posts.reminder_sent()
         for post in self._earlier(current):
             await self._close(post, game)
         if game.over and not was_busy:

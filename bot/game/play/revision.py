@@ -29,7 +29,7 @@ def try_again(game: Game, person: Person) -> Game:
 
 def back_to_the_vote(game: Game) -> Game:
     """Give up on a turn that has not been told."""
-    ballot = game.ballot and game.ballot.but(votes={}, deadline=None, early=None, reminded=False)
+    ballot = game.ballot and game.ballot.but(votes={}, deadline=None, early=None, reminded=False, reminder_sent=False)
     return game.but(telling=None, ballot=ballot)
 
 

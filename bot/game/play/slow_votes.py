@@ -31,3 +31,7 @@ def reminder_at(game: Game) -> float | None:
 
 def remind(game: Game) -> Game:
     return game.but(ballot=game.ballot.but(reminded=True)) if game.ballot and reminder_at(game) else game
+
+
+def reminder_sent(game: Game) -> Game:
+    return game.but(ballot=game.ballot.but(reminder_sent=game.ballot.reminded)) if game.ballot else game

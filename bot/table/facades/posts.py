@@ -1,7 +1,7 @@
 """The record of which messages show one table's turns."""
 
 from bot.game.game import Game
-from bot.game.play import lifecycle
+from bot.game.play import lifecycle, slow_votes
 from bot.store.database import StoreError
 from bot.store.pictures import Picture
 from bot.store.posts import Post, clip_of
@@ -35,6 +35,9 @@ class PostLog:
 
     async def fact_ids(self) -> list[int]:
         return [fact.id for fact in await self._store.memories.facts(self._game)]
+
+    async def reminder_sent(self) -> None:
+        await self._table.change(slow_votes.reminder_sent)
 
     async def channel_deleted(self, channel: int | None) -> None:
         """Shelves the game, unless another channel has picked it up already."""

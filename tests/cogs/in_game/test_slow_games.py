@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.game.play import slow_votes
 from bot.game.play.voting import MAX_ACTION, MAX_SLOW_ACTION
 from tests.conftest import eventually
 from tests.support.discord_fixture import answer, words
@@ -35,6 +36,17 @@ async def test_those_who_have_not_voted_are_reminded_once_across_restarts(sim):
     await sim.press(sim.ann, "vote", "2")
     await let_pass(sim, 60)
     assert len(reminders(sim)) == 1 and sim.table().turn.number == 0
+
+
+async def test_a_reminder_that_was_saved_and_not_sent_is_sent_after_a_restart(sim):
+    await sim.start(sim.ann, sim.bob, pace="hourly")
+    await sim.press(sim.bob, "vote", "1")
+    await sim.quiet()
+    await sim.table().services.store.games.save(slow_votes.remind(sim.table().game))
+    for _ in range(2):
+        await sim.restart()
+        await sim.quiet()
+        assert len(reminders(sim)) == 1
 
 
 async def test_a_decided_vote_closes_early_unless_the_race_opens_again(sim):
