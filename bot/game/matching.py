@@ -17,3 +17,12 @@ def terms(text: str) -> tuple[str, ...]:
     pieces = _PIECE.findall(text)
     kept = (p for p in pieces if p in _STANDS_FOR_A_WORD or unicodedata.category(p[-1])[0] in "LMNS")
     return tuple(kept) or tuple(pieces)
+
+
+COMMON_WORDS = frozenset(
+    terms(
+        "a about an and are as at be been but by did do does for from had has have he her him his how i if in into is "
+        "it its me my no not of on or our out s she so t than that the their them then there they this to up us was "
+        "we were what when where which who whom whose why will with you your"
+    )
+)

@@ -35,7 +35,7 @@ MEANS: dict[str, Skill] = {"talk": "charm", "force": "might", "stealth": "grace"
 
 def cue(scenario: Scenario, plan: Plan) -> str:
     """What a turn was asked to tell. This much stays in the prompt's history."""
-    lines = [f"Already happened: {told}" for aside in plan.asides if (told := _aside(aside))]
+    lines = [f"Already happened: {told}" for aside in plan.asides if (told := _aside(aside, plan.state))]
     lines += [f'{speech.hero or "One of the group"} says: "{speech.text}"' for speech in plan.said]
     lines += [line for act in plan.acts if (line := _deed(act, plan))]
     lines += [f"Then: They achieve this: {_sentence(goal)}" for goal in plan.achieved]
@@ -57,12 +57,15 @@ def exchange(aside: Aside) -> str:
     )
 
 
-def _aside(aside: Aside) -> str:
+def _aside(aside: Aside, state: State) -> str:
     """The host's note is left out, since it is for one turn only."""
     if aside.kind == "talk":
         return exchange(aside)
     if aside.kind in ("note", "help"):
         return ""
+    if aside.kind == "use":
+        # The first effect only uses the item up.
+        return f"{aside.deed} {_events(aside.effects[1:], state)}".strip()
     purpose = [f'It was for: "{speech.text}"' for speech in aside.said]
     learnt = [f"They learnt: {effect.clue}" for effect in aside.effects if isinstance(effect, Clue)]
     return " ".join([aside.deed, *purpose, *learnt, *(e.tell for e in aside.effects if isinstance(e, Tell))])

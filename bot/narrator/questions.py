@@ -12,6 +12,7 @@ from bot.game.story.heroes import Hero
 from bot.game.story.state import State
 from bot.game.turn import Aside, Turn
 from bot.narrator import plan_text
+from bot.narrator.prompt import limits
 from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape
@@ -43,7 +44,7 @@ def present(
     asides: Sequence[Aside],
     options: Sequence[str],
 ) -> list[str]:
-    """What the card, the journal and the sheets show."""
+    """What the table is to be spared, and what the card, the journal and the sheets show."""
     scenario, move = course.scenario, asker and signatures.of(course.scenario, asker)
     health = [f"{hero.name} {state.health_of(hero.name)}" for hero in party if scenario.dice]
     lists = {
@@ -62,7 +63,7 @@ def present(
     if asker and move:
         left = signatures.uses_left(course, state, asker)
         lines.append(f"Their special move is {move.name}, with {left} uses left. {signatures.WHAT_IT_DOES[move.does]}.")
-    return ["How things stand now:", *lines] if lines else []
+    return [*limits(course.settings), *(["How things stand now:", *lines] if lines else [])]
 
 
 def request(known: Sequence[str], question: str, recalled: Sequence[str]) -> Request:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
+from bot.game.matching import COMMON_WORDS
 from bot.game.turn import Turn
 from bot.narrator.stemming import stem
 from bot.narrator.text import accented_words, is_unspaced, rough_tokens, sentences, unaccented, words
@@ -24,13 +25,6 @@ _FEWEST_TOKENS = 40
 _WORDS_WEIGHT = 0.25
 _FAINTEST = 0.5
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|^[A-Z][a-z]+(?=:)")
-_COMMON = frozenset(
-    words(
-        "a about an and are as at be been but by did do does for from had has have he her him his how i if in into is "
-        "it its me my no not of on or our out s she so t than that the their them then there they this to up us was "
-        "we were what when where which who whom whose why will with you your"
-    )
-)
 
 
 def terms(text: str) -> list[str]:
@@ -40,7 +34,7 @@ def terms(text: str) -> list[str]:
 
 def _terms(found: Sequence[str]) -> list[str]:
     pairs = [a + b for a, b in pairwise(found) if is_unspaced(a) and is_unspaced(b)]
-    return [word for word in found if word not in _COMMON and not "\u3040" <= word[0] <= "\u30ff"] + pairs
+    return [word for word in found if word not in COMMON_WORDS and not "\u3040" <= word[0] <= "\u30ff"] + pairs
 
 
 def stems(text: str, language: str = "en") -> set[str]:

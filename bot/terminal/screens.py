@@ -123,7 +123,7 @@ class RichScreen:
         if isinstance(view, VoteView):
             # A free move or a correction can change the options and their odds.
             listed, self._listed = self._listed, [(each.text, each.odds) for each in view.options if not each.author]
-            if not new_turn and listed != self._listed:
+            if new_turn or listed != self._listed:
                 self._ballot(view)
 
     def _turn(self, view: VoteView | LastView) -> None:
@@ -151,10 +151,8 @@ class RichScreen:
             for line in _afterword(turn):
                 show(_text(line, "yellow"))
             show(_text("/next begins the next adventure, /export keeps this one, and /quit leaves.", "dim"))
-        elif isinstance(view, VoteView):
-            if bars.rows or turn.carried:
-                show()
-            self._ballot(view)
+        elif isinstance(view, VoteView) and (bars.rows or turn.carried):
+            show()
 
     def _ballot(self, view: VoteView) -> None:
         show, opening = self._console.print, view.turn.heading.number == 0

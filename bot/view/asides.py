@@ -10,7 +10,9 @@ def view(aside: Aside) -> AsideView:
         return AsideView(aside.kind, f"{aside.by.name} sent the narrator a private note.", (), None, None, "")
     if aside.kind == "correction":
         return AsideView(aside.kind, f"Corrected by {aside.by.name}: {aside.deed}", (), None, None, "")
-    results = [f"{effect.caption}." for effect in aside.effects if isinstance(effect, Regard)]
+    # An item's first effect only uses it up.
+    shown = aside.effects[1:] if aside.kind == "use" else [each for each in aside.effects if isinstance(each, Regard)]
+    results = [f"{effect.caption}." for effect in shown if effect.caption]
     results += [f"Health +{effect.heal}." for effect in aside.effects if isinstance(effect, Heal)]
     return AsideView(
         kind=aside.kind,

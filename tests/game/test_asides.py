@@ -333,3 +333,9 @@ def test_a_free_move_before_the_finale_keeps_the_votes_for_it():
     play.game = voting.vote(play.game, BOB, "f", 0)
     play.do(DEE, "give", "shillings", None, "Oswin")
     assert ([option.id for option in play.game.ballot.options], play.game.ballot.votes) == (["f"], {BOB.id: "f"})
+
+
+@pytest.mark.parametrize("name", ["the", "of the", "She"])
+def test_a_common_word_of_the_scene_is_nobody_to_talk_to(name):
+    with pytest.raises(Refused, match="Nobody here"):
+        Play().player(BOB).listener(name, "She steps out of the rain.")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
+from bot.game.matching import COMMON_WORDS, terms
 from bot.game.play import seating, voting
 from bot.game.rules import company, rulings, signatures
 from bot.game.rules.goals import Course, is_plot_item
@@ -149,6 +150,7 @@ class Player:
         if (
             not (found or is_hero or (known and known.gone))
             and 1 < len(name) <= 32
+            and not COMMON_WORDS.issuperset(terms(name))
             and rulings.has_word(narration, name)
         ):
             return known or Acquaintance(name=name[0].upper() + name[1:])
