@@ -13,6 +13,7 @@ from bot.game.base import Amount, Conditional, Frozen, Label, Line, Name, Passag
 from bot.game.plot import END, Effects, Goal, Risk, Scene, spell_out
 from bot.game.story.effects import Effect, Step
 from bot.game.story.heroes import Hero, Skill
+from bot.game.story.items import CountedLabel
 from bot.game.story.meters import Meter
 from bot.game.story.people import MAX_CAST, Remembered
 
@@ -29,6 +30,7 @@ MAX_FLAGS = 60
 MAX_SCENES = 30
 MAX_LORE = 50_000
 _STATS = ("location", "gained", "lost", "flag")
+RESERVED_NAMES = (PROGRESS, STANDING, *_STATS)
 _NO_PLOT = (Scene(goals=(Goal(text="See the story through", about="Anything that carries the story on counts."),)),)
 
 
@@ -40,7 +42,7 @@ class Choice(Frozen):
     """A hero with this skill has better odds."""
     goal: Annotated[int, Field(ge=1)] | None = 1
     """What it is for, as a place in the scene's list of goals, from 1. With null, it is for none."""
-    uses: Label | None = None
+    uses: CountedLabel | None = None
     """An item that improves its odds."""
 
 
@@ -219,7 +221,7 @@ class Scenario(Shared):
     @property
     def has_names_to_spare(self) -> bool:
         """Without dice or scenes, an author may have used the names that a clock and health would take."""
-        names = [PROGRESS, STANDING, self.clock, *_STATS, *(meter.name for meter in self.meters)]
+        names = [*RESERVED_NAMES, self.clock, *(meter.name for meter in self.meters)]
         return len({name.casefold() for name in names}) == len(names)
 
     def parts(self) -> Iterator[tuple[Address, Frozen]]:

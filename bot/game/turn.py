@@ -6,7 +6,7 @@ from bot.game.base import Frozen
 from bot.game.plot import Risk
 from bot.game.rules.dice import Outcome, Roll
 from bot.game.scenario import Choice, Control, Ending
-from bot.game.story.effects import AnyEffect, Effect, Harm
+from bot.game.story.effects import AnyEffect, Effect, Give, Harm
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.state import State, Support
 
@@ -28,6 +28,8 @@ class Ruling(Frozen):
     skill: Skill | None = None
     uses: str | None = None
     spends: bool = False
+    gift: bool = False
+    """What it spends goes to a friend whom it names."""
     way: int | None = None
     """Which of the goal's authored ways it is, from 0."""
     obstacle: Obstacle | None = None
@@ -124,6 +126,12 @@ class Plan(Frozen):
     @property
     def all_effects(self) -> tuple[Effect, ...]:
         return (*(effect for act in self.acts for effect in act.effects), *self.effects)
+
+    @property
+    def items_moved(self) -> list[str]:
+        """Those that are gained, lost or handed over."""
+        given = [each.give for each in self.all_effects if isinstance(each, Give)]
+        return given + [each.names["item"] for each in self.all_effects if "item" in each.names]
 
 
 class VoteResult(Frozen):

@@ -21,6 +21,7 @@ from bot.narrator.text import escape
 
 _TOKENS = 120
 _GEAR = 2
+_MOST_OF_A_KIND = 12
 _LONGEST = 32
 _HOW = """Make a character sheet for a story game from a player's description, in the player's language. An example:
 "A blind harper who once calmed a war"
@@ -64,7 +65,7 @@ def read(text: str, scenario: Scenario, hero: Hero) -> Hero:
     fields = {
         "role": found.get("role", "").partition(",")[0],
         "skill": found.get("skill", "").lower(),
-        "belongings": [item for item in gear if item and not _gives_an_answer(scenario, item)][:_GEAR],
+        "belongings": [_modest(item) for item in gear if item and not _has_a_power(scenario, item)][:_GEAR],
         "move": {"name": name, "does": power.lower()},
     }
     for field, value in fields.items():
@@ -73,7 +74,12 @@ def read(text: str, scenario: Scenario, hero: Hero) -> Hero:
     return hero
 
 
-def _gives_an_answer(scenario: Scenario, item: str) -> bool:
-    """Nobody starts with what the plot rests on, or with the key to a puzzle."""
+def _modest(item: str) -> str:
+    return items.with_count(item, min(items.count(item), _MOST_OF_A_KIND))
+
+
+def _has_a_power(scenario: Scenario, item: str) -> bool:
+    """Nobody starts with what the plot rests on, the key to a puzzle, a usable item, or what meets a secret aim."""
     ways = [way.uses for scene in scenario.scenes for goal in scene.goals for way in goal.ways if way.uses]
-    return any(items.is_same(item, other) for other in [*plot_items(scenario), *ways])
+    prized = [*(each.item for each in scenario.usable), *(aim.holds for aim in scenario.aims if aim.holds)]
+    return any(items.is_same(item, other) for other in [*plot_items(scenario), *ways, *prized])

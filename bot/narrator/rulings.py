@@ -26,7 +26,8 @@ _OBSTACLES: dict[str, Obstacle] = {
     "a thing that is not here": "missing",
     "declaring the result": "decided",
 }
-_IDLE = ("small talk", "a rest", "a joke or a game", "food or drink", "a gift to a friend", "something unrelated")
+_GIFT = "a gift to a friend"
+_IDLE = ("small talk", "a rest", "a joke or a game", "food or drink", _GIFT, "something unrelated")
 _NO_GOAL = "Carry the story on"
 _RISKS = ("sure", "safe", "risky", "bold")
 _BY = r"\bmeans\W*:\W*"
@@ -92,7 +93,7 @@ def _purposes(past: Past, case: Case) -> dict[str, Ruling]:
     """By label. A small model chooses among words far better than among letters or numbers."""
     goals = {_label(goal.goal.text): Ruling(goal=goal.number) for goal in past.course.open_goals(case.state)}
     goals |= {_label(option.text): option.ruling for option in _decisions(past, case) if option.ruling}
-    return dict.fromkeys(_IDLE, Ruling()) | (goals or {_NO_GOAL: Ruling()})
+    return {idle: Ruling(gift=idle == _GIFT) for idle in _IDLE} | (goals or {_NO_GOAL: Ruling()})
 
 
 def _decisions(past: Past, case: Case) -> list[Option]:

@@ -148,9 +148,9 @@ def test_an_accusation_is_put_in_the_authors_words_and_can_be_wrong():
 
 
 def test_items_are_handed_over_eaten_and_counted_without_moving_the_story():
-    gift = acting("I hand Oswin the crowbar", players=(ANN, BOB), uses="crowbar", spends=True)
+    gift = acting("I hand Oswin the crowbar", players=(ANN, BOB), uses="crowbar", spends=True, gift=True)
     assert (gift.acts[0].effects, gift.state.belongings) == (
-        (Give(give="crowbar", to="Oswin"),),
+        (Give(give="crowbar", to="Oswin", taken=1),),
         {"Oswin": ("crowbar",)},
     )
     assert gift.state.progress == 0

@@ -1,7 +1,9 @@
 import pytest
 
-from bot.game.play import voting
-from bot.game.rules import claims, dice
+from bot.game.campaign_records import OwnHero
+from bot.game.play import seating, voting
+from bot.game.play.campaign import advances, carrying
+from bot.game.rules import claims, dice, spotlight
 from bot.game.rules.dice import Roll
 from bot.game.rules.endings import ending_for
 from bot.game.scenario import Ending
@@ -113,7 +115,7 @@ def test_failure_gains_nothing_and_only_held_things_are_lost():
         SetFlag(flag="king_awake"),
     ]
     accepted, state = claims.settle(CRYPT, plan_with("failure"), wanted)
-    assert accepted == (Lose(lose="boat hook"),)
+    assert accepted == (Lose(lose="boat hook", taken=1),)
     assert state.held(CRYPT.heroes) == ["storm lantern", "rope"]
     _, state = claims.settle(CRYPT, plan_with("success"), wanted)
     assert (state.inventory, state.belongings["Hedda"], state.flags) == (
@@ -156,3 +158,18 @@ def test_a_new_scene_never_heals_the_blow_that_was_just_taken():
     arrival = first_with("cost", "2", ANN, BOB, state={"health": {"Hedda": 50, "Oswin": 50}, "steps": {1: 99}})
     assert arrival.new_scene and arrival.acts[0].harm
     assert arrival.state.health == {"Hedda": 50 - arrival.acts[0].harm, "Oswin": 60}
+
+
+@pytest.mark.parametrize("twice", [False, True])
+def test_a_roll_that_cannot_be_made_has_no_chance(twice):
+    assert dice.odds(-8, 14, twice=twice) == 0
+
+
+def test_a_hero_who_sits_out_a_turn_has_still_played():
+    game, head = at_the_opening(ANN, BOB)
+    hero = advances.with_default(game.party[1])
+    game = game.with_seat(game.seats[1].but(hero=hero)).but(roster=(OwnHero(player=BOB, hero=hero, choosing=True),))
+    assert advances.choices(game, head.state, BOB.id)
+    state = spotlight.after(spotlight.after(head.state, game.party, [hero.name]), game.party[:1], [game.party[0].name])
+    assert advances.choices(game, state, BOB.id) == []
+    assert len(carrying.carried(seating.leave(game, BOB.id), CRYPT, state, ()).roster[1].hero.advances) == 2

@@ -85,7 +85,10 @@ def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names
         ("For: declaring the result | sure | wits | rope, gone", Ruling(risk="impossible", obstacle="decided")),
         ("The player ropes the dog, to Feed the dog. For: nothing | sure | wits", Ruling(skill="wits")),
         ("Means: agility\nPurpose: Open the gate | bold", Ruling(goal=2, risk="bold", skill="grace")),
-        ("Means: everyday things\nPurpose: a gift to a friend | sure | rope, gone", Ruling(uses="rope", spends=True)),
+        (
+            "Means: everyday things\nPurpose: a gift to a friend | sure | rope, gone",
+            Ruling(uses="rope", spends=True, gift=True),
+        ),
         ("Means: talk\nPurpose: small talk", Ruling(skill="charm")),
         # With no grammar.
         ("**For:** open the gate. | Safe | Wits", Ruling(goal=2, risk="safe", skill="wits")),
@@ -108,3 +111,9 @@ def test_a_story_with_no_goals_still_has_actions_that_take_a_roll():
     past, case = table(goals=None, length="endless")
     assert '"Carry the story on"' in rulings.request(past, case).grammar
     assert rulings.read("For: Carry the story on | bold | might", past, case) == Ruling(risk="bold", skill="might")
+
+
+@pytest.mark.parametrize(("purpose", "gift"), [("a gift to a friend", True), ("food or drink", False)])
+def test_only_a_gift_is_ruled_as_one(purpose, gift):
+    ruling = rulings.read(f"Means: everyday things\nPurpose: {purpose} | sure | barley loaf, gone", *table())
+    assert ruling == Ruling(uses="barley loaf", spends=True, gift=gift)

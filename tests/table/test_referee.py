@@ -5,9 +5,11 @@ import pytest
 
 from bot.game.errors import Refused
 from bot.game.play import voting
+from bot.game.play.asides.corrections import Correction
 from bot.game.settings import Settings
 from bot.game.turn import Ruling
 from bot.table import privacy
+from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves
 from tests.conftest import eventually
 from tests.scripted_server import Drop, Status
@@ -101,6 +103,17 @@ async def test_the_same_words_are_asked_about_once(table, script):
     assert await ruled(table, f"{ACTION.upper()}!") == RULING
     assert await Moves(table, BOB).odds(ACTION) == quoted
     assert len(script.rulings) == 2
+
+
+@pytest.mark.parametrize("correction", [("add", "ladder"), ("place", "The roof"), ("person", "A locksmith")])
+async def test_the_same_words_are_asked_about_again_after_a_correction(table, script, correction):
+    script.rule = lambda body: "Means: a thing that is not here"
+    assert (await ruled(table)).risk == "impossible"
+    script.rule = lambda body: ANSWER
+    assert (await ruled(table)).risk == "impossible"
+    await FreeMoves(Moves(table, ANN)).correct(Correction(*correction))
+    assert await ruled(table) == RULING
+    assert table.game.ballot.votes == {BOB.person.id: BOBS}
 
 
 async def test_an_action_that_is_reworded_meanwhile_gets_a_ruling_of_its_own(table, script):

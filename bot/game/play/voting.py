@@ -121,8 +121,9 @@ def listed_as(ballot: Ballot, person: Person, text: str) -> Option | None:
         if not 1 <= int(number) <= len(ballot.options):
             raise Refused(f"There is no option {number}.")
         return ballot.options[int(number) - 1]
-    # Its author may mend the punctuation of their own action.
-    others = (option for option in ballot.options if option.id != written_by(person, text).id or option.text == text)
+    # Its author may mend the punctuation of their own action, or try an impossible one again once things have changed.
+    own = written_by(person, text).id
+    others = (each for each in ballot.options if each.id != own or (each.text == text and not each.is_impossible))
     return next((option for option in others if terms(option.text) == terms(text)), None)
 
 

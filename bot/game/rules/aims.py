@@ -29,9 +29,5 @@ def _is_met(aim: Aim, hero: Hero, scenario: Scenario, state: State, party: Seque
     return (
         endings.holds(aim, readings, state)
         and (not aim.befriends or bool(friend and friend.regard > 0))
-        and (not aim.holds or any(_covers(label, aim.holds) for label in state.belongings_of(hero)))
+        and (not aim.holds or any(items.covers(label, aim.holds) for label in state.belongings_of(hero)))
     )
-
-
-def _covers(held: str, wanted: str) -> bool:
-    return items.is_same(held, wanted) and items.count(held) >= items.count(wanted)

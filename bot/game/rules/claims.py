@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bot.game.rules.goals import is_plot_item
 from bot.game.scenario import Flag, Scenario
 from bot.game.story import effects, items
-from bot.game.story.effects import Context, Effect, Gain, Give, Lose, Meet, MeterChange, Move, SetFlag
+from bot.game.story.effects import Context, Effect, Gain, Lose, Meet, MeterChange, Move, SetFlag
 from bot.game.story.meters import Meter
 from bot.game.story.state import MAX_ITEMS, State
 from bot.game.turn import Plan
@@ -30,15 +30,9 @@ def may_gain(plan: Plan) -> bool:
     return plan.outcomes != {"failure"} and len(plan.state.held(plan.party)) < MAX_ITEMS + 2 * len(plan.party)
 
 
-def may_lose(scenario: Scenario, plan: Plan) -> list[str]:
-    return [label for label in plan.state.held(plan.party) if not _is_settled(scenario, plan, label)]
-
-
 def _is_settled(scenario: Scenario, plan: Plan, label: str) -> bool:
     """The plot rests on it, or the engine has just moved it and the narrator is only saying so."""
-    moved = [each.give for each in plan.all_effects if isinstance(each, Give)]
-    moved += [each.names["item"] for each in plan.all_effects if "item" in each.names]
-    return is_plot_item(scenario, label) or any(items.is_same(label, other) for other in moved)
+    return is_plot_item(scenario, label) or any(items.is_same(label, other) for other in plan.items_moved)
 
 
 def may_move(scenario: Scenario, plan: Plan) -> bool:

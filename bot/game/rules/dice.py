@@ -54,5 +54,5 @@ def target(risk: str, difficulty: Difficulty) -> int | None:
 
 def odds(bonus: int, target: int, *, twice: bool = False) -> int:
     """The chance in 100 that the attempt works, cleanly or at a cost. A 1 always fails."""
-    failing = 5 * (max(2, target - bonus) - 1)
+    failing = 5 * (min(21, max(2, target - bonus)) - 1)
     return 100 - (max(1, round(failing**2 / 100)) if twice else failing)

@@ -113,8 +113,7 @@ class _Resolution:
 
     def _apply(self, wanted: Sequence[Effect], hero: str | None = None) -> tuple[Effect, ...]:
         course, plan = self._course, self.plan
-        # Without dice there is no health to show, so nobody can be hurt.
-        context = Context(plan.party, hero if course.scenario.dice else None, course.scenario.meters, course.tick)
+        context = Context(plan.party, hero, course.scenario.meters, course.tick, course.scenario.dice)
         state, happened = effects.apply(wanted, plan.state, context)
         self.plan = plan.but(state=state)
         return happened
@@ -156,16 +155,19 @@ class _Resolution:
     def _carry_out(self, act: Act, acts: Sequence[Act]) -> Act:
         option, ruling = act.option, act.option.ruling or Ruling()
         goal, outcome = self._goals.get(ruling.goal or 0), act.roll and act.roll.outcome
-        if option.kind == "written" or (ruling.way is not None and act.worked):
+        if option.kind == "written":
             self._change(tried=(*self.plan.state.tried, rulings.fingerprint(option.text))[-_REMEMBERED_ACTIONS:])
+        happened: tuple[Effect, ...] = ()
         gains: list[Effect] = []
         if act.worked:
-            gains += self._spending(act, ruling)
-            gains += [Step(steps=self._steps(act, goal, acts), goal=goal.number)] if goal else []
-            gains += goal.goal.ways[ruling.way].effects if goal and ruling.way is not None else ()
+            if goal and ruling.way is not None:
+                happened = self._take_way(act, goal, ruling.way)
+            else:
+                gains += self._spending(act, ruling)
+                gains += [Step(steps=self._steps(goal, acts), goal=goal.number)] if goal else []
             gains += [Heal(heal=_RESCUED_HEALTH, hero=option.rescues)] if option.rescues else []
             gains += [_REST] if outcome == "triumph" and len(acts) == 1 else []
-        happened = self._apply(gains, act.hero)
+        happened += self._apply(gains, act.hero)
         if outcome in ("cost", "failure"):
             path, size = self._path(option, act.hero), self._blow * (1 if outcome == "failure" else 0.5)
             candidates = costs.candidates(self._course, self._before, ruling, goal, *path, failed=not act.worked)
@@ -176,19 +178,32 @@ class _Resolution:
     def _pay(self, cost: Sequence[Effect], size: float, hero: str | None) -> tuple[Effect, ...]:
         return self._apply([effect.scaled(size) for effect in self._shielded(cost, hero)], hero)
 
+    def _take_way(self, act: Act, goal: OpenGoal, number: int) -> tuple[Effect, ...]:
+        """It works once, even if several heroes take it in one turn."""
+        way, state = goal.goal.ways[number], self.plan.state
+        if (goal.number, number) in state.ways_taken:
+            return ()
+        self._change(ways_taken=(*state.ways_taken, (goal.number, number)))
+        paid: tuple[Effect, ...] = ()
+        if not way.uses:
+            paid = self._apply(self._spending(act, act.option.ruling or Ruling()), act.hero)
+        elif way.spends and (item := state.find_enough(way.uses, self.plan.party, act.hero)):
+            paid = self._apply([Lose(lose=way.uses)], item.owner)
+        step = Step(steps=rulings.worth(self._course, act.option, goal), goal=goal.number)
+        return paid + self._apply([step, *way.effects], act.hero)
+
     def _spending(self, act: Act, ruling: Ruling) -> list[Effect]:
         if not (ruling.spends and ruling.uses):
             return []
-        goal = self._goals.get(ruling.goal or 0)
-        authored = goal.goal.ways[ruling.way].uses if goal and ruling.way is not None else None
-        item = authored or items.exactly(ruling.uses, items.number_named(act.option.text, ruling.uses))
-        friends = [hero.name for hero in self.plan.party if hero.name != act.hero and hero.is_named_in(act.option.text)]
-        return [Give(give=item, to=friends[0]) if friends and not goal else Lose(lose=item)]
+        text = act.option.text
+        item = items.exactly(ruling.uses, items.number_named(text, ruling.uses))
+        friends = [hero.name for hero in self.plan.party if hero.name != act.hero and hero.is_named_in(text)]
+        if ruling.gift and friends and not act.aim:
+            return [Give(give=item, to=min(friends, key=lambda name: text.casefold().find(name.casefold())))]
+        return [Lose(lose=item)]
 
-    def _steps(self, act: Act, goal: OpenGoal, acts: Sequence[Act]) -> int:
+    def _steps(self, goal: OpenGoal, acts: Sequence[Act]) -> int:
         """When everyone acts, the party moves as far as one hero would."""
-        if act.option.ruling and act.option.ruling.way is not None:
-            return rulings.worth(self._course, act.option, goal)
         if goal.number in self._steps_given:
             return 0
         helping = [

@@ -27,13 +27,15 @@ def open_ways(goal: OpenGoal, state: State, party: Sequence[Hero]) -> dict[int, 
     return {
         number: way
         for number, way in enumerate(goal.goal.ways)
-        if state.meets(way.when) and (way.uses is None or state.find(way.uses, party))
+        if state.meets(way.when)
+        and (goal.number, number) not in state.ways_taken
+        and (way.uses is None or state.find_enough(way.uses, party))
     }
 
 
 def of_way(course: Course, goal: OpenGoal, number: int, state: State, party: Sequence[Hero]) -> Ruling:
     way = goal.goal.ways[number]
-    item = state.find(way.uses, party) if way.uses else None
+    item = state.find_enough(way.uses, party) if way.uses else None
     risk = way.risk if course.scenario.dice else "sure"
     return Ruling(goal=goal.number, risk=risk, skill=way.skill, uses=item and item.label, spends=way.spends, way=number)
 

@@ -15,7 +15,8 @@ def _turns(state: State, party: Sequence[Hero]) -> dict[str, int]:
 
 def after(state: State, party: Sequence[Hero], acting: Iterable[str | None]) -> State:
     names = set(acting)
-    return state.but(acted={name: turns + (name in names) for name, turns in _turns(state, party).items()})
+    acted = {name: turns + (name in names) for name, turns in _turns(state, party).items()}
+    return state.but(acted=acted, played=(*state.played, *(name for name in acted if name not in state.played)))
 
 
 def next_lead(plan: Plan, state: State, party: Sequence[Hero]) -> str | None:

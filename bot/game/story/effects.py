@@ -8,17 +8,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, Union
 
 from pydantic import Discriminator, Field, Tag
+from pydantic.json_schema import SkipJsonSchema
 
 from bot.game.base import Amount, Conditional, Label, Line, Name, Note
 from bot.game.story import items
 from bot.game.story.heroes import FULL_HEALTH, Hero
-from bot.game.story.items import Item
+from bot.game.story.items import CountedLabel, Item
 from bot.game.story.meters import Meter
 from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
 
 _HARD_BLOW = 20
 _MOST_CLUES = 50
+_Taken = SkipJsonSchema[Annotated[int | None, Field(ge=1, exclude_if=lambda number: number is None)]]
+"""How many went, where the label does not say. One of three torches is "torch", which alone would mean them all."""
 
 
 class Context(NamedTuple):
@@ -30,6 +33,15 @@ class Context(NamedTuple):
     meters: Sequence[Meter] = ()
     tick: float = 0
     """What one turn adds to the clock."""
+    dice: bool = True
+
+    def has(self, name: str | None) -> bool:
+        return any(hero.name == name for hero in self.party)
+
+    def victim(self, named: str | None) -> str | None:
+        """Whom a wound or a condition befalls. Without dice there is no health to show, so nobody can be hurt."""
+        hero = named or self.hero
+        return hero if self.dice and self.has(hero) else None
 
 
 class Effect(Conditional):
@@ -70,13 +82,13 @@ class Tell(Effect):
 
 
 class Gain(Effect):
-    gain: Label
+    gain: CountedLabel
     """An item, such as "crown" or "3 coins"."""
     hero: Name | None = None
     """Who keeps it. Default: the party's pack."""
 
     def apply(self, state: State, context: Context) -> tuple[State, Self]:
-        owner = self.hero if any(hero.name == self.hero for hero in context.party) else None
+        owner = self.hero if context.has(self.hero) else None
         return state.with_more(Item(self.gain, owner), items.count(self.gain), context.party), self.but(hero=owner)
 
     def cue(self, state: State) -> str:
@@ -96,14 +108,17 @@ class Gain(Effect):
 
 
 class Lose(Effect):
-    lose: Label
+    lose: CountedLabel
     """An item that is spent or lost: all of it, unless a number is given."""
+    taken: _Taken = None
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
         if (item := state.find(self.lose, context.party, context.hero)) is None:
             return None
-        number = min(items.split(self.lose)[0] or items.MAX_COUNT, items.count(item.label))
-        return state.with_more(item, -number, context.party), self.but(lose=items.with_count(item.label, number))
+        number = min(self.taken or items.split(self.lose)[0] or items.MAX_COUNT, items.count(item.label))
+        label = items.with_count(item.label, number)
+        happened = self.but(lose=label, taken=None if items.split(label)[0] else number)
+        return state.with_more(item, -number, context.party), happened
 
     def cue(self, state: State) -> str:
         return f"This is now gone for good: {self.lose}."
@@ -122,16 +137,17 @@ class Lose(Effect):
 
 
 class Give(Effect):
-    give: Label
+    give: CountedLabel
     """An item that changes hands within the party."""
     to: Name
+    taken: _Taken = None
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        taken = Lose(lose=self.give).apply(state, context)
-        if taken is None or not any(hero.name == self.to for hero in context.party):
+        result = Lose(lose=self.give, taken=self.taken).apply(state, context)
+        if result is None or not context.has(self.to):
             return None
-        state, lost = taken
-        return Gain(gain=lost.lose, hero=self.to).apply(state, context)[0], self.but(give=lost.lose)
+        state, lost = result
+        return Gain(gain=lost.lose, hero=self.to).apply(state, context)[0], self.but(give=lost.lose, taken=lost.taken)
 
     def cue(self, state: State) -> str:
         return f"{self.to} now has: {self.give}."
@@ -148,7 +164,7 @@ class Harm(Effect):
     """Default: whoever acted."""
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        if (hero := self.hero or context.hero) is None or not (harm := min(self.harm, state.health_of(hero))):
+        if (hero := context.victim(self.hero)) is None or not (harm := min(self.harm, state.health_of(hero))):
             return None
         return state.but(health=state.health | {hero: state.health_of(hero) - harm}), self.but(harm=harm, hero=hero)
 
@@ -184,7 +200,7 @@ class Condition(Effect):
     """Default: whoever acted."""
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        if (hero := self.hero or context.hero) is None or hero in state.conditions:
+        if (hero := context.victim(self.hero)) is None or hero in state.conditions:
             return None
         return state.but(conditions=state.conditions | {hero: self.condition}), self.but(hero=hero)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from bot.game.base import Frozen, Line
+from bot.game.base import Frozen, Line, Name
 from bot.game.story import items
 from bot.game.story.detours import Detour
 from bot.game.story.heroes import FULL_HEALTH, Hero
@@ -42,7 +42,9 @@ class State(Frozen):
     clues: tuple[str, ...] = ()
     people: tuple[Acquaintance, ...] = ()
     acted: dict[str, int] = {}
-    """How many turns each hero has had."""
+    """How many turns each hero has had, for those who were at the table for the last one."""
+    played: tuple[Name, ...] = ()
+    """Every hero who has been at the table for a turn."""
     moves_used: dict[str, int] = {}
     """How often each hero has used their signature move."""
     aim: Line | None = None
@@ -54,6 +56,8 @@ class State(Frozen):
     steps: dict[int, int] = {}
     """By goal, counted from 1."""
     goals_done: tuple[int, ...] = ()
+    ways_taken: tuple[tuple[int, int], ...] = ()
+    """The goal and the way, numbered as in a ruling. Each works once."""
     twists_told: tuple[int, ...] = ()
     scene_turns: int = 0
     conditions: dict[str, str] = {}
@@ -93,6 +97,11 @@ class State(Frozen):
         found = [item for item in self.items(party) if items.is_same(item.label, label)]
         return min(found, key=lambda item: item.owner != owner, default=None)
 
+    def find_enough(self, label: str, party: Sequence[Hero], owner: str | None = None) -> Item | None:
+        """Like `find`, among those that have at least the number in the label."""
+        found = [item for item in self.items(party) if items.covers(item.label, label)]
+        return min(found, key=lambda item: item.owner != owner, default=None)
+
     def with_more(self, item: Item, number: int, party: Sequence[Hero]) -> "State":
         """Changes how many of an item its owner has, by a number that may be negative."""
         labels = [held.label for held in self.items(party) if held.owner == item.owner]
@@ -127,7 +136,7 @@ class State(Frozen):
         return self.but(helped=(), exchanges={})
 
     def in_scene(self, scene: int, detour: Detour | None = None) -> "State":
-        state = self.rested().but(scene=scene, steps={}, goals_done=(), twists_told=(), scene_turns=0)
+        state = self.rested().but(scene=scene, steps={}, goals_done=(), ways_taken=(), twists_told=(), scene_turns=0)
         if detour:
             # It shares its number with the scene before, whose people stay behind.
             state = state.but(people=tuple(each.but(scene=min(each.scene, LEFT_BEHIND)) for each in self.people))

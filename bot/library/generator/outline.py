@@ -7,7 +7,7 @@ it writes, the game can be played, won and lost.
 from collections.abc import Iterable
 
 from bot.game.plot import Risk
-from bot.game.scenario import PROGRESS, STANDING, Choice, Ending, Flag, Lore, Rating, Scenario
+from bot.game.scenario import PROGRESS, RESERVED_NAMES, Choice, Ending, Flag, Lore, Rating, Scenario
 from bot.game.story.heroes import Hero, Skill
 from bot.library.generator import plot
 from bot.library.generator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
@@ -36,7 +36,6 @@ _VICTORIES = {
 _ENDINGS = {**{label: when for label, (_, when) in _VICTORIES.items()}, "Defeat": "time runs out"}
 _LORE = {"Person": "a character from the story", "Site": "a place from the story", "Object": "a thing from the story"}
 LORE_ROWS = with_spares(tuple((kind, f"{kind} detail") for kind in _LORE), 10)
-_ENGINE_WORDS = {PROGRESS, STANDING, "location", "gained", "lost", "flag"}
 
 FORMS = (
     Form(
@@ -147,7 +146,7 @@ def assemble(answers: Answers, premise: str, rating: Rating) -> Scenario:
 
 def clock_named(threat: str) -> str | None:
     clock = threat.lower().removeprefix("the ")
-    return clock if 0 < len(clock) <= 32 and clock.casefold() not in _ENGINE_WORDS else None
+    return clock if 0 < len(clock) <= 32 and clock.casefold() not in RESERVED_NAMES else None
 
 
 def hero_rows(kind: str) -> Rows:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from bot.game.rules.goals import plot_items
 from bot.game.scenario import Scenario
 from bot.game.story import items
-from bot.game.story.effects import Effect, Gain, Give, Lose, Meet, MeterChange, Move, SetFlag
+from bot.game.story.effects import Effect, Gain, Lose, Meet, MeterChange, Move, SetFlag
 from bot.game.turn import Plan
 from bot.narrator.replies.naming import bare, is_within, meant_by, mentions, same_item
 from bot.narrator.text import is_english, terms, without_emoji, words
@@ -57,9 +57,8 @@ def read(block: str, narration: str, scenario: Scenario, plan: Plan) -> tuple[Ef
             name, _, setting = value.partition("=")
             flag = _named(name, [flag.name for flag in scenario.flags])
             claims += [SetFlag(flag=flag)] if flag and words(setting)[:1] in ([], ["true"]) else []
-    moved = [each.give for each in plan.all_effects if isinstance(each, Give)]
-    moved += [each.names["item"] for each in plan.all_effects if "item" in each.names]
-    return (*claims, *item_claims(block, narration, plan.state.held(plan.party), moved, plot_items(scenario)))
+    held = plan.state.held(plan.party)
+    return (*claims, *item_claims(block, narration, held, plan.items_moved, plot_items(scenario)))
 
 
 def item_claims(
@@ -179,7 +178,7 @@ def _gain(name: str, narration: str, held: Sequence[str], plot: Sequence[str], e
     # More of what is carried takes its name, so that the two are counted together.
     is_counted = items.split(known[0])[0] or (items.split(bare(name))[0] and is_within(known[0], name, english=english))
     if number and is_counted:
-        return Gain(gain=items.exactly(known[0], number)[:_LONGEST_NAME])
+        return Gain(gain=items.exactly(known[0], number))
     return Gain(gain=bare(name)) if (number or 1) > 1 else None
 
 
@@ -193,7 +192,7 @@ def _loss(name: str, narration: str, held: Sequence[str], english: bool) -> Lose
     if (count or 1) == 1:
         return None if some else Lose(lose=item)
     number = _number(name) or (1 if some or _is_singular(name, item) else None)
-    return Lose(lose=items.exactly(item, number)[:_LONGEST_NAME] if number else kind)
+    return Lose(lose=items.exactly(item, number) if number else kind)
 
 
 def _is_singular(name: str, counted: str) -> bool:

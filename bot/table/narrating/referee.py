@@ -61,7 +61,10 @@ class Referee:
         game, head = await self._table.for_a_prompt(), self._table.turn
         course = Course(self._table.scenario, game.settings)
         case = asking.Case(option.text, voting.pick_for(game, head.state, option).hero, game.party, head.state)
-        key = head.id, case.hero, terms(option.text)
+        # A correction or a free move can change what is possible without a new turn.
+        corrections = tuple(aside.deed for aside in game.asides if aside.kind == "correction")
+        goals = tuple(goal.number for goal in course.open_goals(head.state))
+        key = head.id, corrections, goals, frozenset(head.state.held(game.party)), case.hero, terms(option.text)
         if (ruling := self._given.get(key)) is None and (ruling := await self._ask(game, head, case)):
             self._given[key] = ruling
         ruling = ruling or rulings.by_default(course, head.state)

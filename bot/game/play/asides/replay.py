@@ -12,8 +12,8 @@ from bot.game.play import voting
 from bot.game.rules import company
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
-from bot.game.story import effects, items
-from bot.game.story.effects import Context, Effect, Give, Lose
+from bot.game.story import effects
+from bot.game.story.effects import Context, Give, Lose
 from bot.game.story.state import State
 from bot.game.turn import Aside, Turn
 
@@ -29,7 +29,7 @@ def amended(game: Game, scenario: Scenario, head: Turn) -> Turn:
     course = Course(scenario, game.settings)
     state = company.introduced(course, head.state)
     for aside in game.asides:
-        state, _ = _play(game, course, head, state, aside.but(effects=tuple(map(_counted, aside.effects))))
+        state, _ = _play(game, course, head, state, aside)
     return head.but(state=state.but(progress=course.progress(state)))
 
 
@@ -58,22 +58,14 @@ def _require_room(game: Game, aside: Aside) -> None:
             raise Refused(f"You have made {MOST_FREE_MOVES} free moves since the last turn, which is the most.")
 
 
-def _counted(happened: Effect) -> Effect:
-    """Losing one of three torches is recorded as "torch", which played again would mean all of them."""
-    if isinstance(happened, Lose):
-        return happened.but(lose=items.exactly(happened.lose, items.count(happened.lose)))
-    if isinstance(happened, Give):
-        return happened.but(give=items.exactly(happened.give, items.count(happened.give)))
-    return happened
-
-
 def _play(game: Game, course: Course, head: Turn, state: State, aside: Aside) -> tuple[State, Aside]:
     party, hero, wanted = [seat.hero for seat in game.seats if seat.hero], aside.hero or "", aside.effects
     if hero and all(each.name != hero for each in party):
         # They have left since. What they parted with must still come from their own things, or else from nobody's.
         party += (left := [each for each in head.plan.party if each.name == hero])
         wanted = tuple(each for each in wanted if left or not isinstance(each, Lose | Give))
-    state, happened = effects.apply(wanted, state, Context(party, aside.hero, course.scenario.meters, course.tick))
+    context = Context(party, aside.hero, course.scenario.meters, course.tick, course.scenario.dice)
+    state, happened = effects.apply(wanted, state, context)
     if aside.support:
         state = state.but(support=(*state.support, aside.support))
     match aside.kind:

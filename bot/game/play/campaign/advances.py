@@ -42,7 +42,7 @@ def choices(game: Game, state: State | None, player: int) -> list[Advance]:
     own, seat = game.own_hero(player), game.seat_of(player)
     if not own or not own.choosing or game.over or game.telling or (seat and seat.hero != own.hero):
         return []
-    if state and (own.hero.name in state.acted or own.hero.name in state.moves_used):
+    if state and (own.hero.name in state.played or own.hero.name in state.moves_used):
         return []
     return open_to(_before_the_latest(own.hero))
 

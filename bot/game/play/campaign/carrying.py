@@ -64,7 +64,7 @@ def carried(game: Game, scenario: Scenario, state: State, fallen: Collection[str
         gear = held[-MAX_GEAR:]
         while seated and spare and len(gear) < MAX_GEAR:
             gear.append(spare.pop())
-        if seated or hero.name in state.acted:
+        if seated or hero.name in state.played:
             if hero.name in fallen:
                 hero = _scarred(hero, scenario.title, game.seed)
             own = own.but(hero=advances.with_default(hero), choosing=bool(advances.open_to(hero)))

@@ -1,0 +1,60 @@
+"""What an action parts with, and whose it was."""
+
+import pytest
+from pydantic import ValidationError
+
+from bot.game.play import voting
+from bot.game.rules.goals import first_state
+from bot.game.scenario import Choice
+from bot.game.story import effects
+from bot.game.story.effects import Context, Gain, Give, Lose
+from bot.game.turn import Plan
+from tests.stories import HEIST
+from tests.support.game_states import ANN, BOB, CY, at_the_opening, written
+
+LONG = "old lamp".rjust(80, "o")
+APPLES = {"belongings": {"Hedda": ("3 apples",), "Oswin": ("3 apples",), "Tamsin": ()}}
+
+
+def spending(text, state, *, by=ANN, scenario=HEIST, **ruling):
+    game, head = at_the_opening(ANN, BOB, CY, scenario=scenario, state=state, mode="everyone")
+    return voting.close(written(game, head, by, text, scenario, spends=True, **ruling), scenario, head).telling.plan
+
+
+@pytest.mark.parametrize("held", [LONG, f"2 × {LONG}", f"999 × {LONG}"])
+def test_an_item_with_the_longest_name_can_be_spent_and_its_turn_read_again(held):
+    plan = spending("I throw it", {"inventory": (held,)}, uses=LONG)
+    assert held not in plan.state.inventory
+    plan = plan.but(effects=(Gain(gain=held), Give(give=held, to="Oswin")), kept=(Choice(text="Rub it", uses=held),))
+    assert Plan.model_validate_json(plan.model_dump_json()) == plan
+
+
+@pytest.mark.parametrize("label", [f"o{LONG}", f"2 × o{LONG}", f"2 × {LONG[1:]}\x00"])
+def test_a_count_makes_no_room_for_an_unfit_name(label):
+    with pytest.raises(ValidationError):
+        Gain(gain=label)
+
+
+@pytest.mark.parametrize("effect", [Lose(lose="1 torch"), Give(give="1 torch", to="Hedda")])
+@pytest.mark.parametrize("held", ["torch", "3 × torch"])
+def test_a_recorded_loss_takes_as_many_when_it_is_applied_again(effect, held):
+    state, context = first_state(HEIST, ""), Context(HEIST.heroes[:1])
+    _, [recorded] = effects.apply([effect], state.but(inventory=(held,)), context)
+    stored = type(effect).model_validate_json(recorded.model_dump_json())
+    assert effects.apply([stored], state.but(inventory=("3 × torch",)), context)[0].inventory == ("2 × torch",)
+    assert recorded.caption in ("Parted with torch", "Hedda now has torch")
+
+
+def test_without_dice_a_hero_still_spends_their_own():
+    plan = spending("I eat an apple", APPLES, by=BOB, scenario=HEIST.but(dice=False), uses="apple")
+    assert plan.state.belongings == APPLES["belongings"] | {"Oswin": ("2 apples",)}
+
+
+def test_naming_a_friend_makes_no_gift():
+    plan = spending("I eat an apple while Oswin watches", APPLES, uses="apple")
+    assert plan.state.belongings == APPLES["belongings"] | {"Hedda": ("2 apples",)}
+
+
+def test_a_gift_goes_to_the_friend_who_is_named_first():
+    plan = spending("I give Tamsin two apples while Oswin watches", APPLES, uses="apple", gift=True)
+    assert plan.state.belongings == {"Hedda": ("1 apple",), "Oswin": ("3 apples",), "Tamsin": ("2 apples",)}
