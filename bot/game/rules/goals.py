@@ -39,7 +39,8 @@ _PLOTS_KEPT = 256
 TIME_ALLOWED: dict[Length, dict[Difficulty, float]] = {
     "short": {"easy": 1.32, "normal": 1.2, "hard": 1.1},
     "medium": {"easy": 1.19, "normal": 1.125, "hard": 1.065},
-    "long": {"easy": 1.0, "normal": 0.998, "hard": 0.996},
+    # Over a hundred rolls, the higher targets alone would make a hard game too hard.
+    "long": {"easy": 1.0, "normal": 0.998, "hard": 1.018},
 }
 
 
