@@ -110,9 +110,9 @@ async def test_the_same_words_are_asked_about_again_after_a_correction(table, sc
     script.rule = lambda body: "Means: a thing that is not here"
     assert (await ruled(table)).risk == "impossible"
     script.rule = lambda body: ANSWER
-    assert (await ruled(table)).risk == "impossible"
+    assert (await ruled(table, f"{ACTION}!")).risk == "impossible"
     await FreeMoves(Moves(table, ANN)).correct(Correction(*correction))
-    assert await ruled(table) == RULING
+    assert await ruled(table, f"{ACTION}!") == RULING
     assert table.game.ballot.votes == {BOB.person.id: BOBS}
 
 

@@ -121,9 +121,8 @@ def listed_as(ballot: Ballot, person: Person, text: str) -> Option | None:
         if not 1 <= int(number) <= len(ballot.options):
             raise Refused(f"There is no option {number}.")
         return ballot.options[int(number) - 1]
-    # Its author may mend the punctuation of their own action, or try an impossible one again once things have changed.
-    own = written_by(person, text).id
-    others = (each for each in ballot.options if each.id != own or (each.text == text and not each.is_impossible))
+    # Its author may mend the punctuation of their own action.
+    others = (option for option in ballot.options if option.id != written_by(person, text).id or option.text == text)
     return next((option for option in others if terms(option.text) == terms(text)), None)
 
 
@@ -134,12 +133,14 @@ def written_by(person: Person, text: str) -> Option:
 def write_in(game: Game, person: Person, text: str, now: float) -> Game:
     """Put a player's own action on the ballot, with their vote, to be ruled on. Typing an option votes for it."""
     ballot, text = open_to_votes(game), tidy(text, longest_action(game.settings))
-    if listed := listed_as(ballot, person, text):
+    option, listed = written_by(person, text), listed_as(ballot, person, text)
+    # A correction or a free move may have made their own impossible action possible.
+    again = game.asides and listed and listed.is_impossible and listed.but(ruling=None) == option
+    if listed and not again:
         return vote(game, person, listed.id, now)
     # The vote waits for rulings, so rewriting for ever would hold it open.
     if ballot.closes_at is not None and now >= ballot.closes_at and awaits_a_ruling(ballot):
         raise Refused("Time is up for this vote.")
-    option = written_by(person, text)
     return vote(_propose(withdraw(game, option.id), option), person, option.id, now)
 
 
