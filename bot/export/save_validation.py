@@ -9,6 +9,7 @@ from bot.game.scenario import MAX_FLAGS, MAX_OPTIONS, Scenario
 from bot.game.settings import MAX_SEATS
 from bot.game.story.effects import Effect
 from bot.game.story.heroes import FULL_HEALTH
+from bot.game.story.items import LONGEST_LABEL
 from bot.game.story.people import MAX_PEOPLE, REGARD
 from bot.game.story.state import State
 from bot.game.turn import Act, Aside, Plan, Turn
@@ -107,7 +108,7 @@ def _could_happen(effects: Sequence[Effect], scenario: Scenario) -> bool:
 
 
 def _are_items(labels: Sequence[str]) -> bool:
-    return len(labels) <= _MANY and _are_names(labels)
+    return len(labels) <= _MANY and all(is_text(label, LONGEST_LABEL) for label in labels)
 
 
 def _are_counts(by_hero: Mapping[str, int]) -> bool:
@@ -123,6 +124,7 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
         "detour": _could_be_on(state, scenario),
         "steps": len(state.steps) <= MAX_GOALS and all(steps >= 0 for steps in state.steps.values()),
         "goals_done": _are_its_goals(state, scenario),
+        "ways_taken": len(state.ways_taken) <= _MANY,
         "twists_told": len(state.twists_told) <= _LIST,
         "tried": len(state.tried) <= _LIST and _are_names(state.tried),
         "meters": state.meters.keys() == ranges.keys() and all(state.meters[name] in ranges[name] for name in ranges),
@@ -131,14 +133,15 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
         and all(0 <= health <= FULL_HEALTH for health in state.health.values()),
         "conditions": len(state.conditions) <= _HEROES and _are_names([*state.conditions, *state.conditions.values()]),
         "belongings": len(state.belongings) <= _HEROES
-        and all(_are_items([hero, *owned]) for hero, owned in state.belongings.items()),
+        and all(_are_names([hero]) and _are_items(owned) for hero, owned in state.belongings.items()),
         "inventory": _are_items(state.inventory),
         "clues": len(state.clues) <= _LIST and all(is_text(clue, _NOTE) for clue in state.clues),
         "people": len(state.people) <= MAX_PEOPLE and all(person.regard in REGARD for person in state.people),
         "acted": _are_counts(state.acted),
+        "played": len(state.played) <= _HEROES,
         "moves_used": _are_counts(state.moves_used),
         "exchanges": _are_counts(state.exchanges),
-        "helped": _are_items(state.helped),
+        "helped": len(state.helped) <= _MANY and _are_names(state.helped),
         "support": len(state.support) <= _LIST and all(_are_names([s.hero, s.friend]) for s in state.support),
         "location": _are_names([state.location]),
         "routes": len(state.routes) <= _LIST and all(map(_are_names, state.routes)),

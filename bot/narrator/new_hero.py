@@ -1,6 +1,7 @@
 """Making a hero from a player's one sentence. The prompt has only what the lobby shows, so it can spoil nothing."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from typing import get_args
 
@@ -35,6 +36,8 @@ is one of: """
 
 
 def plain(name: str, sentence: str) -> Hero:
+    if not any(unicodedata.category(character)[0] in "LNS" for character in name):
+        raise Refused("A hero's name needs a letter, a number or an emoji.")
     try:
         skill = dice.pick(get_args(Skill), sentence)
         return Hero(name=" ".join(name.split()), role="Adventurer", skill=skill, about=sentence)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game.story.effects import Gain, Lose
-from bot.narrator.replies import prose, stats
+from bot.narrator.replies import naming, prose, stats
 from bot.narrator.request import Message, Request
 
 
@@ -94,5 +94,5 @@ def mistakes(block: str, case: Case) -> int:
 
 
 def _differences(claimed: Sequence[str], real: Sequence[str]) -> int:
-    meant = {name: stats.same_item(name, real) for name in claimed}
+    meant = {name: naming.same_item(name, real) for name in claimed}
     return sum(item is None for item in meant.values()) + len(set(real) - set(meant.values()))

@@ -85,7 +85,7 @@ def _purpose(course: Course, state: State, option: Option, ruled: Ruling, brief:
     goals = course.open_goals(state)
     if (goal := course.open_goal(state, ruled.goal)) is None:
         return "for no goal" if goals and option.kind in ("story", "written") and not option.is_impossible else ""
-    worth = rulings.worth(course, option, goal)
+    worth = rulings.worth(option, goal)
     if len(goals) == 1:
         return f"+{worth} step{'s' * (worth != 1)}"
     at_a_fork = sum(not each.goal.side for each in goals) > 1

@@ -66,7 +66,7 @@ def thoughtful(view, rng):
             return -1
         chance = (rulings.odds(course, option, hero, state) or 100) / 100
         hurt = hero and state.health_of(hero.name) <= rulings.WOUNDED and option.ruling.skill in ("might", "grace")
-        worth = rulings.worth(course, option, goal) * chance - (1 - chance) * (1.5 if hurt else 0.4)
+        worth = rulings.worth(option, goal) * chance - (1 - chance) * (1.5 if hurt else 0.4)
         if goal.goal.side:
             return worth + 10 if spare_time else 0.01
         # At a fork, the road already begun is the shorter.
@@ -183,10 +183,7 @@ def calibrate(scenarios, games):
         low, high = 0.7, 1.7
         for _ in range(7):
             goals.TIME_ALLOWED[length][difficulty] = middle = round((low + high) / 2, 3)
-            both = (
-                sample(scenarios, games // 2, moves=on, length=length, difficulty=difficulty) for on in (False, True)
-            )
-            share = fmean(map(won, both))
+            share = won(sample(scenarios, games, length=length, difficulty=difficulty))
             low, high = (low, middle) if share > wanted else (middle, high)
     print(goals.TIME_ALLOWED)
 

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.game.errors import Refused
 from bot.game.scenario import Aim, Usable
 from bot.narrator import new_hero
 from tests.stories import HEIST
@@ -15,3 +16,10 @@ STORY = HEIST.but(
 )
 def test_a_made_hero_starts_with_no_fortune_and_nothing_that_the_author_gave_a_power(asked, given):
     assert new_hero.read(f"Gear: {asked}", STORY, new_hero.plain("Al", "A medic")).belongings == given
+
+
+@pytest.mark.parametrize("name", ["\u200b", "\u2060 \u200d", "...", ""])
+def test_a_name_must_be_something_to_read(name):
+    with pytest.raises(Refused, match="needs a letter"):
+        new_hero.plain(name, "A ghost")
+    assert new_hero.plain("🐉", "A dragon").name == "🐉"

@@ -6,7 +6,7 @@ from bot.game.story.effects import Gain, Lose, MeterChange, Move, SetFlag
 from bot.game.story.meters import Meter
 from bot.game.story.state import State
 from bot.game.turn import Plan
-from bot.narrator.replies import stats
+from bot.narrator.replies import naming, stats
 
 TOLL = Scenario(title="Toll", system_prompt="A bridge.", choices=["Pay"], meters=[Meter(name="trust")])
 HELD = ("four coins", "storm lantern", "pistol")
@@ -211,4 +211,4 @@ def test_meters_and_flags_named_with_emoji_are_told_apart():
     ],
 )
 def test_an_action_mentions_an_item_by_its_head_word(action, item, named):
-    assert stats.mentions(action, item) is named
+    assert naming.mentions(action, item) is named

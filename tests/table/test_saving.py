@@ -5,10 +5,11 @@ import random
 
 import pytest
 
-from bot.export import save_load
+from bot.export import save_load, save_validation
 from bot.export.render import export
 from bot.export.save_format import read_save, write_save
 from bot.game.errors import Refused
+from bot.game.rules.goals import first_state
 from bot.game.scenario import Lore
 from bot.game.story.heroes import Hero
 from bot.library.importers import import_file
@@ -234,3 +235,8 @@ async def test_saves_loaded_at_the_same_moment_share_the_limit(tables, monkeypat
     loading = (save_load.load(tables, heavy(n), ZOE, guild=5, channel=n) for n in (1, 2, 3))
     results = await asyncio.gather(*loading, return_exceptions=True)
     assert sorted(type(result).__name__ for result in results) == ["Refused", "Refused", "Table"]
+
+
+def test_a_save_can_hold_a_stack_of_an_item_with_the_longest_name():
+    state = first_state(CRYPT, "").but(inventory=(f"999 × {'o' * 80}",))
+    assert all(save_validation._state_checks(state, CRYPT).values())

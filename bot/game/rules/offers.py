@@ -33,7 +33,7 @@ def authored(course: Course, state: State, party: Sequence[Hero]) -> list[Option
         Option(id=f"a{goal.number}-{number}", text=way.text, ruling=rulings.of_way(course, goal, number, state, party))
         for goal in course.open_goals(state)
         for number, way in rulings.open_ways(goal, state, party).items()
-        if way.shown and rulings.fingerprint(way.text) not in state.tried
+        if way.shown
     ]
     return sorted(options[:MAX_OPTIONS], key=lambda option: dice.fork(state.luck, "order", option.id))
 

@@ -189,7 +189,7 @@ class _Resolution:
             paid = self._apply(self._spending(act, act.option.ruling or Ruling()), act.hero)
         elif way.spends and (item := state.find_enough(way.uses, self.plan.party, act.hero)):
             paid = self._apply([Lose(lose=way.uses)], item.owner)
-        step = Step(steps=rulings.worth(self._course, act.option, goal), goal=goal.number)
+        step = Step(steps=rulings.worth(act.option, goal), goal=goal.number)
         return paid + self._apply([step, *way.effects], act.hero)
 
     def _spending(self, act: Act, ruling: Ruling) -> list[Effect]:
@@ -210,8 +210,7 @@ class _Resolution:
             each for each in acts if each.worked and each.option.ruling and each.option.ruling.goal == goal.number
         ]
         earned = sum(
-            rulings.worth(self._course, each.option, goal) + bool(each.roll and each.roll.outcome == "triumph")
-            for each in helping
+            rulings.worth(each.option, goal) + bool(each.roll and each.roll.outcome == "triumph") for each in helping
         )
         share = earned / sum(each.aim is not None for each in acts)
         # A fraction of a step is won by chance, so that a party gains nothing by spreading itself thin.

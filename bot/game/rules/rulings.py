@@ -121,7 +121,7 @@ def odds(course: Course, option: Option, hero: Hero | None, state: State) -> int
     return target and dice.odds(sum(modifiers(option, hero, state).values()), target, twice=rolls_twice(state, hero))
 
 
-def worth(course: Course, option: Option, goal: OpenGoal) -> int:
+def worth(option: Option, goal: OpenGoal) -> int:
     """The steps that it earns if it works. A player's own sound idea is as quick as a risky one."""
     ruling = option.ruling or Ruling()
     if ruling.way is not None:

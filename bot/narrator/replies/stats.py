@@ -11,8 +11,6 @@ from bot.game.turn import Plan
 from bot.narrator.replies.naming import bare, is_within, meant_by, mentions, same_item
 from bot.narrator.text import is_english, terms, without_emoji, words
 
-__all__ = ["bare", "item_claims", "mentions", "read", "same_item"]
-
 _LONGEST_NAME = 80
 _LONGEST_PERSON = 32
 _LONGEST_LINE = 300
