@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
+from itertools import accumulate
 from typing import Any, Literal, TypeVar
 
 from pydantic import Field, ValidationError
@@ -25,7 +27,7 @@ from bot.library.importers.containers import read_unpacked
 from bot.library.parsing.field_errors import Fault
 from bot.library.parsing.formats import Format, recognise
 from bot.library.parsing.garbage_collection import without_full_collections
-from bot.library.parsing.jsonc import read_json
+from bot.library.parsing.jsonc import MAX_BYTES, MAX_VALUES, read_json
 from bot.library.parsing.offloading import offload, rough_size
 from bot.library.parsing.quoting import clip
 from bot.library.parsing.validation import validate
@@ -138,10 +140,19 @@ def _write(save: Save) -> bytes:
     text = _without_people(save).but(earlier=tuple(map(_without_people, save.earlier))).model_dump_json()
     data = _MENTION.sub("…", text).encode()
     try:
-        read_save(data)
+        _read_back(data)
     except Refused as refusal:
         raise Refused(f"This story cannot be saved, because the save would not load. {refusal}") from refusal
     return data
+
+
+def _read_back(data: bytes) -> None:
+    """Our own JSON needs none of a stranger's precautions, unless it may be past a limit or has a fault to name."""
+    if len(data) <= MAX_BYTES and sum(map(data.count, b"{}[],")) < MAX_VALUES and rb"\u0000" not in data:
+        with suppress(ValidationError):
+            _checked(without_full_collections(partial(Save.model_validate_json, data)))
+            return
+    read_save(data)
 
 
 def is_save(data: bytes) -> bool:
@@ -153,7 +164,17 @@ def _is_save(data: bytes) -> bool:
 
 
 def read_save(data: bytes) -> Save:
-    return without_full_collections(partial(read_unpacked, data, _read))
+    return without_full_collections(partial(read_unpacked, data, _read_compactly))
+
+
+def _read_compactly(data: bytes) -> Save:
+    """A large save is read in another process, and what its turns share is carried back only once."""
+    save = without_full_collections(partial(_read, data))
+    return without_full_collections(lambda: _compact(save).but(earlier=tuple(map(_compact, save.earlier))))
+
+
+def _compact(save: _Adventure) -> _Adventure:
+    return save.but(turns=tuple(accumulate(save.turns, lambda before, turn: turn.sharing_with(before))))
 
 
 def _read(data: bytes) -> Save:
@@ -167,6 +188,10 @@ def _read(data: bytes) -> Save:
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[0]
         raise _damaged(Fault(first["loc"], clip(first["msg"], 200))) from None
+    return _checked(save)
+
+
+def _checked(save: Save) -> Save:
     _check(save)
     for place, adventure in enumerate(save.earlier):
         _check(adventure, "earlier", place)

@@ -14,6 +14,7 @@ from bot.game.rules import dice
 from bot.game.scenario import MAX_HEROES, Scenario
 from bot.game.story.heroes import Hero
 from bot.game.turn import Turn
+from bot.library.parsing.garbage_collection import without_full_collections
 from bot.store import saves
 from bot.store.scenarios import size_of
 from bot.store.store import Store
@@ -28,12 +29,16 @@ _INDEX_COPIES = 5
 
 async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> Save:
     """The story as it stands, after those of its campaign that are still stored."""
+    # Full collections would stop every table several times. This puts them off until the save itself does.
+    _held = without_full_collections(set[None])
     latest, earlier = await _adventure(store, game, scenario, player), []
     for each in game.campaign.earlier if game.campaign else ():
         if found := await store.games.load(each):
             earlier.append(await _adventure(store, *found, player))
     waiting = tuple(own.hero for own in game.roster if not game.seat_of(own.player.id))
-    return Save.model_construct(hearthtale_save=2, waiting=waiting, earlier=tuple(earlier), **dict(latest))
+    return without_full_collections(
+        lambda: Save.model_construct(hearthtale_save=2, waiting=waiting, earlier=tuple(earlier), **dict(latest))
+    )
 
 
 async def _adventure(store: Store, game: Game, scenario: Scenario, player: int) -> Adventure:
@@ -107,8 +112,7 @@ async def _load_earlier(
         earlier.append(game.id)
         await store.loads.add(game.id, guild or channel, adventure.scenario.title, size)
     await saves.write_turns(store, game.id, turns, None)
-    for chapter in adventure.chapters:
-        await store.memories.keep_chapter(game.id, chapter)
+    await saves.write_chapters(store, game.id, adventure.chapters)
     await store.games.save(game.but(head=turns[-1].id, last_id=turns[-1].id))
 
 
@@ -140,9 +144,7 @@ async def _load_latest(
         await store.loads.add(game.id, guild or channel, scenario.title, size)
     try:
         await saves.write_turns(store, game.id, turns, channel)
-        for chapter in save.chapters:
-            if chapter.last <= head.number:
-                await store.memories.keep_chapter(game.id, chapter)
+        await saves.write_chapters(store, game.id, [each for each in save.chapters if each.last <= head.number])
         for fact in save.facts:
             await store.memories.add_fact(game.id, min(fact.number, head.number), None, fact.text, pinned=True)
         # A finale is left out, but not what was done before it.

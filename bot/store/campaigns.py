@@ -1,9 +1,12 @@
 """Campaigns. One is a chain of games, each of which lists those before it, so it has no row of its own."""
 
+import json
+
 from bot.game.game import Game
 from bot.game.scenario import Scenario
 from bot.store.database import Database
 from bot.store.games import Games
+from bot.store.passages import Passages
 from bot.store.scenarios import Scenarios
 
 _TITLE = "(SELECT json_extract(body, '$.title') FROM scenarios WHERE digest = games.scenario)"
@@ -54,19 +57,20 @@ class Campaigns:
     async def fallen(self, game: int) -> set[str]:
         """The heroes who were ever down."""
         rows = await self._database.read(
-            "SELECT DISTINCT key FROM turns, json_each(turns.body, '$.state.health') "
-            "WHERE game = ? AND live AND value = 0",
+            "SELECT DISTINCT key FROM turns, json_each(body, '$.state.health') "
+            "WHERE game = ? AND live AND json_extract(body, '$.state.health') GLOB '*:0[,}]*' AND value = 0",
             game,
         )
         return {name for (name,) in rows}
 
     async def last_told_of(self, game: int, name: str, before: int) -> str:
         """The narration of the last turn that names someone."""
+        numbers = await Passages(self._database).turns_holding(game, name, before)
         rows = await self._database.read(
-            "SELECT json_extract(body, '$.narration') AS told FROM turns WHERE game = ? AND live AND number < ? "
-            "AND instr(told, ?) ORDER BY number DESC LIMIT 1",
+            "SELECT json_extract(body, '$.narration') AS told FROM turns WHERE game = ? AND live "
+            "AND number IN (SELECT value FROM json_each(?)) AND instr(told, ?) ORDER BY number DESC LIMIT 1",
             game,
-            before,
+            json.dumps(numbers),
             name,
         )
         return str(rows[0][0]) if rows else ""

@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager
 from importlib import resources
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -127,8 +129,13 @@ class Database:
         """One transaction. Returns the last statement's rows."""
         async with self._exclusively() as connection:
             await connection.execute("BEGIN IMMEDIATE")
-            for sql, values in statements:
-                rows = await connection.execute_fetchall(sql, values)
+            # Each call is a trip to the connection's thread, so a run of one statement makes a single call.
+            for sql, run in groupby(statements[:-1], key=itemgetter(0)):
+                if len(values := [each for _, each in run]) > 1:
+                    await connection.executemany(sql, values)
+                else:
+                    await connection.execute_fetchall(sql, values[0])
+            rows = await connection.execute_fetchall(*statements[-1])
             await connection.commit()
             return list(rows)
 

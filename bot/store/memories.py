@@ -28,9 +28,9 @@ class Memories:
     async def latest_chapter(self, game: int) -> Chapter | None:
         return next(iter(await self.chapters(game, 1)), None)
 
-    async def keep_chapter(self, game: int, chapter: Chapter) -> None:
+    async def keep_chapter(self, game: int, *chapters: Chapter) -> None:
         await self._database.write(
-            ("REPLACE INTO chapters VALUES (?, ?, ?)", (game, chapter.last, chapter.model_dump_json()))
+            *(("REPLACE INTO chapters VALUES (?, ?, ?)", (game, c.last, c.model_dump_json())) for c in chapters)
         )
 
     async def facts(self, game: int) -> list[Fact]:

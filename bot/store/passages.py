@@ -80,6 +80,20 @@ class Passages:
         )
         return [json.loads(places) for (places,) in rows]
 
+    async def turns_holding(self, game: int, text: str, before: int) -> list[int]:
+        """The newest turns with a passage that has all of a text's terms. If it has none, any turn may hold it."""
+        if not (terms := _own(game, recall.terms(text))):
+            return list(range(before))
+        rows = await self._database.read(
+            "SELECT rowid FROM passages WHERE passages MATCH ? AND rowid >= ? AND rowid < ? "
+            "ORDER BY rowid DESC LIMIT ?",
+            " ".join(f'"{term}"' for term in terms),
+            _row(game, 0),
+            _row(game, before),
+            recall.MOST_HOLDERS,
+        )
+        return [(row - _row(game, 0)) // PASSAGES_PER_TURN for (row,) in rows]
+
     async def texts(self, game: int, places: Iterable[PassageId]) -> dict[PassageId, str]:
         """Those that exist, in the order given."""
         rows = await self._database.read(

@@ -106,7 +106,7 @@ async def test_without_slots_idle_work_keeps_to_one_table_at_a_time(serve):
     rig = serve()
     await rig.parked("live 2", table=2)
     jobs = [
-        rig.ask(f"{priority.name} {table}", priority, table=table)
+        rig.ask(f"{priority.name} {table}", priority, table=table, optional=True)
         for priority in (Priority.SPARE, Priority.SPARE, Priority.IDLE, Priority.LIKELY)
         for table in (1, 2)
     ]

@@ -109,6 +109,29 @@ async def test_who_interrupts_whom(serve, running, arriving, interrupted):
     assert job.running is not interrupted
 
 
+async def test_a_scenario_goes_before_drafts_and_after_the_options_of_a_live_turn(serve):
+    rig = serve()
+    running = await rig.parked("running draft", Priority.LIKELY, optional=True)
+    queued = rig.ask("queued draft", Priority.LIKELY, optional=True)
+    scenario = rig.ask("scenario", Priority.LIKELY, table=-1)
+    assert not running.running
+    options = rig.ask("options", Priority.SOON, table=2)
+    rig.script.release()
+    await results(running, queued, scenario, options)
+    assert rig.order == ["running draft", "options", "scenario", "running draft", "queued draft"]
+
+
+@pytest.mark.parametrize(
+    ("arriving", "optional", "interrupted"),
+    [(Priority.LIVE, False, True), (Priority.SOON, False, True), (Priority.LIKELY, True, False)],
+)
+async def test_a_scenario_gives_way_only_to_a_live_turn(serve, arriving, optional, interrupted):
+    rig = serve()
+    scenario = await rig.parked("scenario", Priority.LIKELY, table=-1)
+    rig.ask(priority=arriving, optional=optional)
+    assert scenario.running is not interrupted
+
+
 async def test_a_half_written_draft_streams_on_when_it_wins(serve):
     rig = serve()
     draft = await rig.parked("draft", Priority.SPARE, optional=True)

@@ -18,7 +18,7 @@ class Priority(IntEnum):
     OVERDUE = 1
     """A late summary. It takes its fair turn with live work and is not interrupted."""
     LIKELY = 2
-    """Idle work that will probably be used: the leading option's draft, or warming the next table."""
+    """The leading option's draft, or warming the next table. Unless it is optional, it is a scenario or a sequel."""
     SOON = 3
     """The options for a scene that people are still reading, or that will probably be told."""
     IDLE = 4
@@ -78,6 +78,11 @@ class Job:
     def is_owed(self) -> bool:
         """Nobody is waiting for it yet, but somebody will be."""
         return self._priority is Priority.SOON and not self.optional
+
+    @property
+    def is_awaited(self) -> bool:
+        """People are waiting for it, but it is long: it gives way to turns, and drafts give way to it."""
+        return self._priority is Priority.LIKELY and not self.optional
 
     @property
     def long_shot(self) -> bool:

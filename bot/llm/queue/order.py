@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from cachetools import LRUCache
 
-from bot.llm.queue.job import Job
+from bot.llm.queue.job import Job, Priority
 
 _CROWD = 3
 _BEHIND = 2
@@ -44,6 +44,8 @@ def next_idle(jobs: Collection[Job], cached: Callable[[int], bool], current: int
     # When the server is falling behind on work that it owes, guessing ahead only puts it further back.
     if len(owed := [job for job in jobs if job.is_owed]) >= _BEHIND:
         return min(owed, key=lambda job: job.table != current)
+    if awaited := [job for job in jobs if job.is_awaited]:
+        return (owed or awaited)[0]
     cold = {table for table in {job.table for job in jobs} if not cached(table)}
     # In a crowd, long shots would take turns evicting the caches that live turns need.
     crowded = len(cold) >= _CROWD
@@ -52,3 +54,10 @@ def next_idle(jobs: Collection[Job], cached: Callable[[int], bool], current: int
         key=lambda job: (job.long_shot, job.table in cold, job.priority, not job.is_owed, job.table != current),
         default=None,
     )
+
+
+def interrupts(queued: Job, running: Job) -> bool:
+    """Of two idle jobs."""
+    if running.long_shot:
+        return queued.priority <= Priority.SOON
+    return queued.is_owed if running.is_awaited else queued.is_awaited and running.optional

@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager
 from bot.llm.client.server import ModelServer
 from bot.llm.errors import ModelError
 from bot.llm.queue.job import NO_TABLE, Job, Priority
-from bot.llm.queue.order import FairOrder, next_idle
+from bot.llm.queue.order import FairOrder, interrupts, next_idle
 from bot.llm.queue.worker import Attempt, Worker
 from bot.narrator.request import Message, Request
 
@@ -215,18 +215,16 @@ class GpuQueue:
         return next_idle(self._idle, caches.holds, caches.table)
 
     def _make_room(self) -> None:
-        """Interrupts idle work for live work, and a long shot for likely work."""
+        """Interrupts idle work for whatever is more urgent."""
         idle = sorted(
             (job for job in self._attempts if job.running and not job.live and not _is_well_along(job)),
-            key=lambda job: (-job.priority, len(job.text)),
+            key=lambda job: (job.is_awaited, -job.priority, len(job.text)),
         )
         if not idle:
             return
         opening = self._parallel - sum(job.running for job in self._attempts)
         for job in idle:
-            wanted = len(self._live)
-            if job.long_shot:
-                wanted += sum(other.priority <= Priority.SOON for other in self._idle)
+            wanted = len(self._live) + sum(interrupts(other, job) for other in self._idle)
             if wanted <= opening and not self._lent:
                 return
             opening += 1
