@@ -132,6 +132,26 @@ async def test_a_scenario_gives_way_only_to_a_live_turn(serve, arriving, optiona
     assert scenario.running is not interrupted
 
 
+async def test_options_that_are_owed_go_before_a_draft(serve):
+    rig = serve()
+    await rig.parked("scene")
+    jobs = [rig.ask("draft", Priority.LIKELY, optional=True), rig.ask("options", Priority.SOON, table=2)]
+    rig.script.release()
+    await results(*jobs)
+    assert rig.order == ["scene", "options", "draft"]
+
+
+@pytest.mark.parametrize(("others", "place"), [(3, 4), (4, 1)])
+async def test_options_follow_their_scene_at_once_when_the_queue_is_long(serve, others, place):
+    rig = serve(slots=5)
+    await rig.parked("scene")
+    jobs = [rig.ask(table=table) for table in range(2, 2 + others)]
+    options = rig.ask("options", Priority.SOON, passing=1)
+    rig.script.release()
+    await results(options, *jobs)
+    assert rig.order.index("options") == place
+
+
 async def test_a_half_written_draft_streams_on_when_it_wins(serve):
     rig = serve()
     draft = await rig.parked("draft", Priority.SPARE, optional=True)

@@ -72,6 +72,28 @@ async def test_erasing_a_longer_game_takes_more_steps_and_not_longer_ones(tables
     assert most[1] < 2 * most[0]
 
 
+async def test_what_a_sequel_needs_is_found_without_reading_every_turn(tables):
+    store, most = tables.services.store, []
+    plain = at_the_opening(ANN)[1].but(narration="Rain.")
+    fall = plain.but(narration="Old Obb and Will look on.", state=plain.state.but(health={"Ann": 0, "Bob": 10}))
+    hearsay = plain.but(plan=plain.plan.but(said=(Speech(author=ZOE.person, hero=None, text="Old Obb!"),)))
+
+    async def look(game, length):
+        assert await store.campaigns.fallen(game) == {"Ann"}
+        assert await store.campaigns.last_told_of(game, "Old Obb", length) == fall.narration
+        assert await store.campaigns.last_told_of(game, "Old Obb", 1) == ""
+        assert await store.campaigns.last_told_of(game, "Tam", length) == ""
+
+    for length in (100, 800):
+        game = await store.games.create(Game(host=ZOE.person, seed="", settings=Settings(), status="ended"), CRYPT)
+        turns = [{1: fall, 2: hearsay}.get(n, plain).but(id=n + 1, number=n) for n in range(length)]
+        await saves.write_turns(store, game.id, turns, None)
+        most.append(await most_steps(store.database, look(game.id, length)))
+        # The search index leaves out common words.
+        assert await store.campaigns.last_told_of(game.id, "Will", length) == fall.narration
+    assert most[1] < most[0] + 10
+
+
 async def test_a_merge_of_many_steps_leaves_no_deleted_word_in_the_index(tables, tmp_path):
     store, insert = tables.services.store, "INSERT INTO passages (rowid, terms, text) VALUES (?, ?, '')"
     await store.database.write((insert, (1, "zzmarzipan")))

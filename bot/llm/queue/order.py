@@ -9,7 +9,6 @@ from cachetools import LRUCache
 from bot.llm.queue.job import Job, Priority
 
 _CROWD = 3
-_BEHIND = 2
 
 
 class FairOrder:
@@ -41,17 +40,17 @@ def _in_rounds(jobs: list[Job], owner: Callable[[Job], int], served: LRUCache[in
 
 def next_idle(jobs: Collection[Job], cached: Callable[[int], bool], current: int | None) -> Job | None:
     """The idle job that costs least. Starting on a table with no cache reads its whole prompt and evicts another's."""
-    # When the server is falling behind on work that it owes, guessing ahead only puts it further back.
-    if len(owed := [job for job in jobs if job.is_owed]) >= _BEHIND:
+    # A draft may be wasted, so it never keeps a table from its buttons.
+    if owed := [job for job in jobs if job.is_owed]:
         return min(owed, key=lambda job: job.table != current)
     if awaited := [job for job in jobs if job.is_awaited]:
-        return (owed or awaited)[0]
+        return awaited[0]
     cold = {table for table in {job.table for job in jobs} if not cached(table)}
     # In a crowd, long shots would take turns evicting the caches that live turns need.
     crowded = len(cold) >= _CROWD
     return min(
         (job for job in jobs if not (crowded and job.long_shot and job.table in cold)),
-        key=lambda job: (job.long_shot, job.table in cold, job.priority, not job.is_owed, job.table != current),
+        key=lambda job: (job.long_shot, job.table in cold, job.priority, job.table != current),
         default=None,
     )
 

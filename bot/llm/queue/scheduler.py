@@ -21,6 +21,8 @@ __all__ = ["NO_TABLE", "GpuQueue", "Job", "Priority"]
 log = logging.getLogger(__name__)
 
 _CLOSE_SECONDS = 2.0
+# With this many waiting, a scene's options would be late anyway, and putting them off only costs a change of slot.
+_LONG_QUEUE = 4
 
 
 class GpuQueue:
@@ -195,8 +197,12 @@ class GpuQueue:
             self._idle.pop(job, None)
 
     def _dispatch(self) -> None:
+        long_queue = len(self._live) >= _LONG_QUEUE and self.server.info and self.server.info.slots
+        if long_queue and not self._attempts:
+            for owed in [job for job in self._idle if job.is_owed and job.table == self._worker.caches.table]:
+                owed.prioritise(Priority.LIVE)
         waiting = self._order.arrange(self._live)
-        if not self.switches_cheaply:
+        if long_queue or not self.switches_cheaply:
             # The rest of a turn goes while its prompt is still cached.
             waiting.sort(key=lambda job: not (job.request.passing and job.table == self._worker.caches.table))
         while len(self._attempts) < self._parallel and (job := waiting[0] if waiting else self._next_idle()):

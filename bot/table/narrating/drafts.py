@@ -69,7 +69,9 @@ class Drafts:
                 continue
             draft = await self._prepare(game, head, option)
             if option is ranked[0]:
-                self._warm(game, draft.part.request if not (writing and game.ballot.votes) else None)
+                # A draft reads its own prompt, so on a busy server this would be one more change of table.
+                urgency = Priority.IDLE if writing else Priority.LIKELY
+                self._warm(game, draft.part.request if not (writing and game.ballot.votes) else None, urgency)
             if writing:
                 self._write(game, draft, priority)
 
@@ -103,7 +105,7 @@ class Drafts:
         draft = self._by_option[option.id] = _Draft(plan, await self._context_builder.for_part(game, head, plan))
         return draft
 
-    def _warm(self, game: Game, request: Request | None) -> None:
+    def _warm(self, game: Game, request: Request | None, priority: Priority) -> None:
         """Reading comes before writing: most of it serves whichever option wins, and no interruption undoes it."""
         if old := self._warming:
             same = request is not None and old.request.messages == request.messages
@@ -112,8 +114,7 @@ class Drafts:
             old.cancel()
         self._warming = None
         if request:
-            guild = game.community
-            self._warming = self._queue.warm(request.messages, table=game.id, guild=guild, priority=Priority.LIKELY)
+            self._warming = self._queue.warm(request.messages, table=game.id, guild=game.community, priority=priority)
 
     def _write(self, game: Game, draft: _Draft, priority: Priority | None) -> None:
         if priority is None:
