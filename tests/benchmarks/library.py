@@ -1,6 +1,7 @@
 """What a big lorebook and a long story cost, in CPU time. Run: uv run python -m tests.benchmarks.library"""
 
 import asyncio
+import os
 import random
 import string
 import time
@@ -33,9 +34,10 @@ def prose(words: int) -> str:
 
 @contextmanager
 def timed(what: str) -> Iterator[None]:
-    start = time.process_time()
+    """Large files are worked on in another process, which counts too."""
+    start = sum(os.times()[:4])
     yield
-    print(f"{what}: {time.process_time() - start:.2f} s")
+    print(f"{what}: {sum(os.times()[:4]) - start:.2f} s")
 
 
 async def lorebook(tables, scenario) -> None:
