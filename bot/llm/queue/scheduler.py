@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager
 from bot.llm.client.server import ModelServer
 from bot.llm.errors import ModelError
 from bot.llm.queue.job import NO_TABLE, Job, Priority
-from bot.llm.queue.order import FairOrder, next_idle
+from bot.llm.queue.order import FairOrder, interrupts, next_idle
 from bot.llm.queue.worker import Attempt, Worker
 from bot.narrator.request import Message, Request
 
@@ -21,6 +21,8 @@ __all__ = ["NO_TABLE", "GpuQueue", "Job", "Priority"]
 log = logging.getLogger(__name__)
 
 _CLOSE_SECONDS = 2.0
+# With this many waiting, a scene's options would be late anyway, and putting them off only costs a change of slot.
+_LONG_QUEUE = 4
 
 
 class GpuQueue:
@@ -195,8 +197,12 @@ class GpuQueue:
             self._idle.pop(job, None)
 
     def _dispatch(self) -> None:
+        long_queue = len(self._live) >= _LONG_QUEUE and self.server.info and self.server.info.slots
+        if long_queue and not self._attempts:
+            for owed in [job for job in self._idle if job.is_owed and job.table == self._worker.caches.table]:
+                owed.prioritise(Priority.LIVE)
         waiting = self._order.arrange(self._live)
-        if not self.switches_cheaply:
+        if long_queue or not self.switches_cheaply:
             # The rest of a turn goes while its prompt is still cached.
             waiting.sort(key=lambda job: not (job.request.passing and job.table == self._worker.caches.table))
         while len(self._attempts) < self._parallel and (job := waiting[0] if waiting else self._next_idle()):
@@ -215,18 +221,16 @@ class GpuQueue:
         return next_idle(self._idle, caches.holds, caches.table)
 
     def _make_room(self) -> None:
-        """Interrupts idle work for live work, and a long shot for likely work."""
+        """Interrupts idle work for whatever is more urgent."""
         idle = sorted(
             (job for job in self._attempts if job.running and not job.live and not _is_well_along(job)),
-            key=lambda job: (-job.priority, len(job.text)),
+            key=lambda job: (job.is_awaited, -job.priority, len(job.text)),
         )
         if not idle:
             return
         opening = self._parallel - sum(job.running for job in self._attempts)
         for job in idle:
-            wanted = len(self._live)
-            if job.long_shot:
-                wanted += sum(other.priority <= Priority.SOON for other in self._idle)
+            wanted = len(self._live) + sum(interrupts(other, job) for other in self._idle)
             if wanted <= opening and not self._lent:
                 return
             opening += 1
