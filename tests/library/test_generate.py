@@ -184,7 +184,9 @@ async def test_failure_is_explained(script, reply, message):
         ('Title: "Salt"\nTitle: Pepper', {"Title": "Salt"}),
         ("Threat: The fog, which thickens by the hour", {"Threat": "The fog"}),
         ("Threat: A deadly storm hits the city", {}),
-        ("Enemy: A tall, gaunt figure in a long grey coat", {}),
+        ("Enemy: A tall, gaunt figure in a long grey coat", {"Enemy": "A tall gaunt figure"}),
+        ("Enemy: A wolf, which has come down from the hills", {"Enemy": "A wolf"}),
+        ("Enemy: A small vial containing a single wild yeast cell", {"Enemy": "A small vial"}),
         (
             f"Aim: Find the last of the three notebooks that the professor hid, which {'is old and ' * 20}",
             {"Aim": "Find the last of the three notebooks that the professor hid"},

@@ -22,8 +22,9 @@ line ::= [^\n ] [^\n]*
 passage ::= line ("\n\n" line){0,4}
 gap ::= "\n" "\n"?"""
 _EARLIER_ANSWER = re.compile(r"\{(.+?)\}")
-_AFTERTHOUGHT = re.compile(r"[,;:(–—]| - | (?:that|which|who|where|with) ")
-_DESCRIPTION = re.compile(r"^An? [a-z-]+$")
+_AFTERTHOUGHT = re.compile(r"[,;:(–—]| - | (?:that|which|who|where|with|in|from|containing|filled|made|hidden|used) ")
+# The comma of "A tall, gaunt figure" ends nothing.
+_BETWEEN_ADJECTIVES = re.compile(r"^(An? [a-z-]+), (?!that|which|who)")
 _CLAUSE_END = re.compile(r"[,;.!?–—](?= )|[，、；。]")
 _ECHO = re.compile(r"^[(\[][^)\]]*[)\]][\s:–—-]*")
 _LABELLED = re.compile(r"[\s*_#>•-]*+(?:\d{1,2}[.)])?([^:：]{1,40})[:：](.*)")
@@ -45,8 +46,7 @@ class Blank(NamedTuple):
             return ""
         if self.words:
             name = one_line(text.partition("\n")[0]).strip('"“”*_`. ')
-            # What stands before the comma of "A tall, gaunt figure" is no name.
-            shorter = (name, _DESCRIPTION.sub("", _AFTERTHOUGHT.split(name)[0].strip()))
+            shorter = (name, _AFTERTHOUGHT.split(_BETWEEN_ADJECTIVES.sub(r"\1 ", name))[0].strip())
             return next(
                 (n for n in shorter if words(n) and len(n) <= self.characters and n.count(" ") < self.words), ""
             )
