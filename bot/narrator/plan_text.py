@@ -165,8 +165,10 @@ def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
 
 
 def not_yet_moved(course: Course, plan: Plan) -> list[str]:
-    """Of the items that an open goal will give or take. A model that is not told moves them a turn too soon."""
-    aims, lines = {act.aim for act in plan.acts}, []
+    """Of the items just used, and those that an open goal will give or take. Left unsaid, a model moves them."""
+    used = (ruling.uses for act in plan.acts if (ruling := act.option.ruling) and ruling.uses and not ruling.spends)
+    lines = [f"They keep hold of the {item}." for item in used if plan.state.find(item, plan.party)]
+    aims = {act.aim for act in plan.acts}
     for goal in () if plan.ending else (each.goal for each in course.open_goals(plan.state)):
         for effect in goal.reward:
             if isinstance(effect, Gain) and goal.text in aims:

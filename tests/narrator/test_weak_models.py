@@ -4,7 +4,7 @@ import pytest
 
 from bot.game.plot import Scene
 from bot.game.settings import Settings
-from bot.game.turn import Act, Option
+from bot.game.turn import Act, Option, Ruling
 from bot.narrator import plan_text, prompt
 from bot.narrator.prompt import Past
 from bot.narrator.replies import options
@@ -76,3 +76,11 @@ def test_a_side_goal_is_offered_in_its_own_words_only_in_a_weak_models_place(tru
     assert [offer.goal.number for offer in prompt.to_write(course, plan, trusted=trusted)] == [1] * 4 + [2] * trusted
     ready = [(choice.text, choice.goal) for choice in prompt.ready_worded(course, plan, trusted=trusted)]
     assert ready == ([] if trusted else [("Ring the bell", 2)])
+
+
+@pytest.mark.parametrize(
+    ("item", "spends", "kept"), [("bell", False, False), ("storm lantern", False, True), ("storm lantern", True, False)]
+)
+def test_an_item_that_was_used_and_is_still_carried_is_said_to_be_kept(item, spends, kept):
+    act = Act(option=Option(id="1", text="Wave it", ruling=Ruling(uses=item, spends=spends)), hero="Hedda")
+    assert (f"keep hold of the {item}" in asked(plan_with(None, VAULT, acts=[act]), False)) == kept
