@@ -12,7 +12,7 @@ from bot.game.settings import Settings
 from bot.game.turn import Plan, Turn
 from bot.llm.queue.scheduler import NO_TABLE, Priority
 from bot.narrator import probe
-from bot.narrator.prompt import Past
+from bot.narrator.past import Past
 from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
 from bot.table.services import Services

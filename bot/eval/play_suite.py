@@ -20,7 +20,7 @@ from bot.game.settings import Settings
 from bot.game.story.effects import Clue, Gain, Lose
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.queue.scheduler import Job
-from bot.narrator import plan_text, prompt, recall
+from bot.narrator import block_prompt, plan_text, recall
 from bot.narrator.replies import naming, options, parser
 from bot.narrator.text import language_of, sentences
 from bot.table.registry import Tables
@@ -95,7 +95,8 @@ class Evaluation:
         raw = parser.parse(job.text, scenario, turn.plan, cut_off=job.cut_off)
         if (writing := table.turn_writer.writing) and (blocks := writing.blocks):
             raw = parser.with_blocks(raw, blocks.text, scenario, turn.plan, cut_off=blocks.cut_off)
-        asked = prompt.to_write(Course(scenario, table.game.settings), turn.plan)
+        trusted = writing is None or writing.part.past.trusted
+        asked = block_prompt.to_write(Course(scenario, table.game.settings), turn.plan, trusted=trusted)
         given = options.read(raw.actions, asked)
         add(PLAYABLE, bool(turn.plan.ending or (table.game.ballot and table.game.ballot.options)))
         if asked:

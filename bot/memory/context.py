@@ -22,7 +22,7 @@ from bot.memory.setting import Setting, cut_to
 from bot.narrator import prompt, questions, recall, talk
 from bot.narrator.chapters import MOST_TURNS, Chapter
 from bot.narrator.lore import LoreIndex
-from bot.narrator.prompt import Past
+from bot.narrator.past import Past
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape, rough_tokens, sentences
 
@@ -82,8 +82,8 @@ class ContextBuilder:
 
     async def _past(self, game: Game, parent: Turn, info: ServerInfo) -> Past:
         services, server = self._services, self._services.queue.server
-        reports_items = await services.reports_items(info.model)
-        key = (parent.id, game.settings, info.context, info.grammar, self.revision, reports_items)
+        trusted = await services.trusts(info.model)
+        key = (parent.id, game.settings, info.context, info.grammar, self.revision, trusted)
         if self._kept and self._kept[0] == key:
             return self._kept[1]
         if services.vector_index and parent.number >= _INDEX_FROM:
@@ -111,7 +111,7 @@ class ContextBuilder:
                 parent.window,
                 facts=facts,
                 blocks_apart=info.grammar,
-                reports_items=reports_items,
+                trusted=trusted,
             )
         )
         past = await self._with_setting_that_fits(past, info)
@@ -163,11 +163,6 @@ class ContextBuilder:
     async def _pinned(self, game: Game) -> list[str]:
         facts = await self._services.store.memories.facts(game.id)
         return [fact.text for fact in facts if fact.pinned]
-
-    async def for_turn(self, game: Game, parent: Turn, plan: Plan) -> tuple[Request, int]:
-        """The turn's first request, and the number of the oldest turn that it quotes."""
-        part = await self.for_part(game, parent, plan)
-        return part.request, part.window
 
     async def for_part(self, game: Game, parent: Turn, plan: Plan, *, told: str = "", gently: bool = False) -> Part:
         """For as many of the plan's acts as fit. `told` is the narration of the turn's earlier parts."""

@@ -10,7 +10,7 @@ from bot.memory.context import ContextBuilder
 from bot.memory.resources import Resources
 from bot.narrator import chapters
 from bot.narrator.chapters import Chapter
-from bot.narrator.prompt import Past
+from bot.narrator.past import Past
 from bot.narrator.request import Request
 
 _OVERDUE_TURNS = 2 * chapters.MOST_TURNS

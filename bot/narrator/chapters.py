@@ -12,7 +12,7 @@ from bot.game.base import Frozen
 from bot.game.story.effects import Clue, Gain, Lose, Move, SetFlag
 from bot.game.turn import Turn
 from bot.narrator import recall
-from bot.narrator.prompt import Past
+from bot.narrator.past import Past
 from bot.narrator.replies import prose
 from bot.narrator.request import Request
 from bot.narrator.text import escape, language_of, sentences

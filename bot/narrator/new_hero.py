@@ -15,7 +15,7 @@ from bot.game.settings import Settings
 from bot.game.story import items
 from bot.game.story.heroes import Hero, Skill
 from bot.narrator import grammar
-from bot.narrator.prompt import limits
+from bot.narrator.past import limits
 from bot.narrator.replies import naming, prose
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape

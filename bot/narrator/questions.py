@@ -12,7 +12,7 @@ from bot.game.story.heroes import Hero
 from bot.game.story.state import State
 from bot.game.turn import Aside, Turn
 from bot.narrator import plan_text
-from bot.narrator.prompt import limits
+from bot.narrator.past import limits
 from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape

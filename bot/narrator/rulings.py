@@ -13,8 +13,8 @@ from bot.game.story.heroes import Hero, Skill
 from bot.game.story.state import State
 from bot.game.turn import Obstacle, Option, Ruling
 from bot.narrator import grammar, plan_text
+from bot.narrator.past import Past
 from bot.narrator.plan_text import MEANS
-from bot.narrator.prompt import Past
 from bot.narrator.replies import naming, prose
 from bot.narrator.request import Request
 from bot.narrator.text import escape, rough_tokens
@@ -67,6 +67,9 @@ Purpose: a joke or a game | sure
 Action: "I ask the groom why he looks so glum"
 Means: talk
 Purpose: Cure the mule | safe
+Action: "I pass Ann my canteen"
+Means: everyday things
+Purpose: a gift to a friend | sure | canteen, gone
 Action: "I swing across on the flag rope"
 Means: agility
 Purpose: Enter the fort | bold
@@ -104,7 +107,7 @@ def _decisions(past: Past, case: Case) -> list[Option]:
 def _items(past: Past, case: Case) -> dict[str, str]:
     """By label. A model that cannot be believed about items may choose only among those that the action names."""
     held = case.state.held(case.party)
-    return {_label(item): item for item in held if past.reports_items or naming.mentions(case.text, item)}
+    return {_label(item): item for item in held if past.trusted or naming.mentions(case.text, item)}
 
 
 def request(past: Past, case: Case) -> Request:
@@ -157,5 +160,5 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
         risk=_find(_RISKS, rest)[0] or ("sure" if purpose in (*_IDLE, "nothing") else "risky"),
         skill=MEANS.get(_find(MEANS, reply, _BY)[0] or "") or _find(get_args(Skill), rest)[0],
         uses=item and items[item],
-        spends=_find(("kept", "gone"), fate)[0] == "gone",
+        spends=bool(item) and (purpose == _GIFT or _find(("kept", "gone"), fate)[0] == "gone"),
     )

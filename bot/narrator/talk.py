@@ -14,7 +14,7 @@ from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
 from bot.game.turn import Aside
 from bot.narrator import grammar, questions, recall
-from bot.narrator.prompt import Past, limits
+from bot.narrator.past import Past, limits
 from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape

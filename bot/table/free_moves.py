@@ -49,7 +49,7 @@ class FreeMoves:
                 raise Refused(f"{listener.name} gave no answer, and the exchange is not spent. Try other words.")
             answer, regard = reply
             # A model that has failed the probe takes offence at random.
-            regard = regard if await table.services.reports_items(job.model or "") else max(regard, 0)
+            regard = regard if await table.services.trusts(job.model or "") else max(regard, 0)
             if table.game.telling or table.game.head != head.id:
                 raise Refused(f"The story moved on before {listener.name} could answer.")
             return await self._make(lambda player: player.talk(listener, words, answer, regard), head.id)

@@ -48,7 +48,7 @@ class Services:
     def makers(self) -> Makers:
         return Makers(self.queue, self.media_options, lambda: self.now())
 
-    async def reports_items(self, model: str) -> bool:
+    async def trusts(self, model: str) -> bool:
         return await self.trust.known(model) is not False
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

@@ -106,7 +106,7 @@ def _story(course: Course, state: State, recap: str, chapters: Sequence[Chapter]
 
 
 def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
-    ballot, state = voting.open_to_votes(game.but(paused=False)), head.state
+    ballot, state = voting.open_to_the_host(game), head.state
     course = Course(scenario, game.settings)
     lines = [f"Main goal: {leading.goal.text}"] if (leading := course.leading_goal(state)) else []
     own = player if game.settings.mode == "everyone" else None

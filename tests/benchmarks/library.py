@@ -49,7 +49,7 @@ async def lorebook(tables, scenario) -> None:
         plan = voting.plan_for(table.game, each, table.turn, table.game.ballot.options[0])
         for _ in range(41):
             parent, start = table.turn.but(narration=prose(130)), time.process_time()
-            await table.turn_writer.context_builder.for_turn(table.game, parent, plan)
+            await table.turn_writer.context_builder.for_part(table.game, parent, plan)
             costs.append(1000 * (time.process_time() - start))
         print(f"A turn's prompt {name}: {costs[0]:.0f} ms the first time, then {median(costs[1:]):.1f} ms")
 

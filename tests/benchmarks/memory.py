@@ -45,7 +45,7 @@ async def milliseconds(services, cases):
         for name, (_, game, head) in cases.items():
             builders[name].forget()
             started = time.process_time()
-            await builders[name].for_turn(game, head, doing(fact.action, head))
+            await builders[name].for_part(game, head, doing(fact.action, head))
             times[name].append(1000 * (time.process_time() - started))
     return {name: statistics.median(each) for name, each in times.items()}
 

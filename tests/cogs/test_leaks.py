@@ -6,7 +6,7 @@ import discord
 import pytest
 from simcord.backend import serializers
 
-from bot.narrator.prompt import RATINGS
+from bot.narrator.past import RATINGS
 from cogs.ui.widgets import Route, button, panel, row
 from tests.cogs.in_game.test_hosting import play_to_the_end
 from tests.cogs.test_library import file_in, said

@@ -6,7 +6,7 @@ from bot.game.story.effects import Gain, Move
 from bot.game.turn import Plan, Turn
 from bot.narrator import chapters
 from bot.narrator.chapters import Chapter
-from bot.narrator.prompt import Past
+from bot.narrator.past import Past
 from tests.stories import CRYPT, reply
 
 STATE = first_state(CRYPT, "7")

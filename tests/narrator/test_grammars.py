@@ -3,7 +3,7 @@ import pytest
 from bot.game.rules.offers import Offer
 from bot.game.settings import Settings
 from bot.narrator import chapters, grammar, plan_text
-from bot.narrator.prompt import Past
+from bot.narrator.past import Past
 from tests.narrator.test_chapters import turns
 from tests.stories import CLINIC, CRYPT
 from tests.support.game_states import ANN, at_the_opening, plan_with

@@ -5,7 +5,7 @@ from bot.game.scenario import Ending
 from bot.game.settings import Settings
 from bot.game.turn import Act, Option, Speech
 from bot.narrator import plan_text, prompt
-from bot.narrator.prompt import Past
+from bot.narrator.past import Past, reply_of
 from tests.stories import CRYPT
 from tests.support.game_states import ANN, at_the_opening, plan_with
 
@@ -77,7 +77,7 @@ def test_a_twist_is_asked_for_and_never_dictated_even_after_one_was_skipped():
 
 
 def test_a_reply_that_had_no_options_is_not_taught_back_to_the_model():
-    assert "[ACTIONS]\n1. " in prompt.reply_of(CRYPT, OPENING.but(choices=()))
+    assert "[ACTIONS]\n1. " in reply_of(CRYPT, OPENING.but(choices=()))
 
 
 @pytest.mark.parametrize("enforced", [True, False])

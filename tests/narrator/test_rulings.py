@@ -8,7 +8,7 @@ from bot.game.settings import Settings
 from bot.game.story.heroes import Hero
 from bot.game.turn import Plan, Ruling, Turn
 from bot.narrator import rulings
-from bot.narrator.prompt import Past
+from bot.narrator.past import Past
 
 ADA = Hero(name="Ada", role="Smith", skill="might", belongings=("flask",))
 GOALS = [
@@ -20,7 +20,7 @@ GOALS = [
 ]
 
 
-def table(*, goals=GOALS, length="short", reports_items=True):
+def table(*, goals=GOALS, length="short", trusted=True):
     scenario = Scenario.model_validate(
         {
             "title": "The Yard",
@@ -33,7 +33,7 @@ def table(*, goals=GOALS, length="short", reports_items=True):
     )
     state = first_state(scenario, "seed")
     opening = Turn(id=1, parent=None, number=0, plan=Plan(state=state), narration="It rains.", choices=(), state=state)
-    past = Past(scenario, Settings(length=length), opening, (), 1, reports_items=reports_items)
+    past = Past(scenario, Settings(length=length), opening, (), 1, trusted=trusted)
     return past, rulings.Case("I throw the loaf", ADA, [ADA], state)
 
 
@@ -61,14 +61,14 @@ def test_the_grammar_is_closed_lists_of_what_is_open_and_held():
 
 
 def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names():
-    past, case = table(reports_items=False)
+    past, case = table(trusted=False)
     rules = rulings.request(past, case).grammar
     assert '"barley loaf"' in rules
     assert "rope" not in rules
     assert "gone" not in rulings.request(past, case._replace(text="I nap")).grammar
     reply = "For: Feed the dog | safe | wits | rope, gone"
     assert rulings.read(reply, past, case) == Ruling(goal=1, risk="safe", skill="wits")
-    assert rulings.read(reply, replace(past, reports_items=True), case).uses == "rope"
+    assert rulings.read(reply, replace(past, trusted=True), case).uses == "rope"
 
 
 @pytest.mark.parametrize(
@@ -89,6 +89,7 @@ def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names
             "Means: everyday things\nPurpose: a gift to a friend | sure | rope, gone",
             Ruling(uses="rope", spends=True, gift=True),
         ),
+        ("Purpose: a gift to a friend | sure | rope, kept", Ruling(uses="rope", spends=True, gift=True)),
         ("Means: talk\nPurpose: small talk", Ruling(skill="charm")),
         # With no grammar.
         ("**For:** open the gate. | Safe | Wits", Ruling(goal=2, risk="safe", skill="wits")),

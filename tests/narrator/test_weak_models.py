@@ -5,8 +5,8 @@ import pytest
 from bot.game.plot import Scene
 from bot.game.settings import Settings
 from bot.game.turn import Act, Option, Ruling
-from bot.narrator import plan_text, prompt
-from bot.narrator.prompt import Past
+from bot.narrator import block_prompt, plan_text, prompt
+from bot.narrator.past import Past
 from bot.narrator.replies import options
 from tests.stories import CRYPT
 from tests.support.game_states import ANN, at_the_opening, plan_with
@@ -25,7 +25,7 @@ VAULT = CRYPT.but(
 
 def past(scenario, trusted):
     opening = at_the_opening(ANN, scenario=scenario)[1]
-    return Past(scenario, Settings(length="short"), opening, (), 1, blocks_apart=True, reports_items=trusted)
+    return Past(scenario, Settings(length="short"), opening, (), 1, blocks_apart=True, trusted=trusted)
 
 
 def asked(plan, trusted):
@@ -50,12 +50,12 @@ def test_the_items_that_a_goal_moves_stay_put_while_the_party_works_at_it(truste
 @pytest.mark.parametrize(("language", "opener"), [(None, "Let's "), ("German", "")])
 def test_a_weak_model_is_given_each_skill_and_in_english_the_first_word_which_players_do_not_see(language, opener):
     weak, plan = past(CRYPT.but(language=language), False), plan_with("success")
-    offers = prompt.to_write(weak.course, plan, trusted=False)
+    offers = block_prompt.to_write(weak.course, plan, trusted=False)
     texts = ["wade in", "ring the bell", "climb down", "tie the rope", "shout"]
     reply = "\n".join(
         ["[ACTIONS]", *(f"{lead} {opener}{t}" for lead, t in zip(plan_text.leads(offers), texts, strict=True))]
     )
-    assert admits(prompt.for_blocks(weak, plan, prompt.for_turn(weak, plan, []), "So.").grammar, reply)
+    assert admits(block_prompt.for_blocks(weak, plan, prompt.for_turn(weak, plan, []), "So.").grammar, reply)
     choices = options.read(reply, offers)
     assert [choice.text for choice in choices] == [text.capitalize() for text in texts]
     assert {choice.skill for choice in choices} == {"might", "grace", "wits", "charm"}
@@ -63,9 +63,9 @@ def test_a_weak_model_is_given_each_skill_and_in_english_the_first_word_which_pl
 
 def test_a_trusted_model_words_its_options_freely_and_names_their_skills():
     good, plan = past(CRYPT, True), plan_with("success")
-    request = prompt.for_blocks(good, plan, scene := prompt.for_turn(good, plan, []), "So.")
+    request = block_prompt.for_blocks(good, plan, scene := prompt.for_turn(good, plan, []), "So.")
     assert "Let's" not in request.grammar + request.messages[-1].content and scene.temperature is None
-    assert sum(offer.skill is None for offer in prompt.to_write(good.course, plan)) == 4
+    assert sum(offer.skill is None for offer in block_prompt.to_write(good.course, plan)) == 4
 
 
 @pytest.mark.parametrize("trusted", [True, False])
@@ -73,8 +73,10 @@ def test_a_side_goal_is_offered_in_its_own_words_only_in_a_weak_models_place(tru
     goals = [{"text": "Get down the stair"}, {"text": "Ring the bell", "side": True}]
     scenario = CRYPT.but(scenes=(Scene(goals=goals), CRYPT.scenes[1]))
     course, plan = past(scenario, trusted).course, plan_with("success", scenario)
-    assert [offer.goal.number for offer in prompt.to_write(course, plan, trusted=trusted)] == [1] * 4 + [2] * trusted
-    ready = [(choice.text, choice.goal) for choice in prompt.ready_worded(course, plan, trusted=trusted)]
+    assert [offer.goal.number for offer in block_prompt.to_write(course, plan, trusted=trusted)] == [1] * 4 + [
+        2
+    ] * trusted
+    ready = [(choice.text, choice.goal) for choice in block_prompt.ready_worded(course, plan, trusted=trusted)]
     assert ready == ([] if trusted else [("Ring the bell", 2)])
 
 

@@ -13,7 +13,7 @@ from bot.game.turn import Person
 from bot.llm.client.server import ModelServer
 from bot.llm.engine import embedded
 from bot.llm.queue.scheduler import GpuQueue
-from bot.narrator import prompt
+from bot.narrator import block_prompt
 from bot.store.store import Store
 from bot.table import registry
 from bot.table.facades.views import Views
@@ -343,7 +343,7 @@ async def test_a_live_turn_interrupts_another_tables_draft_and_those_behind_see_
 
 
 async def test_llama_cpp_writes_for_several_tables_at_once(small_model, open_drafting, monkeypatch):
-    monkeypatch.setattr("bot.narrator.prompt.reply_tokens", lambda *_: prompt._BLOCK_TOKENS + 70)
+    monkeypatch.setattr("bot.narrator.prompt.reply_tokens", lambda *_: block_prompt.BLOCK_TOKENS + 70)
     drafting = await open_drafting(ModelServer(*embedded.start_engine(small_model, 4096, parallel=2)))
     desk = Scene(location="The desk", goals=(Goal(text="Get through the morning"),))
     scenario = CLINIC.but(choices=(Choice(text="Answer the phone"),), scenes=(desk,))

@@ -48,7 +48,7 @@ class Suite:
         for fact in replay.story.facts:
             for wording in _WORDINGS:
                 if wording == "action":
-                    request, _ = await replay.context_builder.for_turn(game, head, doing(fact.action, head))
+                    request = (await replay.context_builder.for_part(game, head, doing(fact.action, head))).request
                 else:
                     request = await replay.context_builder.for_question(game, head, getattr(fact, wording))
                 await self._mark(replay, distance, "hearthtale", fact, wording, request)

@@ -17,7 +17,7 @@ from bot.library.generator.outline import FORMS, NOTES, PREMISE, assemble
 from bot.library.parsing.quoting import one_line
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import GpuQueue, Priority
-from bot.narrator.prompt import RATINGS
+from bot.narrator.past import RATINGS
 from bot.narrator.recall import within
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape, words

@@ -7,7 +7,7 @@ from bot.game.settings import Settings
 from bot.game.story.people import REGARD, Remembered
 from bot.library.generator.form import Blank, Form, distinct
 from bot.library.parsing.quoting import clip
-from bot.narrator.prompt import limits
+from bot.narrator.past import limits
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape
 

@@ -14,7 +14,7 @@ from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory import turn_parts
 from bot.memory.context import ContextBuilder, Part
-from bot.narrator import prompt
+from bot.narrator import block_prompt
 from bot.narrator.replies import options, parser
 from bot.narrator.request import Request
 from bot.store.database import StoreError
@@ -55,16 +55,18 @@ class TurnWriter:
             told = turn_parts.joined(told, latest)
         accepted, state = await self._settle(game, plan, told.claims)
         course = Course(self._scenario, game.settings)
-        trusted = part.past.reports_items
-        offers, new = prompt.offers_after(course, plan), prompt.to_write(course, plan, trusted=trusted)
+        trusted = part.past.trusted
+        offers, new = block_prompt.offers_after(course, plan), block_prompt.to_write(course, plan, trusted=trusted)
         absent = [person.name for person in company.absent(course, state)]
         choices = options.within_earshot(options.read(told.actions, new), absent, told.narration)
         if len(options.offered(choices, new, plan.but(kept=()), parent)) < min(len(new), options.FEWEST_OPTIONS):
-            asked = prompt.for_options(part.past, plan, part.request, latest.narration)
+            asked = block_prompt.for_options(part.past, plan, part.request, latest.narration)
             choices += options.read(await self._options(game, asked), new)
         choices = options.offered(choices, offers, plan, parent)
         served = {choice.goal for choice in choices}
-        choices += tuple(each for each in prompt.ready_worded(course, plan, trusted=trusted) if each.goal not in served)
+        choices += tuple(
+            each for each in block_prompt.ready_worded(course, plan, trusted=trusted) if each.goal not in served
+        )
         return Turn(
             id=telling.id,
             parent=parent.id,

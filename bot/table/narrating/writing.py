@@ -10,7 +10,7 @@ from bot.game.game import Game
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import GpuQueue, Job, Priority
 from bot.memory.context import Part
-from bot.narrator import prompt
+from bot.narrator import block_prompt
 from bot.narrator.replies import parser
 from bot.narrator.replies.parser import ParsedReply
 from bot.narrator.request import Request
@@ -91,7 +91,7 @@ class Writing:
             if self.blocks:
                 self.blocks.cancel()
         elif self.blocks is None or (self.blocks.error and self.blocks.optional):
-            request = prompt.for_blocks(part.past, part.plan, part.request, self._told.narration)
+            request = block_prompt.for_blocks(part.past, part.plan, part.request, self._told.narration)
             self.blocks = self._submit(request, priority)
         elif not self.blocks.live:
             self.blocks.optional = self._is_draft

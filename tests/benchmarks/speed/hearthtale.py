@@ -37,7 +37,7 @@ class Hearthtale:
         for table in (each.table for each in tables):
             game, turn = table.game, table.turn
             plan = voting.plan_for(game, table.scenario, turn, game.ballot.options[0])
-            request, _ = await table.turn_writer.context_builder.for_turn(game, turn, plan)
+            request = (await table.turn_writer.context_builder.for_part(game, turn, plan)).request
             queue = self._tables.services.queue
             await queue.warm(request.messages, table=game.id, guild=game.guild, priority=Priority.LIVE).result()
 

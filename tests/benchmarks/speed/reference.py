@@ -13,6 +13,7 @@ from bot.game.rules import rulings
 from bot.game.rules.goals import Course
 from bot.llm.client.stream import StreamBuffer
 from bot.narrator import chapters, plan_text, prompt
+from bot.narrator.past import rules
 from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
 from tests.benchmarks.speed import crowd
@@ -104,8 +105,8 @@ class ReferenceTable:
             self._summary = answer.text
 
     def _prompt(self, question):
-        rules = prompt.rules(self.scenario, self.game.settings, ())
-        messages = [Message("system", f"{rules}\n\nThe story so far: {self._summary}")]
+        system = rules(self.scenario, self.game.settings, ())
+        messages = [Message("system", f"{system}\n\nThe story so far: {self._summary}")]
         for turn in self.turns[-WINDOW:]:
             action = "; ".join(act.option.text for act in turn.plan.acts) or "Begin the story."
             messages += [Message("user", action), Message("assistant", turn.narration)]

@@ -18,6 +18,7 @@ from bot.game.play import voting
 from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import GpuQueue, Priority
 from bot.narrator import prompt
+from bot.narrator.past import Past
 from tests.benchmarks.speed import crowd, ghostwriter
 from tests.benchmarks.speed.clock import now
 from tests.benchmarks.speed.trial import PLAYERS
@@ -29,7 +30,7 @@ def first_scene(info):
     game = crowd.seated(scenario, crowd.SETTINGS, PLAYERS, "1")
     game = crowd.at(game, scenario, opening := crowd.opening(game, scenario))
     plan = voting.plan_for(game, scenario, opening, game.ballot.options[0])
-    return prompt.for_turn(prompt.Past(scenario, game.settings, opening, (), 1, blocks_apart=info.grammar), plan, ())
+    return prompt.for_turn(Past(scenario, game.settings, opening, (), 1, blocks_apart=info.grammar), plan, ())
 
 
 async def _ours(queue, request, saw):
