@@ -62,6 +62,7 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
     stop = f' Stop with "{escape(leading.goal.text.rstrip("."))}" still to be done.' if leading else ""
     if not past.trusted:
         # It would go on to whatever was named here.
-        stop = f" {'Stop when they arrive' if plan.new_scene else 'Add no objects of your own'}."
+        stay = f"They stay in this place: {escape(plan.state.location)}. " if plan.state.location else ""
+        stop = " Stop when they arrive." if plan.new_scene else f" {stay}Add no objects of your own."
     kept_back = "".join(f" {escape(line)}" for line in plan_text.not_yet_moved(past.course, plan))
     return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words at most.{nothing_else}{stop}{kept_back}"

@@ -27,7 +27,8 @@ _OBSTACLES: dict[str, Obstacle] = {
     "declaring the result": "decided",
 }
 _GIFT = "a gift to a friend"
-_IDLE = ("small talk", "a rest", "a joke or a game", "food or drink", _GIFT, "something unrelated")
+_SMALL_TALK = "small talk"
+_IDLE = (_SMALL_TALK, "a rest", "a joke or a game", "food or drink", _GIFT, "something unrelated")
 _NO_GOAL = "Carry the story on"
 _RISKS = ("sure", "safe", "risky", "bold")
 _BY = r"\bmeans\W*:\W*"
@@ -96,7 +97,9 @@ def _purposes(past: Past, case: Case) -> dict[str, Ruling]:
     """By label. A small model chooses among words far better than among letters or numbers."""
     goals = {_label(goal.goal.text): Ruling(goal=goal.number) for goal in past.course.open_goals(case.state)}
     goals |= {_label(option.text): option.ruling for option in _decisions(past, case) if option.ruling}
-    return {idle: Ruling(gift=idle == _GIFT) for idle in _IDLE} | (goals or {_NO_GOAL: Ruling()})
+    # An item that is gone after small talk with a friend has been handed over, not used up.
+    idle = {label: Ruling(gift=label in (_GIFT, _SMALL_TALK)) for label in _IDLE}
+    return idle | (goals or {_NO_GOAL: Ruling()})
 
 
 def _decisions(past: Past, case: Case) -> list[Option]:
@@ -156,9 +159,11 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
     if purpose is None:
         return None
     item, fate = _find(items, rest)
+    spends = bool(item) and (purpose == _GIFT or _find(("kept", "gone"), fate)[0] == "gone")
     return purposes[purpose].but(
         risk=_find(_RISKS, rest)[0] or ("sure" if purpose in (*_IDLE, "nothing") else "risky"),
         skill=MEANS.get(_find(MEANS, reply, _BY)[0] or "") or _find(get_args(Skill), rest)[0],
         uses=item and items[item],
-        spends=bool(item) and (purpose == _GIFT or _find(("kept", "gone"), fate)[0] == "gone"),
+        spends=spends,
+        gift=spends and purposes[purpose].gift,
     )

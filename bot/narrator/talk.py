@@ -22,9 +22,11 @@ from bot.narrator.text import escape
 LONGEST_ANSWER = 600
 _ANSWER_TOKENS = 130
 _REMEMBERED = 4
+_QUOTES = '"“”„«»「」'
 _FEELINGS = {"pleased": 1, "unmoved": 0, "offended": -1}
 _FEELING = re.compile(rf"[\[(]\s*({'|'.join(_FEELINGS)})\s*[\])]", re.I)
-_GRAMMAR = rf'''root ::= [^\[< \n] [^\[]* "[" {grammar.any_of(_FEELINGS)} "]"'''
+# Opening with a quotation mark, a small model speaks instead of narrating.
+_GRAMMAR = rf'''root ::= [{_QUOTES}] [^\[]+ "[" {grammar.any_of(_FEELINGS)} "]"'''
 
 
 class Case(NamedTuple):
@@ -81,4 +83,4 @@ def read(text: str, listener: Acquaintance, *, cut_off: bool) -> tuple[str, int]
 def _spoken(text: str, listener: Acquaintance) -> str:
     """Without the name and the quotation marks that the card adds itself."""
     text = re.sub(rf"^\W*{re.escape(listener.name)}(?: says)?\W*:[\s*]*", "", " ".join(text.split()), flags=re.I)
-    return text.strip('"“”') if not re.search('["“”]', text[1:-1]) else text
+    return text if set(_QUOTES) & set(text[1:-1]) else text.strip(_QUOTES)

@@ -54,7 +54,7 @@ async def talk(table, script, said=f"{ANSWER} [pleased]", name="pym", actor=BOB)
 
 async def test_talk_is_answered_at_once_and_the_next_scene_and_the_journal_know_it(table, script):
     assert (await talk(table, script)).answer == ANSWER
-    assert admits(script.requests[0]["grammar"], f"{ANSWER} [pleased]")
+    assert admits(script.requests[0]["grammar"], f'"{ANSWER}" [pleased]')
     assert (table.turn.number, table.turn.state.steps, table.turn.state.clock) == (0, {}, 0)
     people = (await Views(table).journal()).story["People"]
     assert people == ["Mr Pym (here, friendly): The porter."]
