@@ -10,6 +10,7 @@ from typing import NamedTuple, get_args
 
 from bot.game.rules import offers
 from bot.game.story.heroes import Hero, Skill
+from bot.game.story.items import meant
 from bot.game.story.state import State
 from bot.game.turn import Obstacle, Option, Ruling
 from bot.narrator import grammar, plan_text
@@ -27,8 +28,8 @@ _OBSTACLES: dict[str, Obstacle] = {
     "declaring the result": "decided",
 }
 _GIFT = "a gift to a friend"
-_SMALL_TALK = "small talk"
-_IDLE = (_SMALL_TALK, "a rest", "a joke or a game", "food or drink", _GIFT, "something unrelated")
+_IDLE = ("small talk", "a rest", "a joke or a game", "food or drink", _GIFT, "something unrelated")
+_GIVEN = "given to"
 _NO_GOAL = "Carry the story on"
 _RISKS = ("sure", "safe", "risky", "bold")
 _BY = r"\bmeans\W*:\W*"
@@ -70,7 +71,7 @@ Means: talk
 Purpose: Cure the mule | safe
 Action: "I pass Ann my canteen"
 Means: everyday things
-Purpose: a gift to a friend | sure | canteen, gone
+Purpose: a gift to a friend | sure | canteen, {_GIVEN} Ann
 Action: "I swing across on the flag rope"
 Means: agility
 Purpose: Enter the fort | bold
@@ -97,9 +98,7 @@ def _purposes(past: Past, case: Case) -> dict[str, Ruling]:
     """By label. A small model chooses among words far better than among letters or numbers."""
     goals = {_label(goal.goal.text): Ruling(goal=goal.number) for goal in past.course.open_goals(case.state)}
     goals |= {_label(option.text): option.ruling for option in _decisions(past, case) if option.ruling}
-    # An item that is gone after small talk with a friend has been handed over, not used up.
-    idle = {label: Ruling(gift=label in (_GIFT, _SMALL_TALK)) for label in _IDLE}
-    return idle | (goals or {_NO_GOAL: Ruling()})
+    return dict.fromkeys(_IDLE, Ruling()) | (goals or {_NO_GOAL: Ruling()})
 
 
 def _decisions(past: Past, case: Case) -> list[Option]:
@@ -111,6 +110,16 @@ def _items(past: Past, case: Case) -> dict[str, str]:
     """By label. A model that cannot be believed about items may choose only among those that the action names."""
     held = case.state.held(case.party)
     return {_label(item): item for item in held if past.trusted or naming.mentions(case.text, item)}
+
+
+def plain_gift(case: Case) -> Ruling | None:
+    """An action that is nothing but a gift to a friend, in English, needs no model. A weak one often misreads it."""
+    for friend in (re.escape(hero.name) for hero in case.party):
+        gift = rf"(?:I )?(?:give|hand|pass|lend) (?:{friend} (.+?)|(.+?) to {friend})[.!]?"
+        found = re.fullmatch(gift, " ".join(case.text.split()), re.I)
+        if found and (item := meant(found[1] or found[2], case.state.items(case.party))):
+            return Ruling(uses=item.label, spends=True, gift=True)
+    return None
 
 
 def request(past: Past, case: Case) -> Request:
@@ -129,7 +138,9 @@ def request(past: Past, case: Case) -> Request:
         f'Action: "{" ".join(case.text.split())}"',
     ]
     purposes, items = _purposes(past, case), _items(past, case)
-    item = f' (" | " {grammar.any_of(items)} ", " ("kept" | "gone"))?' if items else ""
+    friends = (hero.name for hero in case.party if hero != case.hero and hero.is_named_in(case.text))
+    fates = ["kept", "gone", *(f"{_GIVEN} {name}" for name in friends)]
+    item = f' (" | " {grammar.any_of(items)} ", " {grammar.any_of(fates)})?' if items else ""
     rules = [
         f'root ::= "Means: " ({grammar.any_of(_OBSTACLES)} | {grammar.any_of([*MEANS, _EVERYDAY])} rest)',
         f'rest ::= "\\nPurpose: " {grammar.any_of(purposes)} " | " {grammar.any_of(_RISKS)}{item}',
@@ -158,12 +169,13 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
     purpose, rest = _find(purposes, reply, _FOR if re.search(f"(?i){_FOR}", reply) else r"^\W*")
     if purpose is None:
         return None
-    item, fate = _find(items, rest)
-    spends = bool(item) and (purpose == _GIFT or _find(("kept", "gone"), fate)[0] == "gone")
+    item, after = _find(items, rest)
+    fate = _find(("kept", "gone", _GIVEN), after)[0]
+    gift = item is not None and (fate == _GIVEN or purpose == _GIFT)
     return purposes[purpose].but(
         risk=_find(_RISKS, rest)[0] or ("sure" if purpose in (*_IDLE, "nothing") else "risky"),
         skill=MEANS.get(_find(MEANS, reply, _BY)[0] or "") or _find(get_args(Skill), rest)[0],
         uses=item and items[item],
-        spends=spends,
-        gift=spends and purposes[purpose].gift,
+        spends=gift or fate == "gone",
+        gift=gift,
     )

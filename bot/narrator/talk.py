@@ -13,7 +13,7 @@ from bot.game.story.heroes import Hero
 from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
 from bot.game.turn import Aside
-from bot.narrator import grammar, questions, recall
+from bot.narrator import questions, recall
 from bot.narrator.past import Past, limits
 from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
@@ -24,9 +24,7 @@ _ANSWER_TOKENS = 130
 _REMEMBERED = 4
 _QUOTES = '"“”„«»「」'
 _FEELINGS = {"pleased": 1, "unmoved": 0, "offended": -1}
-_FEELING = re.compile(rf"[\[(]\s*({'|'.join(_FEELINGS)})\s*[\])]", re.I)
-# Opening with a quotation mark, a small model speaks instead of narrating.
-_GRAMMAR = rf'''root ::= [{_QUOTES}] [^\[]+ "[" {grammar.any_of(_FEELINGS)} "]"'''
+_FEELING = re.compile(rf"[\[(]\s*({'|'.join(_FEELINGS)})(?:\s*\)|\b[^\[\]]*\])", re.I)
 
 
 class Case(NamedTuple):
@@ -64,7 +62,7 @@ def request(past: Past, state: State, asides: Sequence[Aside], case: Case, recal
             messages.append(Message("assistant", f"{escape(aside.answer)} [unmoved]"))
     speaker = f"{hero.name} ({hero.role})" if hero else "A visitor"
     messages.append(Message("user", escape(f'{speaker} says to {person.name}: "{case.words}"')))
-    return Request(tuple(messages), _ANSWER_TOKENS, _GRAMMAR)
+    return Request(tuple(messages), _ANSWER_TOKENS)
 
 
 def visible(text: str, listener: Acquaintance) -> str:

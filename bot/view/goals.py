@@ -70,7 +70,8 @@ def _chance(course: Course, game: Game, state: State, option: Option, ruled: Rul
         return []
     anyone = game.settings.mode == "everyone" and len(game.party) > 1 and option.kind != "written"
     hero = None if anyone else voting.pick_for(game, state, option).hero
-    item = [f"{'spends' if ruled.spends else 'with'} {ruled.uses}"] if ruled.uses else []
+    verb = "with" if not ruled.spends else "gives" if ruled.gift else "spends"
+    item = [f"{verb} {ruled.uses}"] if ruled.uses else []
     if (odds := rulings.odds(course, option, hero, state)) is None:
         return ["Sure" if course.scenario.dice else "", *item]
     suits = hero is not None and ruled.skill in (hero.skill, *hero.advances)

@@ -90,7 +90,10 @@ def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names
             Ruling(uses="rope", spends=True, gift=True),
         ),
         ("Purpose: a gift to a friend | sure | rope, kept", Ruling(uses="rope", spends=True, gift=True)),
-        ("Purpose: small talk | sure | rope, gone", Ruling(uses="rope", spends=True, gift=True)),
+        (
+            "Purpose: Feed the dog | safe | rope, given to Oswin",
+            Ruling(goal=1, risk="safe", uses="rope", spends=True, gift=True),
+        ),
         ("Purpose: food or drink | sure | flask, gone", Ruling(uses="flask", spends=True)),
         ("Means: talk\nPurpose: small talk", Ruling(skill="charm")),
         # With no grammar.

@@ -54,7 +54,7 @@ async def talk(table, script, said=f"{ANSWER} [pleased]", name="pym", actor=BOB)
 
 async def test_talk_is_answered_at_once_and_the_next_scene_and_the_journal_know_it(table, script):
     assert (await talk(table, script)).answer == ANSWER
-    assert admits(script.requests[0]["grammar"], f'"{ANSWER}" [pleased]')
+    assert "grammar" not in script.requests[0]
     assert (table.turn.number, table.turn.state.steps, table.turn.state.clock) == (0, {}, 0)
     people = (await Views(table).journal()).story["People"]
     assert people == ["Mr Pym (here, friendly): The porter."]
@@ -239,3 +239,7 @@ async def test_a_change_of_length_rules_the_ballot_afresh(tables):
     await Moves(table, ANN).configure(length="long")
     await play(table)
     assert table.turn.number == 2
+
+
+async def test_a_reason_given_for_a_feeling_is_not_part_of_the_answer(table, script):
+    assert (await talk(table, script, f"{ANSWER} [pleased, because they asked nicely]")).answer == ANSWER

@@ -175,3 +175,22 @@ async def test_a_host_who_is_forgotten_is_not_named_in_their_rulings(tables, tab
     rows = await tables.services.store.database.read("SELECT body FROM turns UNION ALL SELECT body FROM games")
     kept = str(rows) + (await gather(table, BOB)).model_dump_json()
     assert [trace for trace in (ANN.person.name, str(ANN.person.id)) if trace in kept] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "given"),
+    [
+        ("I hand {} the crowbar.", "crowbar"),
+        ("give two coins to {}", "two coins"),
+        ("I give {} the crowbar and tell her to force the door", None),
+        ("I give {} a shove", None),
+        ("I give the porter the crowbar while {} watches", None),
+    ],
+)
+async def test_a_plain_gift_to_a_friend_is_ruled_without_the_model(table, script, text, given):
+    friend = table.game.party[0]
+    ruling = await ruled(table, text.format(friend.name))
+    assert (ruling.gift, len(script.rulings)) == (bool(given), 0 if given else 1)
+    if given:
+        await play(table, BOBS)
+        assert given in table.turn.state.belongings_of(friend)

@@ -198,7 +198,7 @@ class _Resolution:
         text = act.option.text
         item = items.exactly(ruling.uses, items.number_named(text, ruling.uses))
         friends = [hero.name for hero in self.plan.party if hero.name != act.hero and hero.is_named_in(text)]
-        if ruling.gift and friends and not act.aim:
+        if ruling.gift and friends:
             return [Give(give=item, to=min(friends, key=lambda name: text.casefold().find(name.casefold())))]
         return [Lose(lose=item)]
 

@@ -65,7 +65,8 @@ class Referee:
         corrections = tuple(aside.deed for aside in game.asides if aside.kind == "correction")
         goals = tuple(goal.number for goal in course.open_goals(head.state))
         key = head.id, corrections, goals, frozenset(head.state.held(game.party)), case.hero, terms(option.text)
-        if (ruling := self._given.get(key)) is None and (ruling := await self._ask(game, head, case)):
+        ruling = asking.plain_gift(case) or self._given.get(key)
+        if ruling is None and (ruling := await self._ask(game, head, case)):
             self._given[key] = ruling
         ruling = ruling or rulings.by_default(course, head.state)
         return rulings.checked(course, head.state, game.party, option.text, ruling)
