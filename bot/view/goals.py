@@ -7,6 +7,7 @@ from bot.game.game import Game
 from bot.game.play import voting
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course, OpenGoal
+from bot.game.story import items
 from bot.game.story.effects import Step
 from bot.game.story.state import State
 from bot.game.turn import Obstacle, Option, Ruling, Turn
@@ -70,14 +71,22 @@ def _chance(course: Course, game: Game, state: State, option: Option, ruled: Rul
         return []
     anyone = game.settings.mode == "everyone" and len(game.party) > 1 and option.kind != "written"
     hero = None if anyone else voting.pick_for(game, state, option).hero
-    verb = "with" if not ruled.spends else "gives" if ruled.gift else "spends"
-    item = [f"{verb} {ruled.uses}"] if ruled.uses else []
+    item = [_item(course, state, option, ruled, ruled.uses)] if ruled.uses else []
     if (odds := rulings.odds(course, option, hero, state)) is None:
         return ["Sure" if course.scenario.dice else "", *item]
     suits = hero is not None and ruled.skill in (hero.skill, *hero.advances)
     skill = f"{ruled.skill}{' ★' if suits else ''}" if ruled.skill and game.party else ""
     hindrances = [reason for reason, amount in rulings.modifiers(option, hero, state).items() if amount < 0]
     return [f"{ruled.risk.capitalize()}{' ' if brief else ' · '}{odds}%", skill, *item, *hindrances]
+
+
+def _item(course: Course, state: State, option: Option, ruled: Ruling, held: str) -> str:
+    if not ruled.spends:
+        return f"with {held}"
+    goal = course.open_goal(state, ruled.goal)
+    asked = goal.goal.ways[ruled.way].uses if goal and ruled.way is not None else None
+    share = asked or items.with_count(held, items.number_named(option.text, held))
+    return f"{'gives' if ruled.gift else 'spends'} {share}"
 
 
 def _purpose(course: Course, state: State, option: Option, ruled: Ruling, brief: bool) -> str:

@@ -4,11 +4,12 @@ import pytest
 from pydantic import ValidationError
 
 from bot.game.play import voting
-from bot.game.rules.goals import first_state
+from bot.game.rules.goals import Course, first_state
 from bot.game.scenario import Choice
 from bot.game.story import effects
 from bot.game.story.effects import Context, Gain, Give, Lose
 from bot.game.turn import Plan
+from bot.view import goals
 from tests.stories import HEIST
 from tests.support.game_states import ANN, BOB, CY, at_the_opening, written
 
@@ -58,3 +59,26 @@ def test_naming_a_friend_makes_no_gift():
 def test_a_gift_goes_to_the_friend_who_is_named_first():
     plan = spending("I give Tamsin two apples while Oswin watches", APPLES, uses="apple", gift=True)
     assert plan.state.belongings == {"Hedda": ("1 apple",), "Oswin": ("3 apples",), "Tamsin": ("2 apples",)}
+
+
+def out_of_turn(text, state, **ruling):
+    """Bob's Oswin has acted too often, and Hedda is next."""
+    game, head = at_the_opening(
+        ANN, BOB, CY, scenario=HEIST, state=state | {"acted": {"Hedda": 0, "Oswin": 5, "Tamsin": 0}}
+    )
+    game = written(game, head, BOB, text, HEIST, **ruling)
+    return game, head, voting.plan_for(game, HEIST, head, game.ballot.options[-1])
+
+
+@pytest.mark.parametrize(("spends", "hero"), [(True, "Oswin"), (False, "Hedda")])
+def test_a_hero_parts_with_their_own_item_even_out_of_turn(spends, hero):
+    *_, plan = out_of_turn("I eat an apple", {"belongings": {"Oswin": ("3 apples",)}}, uses="apple", spends=spends)
+    assert plan.acts[0].hero == hero
+
+
+def test_a_gift_from_the_pack_reaches_the_hero_who_carries_it_out_and_the_ballot_says_how_many():
+    state = {"inventory": ("9 coins",)}
+    game, head, plan = out_of_turn("Give three coins to Hedda", state, uses="coins", spends=True, gift=True)
+    assert (plan.state.inventory, plan.state.belongings["Hedda"][-1]) == (("6 coins",), "3 coins")
+    ruled = goals.ruling(Course(HEIST, game.settings), game, head.state, game.ballot.options[-1])
+    assert "gives 3 coins" in ruled.caption

@@ -236,9 +236,18 @@ def pick_for(game: Game, state: State, option: Option, player: int | None = None
     assert game.ballot
     seat = game.seat_of(player) if player is not None else option.author and game.seat_of(option.author.id)
     rivals = game.ballot.party if game.settings.mode == "vote" else ()
-    if seat and seat.hero and spotlight.may_act(state, rivals, seat.hero):
+    if (
+        seat
+        and seat.hero
+        and spotlight.may_act(state, () if _spends_own(option, state, seat.hero) else rivals, seat.hero)
+    ):
         return Pick(option, seat.hero)
     return Pick(option, next((hero for hero in game.ballot.party if hero.name == game.ballot.lead), None))
+
+
+def _spends_own(option: Option, state: State, hero: Hero) -> bool:
+    """Nobody else can drink a hero's flask for them, or give it away."""
+    return bool(option.ruling and option.ruling.spends and option.ruling.uses in state.belongings_of(hero))
 
 
 def plan_for(game: Game, scenario: Scenario, head: Turn, winner: Option) -> Plan:

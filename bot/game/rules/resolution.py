@@ -197,7 +197,9 @@ class _Resolution:
             return []
         text = act.option.text
         item = items.exactly(ruling.uses, items.number_named(text, ruling.uses))
-        friends = [hero.name for hero in self.plan.party if hero.name != act.hero and hero.is_named_in(text)]
+        named = [hero.name for hero in self.plan.party if hero.is_named_in(text)]
+        # The friend who is named may be the very hero whose turn it is to carry the action out.
+        friends = [name for name in named if name != act.hero] or named
         if ruling.gift and friends:
             return [Give(give=item, to=min(friends, key=lambda name: text.casefold().find(name.casefold())))]
         return [Lose(lose=item)]
