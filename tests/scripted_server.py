@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from os.path import commonprefix
 
+from bot.narrator import probe
+
 CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
 OWNERS = {"koboldcpp": "koboldcpp", "llama.cpp": "llamacpp", "vllm": "vllm", "openai": "system"}
 OPENAI_FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "temperature", "stream", "stream_options"}
@@ -55,6 +57,15 @@ def is_sketch(body: dict) -> bool:
     return "Pause the story and plan ahead" in body["messages"][-1]["content"]
 
 
+def is_probe(body: dict) -> bool:
+    return probe.CASES[0].scene in body["messages"][-1]["content"]
+
+
+def passing_the_probe(body: dict) -> str:
+    changes = ([*(f"gained: {i}" for i in case.gained), *(f"lost: {i}" for i in case.lost)] for case in probe.CASES)
+    return "\n".join("\n".join([f"Scene {n}", *lines]) for n, lines in enumerate(changes, 1)) + "\n"
+
+
 def tokens(text: str) -> int:
     return -(-len(text) // 4)
 
@@ -85,6 +96,9 @@ class ScriptedServer:
         self.sketch: Callable[[dict], Scripted] = lambda body: ""
         """Likewise for an improvised scene, recorded in `sketches`."""
         self.sketches: list[dict] = []
+        self.probe: Callable[[dict], Scripted] = passing_the_probe
+        """Likewise for the probe, recorded in `probes`. It is never held."""
+        self.probes: list[dict] = []
         self.requests: list[dict] = []
         """Bodies of streamed requests."""
         self.warmups: list[dict] = []
@@ -211,6 +225,7 @@ class ScriptedServer:
             self.most_at_once = max(self.most_at_once, len(self._running))
             if self.record:
                 streamed = self.rulings if is_ruling(body) else self.sketches if is_sketch(body) else self.requests
+                streamed = self.probes if is_probe(body) else streamed
                 (streamed if body.get("stream") else self.warmups).append(body)
             if objection := self._objection(body):
                 return objection
@@ -219,8 +234,10 @@ class ScriptedServer:
             self._cache = prompt
             if not body.get("stream"):
                 return ""
-            if self.replies and not (is_ruling(body) or is_sketch(body)):
+            if self.replies and not (is_ruling(body) or is_sketch(body) or is_probe(body)):
                 return self.replies.popleft()
+        if is_probe(body):
+            return self.probe(body)
         if is_sketch(body):
             return self.sketch(body)
         return self.rule(body) if is_ruling(body) else self.answer(body)
@@ -313,7 +330,9 @@ class _Handler(BaseHTTPRequestHandler):
                 script._end(key)
                 self._send(reply.code, reply.body or {"detail": {"msg": "Scripted failure."}}, reply.headers)
             elif body.get("stream"):
-                self._stream(script, key, reply if isinstance(reply, Finish | Drop) else Finish(reply), usage)
+                self._stream(
+                    script, key, reply if isinstance(reply, Finish | Drop) else Finish(reply), usage, is_probe(body)
+                )
             else:
                 script._park(key, None, self._gone)
                 script._end(key)
@@ -321,7 +340,9 @@ class _Handler(BaseHTTPRequestHandler):
         finally:
             script._end(key)
 
-    def _stream(self, script: ScriptedServer, key: object, reply: Finish | Drop, usage: dict) -> None:
+    def _stream(
+        self, script: ScriptedServer, key: object, reply: Finish | Drop, usage: dict, never_held: bool = False
+    ) -> None:
         text = reply.text
         chunks = [text[i : i + 24] for i in range(0, len(text), 24)] if isinstance(text, str) else text
         self.send_response(200)
@@ -330,7 +351,7 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(reply, Finish) and reply.thinking:
             self._delta({"reasoning_content": reply.thinking})
         sent = 0
-        while not (aborted := script._park(key, sent, self._gone)) and sent < len(chunks):
+        while not (aborted := not never_held and script._park(key, sent, self._gone)) and sent < len(chunks):
             self._delta({"content": chunks[sent]})
             sent += 1
         if isinstance(reply, Drop):

@@ -1,4 +1,4 @@
-"""One short call, made once for each model, that decides whether its claims about items are believed."""
+"""One short call, made once for each model, that decides whether it is capable or weak."""
 
 import re
 from collections.abc import Sequence

@@ -33,7 +33,7 @@ class Services:
     vector_index: VectorIndex | None = None
     """Without it, recall goes by words alone."""
     trust_model: bool | None = None
-    """The owner's word on whether claims about items are believed."""
+    """The owner's word on whether the model is capable."""
     media_options: MediaOptions = field(default_factory=MediaOptions)
     closing: bool = False
     _tasks: set[asyncio.Task[None]] = field(default_factory=set)
@@ -49,6 +49,9 @@ class Services:
         return Makers(self.queue, self.media_options, lambda: self.now())
 
     async def trusts(self, model: str) -> bool:
+        """Every prompt depends on it, so a new model is probed before its first. That is usually a draft."""
+        if await self.trust.is_untried(model):
+            await asyncio.shield(self.spawn(self.trust.try_out(model)))
         return await self.trust.known(model) is not False
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

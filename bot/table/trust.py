@@ -1,4 +1,4 @@
-"""Whether a model's claims about items are believed. A short probe decides, once for each model."""
+"""Whether a model is capable, and so is told everything and believed about items. A short probe decides, once."""
 
 import asyncio
 from contextlib import suppress
@@ -17,6 +17,7 @@ class Trust:
         self._queue = queue
         self._decided = decided
         self._known: dict[str, bool | None] = {}
+        self._tried: set[str] = set()
         self._probing = asyncio.Lock()
 
     async def known(self, model: str) -> bool | None:
@@ -28,8 +29,15 @@ class Trust:
             self._known.setdefault(model, stored == "true" if stored else None)
         return self._known[model]
 
+    async def is_untried(self, model: str) -> bool:
+        return model not in self._tried and await self.known(model) is None
+
+    async def try_out(self, model: str) -> None:
+        """If the probe cannot be made, it is left until there is a claim to judge."""
+        await self.believes(NO_TABLE)
+        self._tried.add(model)
+
     async def believes(self, guild: int) -> bool:
-        """Asked only when there is a claim to judge, so a model that makes none is never probed."""
         with suppress(ModelError, StoreError):
             async with self._probing:
                 model = (await self._queue.server.connect()).model

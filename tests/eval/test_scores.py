@@ -95,7 +95,7 @@ def test_a_failing_server_is_an_error_and_no_score(evaluate, script):
     ids=["right", "silent", "careless"],
 )
 def test_items_are_scored_and_probed(evaluate, script, report, changed, unchanged, believed):
-    script.answer = items_model(report)
+    script.answer = script.probe = items_model(report)
     scores, _ = evaluate("--suite", "items")
     assert (scores[item_suite.CHANGED], scores[item_suite.UNCHANGED]) == ((changed, 16), (unchanged, 8))
     assert scores["The probe believes this model about items"] == believed

@@ -5,7 +5,6 @@ import pytest
 from bot.cli import startup
 from bot.cli.config import Config
 from bot.llm.client.server import ModelServer
-from bot.narrator import probe
 from bot.table.registry import Tables
 from tests.narrator.test_probe import answer
 from tests.scripted_server import Status
@@ -16,16 +15,12 @@ pytestmark = pytest.mark.usefixtures("no_errors_logged")
 FOUND = reply("You pocket an amber key.", "trust: +5\ngained: amber key")
 
 
-def is_probe(body):
-    return probe.CASES[0].scene in body["messages"][-1]["content"]
-
-
 def probes(script):
-    return sum(map(is_probe, script.requests))
+    return len(script.probes)
 
 
 def answer_with(script, verdict, turn=FOUND):
-    script.answer = lambda body: verdict if is_probe(body) else turn
+    script.probe, script.answer = lambda body: verdict, lambda body: turn
 
 
 async def keeps_the_key(tables):
@@ -37,7 +32,8 @@ async def keeps_the_key(tables):
 @pytest.mark.parametrize("passes", [True, False])
 async def test_a_model_is_probed_once_and_the_verdict_outlasts_a_restart(tmp_path, script, passes):
     verdict, scene = answer() if passes else "No idea.", FOUND.partition("\n")[0]
-    script.answer = lambda body: verdict if is_probe(body) else FOUND if "grammar" in body else scene
+    script.probe = lambda body: verdict
+    script.answer = lambda body: FOUND if "grammar" in body else scene
     for _ in range(2):
         async with tables_at(tmp_path / "db", script.url) as tables:
             assert await asyncio.gather(keeps_the_key(tables), keeps_the_key(tables)) == [passes] * 2
@@ -54,10 +50,11 @@ async def test_each_model_has_its_own_verdict(tmp_path, script):
             assert (await keeps_the_key(tables), probes(script)) == (passes, probed)
 
 
-async def test_a_model_that_claims_no_item_is_never_probed(tmp_path, script):
-    answer_with(script, answer(), reply(stats="trust: +5"))
+async def test_a_model_that_claims_no_item_is_still_probed_before_its_first_scene(tmp_path, script):
+    answer_with(script, "No idea.", reply(stats="trust: +5"))
     async with tables_at(tmp_path / "db", script.url) as tables:
-        assert (await keeps_the_key(tables), probes(script)) == (False, 0)
+        assert (await keeps_the_key(tables), probes(script)) == (False, 1)
+    assert script.requests[0]["temperature"] == 0.5
 
 
 async def test_a_probe_that_could_not_be_made_is_no_verdict(tmp_path, script):

@@ -107,7 +107,9 @@ async def _measure(trial, writing, url, hardware, folder):
     server = ModelServer(address := url or "http://simulated")
     server._http._client = httpx.AsyncClient(transport=meter)
     with asyncio.get_running_loop().in_real_time():
-        services = await open_services(folder / "games.db", server, crowd.embedding_model() if url else None)
+        services = await open_services(
+            folder / "games.db", server, crowd.embedding_model() if url else None, trust_model=True
+        )
     services.now, services.media_options, queue = now, MediaOptions(pictures=url is None), services.queue
     try:
         design = {"Hearthtale": Hearthtale, "Reference": Reference}[trial.design](services)
