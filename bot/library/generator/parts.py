@@ -171,7 +171,7 @@ _PARTS = {
             title,
             (
                 *_goal(road, "Goal"),
-                _one("The item that the goal wins", f"Act {road} prize"),
+                _one("The item that the goal wins", f"Act {road} item name"),
                 _side_goal(road, "A side goal that finds the secret"),
             ),
         )

@@ -83,7 +83,7 @@ FORMS = (
         _form(
             road,
             ", at {Act " + road + " place}. The heroes never see the other road.",
-            ("prize", "one object, in a few words, that is kept here and would help against the enemy", 48, 5),
+            ("item name", "two or three words: an object kept here that would help against the enemy", 48, 4),
             ("goal", "a command of under ten words, to get hold of that object", LONGEST_GOAL),
             ("closing", "one sentence: they have it, and this is why they go on to {Act 4 place}", 300),
             ("side goal", "a command of under ten words, to search or ask here for the enemy's secret", LONGEST_GOAL),
@@ -162,7 +162,7 @@ def _first_goals(answers: Answers, *, goes_on: bool) -> list[Goal]:
 
 def _road_goals(answers: Answers, road: str, *, goes_on: bool) -> list[Goal]:
     main = _main(answers, f"Act {road}", 4, closes=goes_on).but(next="act 4" if goes_on else END)
-    if prize := answers.get(f"Act {road} prize"):
+    if prize := answers.get(f"Act {road} item name"):
         main = main.but(reward=(*main.reward, Gain(gain=bare(prize))))
     if not (secret := answers.get("Secret")):
         return [main]
