@@ -227,3 +227,10 @@ def test_whatever_is_missing_the_game_can_be_won_but_not_by_idling(missing, miss
 
     assert any(outcome(seed, balance.thoughtful) == "win" for seed in range(20))
     assert outcome(0, balance.idle) == "loss"
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"), [('"Ring the bell."', "Ring the bell"), ('Shout "Fire"', 'Shout "Fire"')]
+)
+def test_a_goal_loses_the_quotation_marks_around_it(written, shown):
+    assert assemble(ANSWERS | {"Act 1 goal": written}, "Boats", "teen").scenes[0].goals[0].text == shown

@@ -127,8 +127,8 @@ def with_spares(rows: Rows, most: int) -> Rows:
 
 
 def as_command(answer: str) -> str:
-    """As a ballot or a list of goals shows it, with no full stop."""
-    return answer.rstrip(".。 ") or answer
+    """As a ballot or a list of goals shows it, with no full stop and no quotation marks around it."""
+    return re.sub(r'^["“]([^"“”]+)["”]\.?$', r"\1", answer).rstrip(".。 ") or answer
 
 
 def distinct(things: Iterable[T], text: Callable[[T], str]) -> tuple[T, ...]:
