@@ -13,14 +13,13 @@ from bot.eval.scores import RecordingServices, Scores, row, write
 from bot.game.errors import Refused
 from bot.game.game import Ballot
 from bot.game.play import revision
-from bot.game.rules.goals import Course
 from bot.game.rules.route import scene_at
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.story.effects import Clue, Gain, Lose
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.queue.scheduler import Job
-from bot.narrator import block_prompt, plan_text, recall
+from bot.narrator import plan_text, recall
 from bot.narrator.replies import naming, options, parser
 from bot.narrator.text import language_of, sentences
 from bot.table.registry import Tables
@@ -93,10 +92,11 @@ class Evaluation:
     def _score(self, table: Table, parent: Turn, job: Job) -> None:
         scenario, turn, add = table.scenario, table.turn, self._scores.add
         raw = parser.parse(job.text, scenario, turn.plan, cut_off=job.cut_off)
-        if (writing := table.turn_writer.writing) and (blocks := writing.blocks):
+        writing = table.turn_writer.writing
+        assert writing
+        if blocks := writing.blocks:
             raw = parser.with_blocks(raw, blocks.text, scenario, turn.plan, cut_off=blocks.cut_off)
-        trusted = writing is None or writing.part.past.trusted
-        asked = block_prompt.to_write(Course(scenario, table.game.settings), turn.plan, trusted=trusted)
+        asked = writing.part.past.wanted(turn.plan).to_write
         given = options.read(raw.actions, asked)
         add(PLAYABLE, bool(turn.plan.ending or (table.game.ballot and table.game.ballot.options)))
         if asked:

@@ -15,8 +15,8 @@ from bot.game.play import extras
 from bot.game.rules.goals import Course
 from bot.game.scenario import PLAIN_CHOICES, Rating, Scenario
 from bot.game.settings import REPLY_WORDS, Settings
-from bot.game.turn import Turn
-from bot.narrator import plan_text
+from bot.game.turn import Plan, Turn
+from bot.narrator import plan_text, wanted
 from bot.narrator.request import Message
 from bot.narrator.text import escape, is_english
 
@@ -149,6 +149,9 @@ class Past:
     @cached_property
     def course(self) -> Course:
         return Course(self.scenario, self.settings)
+
+    def wanted(self, plan: Plan) -> wanted.Wanted:
+        return wanted.after(self.course, plan, trusted=self.trusted)
 
     def _after_the_gap(self, text: str) -> str:
         remembered = [f"The story so far: {self.summary}"] if self.summary else []

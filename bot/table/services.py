@@ -42,17 +42,14 @@ class Services:
 
     @cached_property
     def trust(self) -> Trust:
-        return Trust(self.store, self.queue, self.trust_model)
+        return Trust(self.store, self.queue, self.spawn, self.trust_model)
 
     @cached_property
     def makers(self) -> Makers:
         return Makers(self.queue, self.media_options, lambda: self.now())
 
     async def trusts(self, model: str) -> bool:
-        """Every prompt depends on it, so a new model is probed before its first. That is usually a draft."""
-        if await self.trust.is_untried(model):
-            await asyncio.shield(self.spawn(self.trust.try_out(model)))
-        return await self.trust.known(model) is not False
+        return await self.trust.trusts(model)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)

@@ -50,7 +50,7 @@ def test_the_items_that_a_goal_moves_stay_put_while_the_party_works_at_it(truste
 @pytest.mark.parametrize(("language", "opener"), [(None, "Let's "), ("German", "")])
 def test_a_weak_model_is_given_each_skill_and_in_english_the_first_word_which_players_do_not_see(language, opener):
     weak, plan = past(CRYPT.but(language=language), False), plan_with("success")
-    offers = block_prompt.to_write(weak.course, plan, trusted=False)
+    offers = weak.wanted(plan).to_write
     texts = ["wade in", "ring the bell", "climb down", "tie the rope", "shout"]
     reply = "\n".join(
         ["[ACTIONS]", *(f"{lead} {opener}{t}" for lead, t in zip(plan_text.leads(offers), texts, strict=True))]
@@ -65,18 +65,16 @@ def test_a_trusted_model_words_its_options_freely_and_names_their_skills():
     good, plan = past(CRYPT, True), plan_with("success")
     request = block_prompt.for_blocks(good, plan, scene := prompt.for_turn(good, plan, []), "So.")
     assert "Let's" not in request.grammar + request.messages[-1].content and scene.temperature is None
-    assert sum(offer.skill is None for offer in block_prompt.to_write(good.course, plan)) == 4
+    assert sum(offer.skill is None for offer in good.wanted(plan).to_write) == 4
 
 
 @pytest.mark.parametrize("trusted", [True, False])
 def test_a_side_goal_is_offered_in_its_own_words_only_in_a_weak_models_place(trusted):
     goals = [{"text": "Get down the stair"}, {"text": "Ring the bell", "side": True}]
     scenario = CRYPT.but(scenes=(Scene(goals=goals), CRYPT.scenes[1]))
-    course, plan = past(scenario, trusted).course, plan_with("success", scenario)
-    assert [offer.goal.number for offer in block_prompt.to_write(course, plan, trusted=trusted)] == [1] * 4 + [
-        2
-    ] * trusted
-    ready = [(choice.text, choice.goal) for choice in block_prompt.ready_worded(course, plan, trusted=trusted)]
+    wanted = past(scenario, trusted).wanted(plan_with("success", scenario))
+    assert [offer.goal.number for offer in wanted.to_write] == [1] * 4 + [2] * trusted
+    ready = [(choice.text, choice.goal) for choice in wanted.ready_worded]
     assert ready == ([] if trusted else [("Ring the bell", 2)])
 
 

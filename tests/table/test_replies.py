@@ -8,7 +8,7 @@ import pytest
 from bot.game.play import voting
 from bot.game.rules.goals import Course
 from bot.library.parsing.scenario_file import read_scenario
-from bot.narrator import block_prompt, plan_text
+from bot.narrator import plan_text, wanted
 from bot.table.moves import Moves
 from tests.scripted_server import Finish
 from tests.support.game_states import at_the_opening
@@ -90,7 +90,7 @@ async def test_a_reply_cut_off_inside_a_speech_ends_at_its_last_whole_sentence(a
 async def test_any_prose_and_options_are_admitted_and_kept(after, script, passage):
     game, opening = at_the_opening(ANN.person, scenario=TOLL, seed="7", length="endless")
     plan = voting.plan_for(game, TOLL, opening, game.ballot.options[0])
-    leads = plan_text.leads(block_prompt.to_write(Course(TOLL, game.settings), plan))
+    leads = plan_text.leads(wanted.after(Course(TOLL, game.settings), plan).to_write)
     lines = (f"{lead} {text}" for lead, text in zip(leads, OPTIONS, strict=True))
     table = await after(passage, blocks := "\n".join(["[STATS]", "[ACTIONS]", *lines]))
     scene, request = script.requests

@@ -6,7 +6,8 @@ go on, and whatever is not part of a cycle is freed as usual.
 
 import gc
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -16,17 +17,27 @@ _NEVER = 2**30
 _holds: set[object] = set()
 
 
+@contextmanager
+def full_collections_put_off() -> Iterator[None]:
+    hold = _hold()
+    try:
+        yield
+    finally:
+        _release(hold)
+
+
 def without_full_collections(build: Callable[[], Result]) -> Result:
     """From now until the result has been freed."""
+    with full_collections_put_off():
+        result = build()
+        weakref.finalize(result, _release, _hold())
+        return result
+
+
+def _hold() -> object:
     _holds.add(hold := object())
     gc.set_threshold(*_USUAL[:2], _NEVER)
-    try:
-        result = build()
-    except BaseException:
-        _release(hold)
-        raise
-    weakref.finalize(result, _release, hold)
-    return result
+    return hold
 
 
 def _release(hold: object) -> None:

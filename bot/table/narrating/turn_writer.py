@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from bot.game.game import Game, PendingTurn
 from bot.game.rules import claims, company
-from bot.game.rules.goals import Course
-from bot.game.scenario import Scenario
+from bot.game.scenario import Choice, Scenario
 from bot.game.story.effects import Effect
 from bot.game.story.state import State
 from bot.game.turn import Plan, Turn
@@ -54,19 +53,6 @@ class TurnWriter:
             latest = await self._tell_part(game, part, None, on_change)
             told = turn_parts.joined(told, latest)
         accepted, state = await self._settle(game, plan, told.claims)
-        course = Course(self._scenario, game.settings)
-        trusted = part.past.trusted
-        offers, new = block_prompt.offers_after(course, plan), block_prompt.to_write(course, plan, trusted=trusted)
-        absent = [person.name for person in company.absent(course, state)]
-        choices = options.within_earshot(options.read(told.actions, new), absent, told.narration)
-        if len(options.offered(choices, new, plan.but(kept=()), parent)) < min(len(new), options.FEWEST_OPTIONS):
-            asked = block_prompt.for_options(part.past, plan, part.request, latest.narration)
-            choices += options.read(await self._options(game, asked), new)
-        choices = options.offered(choices, offers, plan, parent)
-        served = {choice.goal for choice in choices}
-        choices += tuple(
-            each for each in block_prompt.ready_worded(course, plan, trusted=trusted) if each.goal not in served
-        )
         return Turn(
             id=telling.id,
             parent=parent.id,
@@ -75,10 +61,24 @@ class TurnWriter:
             verdict=telling.verdict,
             narration=told.narration,
             claims=accepted,
-            choices=choices,
+            choices=await self._choices(game, parent, plan, state, told, part, latest.narration),
             state=state,
             window=part.window,
         )
+
+    async def _choices(
+        self, game: Game, parent: Turn, plan: Plan, state: State, told: parser.ParsedReply, part: Part, part_told: str
+    ) -> tuple[Choice, ...]:
+        """If the reply has too few, the model is asked again, after the turn's last `part`."""
+        wanted = part.past.wanted(plan)
+        new, absent = wanted.to_write, [person.name for person in company.absent(part.past.course, state)]
+        choices = options.within_earshot(options.read(told.actions, new), absent, told.narration)
+        if len(options.offered(choices, new, plan.but(kept=()), parent)) < min(len(new), options.FEWEST_OPTIONS):
+            asked = block_prompt.for_options(part.past, plan, part.request, part_told)
+            choices += options.read(await self._options(game, asked), new)
+        choices = options.offered(choices, wanted.offers, plan, parent)
+        served = {choice.goal for choice in choices}
+        return (*choices, *(each for each in wanted.ready_worded if each.goal not in served))
 
     async def _settle(self, game: Game, plan: Plan, claimed: Sequence[Effect]) -> tuple[tuple[Effect, ...], State]:
         accepted, state = claims.settle(self._scenario, plan, claimed)

@@ -13,7 +13,7 @@ from bot.game.rules.goals import Course, first_state
 from bot.game.settings import Settings
 from bot.game.turn import Plan, Turn
 from bot.llm.embeddings import WIDTH, EmbeddingModel
-from bot.narrator import block_prompt, recall
+from bot.narrator import recall, wanted
 from bot.narrator.chapters import Chapter
 from bot.narrator.replies import options, parser
 from bot.store import games
@@ -66,7 +66,7 @@ def told_turn(game, scenario, parent, reply, window):
     """The turn that a reply makes of a closed vote."""
     plan = game.telling.plan
     told = parser.parse(reply, scenario, plan)
-    offers = block_prompt.offers_after(Course(scenario, game.settings), plan)
+    offers = wanted.after(Course(scenario, game.settings), plan).offers
     accepted, state = claims.settle(scenario, plan, told.claims)
     return Turn(
         id=game.telling.id,
