@@ -1,4 +1,4 @@
-"""The background work of a sequel's lobby. Each step is saved, and each call gives way to any table's live turn."""
+"""The background work of a sequel's lobby. Each step is saved, and each call gives way to live turns for a time."""
 
 import asyncio
 import logging

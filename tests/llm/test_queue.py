@@ -132,6 +132,17 @@ async def test_a_scenario_gives_way_only_to_a_live_turn(serve, arriving, optiona
     assert scenario.running is not interrupted
 
 
+@pytest.mark.parametrize(("optional", "place"), [(False, 7), (True, 13)])
+async def test_on_a_server_with_no_gaps_a_scenario_gets_its_turn_and_a_draft_does_not(serve, optional, place):
+    rig = serve()
+    await rig.parked("scene")
+    waiting = rig.ask("waiting", Priority.LIKELY, table=-1, optional=optional)
+    turns = [rig.ask(table=2 + number % 3) for number in range(12)]
+    rig.script.release()
+    await results(waiting, *turns)
+    assert rig.order.index("waiting") == place
+
+
 async def test_options_that_are_owed_go_before_a_draft(serve):
     rig = serve()
     await rig.parked("scene")

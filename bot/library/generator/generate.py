@@ -1,8 +1,8 @@
 """A whole scenario from a one-line premise, a host's notes, or both.
 
-It is one conversation of short calls, each of which gives way to a live turn. Each call's prompt is the last one's with
-more at its end, so the server reads only what is new. The conversation is rebuilt from the answers for every call, so
-they are all that has to be kept to carry on later.
+It is one conversation of short calls, which give way to live turns for a time. Each call's prompt is the last one's
+with more at its end, so the server reads only what is new. The conversation is rebuilt from the answers for every call,
+so they are all that has to be kept to carry on later.
 """
 
 from collections.abc import Awaitable, Callable, Iterator

@@ -16,7 +16,7 @@ class Priority(IntEnum):
     LIVE = 0
     """A person is waiting."""
     OVERDUE = 1
-    """A late summary. It takes its fair turn with live work and is not interrupted."""
+    """A late summary or scenario. It takes its fair turn with live work and is not interrupted."""
     LIKELY = 2
     """The leading option's draft, or warming the next table. Unless it is optional, it is a scenario or a sequel."""
     SOON = 3
@@ -58,6 +58,8 @@ class Job:
         self.model: str | None = None
         """The one that is writing it, once it has started."""
         self.text = ""
+        self.overtaken = 0
+        """How many live jobs have started while it was awaited and queued."""
         self.running = False
         self.cut_off = False
         self.error: ModelError | None = None

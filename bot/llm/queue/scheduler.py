@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 _CLOSE_SECONDS = 2.0
 # With this many waiting, a scene's options would be late anyway, and putting them off only costs a change of slot.
 _LONG_QUEUE = 4
+# A busy server has no gaps, so a scenario or a sequel that always gave way would never be written.
+_MOST_OVERTAKEN = 6
 
 
 class GpuQueue:
@@ -197,6 +199,8 @@ class GpuQueue:
             self._idle.pop(job, None)
 
     def _dispatch(self) -> None:
+        for late in [job for job in self._idle if job.is_awaited and job.overtaken >= _MOST_OVERTAKEN]:
+            late.prioritise(Priority.OVERDUE)
         long_queue = len(self._live) >= _LONG_QUEUE and self.server.info and self.server.info.slots
         if long_queue and not self._attempts:
             for owed in [job for job in self._idle if job.is_owed and job.table == self._worker.caches.table]:
@@ -246,6 +250,8 @@ class GpuQueue:
         self._file(job)
         if job.live:
             self._order.served(job)
+            for other in self._idle:
+                other.overtaken += other.is_awaited
         job.announce()
         task = asyncio.create_task(self._run(attempt), name="model request")
         self._tasks.add(task)
