@@ -5,7 +5,7 @@ from typing import TextIO
 
 from pydantic import TypeAdapter
 
-from bot.eval.scores import Scores, row, write
+from bot.eval.scores import Scores, row, with_progress, write
 from bot.game.rules.goals import first_state
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import Settings
@@ -49,7 +49,7 @@ async def run(services: Services, transcript: TextIO | None) -> list[str]:
 
     scores = Scores([RIGHT, CHANGED, UNCHANGED])
     write(transcript, "# Items")
-    for case in cases():
+    for case in with_progress(cases(), "Items"):
         reply = await ask(_request(case))
         right = not probe.mistakes(prose.strip_reasoning(reply), case)
         scores.add(RIGHT, right)

@@ -9,7 +9,7 @@ from typing import TextIO
 from rapidfuzz import fuzz
 
 from bot.eval import players
-from bot.eval.scores import RecordingServices, Scores, row, write
+from bot.eval.scores import RecordingServices, Scores, row, with_progress, write
 from bot.game.errors import Refused
 from bot.game.game import Ballot
 from bot.game.play import revision
@@ -54,17 +54,20 @@ class Evaluation:
         self._seconds = 0.0
 
     async def play(self, scenarios: Sequence[Scenario], turns: int) -> None:
-        for scenario in cycle(scenarios):
-            if self._turns >= turns:
-                return
-            table = await players.begin(self._tables, scenario, self._settings, str(self._chance.random()))
-            table.watchers.append(self._keep_job)
-            write(self._transcript, f"# {scenario.title}\n\n{table.turn.narration}")
-            while not table.game.over and self._turns < turns:
-                await self._turn(table)
+        upcoming, table = cycle(scenarios), None
+        for _ in with_progress(range(turns), "Play"):
+            if table is None or table.game.over:
+                table = await self._begin(next(upcoming))
+            await self._turn(table)
             if ending := table.turn.plan.ending:
                 self._scores.add(WON, ending.outcome == "win")
                 write(self._transcript, f"Ending: {ending.title} ({ending.outcome})")
+
+    async def _begin(self, scenario: Scenario) -> Table:
+        table = await players.begin(self._tables, scenario, self._settings, str(self._chance.random()))
+        table.watchers.append(self._keep_job)
+        write(self._transcript, f"# {scenario.title}\n\n{table.turn.narration}")
+        return table
 
     def _keep_job(self, table: Table) -> None:
         self._job = table.turn_writer.job or self._job

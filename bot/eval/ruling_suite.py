@@ -8,7 +8,7 @@ from typing import TextIO
 from pydantic import TypeAdapter
 
 from bot.eval import players
-from bot.eval.scores import RecordingServices, Scores, row, write
+from bot.eval.scores import RecordingServices, Scores, row, with_progress, write
 from bot.game.base import Frozen
 from bot.game.play import voting
 from bot.game.scenario import Scenario
@@ -75,7 +75,7 @@ async def table_at(tables: Tables, scenario: Scenario, scene: int) -> Table:
 async def run(services: RecordingServices, transcript: TextIO | None) -> list[str]:
     scores = Scores([USEFUL, KEPT, TURNED_DOWN, GOAL, IMPOSSIBLE, POSSIBLE, ITEM, NO_ITEM, SPENT])
     tables, seconds = Tables(services), 0.0
-    for group in scenes():
+    for group in with_progress(scenes(), "Rulings"):
         table = await table_at(tables, group.bundled(), group.scene)
         write(transcript, f"# Rulings: {table.scenario.title}, scene {group.scene}")
         for case in group.cases:

@@ -1,15 +1,20 @@
-"""What the suites share: counting right answers, and writing down what the model said."""
+"""What the suites share: counting right answers, showing progress, and writing down what the model said."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TextIO
+from typing import TextIO, TypeVar
+
+from rich.console import Console
+from rich.progress import track
 
 from bot.game.game import Game
 from bot.llm.queue.scheduler import Job, Priority
 from bot.narrator.request import Request
 from bot.table.services import Services
 from bot.terminal.output import printable
+
+_Step = TypeVar("_Step")
 
 
 def row(label: str, value: str) -> str:
@@ -32,6 +37,12 @@ class Scores:
 
 def _share(part: int, whole: int) -> str:
     return f"{part:>4} of {whole:<4} {part / whole:.0%}" if whole else "none came up"
+
+
+def with_progress(steps: Sequence[_Step], title: str) -> Iterable[_Step]:
+    """A suite can take an hour on a CPU."""
+    console = Console(stderr=True)
+    return track(steps, title, console=console, transient=True, refresh_per_second=1, disable=not console.is_terminal)
 
 
 def write(transcript: TextIO | None, text: str) -> None:

@@ -139,3 +139,12 @@ def test_plain_eval_runs_all_three_suites(evaluate, script, flag):
     others = [request for request in [*script.requests, *script.rulings] if request not in scenes]
     assert len(scenes) >= 4 and not any("grammar" in request for request in scenes)
     assert {"grammar" in request for request in others} == {flag == "--grammar"}
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_is_shown_only_in_a_terminal_and_never_among_the_scores(evaluate, script, monkeypatch, terminal):
+    monkeypatch.setenv("TTY_COMPATIBLE", str(int(terminal)))
+    monkeypatch.setenv("TERM", "xterm")
+    done = CliRunner().invoke(app, ["eval", "--suite", "items"], catch_exceptions=False)
+    assert ("100%" in done.stderr) is terminal
+    assert done.stdout.startswith("Items\n") and "\x1b" not in done.stdout

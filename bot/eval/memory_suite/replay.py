@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from bot.eval.memory_suite import baselines
 from bot.eval.memory_suite.story import Story
+from bot.eval.scores import with_progress
 from bot.game.game import Game
 from bot.game.settings import Settings
 from bot.game.turn import Person, Turn
@@ -45,7 +46,7 @@ class Replay:
         return cls(services, story, await services.store.games.create(game, story.scenario), file)
 
     async def play_to(self, last: int) -> None:
-        for turn in self.story.turns(last)[len(self.turns) :]:
+        for turn in with_progress(self.story.turns(last)[len(self.turns) :], f"Playing to turn {last}"):
             window = (await self.context_builder.past(self.game, self.turns[-1])).window if self.turns else 1
             self.turns.append(turn.but(window=window))
             await self.services.store.games.commit(self.game, self.turns[-1])
@@ -63,7 +64,7 @@ class Replay:
 
     async def reference_summary(self, last: int) -> str:
         turns, summary, every = self.story.turns(last), self.story.opening, baselines.REFERENCE_EVERY
-        for number in range(every, last + 1, every) if self._file else ():
+        for number in with_progress(range(every, last + 1, every), "The reference's summaries") if self._file else ():
             if number not in self._kept.reference:
                 request = baselines.rewrite(summary, turns[number - every + 1 : number + 1])
                 self._kept.reference[number] = await self.services.submit(self.game, request, Priority.LIVE).result()

@@ -8,6 +8,7 @@ from typing import Literal, TextIO, get_args
 from bot.eval.memory_suite import baselines
 from bot.eval.memory_suite.replay import Replay, summaries_file
 from bot.eval.memory_suite.story import PLANTED_BY, Planted, Story, Wording, doing
+from bot.eval.scores import with_progress
 from bot.llm.queue.scheduler import Priority
 from bot.narrator import questions
 from bot.narrator.request import Request
@@ -45,7 +46,7 @@ class Suite:
         game, head = replay.game, replay.turns[-1]
         chapter = await self._services.store.memories.latest_chapter(game.id)
         self._mark_summary(replay.story, distance, "hearthtale", chapter.so_far if chapter else "")
-        for fact in replay.story.facts:
+        for fact in with_progress(replay.story.facts, f"Asking hearthtale after {distance} turns"):
             for wording in _WORDINGS:
                 if wording == "action":
                     request = (await replay.context_builder.for_part(game, head, doing(fact.action, head))).request
@@ -61,7 +62,7 @@ class Suite:
             notes = baselines.reference(summary, turns)
         else:
             notes = await baselines.truncated(turns, self._services.queue.server)
-        for fact in replay.story.facts:
+        for fact in with_progress(replay.story.facts, f"Asking {design} after {distance} turns"):
             for wording in _WORDINGS:
                 request = questions.request(notes, getattr(fact, wording), ())
                 await self._mark(replay, distance, design, fact, wording, request)
