@@ -15,7 +15,7 @@ _COMFORT = "If the story goes somewhere you would rather it didn't. Nobody learn
 @on_click("more", cost="click")
 async def more(context: Context) -> None:
     game, route, may = context.table.game, context.here, context.views.allowed(context.actor)
-    aids = [button("Speak…", route.to("say_form"))] if may.speak else []
+    aids = [button("Speak to the party…", route.to("say_form"))] if may.speak else []
     aids += [button("Hint", route.to("hint"))] if may.hint else []
     aids += [button("Picture", route.to("picture"))] if may.picture else []
     aids.append(button("How to play", route.to("how_to_play")))

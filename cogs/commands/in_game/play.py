@@ -43,7 +43,7 @@ class Playing(commands.Cog):
     async def act(self, interaction: Interaction, action: app_commands.Range[str, 1, voting.MAX_SLOW_ACTION]) -> None:
         await _write_in(Context(interaction), action)
 
-    @app_commands.command(description="Speak in character. The next scene will hear it", extras=costs(_say_cost))
+    @app_commands.command(description="Speak to the party, or talk to someone in the scene", extras=costs(_say_cost))
     @app_commands.describe(words="What your hero says", to="Someone in the scene, who will answer at once")
     async def say(
         self,
@@ -101,9 +101,9 @@ async def _write_in(context: Context, action: str) -> None:
 async def say_form(context: Context) -> None:
     context.moves.check_write_in()
     words = field(
-        "words", "What should the next scene hear you say?", voting.MAX_ACTION, hint="We come in peace. Mostly."
+        "words", "What do you say? The next scene will hear it", voting.MAX_ACTION, hint="We come in peace. Mostly."
     )
-    await context.open_form(form("Speak in character", context.route.to("said"), words))
+    await context.open_form(form("Speak to the party", context.route.to("said"), words))
 
 
 @on_click("said", cost="click")
