@@ -150,6 +150,37 @@ def test_what_is_not_story_is_never_shown(text, ending):
     assert [shown for shown in streamed(text + ending) if not story.startswith(shown)] == []
 
 
+@pytest.mark.parametrize("ending", ["", *ENDINGS])
+@pytest.mark.parametrize(
+    "standing",
+    [
+        "Trust: 40 of 100",
+        "**Trust:** 40 out of 100.",
+        "(Trust: 40/100)",
+        "trust is 40 of 100.",
+        "Carried: rope.",
+        "Heroes: Hedda (a rower).\ntrust is 40 of 100.\n\nTime is running short (tide).",
+    ],
+)
+def test_how_things_stand_is_not_kept_when_a_scene_ends_by_saying_it_back(standing, ending):
+    told = parse(f"{STORY}\n\n{standing}{ending}")
+    assert (told.narration, told.claims) == (STORY, TRUSTED if ending else ())
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "Day: 3 of 7",
+        "The dial reads:\nTrust: 40 of 100",
+        "Her trust is 9 of 10 parts fear.",
+        "Time is running short.",
+        "...",
+    ],
+)
+def test_a_scene_may_end_in_numbers_of_its_own(last):
+    assert parse(f"{STORY}\n\n{last}").narration == f"{STORY}\n\n{last}"
+
+
 @pytest.mark.parametrize("closer", ["[/THINK]", "</think>", "</thought>"])
 def test_reasoning_that_the_template_opened_is_dropped(closer):
     assert parse(f"I should make her lie.{closer}She smiles.{ENDINGS[0]}").narration == "She smiles."

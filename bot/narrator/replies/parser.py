@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.game.scenario import Scenario
 from bot.game.story.effects import Effect
 from bot.game.turn import Plan
-from bot.narrator.replies import prose, stats
+from bot.narrator.replies import prose, standing, stats
 
 
 class ParsedReply(NamedTuple):
@@ -44,4 +44,4 @@ def _whole_sections(text: str, meters: Collection[str], cut_off: bool) -> tuple[
     in_blocks = bool(changes or actions) or "[STATS]" in text
     if cut_off and in_blocks:
         _, changes, actions = prose.sections(text.rpartition("\n")[0], meters)
-    return prose.finished(story, cut_off and not in_blocks), changes, actions
+    return standing.without(prose.finished(story, cut_off and not in_blocks), meters), changes, actions

@@ -9,6 +9,8 @@ from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from itertools import groupby
 
+from bot.narrator.replies import standing
+
 _THINKING = r"think|thinking|thoughts?|reasoning|analysis|reflection|scratchpad|seed:think"
 _REASONING_END = rf"</(?:{_THINKING})>|\[/THINK\]|◁/think▷|<channel\|>|final<\|message\|>"
 _REASONING = re.compile(
@@ -48,7 +50,7 @@ _LONGEST_ASIDE = 120
 _CUE = re.compile(
     rf"{_DECOR}(?:(?P<sure>(?:Attempt|Action) by [^:\n]{{1,32}}|Only you know|Bear in mind|Flags not yet true"
     r"|Outcome(?=:[*_ ]{1,4}It (?:works|fails|helps|goes only))|Then(?=: They achieve this:))"
-    r"|(?P<standing>Here|Goals|Place|Heroes|Carried|Already so|Already happened|They have learnt)"
+    rf"|(?P<standing>{standing.LABELS})"
     r"|Attempt|Action|Outcome)[*_]{0,3}:"
 )
 # What follows is an event that the story needs. "Then: silence." is the model's own.
