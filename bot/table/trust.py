@@ -1,4 +1,4 @@
-"""Whether a model is capable, and so is told everything and believed about items. A short probe decides, once."""
+"""Whether a model is capable, and so is told everything and believed. A short probe decides, once."""
 
 import asyncio
 from collections.abc import Callable, Coroutine

@@ -46,6 +46,8 @@ def campaign(
     """
     names = [*islice(cycle(KILLS), kills), *islice(cycle(OTHERS), faults - kills)]
     names = [name for name in names if only in name]
+    if not names:
+        raise SystemExit(f"No fault's name has {only!r} in it. They are: {', '.join([*KILLS, *OTHERS])}.")
     random.Random(seed).shuffle(names)
     with ProcessPoolExecutor(bots) as pool:
         shares = [names[bot::bots] for bot in range(bots)]

@@ -4,6 +4,7 @@ import pytest
 
 from bot.cli import startup
 from bot.cli.config import Config
+from bot.game.plot import Scene
 from bot.llm.client.server import ModelServer
 from bot.table.registry import Tables
 from tests.narrator.test_probe import answer
@@ -55,6 +56,16 @@ async def test_a_model_that_claims_no_item_is_still_probed_before_its_first_scen
     async with tables_at(tmp_path / "db", script.url) as tables:
         assert (await keeps_the_key(tables), probes(script)) == (False, 1)
     assert script.requests[0]["temperature"] == 0.5
+
+
+@pytest.mark.parametrize(("passes", "by_goal", "trust"), [(True, True, 55), (False, True, 50), (False, False, 55)])
+async def test_a_weak_model_cannot_raise_a_meter_that_goals_earn(tmp_path, script, passes, by_goal, trust):
+    answer_with(script, answer() if passes else "No idea.")
+    side = {"text": "Win the nurse round", "side": True, "reward": [{"meter": "trust", "by": 20}] * by_goal}
+    scenario = CLINIC.but(scenes=(Scene(goals=[{"text": "Find the cause", "steps": 5}, side]),))
+    async with tables_at(tmp_path / "db", script.url) as tables:
+        await play(table := await begin(tables, scenario))
+        assert table.turn.state.meters["trust"] == trust
 
 
 async def test_a_probe_that_could_not_be_made_is_no_verdict(tmp_path, script):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.game.rules.goals import is_plot_item
+from bot.game.rules.goals import is_plot_item, moved_by_goals
 from bot.game.scenario import Flag, Scenario
 from bot.game.story import effects, items
 from bot.game.story.effects import Context, Effect, Gain, Lose, Meet, MeterChange, Move, SetFlag
@@ -48,6 +48,13 @@ def open_flags(scenario: Scenario, plan: Plan) -> list[Flag]:
     return [
         f for f in scenario.flags if f.claimed_from and f.claimed_from <= state.scene + 1 and f.name not in state.flags
     ]
+
+
+def needs_trust(scenario: Scenario, claim: Effect) -> bool:
+    """A weak model misreports items, and raises a meter for any success, which would hand out what goals must earn."""
+    return "item" in claim.names or (
+        isinstance(claim, MeterChange) and claim.meter in moved_by_goals(scenario, "meter")
+    )
 
 
 def settle(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> tuple[tuple[Effect, ...], State]:

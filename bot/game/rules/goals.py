@@ -85,9 +85,14 @@ def next_scene(scenario: Scenario, scene: int, goal: Goal) -> int | None:
 
 def plot_items(scenario: Scenario) -> list[str]:
     """Those that a goal gives or takes. Nothing else may move them."""
+    return moved_by_goals(scenario, "item")
+
+
+def moved_by_goals(scenario: Scenario, kind: str) -> list[str]:
+    """The names of one kind, such as "item" or "meter", in the effects of its goals and their ways."""
     goals = [goal for scene in scenario.scenes for goal in scene.goals]
     effects = [*(e for goal in goals for e in goal.reward), *(e for g in goals for way in g.ways for e in way.effects)]
-    return [effect.names["item"] for effect in effects if "item" in effect.names]
+    return [effect.names[kind] for effect in effects if kind in effect.names]
 
 
 def is_plot_item(scenario: Scenario, label: str) -> bool:

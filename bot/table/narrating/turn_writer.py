@@ -82,7 +82,7 @@ class TurnWriter:
 
     async def _settle(self, game: Game, plan: Plan, claimed: Sequence[Effect]) -> tuple[tuple[Effect, ...], State]:
         accepted, state = claims.settle(self._scenario, plan, claimed)
-        others = [claim for claim in accepted if "item" not in claim.names]
+        others = [claim for claim in accepted if not claims.needs_trust(self._scenario, claim)]
         if len(others) == len(accepted) or await self._services.trust.believes(game.community):
             return accepted, state
         return claims.settle(self._scenario, plan, others)
