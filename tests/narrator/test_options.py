@@ -38,6 +38,12 @@ def test_the_headings_and_leads_that_were_asked_for_are_no_part_of_an_option():
     ]
 
 
+def test_a_lead_with_no_words_after_it_is_no_option():
+    assert options.read("\n".join(plan_text.leads(OFFERS)), OFFERS) == ()
+    choices = options.read("1. (by talking) (charm)\n2. (Say nothing)\n3. (using 4 coins)", OFFERS)
+    assert [choice.text for choice in choices] == ["(Say nothing)"]
+
+
 def test_a_missing_or_extra_line_does_not_shift_the_rulings():
     choices = options.read("Here you are:\n2. Lift the grating\n3. Rush him\n4. Go home\n0. Sing along", OFFERS)
     assert [(choice.text, choice.goal, choice.risk, choice.uses) for choice in choices] == [

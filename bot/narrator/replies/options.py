@@ -26,6 +26,7 @@ _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)
 _SKILLS = {skill: skill for skill in get_args(Skill)} | MEANS
 _TAGS = re.compile(rf"[(\[]\s*((?:{'|'.join([*_RISKS, *_SKILLS])})\b[\w\s,/-]{{0,24}})[)\]]", re.I)
 _LEAD = re.compile(r"^[\s*_]*\([^()]{1,100}\)(?=.*\w)")
+_BARE_LEAD = re.compile(r"\((?:(?:by|using) [^()]*|[a-z]+ly)\)")
 _HEADING = re.compile(r"[\s*_#]*Goal[*_]*:")
 _RAN_ON = LONGEST_OPTION - 3
 _CLAUSE = re.compile(r"^(.{15,}?)(?:[,;，、]| (?:and|while|so|as|before) ).*")
@@ -56,7 +57,7 @@ def _choice(line: str, offer: Offer) -> Choice | None:
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
     # One that ran on until the grammar stopped it still has its first clause.
     text = text if len(text) < _RAN_ON else _CLAUSE.sub(r"\1", text)
-    if text.capitalize() in EXAMPLES:
+    if text.capitalize() in EXAMPLES or _BARE_LEAD.fullmatch(text):
         return None
     if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
         return None
