@@ -25,7 +25,7 @@ class Trust:
         self._tried: set[str] = set()
         self._probing = asyncio.Lock()
 
-    async def known(self, model: str) -> bool | None:
+    async def _verdict(self, model: str) -> bool | None:
         """None until the model has been probed."""
         if self._decided is not None:
             return self._decided
@@ -36,10 +36,10 @@ class Trust:
 
     async def trusts(self, model: str) -> bool:
         """Every prompt depends on it, so a new model is probed before its first."""
-        if model not in self._tried and await self.known(model) is None:
+        if model not in self._tried and await self._verdict(model) is None:
             # That prompt is usually a draft, whose cancelling must not stop the probe.
             await asyncio.shield(self._spawn(self._try_out(model)))
-        return await self.known(model) is not False
+        return await self._verdict(model) is not False
 
     async def _try_out(self, model: str) -> None:
         """If the probe cannot be made, it is left until there is a claim to judge."""
@@ -50,7 +50,7 @@ class Trust:
         with suppress(ModelError, StoreError):
             async with self._probing:
                 model = (await self._queue.server.connect()).model
-                if (verdict := await self.known(model)) is None:
+                if (verdict := await self._verdict(model)) is None:
                     job = self._queue.submit(probe.request(), table=NO_TABLE, guild=guild, priority=Priority.LIVE)
                     verdict = self._known[model] = probe.passes(await job.result())
                     await self._store.set_setting(f"believe {model}", str(verdict).lower())

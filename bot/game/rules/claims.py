@@ -51,7 +51,7 @@ def open_flags(scenario: Scenario, plan: Plan) -> list[Flag]:
 
 
 def needs_trust(scenario: Scenario, claim: Effect) -> bool:
-    """A weak model misreports items, and raises a meter for any success, which would hand out what goals must earn."""
+    """A weak model misreports items, and raises meters for no reason, which would hand out what goals must earn."""
     return "item" in claim.names or (
         isinstance(claim, MeterChange) and claim.meter in moved_by_goals(scenario, "meter")
     )
