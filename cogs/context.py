@@ -21,7 +21,7 @@ from cogs.checks.channel_rights import is_age_restricted, moderates
 from cogs.client import Client
 from cogs.failures import FAILURES
 from cogs.ui.markup import plain
-from cogs.ui.widgets import NO_MENTIONS, Item, Route, button, pages, row
+from cogs.ui.widgets import MOST_CHOICES, NO_MENTIONS, Item, Route, button, menu, options, pages, row
 
 log = logging.getLogger(__name__)
 Interaction: TypeAlias = discord.Interaction[Client]
@@ -121,6 +121,17 @@ class Context:
 
     async def open_form(self, form: ui.Modal) -> None:
         await self.interaction.response.send_modal(form)
+
+    async def narrow(
+        self, question: str, choices: Mapping[str, str], picked: str, route: Route
+    ) -> Mapping[str, str] | None:
+        """The choices for a form's menu. If they are too many, it asks first and gives None: `route` gets the pick."""
+        if len(choices) <= MOST_CHOICES:
+            return choices
+        if picked in choices:
+            return {picked: choices[picked]}
+        await self.reply_privately(f"**{question}**", menu("Choose…", route, options(choices)))
+        return None
 
     async def reply_privately(self, words: str, *tail: Item, heading: str = "") -> None:
         for view in pages(heading, words, tail):

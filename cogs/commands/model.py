@@ -11,7 +11,7 @@ from cogs.context import Context, Interaction
 from cogs.router import costs, on_click
 from cogs.ui import markup
 from cogs.ui.markup import plain
-from cogs.ui.widgets import Item, Route, menu, options, panel, small, text
+from cogs.ui.widgets import MOST_CHOICES, Item, Route, menu, options, panel, small, text
 
 _SERVERS = {
     "koboldcpp": "KoboldCpp",
@@ -68,7 +68,7 @@ async def _model_menu(controls: ModelControls, find: str) -> list[Item]:
     if len(offered := await controls.offered()) < 2:
         return []
     matching = {_handle(name): name for name in offered if find.casefold() in name.casefold()}
-    choices = options(matching, _handle(controls.chosen or ""))
+    choices = options(matching, _handle(controls.chosen or ""))[:MOST_CHOICES]
     items = [menu("Pick a model…", Route("pick_model"), choices)] if choices else []
     if len(choices) < len(offered):
         items.append(text(small(f"Showing {len(choices)} of {len(offered)} models. `/model find:` searches them.")))

@@ -52,10 +52,10 @@ async def _offer_stories(context: Context, start_options: StartOptions) -> None:
     unlisted = len(listings) > MOST_CHOICES
     items = [
         text("**What shall we play?**", small("Type a name after the command for the rest." if unlisted else None)),
-        menu("Choose a story…", route, options(titles, notes=pitches)),
+        menu("Choose a story…", route, options(titles, notes=pitches)[:MOST_CHOICES]),
     ]
     if not start_options.thread and (shelved := await starting.shelved(context)):
-        items.append(menu("Pick up a shelved game…", Route("pick_up"), options(shelved)))
+        items.append(menu("Pick up a shelved game…", Route("pick_up"), options(shelved)[:MOST_CHOICES]))
         if len(shelved) > MOST_CHOICES:
             items.append(text(small("`/adventure resume` searches the older ones.")))
     if not start_options.thread and (campaigns := await starting.campaigns(context)):

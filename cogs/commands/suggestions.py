@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import islice
 
 from discord import app_commands
 
 from bot.library.catalog import Listing
 from cogs.context import Interaction
 from cogs.ui import markup
-from cogs.ui.widgets import LONGEST_LABEL, options
+from cogs.ui.widgets import LONGEST_LABEL, MOST_CHOICES, options
 
 
 def _shown(labels: Mapping[str, str]) -> dict[str, str]:
@@ -27,7 +28,8 @@ def suggestions(labels: Mapping[str, str], typed: str) -> list[app_commands.Choi
         for value, label in _shown(labels).items()
         if typed == label or typed.casefold() in f"{value} {labels[value]}".casefold()
     }
-    return [app_commands.Choice(name=option.label, value=option.value) for option in options(matching)]
+    first = dict(islice(matching.items(), MOST_CHOICES))
+    return [app_commands.Choice(name=option.label, value=option.value) for option in options(first)]
 
 
 def meant(labels: Mapping[str, str], given: str) -> str:

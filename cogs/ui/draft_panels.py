@@ -13,7 +13,7 @@ from bot.library.generator.parts import LONGEST_BOX, Box, Sheet, part_of, parts
 from bot.library.parsing.quoting import clip
 from cogs.ui import markup
 from cogs.ui.markup import plain
-from cogs.ui.widgets import MOST_CHOICES, Item, Route, button, field, form, menu, options, panel, row, small, text
+from cogs.ui.widgets import Item, Route, button, field, form, menu, options, panel, row, small, text
 
 _NOTES_SHOWN = 1500
 
@@ -33,14 +33,7 @@ def delete_button(draft: ScenarioDraft) -> Item:
 def listing(drafts: Sequence[ScenarioDraft], person: int, rating: str) -> ui.LayoutView:
     titles = {str(draft.id): title_of(draft) for draft in drafts}
     owners = {str(draft.id): "Yours" if draft.author == person else "Someone else's" for draft in drafts}
-    menus = [
-        menu(
-            "Open an older draft…" if start else "Open a draft…",
-            Route("draft_open", detail=f"from {start}"),
-            options(dict(list(titles.items())[start:]), notes=owners),
-        )
-        for start in range(0, len(drafts), MOST_CHOICES)
-    ]
+    menus = [menu("Open a draft…", Route("draft_open"), options(titles, notes=owners))] if drafts else []
     about = "Give a premise or paste your notes. The narrator writes an adventure, and you can change any part of it."
     hint = small("For notes in a .txt or .md file, use `/scenario create notes:`.")
     new = button("New world…", Route("draft_form", detail=rating), ButtonStyle.primary)

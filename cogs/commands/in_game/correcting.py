@@ -46,9 +46,12 @@ def corrections_menu(context: Context, route: Route) -> Item:
 async def fix_form(context: Context) -> None:
     context.moves.check_host()
     context.moves.check_correct()
-    if (subjects := context.views.correctable().get(kind := context.choice)) is None:
+    kind, picked = (context.route.detail, context.choice) if context.route.detail else (context.choice, "")
+    if (subjects := context.views.correctable().get(kind)) is None:
         raise Refused("There is nothing of that kind to correct now.")
     asked = _FORMS[kind]
+    if (subjects := await context.narrow(asked.subject, subjects, picked, context.route.to("fix_form", kind))) is None:
+        return
     if subjects:
         fields = [choice("subject", asked.subject, subjects)]
     else:

@@ -23,10 +23,12 @@ async def talk_form(context: Context) -> None:
     if not context.views.sheet(context.actor).exchanges_left:
         raise Refused(_NO_MORE)
     view = context.views.latest_turn()
-    people = {name: name for name in view.people} if isinstance(view, VoteView) else {}
+    present = {name: name for name in view.people} if isinstance(view, VoteView) else {}
+    if (people := await context.narrow("To whom?", present, context.choice, context.route)) is None:
+        return
     chosen = context.route.detail if context.route.detail in people else next(iter(people), None)
     fields = [choice("person", "To whom?", people, chosen)] if people else []
-    other = "" if chosen and context.route.detail in (chosen, "") else context.route.detail
+    other = "" if context.choice in people else context.route.detail
     label = "Or to someone else in the scene" if people else "To whom?"
     fields.append(field("other", label, 32, value=other, hint="The guard", required=not people))
     fields.append(field("words", "What do you say?", MAX_ACTION, hint="What do you know of the king?"))
