@@ -24,18 +24,21 @@ _TOKEN = re.compile(
 
 
 def read_keys(
-    value: object, entry: str, builder: ScenarioBuilder, *, patterns: bool, joint: bool = False
+    values: list[object], entry: str, builder: ScenarioBuilder, *, patterns: bool, joint: bool = False
 ) -> tuple[str, ...]:
-    """`patterns` says that a key may be a pattern even without slashes around it, and `joint` that & means both."""
-    if not value and value != 0:
-        return ()
-    if isinstance(value, str):
-        value, settings = _SCRIPT_SETTINGS.subn("", value)
-        if settings:
-            patterns = True
-            builder.note("Entries that lose the script settings in their keys", entry)
-        value = [value] if _SLASHED.fullmatch(value.strip()) else re.split("[,，、]", value)
-    given = value if isinstance(value, list) else [value]
+    """The keys of several fields, each a list or a text with commas.
+
+    `patterns` says that a key may be a pattern even without slashes around it, and `joint` that & means both.
+    """
+    given: list[object] = []
+    for value in values:
+        if isinstance(value, str):
+            value, settings = _SCRIPT_SETTINGS.subn("", value)
+            if settings:
+                patterns = True
+                builder.note("Entries that lose the script settings in their keys", entry)
+            value = [value] if _SLASHED.fullmatch(value.strip()) else re.split("[,，、]", value)
+        given += value if isinstance(value, list) else [value]
     builder.spend(keys=len(given))
     keys: dict[str, None] = {}
     for item in given:

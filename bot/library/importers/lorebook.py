@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Literal
+
+from pydantic.alias_generators import to_camel
 
 from bot.game.errors import Refused
 from bot.game.scenario import Lore, Scenario
@@ -82,11 +85,10 @@ def read_entries(entries: object, builder: ScenarioBuilder, defaults: Mapping[st
 def _read_entry(entry: Mapping[str, object], number: int, builder: ScenarioBuilder) -> None:
     title = builder.text(entry, "title", "name", "comment", "displayName")
     name = f"{quote(title)} (no. {number})" if title else f"no. {number}"
-    patterns, novelai = _any_on(entry, "use_regex", "useRegex"), _on(entry.get("lorebookVersion"))
-    given = entry.get("keys") or entry.get("key") or entry.get("keywords")
+    patterns, novelai = _any_on(entry, "use_regex"), _on(entry.get("lorebookVersion"))
     # Only AI Dungeon keeps them in one text under this name, and its players write patterns without slashes.
     patterns = patterns or isinstance(entry.get("keys"), str)
-    keys = read_keys(given, name, builder, patterns=patterns, joint=novelai)
+    keys = read_keys(_given(entry, "keys", "key", "keywords"), name, builder, patterns=patterns, joint=novelai)
     if keys and not title:
         name = f"{quote(keys[0])} ({name})"
     text = builder.text(entry, "content", "value", "entry", "text")
@@ -94,9 +96,9 @@ def _read_entry(entry: Mapping[str, object], number: int, builder: ScenarioBuild
     if not (text := _DECORATOR.sub("", text).strip()):
         builder.note("Entries skipped, because they have no text", name)
         return
-    always = _any_on(entry, "constant", "forceActivation", "alwaysActive") or "activate" in decorators
+    always = _any_on(entry, "constant", "force_activation", "always_active") or "activate" in decorators
     if not (keys or always):
-        if not (keys := read_keys([title], name, builder, patterns=False)):
+        if not (keys := read_keys([[title]], name, builder, patterns=False)):
             builder.note("Entries skipped, because no key or title would bring them up", name)
             return
         builder.note("Entries without a usable key, which their title brings up instead", name)
@@ -117,10 +119,10 @@ def _read_entry(entry: Mapping[str, object], number: int, builder: ScenarioBuild
         keys=keys,
         also=also,
         unless=unless,
-        case_sensitive=_any_on(entry, "case_sensitive", "caseSensitive", "risu_case_sensitive"),
-        whole_words=not (_off(entry.get("matchWholeWords")) or _off(entry.get("match_whole_words"))),
+        case_sensitive=_any_on(entry, "case_sensitive", "risu_case_sensitive"),
+        whole_words=not any(map(_off, _given(entry, "match_whole_words"))),
         raised_by=_raised_by(entry),
-        raises_others=not _any_on(entry, "preventRecursion", "prevent_recursion"),
+        raises_others=not _any_on(entry, "prevent_recursion"),
         always=always,
         enabled=not off,
         order=_order(entry, name, builder),
@@ -146,10 +148,9 @@ def _by_wildcards(entry: Lore) -> list[Lore]:
 
 
 def _raised_by(entry: Mapping[str, object]) -> Literal["story", "lore", "both"]:
-    if _any_on(entry, "excludeRecursion", "exclude_recursion") or _off(entry.get("nonStoryActivatable")):
+    if _any_on(entry, "exclude_recursion") or _off(entry.get("nonStoryActivatable")):
         return "story"
-    delay = entry.get("delayUntilRecursion") or entry.get("delay_until_recursion")
-    return "lore" if delay and not _off(delay) else "both"
+    return "lore" if any(delay and not _off(delay) for delay in _given(entry, "delay_until_recursion")) else "both"
 
 
 def _secondary_keys(
@@ -158,7 +159,7 @@ def _secondary_keys(
     """Those of which one must appear, and those that hold the entry back."""
     if _off(entry.get("selective")):
         return (), ()
-    given = entry.get("secondary_keys") or entry.get("keysecondary") or entry.get("secondkey")
+    given = _given(entry, "secondary_keys", "keysecondary", "secondkey")
     keys, logic = read_keys(given, name, builder, patterns=patterns), entry.get("selectiveLogic")
     if len(keys) > 1 and logic in (_ALL, _NOT_ALL):
         if len(joint := BOTH.join(keys)) <= _LONGEST_JOINT_KEY:
@@ -167,7 +168,7 @@ def _secondary_keys(
             builder.note("Entries that go by any one of their secondary keys, not all", name)
     if logic in (_NOT_ALL, _NOT_ANY):
         return (), keys
-    return keys, read_keys(entry.get("keyanti"), name, builder, patterns=patterns)
+    return keys, read_keys(_given(entry, "keyanti"), name, builder, patterns=patterns)
 
 
 def _has_finer_rules(entry: Mapping[str, object]) -> bool:
@@ -177,7 +178,7 @@ def _has_finer_rules(entry: Mapping[str, object]) -> bool:
 
 
 def _order(entry: Mapping[str, object], name: str, builder: ScenarioBuilder) -> int:
-    named = (entry.get(field) for field in ("insertion_order", "order", "insertorder", "priority"))
+    named = _given(entry, "insertion_order", "order", "insertorder", "priority")
     for order in (*named, fields(entry.get("contextConfig")).get("budgetPriority")):
         if isinstance(order, str) and re.fullmatch(r"-?\d{1,9}", order):
             order = int(order)
@@ -188,12 +189,22 @@ def _order(entry: Mapping[str, object], name: str, builder: ScenarioBuilder) -> 
     return int(Lore.model_fields["order"].default)
 
 
+def _given(entry: Mapping[str, object], *names: str) -> list[object]:
+    """The values of these fields, whether the program spells them with underscores or with capitals."""
+    return [entry[name] for name in _spellings(names) if entry.get(name) is not None]
+
+
+@cache
+def _spellings(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(spelling for name in names for spelling in (name, to_camel(name))))
+
+
 def _on(value: object) -> bool:
     return value in (True, "true", "True")
 
 
 def _any_on(entry: Mapping[str, object], *names: str) -> bool:
-    return any(_on(entry.get(name)) for name in names)
+    return any(map(_on, _given(entry, *names)))
 
 
 def _off(value: object) -> bool:

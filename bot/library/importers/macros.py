@@ -42,7 +42,7 @@ class Macros:
 
     def fill(self, text: str) -> str:
         if contents := _CONTENTS.match(text):  # NovelAI can declare its placeholders before the prompt.
-            for line in contents[1].splitlines():
+            for line in filter(str.strip, contents[1].splitlines()):
                 self._answer(line)
             text = text[contents.end() :]
         text = _PLACEHOLDER.sub(lambda found: self._counted(self._answer(found[1])), _OLD_NAME.sub(r"{{\1}}", text))
@@ -123,7 +123,7 @@ class Macros:
                 self._variables[variable] = str(_number(self._variables.get(variable, "")) + _number(given))
                 return ""
             case "getvar" | "getglobalvar" if variable in self._variables:
-                return self._variables[variable]
+                return self._variables[variable] or _GAP
             case "" if call.strip().startswith("?"):
                 return str(int(self._holds(call.strip()[1:])))
             case _ if name in _TESTS:
@@ -144,17 +144,19 @@ class Macros:
         """NovelAI writes `1#id[default]title:description`, and AI Dungeon a bare question."""
         parts = _NOVELAI.fullmatch(placeholder.strip())
         assert parts is not None
-        name, default, title = parts[1].strip(), parts[2], parts[3].partition(":")[0]
+        default, title = parts[2], parts[3].partition(":")[0].strip()
+        # A story that asks without any words is taken to ask the usual thing.
+        name = parts[1].strip() or title or default or "name"
         if default:
             self._answers[name] = default
             self._note("Questions that were given their default answer", quote(title or name))
-        elif name and name not in self._answers:
+        elif name not in self._answers:
             if _OWN_NAME.search(name) or _OWN_NAME.search(title):
                 self._answers[name] = self._player()
             else:
                 self._answers[name], self.asks = f"[{(title or name).removeprefix('character.')}]", True
                 self._note("Questions left in brackets, for the players to answer as they play", quote(title or name))
-        return self._answers.get(name, "")
+        return self._answers[name]
 
 
 def _parts(call: str) -> tuple[str, str]:

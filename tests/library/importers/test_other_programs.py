@@ -170,3 +170,35 @@ def test_yaml_keeps_what_was_written():
 def test_unusable_yaml_is_told_why(text, message):
     with pytest.raises(Refused, match=message):
         imported(text.encode())
+
+
+@pytest.mark.parametrize("always", ["always_active", "alwaysActive", "force_activation"])
+def test_an_entry_keeps_the_keys_of_every_field_and_its_settings_in_either_spelling(always):
+    entries = {
+        "Salt law": {"key": "Salt law", "content": "Salt is money.", "keywords": ["salt", "coin"], always: True},
+        "The Reed Wood": {"key": "The Reed Wood", "content": "Wolves hunt.", "keywords": ["wolves"], always: False},
+    }
+    assert imported({"name": "Eelby", "entries": entries})[0].lore == (
+        Lore(text="Salt is money.", keys=("Salt law", "salt", "coin"), always=True),
+        Lore(text="Wolves hunt.", keys=("The Reed Wood", "wolves")),
+    )
+
+
+def test_an_entry_keeps_the_secondary_keys_of_every_field():
+    entry = {"key": ["weir"], "content": "Haunted.", "secondary_keys": ["night"], "keysecondary": ["fog", "night"]}
+    assert imported({"entries": [entry]})[0].lore[0].also == ("night", "fog")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "opening"),
+    [
+        ("You are ${}. You wake in a stopped train.", "You are Traveller. You wake in a stopped train."),
+        ("You are ${ }.", "You are Traveller."),
+        ("You are ${1#[]}.", "You are Traveller."),
+        ("You are a ${[]Your trade}.", "You are a [Your trade]."),
+        ("A ${[punt]} carries ${}.", "A punt carries Traveller."),
+        ("{{setvar::boat::}}You row the {{getvar::boat}}.", "You row the …."),
+    ],
+)
+def test_an_empty_placeholder_leaves_no_hole_in_its_sentence(prompt, opening):
+    assert imported({"gamestarted": True, "prompt": prompt})[0].opening == opening
