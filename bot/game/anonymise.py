@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from bot.game.base import Frozen
+from bot.game.game import NOBODY as NOBODY
 from bot.game.game import Game
 from bot.game.notes import Note
 from bot.game.play import lifecycle, seating, voting
 from bot.game.play.campaign import hooks
-from bot.game.turn import Option, Person, Speech
+from bot.game.turn import Option, Person, Speech, Turn
 
-NOBODY = Person(id=0, name="A former player")
-"""Its id is also that of every author in a save."""
 _ACTION = "Something now forgotten"
 # A save has an ellipsis in the place of each mention.
 _BRACKETED = re.compile(r"[<‹][^<‹>›]*[>›]")
@@ -103,12 +102,13 @@ def bare_names(game: Game) -> set[str]:
     return {name for note in game.notes if not isinstance(note, Note) for name in _BARE_NAME.findall(note)}
 
 
-def forget(game: Game, traces: Traces, number: int, bare: Collection[str]) -> Game:
-    """`number` is the head's, which is also that of a turn being retold. `bare` are the bare names that are theirs."""
-    player = traces.player
+def forget(game: Game, traces: Traces, head: Turn | None, bare: Collection[str]) -> Game:
+    """`bare` are the bare names that are theirs."""
+    # The head's number is also that of a turn being retold.
+    player, number = traces.player, head.number if head else 0
     game = hooks.without(game, player)
     if game.seat_of(player) or game.host.id == player:
-        left = seating.leave(game, player)
+        left = seating.leave_for_good(game, player)
         # A finished game shows its last note as the reason that it stopped.
         game = left.but(notes=game.notes) if game.over else left
         if not game.seats and not game.over:
@@ -120,8 +120,8 @@ def forget(game: Game, traces: Traces, number: int, bare: Collection[str]) -> Ga
             telling = telling.but(id=game.last_id + 1)
         telling = telling.but(absent=tuple(other for other in telling.absent if other != player))
         game = game.but(telling=telling, last_id=max(game.last_id, telling.id))
-    # A ban outlasts this while the game can still be played, or asking to be forgotten would lift it.
-    if game.status == "ended":
+    # A ban outlasts this while the game or its campaign can go on, or asking to be forgotten would lift it.
+    if game.status == "ended" and not game.campaign and not (head and head.plan.ending):
         game = game.but(barred=tuple(other for other in game.barred if other != player))
 
     def unnamed(name: re.Match[str]) -> str:

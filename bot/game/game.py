@@ -12,6 +12,8 @@ from bot.game.turn import Aside, Option, Person, Plan, Speech, VoteResult
 
 LOBBY = 0
 """Stands where a turn's id would, before there is a turn."""
+NOBODY = Person(id=0, name="A former player")
+"""Takes the place of a forgotten player. Its id is also that of every author in a save."""
 _MAX_NOTES = 3
 
 
@@ -28,6 +30,8 @@ class Seat(Frozen):
     missed: int = 0
     benched: bool = False
     ping: bool = False
+    new: bool = False
+    """Taken since the last turn, by someone who had not played in this game."""
 
 
 class Ballot(Frozen):
@@ -55,6 +59,14 @@ class Ballot(Frozen):
     def count(self, option_id: str) -> int:
         return sum(vote == option_id for vote in self.votes.values())
 
+    def closing_at(self, deadline: float | None) -> "Ballot":
+        """The countdown starts afresh, so it has a reminder of its own."""
+        return self.but(deadline=deadline, early=None, reminded=False, reminder_sent=False)
+
+    def with_votes(self, votes: dict[int, str]) -> "Ballot":
+        """The countdown stops when there are none."""
+        return (self if votes else self.closing_at(None)).but(votes=votes)
+
 
 class PendingTurn(Frozen):
     """A turn that has been decided and not yet told. It survives restarts and failures."""
@@ -75,11 +87,14 @@ class Game(Frozen):
     guild: int | None = None
     channel: int | None = None
     host: Person
+    """Whose game it is, whether or not they are at the table."""
     seed: str
     settings: Settings
     status: Literal["lobby", "playing", "ended", "shelved"] = "lobby"
     paused: bool = False
     seats: tuple[Seat, ...] = ()
+    former: tuple[Seat, ...] = ()
+    """The seats of those who were in the story, and have left or been removed."""
     barred: tuple[int, ...] = ()
     head: int = LOBBY
     last_id: int = LOBBY
@@ -115,6 +130,31 @@ class Game(Frozen):
     def party(self) -> tuple[Hero, ...]:
         return tuple(seat.hero for seat in self.active if seat.hero)
 
+    @property
+    def heroes(self) -> tuple[Hero, ...]:
+        """Every hero who is or was at the table in this game."""
+        heroes = [seat.hero for seat in (*self.seats, *self.former) if seat.hero]
+        return tuple({hero.name: hero for hero in heroes}.values())
+
+    @property
+    def waiting(self) -> list[OwnHero]:
+        """The heroes kept for players who have no seat, and may take one."""
+        left = [OwnHero(player=seat.player, hero=seat.hero) for seat in self.former if seat.hero]
+        kept = (*left, *(own for own in self.roster if not self.former_seat(own.player.id)))
+        return [own for own in kept if self.admits(own.player) and not self.seat_of(own.player.id)]
+
+    @property
+    def stand_in(self) -> Person | None:
+        """Whoever keeps play going while the host is away."""
+        present = [seat.player for seat in self.active or self.seats]
+        return present[0] if present and all(player.id != self.host.id for player in present) else None
+
+    def admits(self, person: Person) -> bool:
+        return person.id not in (NOBODY.id, *self.barred)
+
+    def former_seat(self, player: int) -> Seat | None:
+        return next((seat for seat in self.former if seat.player.id == player), None)
+
     def seat_of(self, player: int) -> Seat | None:
         return next((seat for seat in self.seats if seat.player.id == player), None)
 
@@ -122,7 +162,11 @@ class Game(Frozen):
         return next((each for each in self.roster if each.player.id == player), None)
 
     def with_seat(self, seat: Seat) -> "Game":
-        return self.but(seats=tuple(seat if old.player.id == seat.player.id else old for old in self.seats))
+        seats, former = (
+            tuple(seat if old.player.id == seat.player.id else old for old in each)
+            for each in (self.seats, self.former)
+        )
+        return self.but(seats=seats, former=former)
 
     def noting(self, wording: str, *blanks: Part) -> "Game":
         """People, and any text that they chose, go in `blanks`: `noting("{} left.", person)`."""
@@ -135,6 +179,14 @@ class Game(Frozen):
     def require_host(self, actor: Actor) -> None:
         if not self.hosted_by(actor):
             raise Refused(f"Only the host, {self.host.name}, or a moderator can do that.")
+
+    def run_by(self, actor: Actor) -> bool:
+        return self.hosted_by(actor) or (self.stand_in is not None and actor.person.id == self.stand_in.id)
+
+    def require_host_or_stand_in(self, actor: Actor) -> None:
+        """For what keeps play going, and can be taken back."""
+        if not self.run_by(actor):
+            self.require_host(actor)
 
     def require_current(self, turn: int | None) -> None:
         if turn not in (None, self.head, self.telling and self.telling.id):

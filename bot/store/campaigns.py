@@ -31,6 +31,17 @@ class Campaigns:
         select = f"SELECT 1 FROM games WHERE guild IS ? AND id > ?2 AND {_PREVIOUS} = ?2 AND {_COUNTS} LIMIT 1"
         return bool(await self._database.read(select, game.guild, game.id))
 
+    async def barred(self, game: Game) -> tuple[int, ...]:
+        """Those who were removed from any adventure of a game's campaign, earlier or later."""
+        first = game.campaign.earlier[0] if game.campaign and game.campaign.earlier else game.id
+        rows = await self._database.read(
+            "SELECT DISTINCT value FROM games, json_each(body, '$.barred') WHERE guild IS ? AND games.id >= ?2 "
+            "AND ?2 IN (games.id, json_extract(body, '$.campaign.earlier[0]'))",
+            game.guild,
+            first,
+        )
+        return tuple(sorted({*game.barred, *(player for (player,) in rows)}))
+
     async def to_carry_on(self, guild: int | None, channel: int | None, player: int | None) -> list[tuple[Game, str]]:
         """Finished games with no sequel, and their titles, newest first. Only those naming `player`, if given."""
         rows = await self._database.read(

@@ -65,7 +65,7 @@ async def _forget_in(tables: Tables, game: Game, traces: Traces) -> None:
         changed |= await _rewrite_turns(store, game.id, traces, seen)
         changed |= await _delete_facts(store, game.id, traces)
         head = await store.games.turn(game.id, before.head)
-        game = anonymise.forget(before, traces, head.number if head else 0, bare)
+        game = anonymise.forget(before, traces, head, bare)
         # Notes are equal when they read the same, whomever they name.
         if not changed and game.model_dump() == before.model_dump():
             return

@@ -99,11 +99,12 @@ class Tables:
             settings=extras.fitted(scenario, settings).but(told_mature=bool(inherited and settings.told_mature)),
             played_at=self.services.now(),
         ).but(**inherited or {})
+        game = seating.join(game, scenario, host)
         async with self._opening:
             if follows:
                 await self._require_latest(follows)
             await self._clear(channel, host)
-            game = await self.services.store.games.create(seating.join(game, scenario, host), scenario)
+            game = await self.services.store.games.create(game, scenario)
             table = Table(self.services, game, scenario, self._age_check)
             table.open_lobby()
             self._set_up(table)
@@ -127,7 +128,7 @@ class Tables:
             return table
 
     async def pick_up(self, game_id: int, actor: Actor, channel: int | None = None) -> Table:
-        """Continue a shelved game. Whoever does so must have played in it, and becomes its host."""
+        """Continue a shelved game. Whoever does so must have played in it."""
         async with self._opening:
             table = await self._fetch(game_id)
             if table is None or table.game.status == "ended" or (channel and table.game.status != "shelved"):

@@ -93,7 +93,7 @@ class TableState(ABC):
 
     async def undo(self, actor: Actor, seen: int | None = None) -> None:
         async with self.lock:
-            self.game.require_host(actor)
+            revision.require_undo(self.game, actor)
             self.game.require_current(seen)
             game = revision.reopened(self.game, self.turn)
             if game.telling and game.telling.reason != "strike":
@@ -122,15 +122,12 @@ class TableState(ABC):
         """The caller holds the lock."""
         now = self.services.now()
         parent = await self.services.store.games.turn(game.id, turn.parent)
-        # A new turn has taken in the asides. One that is told again came before them.
-        game = game.but(asides=()) if turn.parent == game.head else game
-        game = game.but(
-            head=turn.id,
-            telling=None,
-            ballot=voting.open_ballot(game, self.scenario, replay.amended(game, self.scenario, turn), now),
-            status="ended" if turn.plan.ending else game.status,
-            played_at=now,
-        )
+        if game.telling and game.telling.reason != "vote":
+            game, turn = revision.retold(game, self.scenario, self.stored_turn, turn, now)
+        else:
+            # A new turn has taken in the asides.
+            game = game.but(asides=(), ballot=voting.open_ballot(game, self.scenario, turn, now))
+        game = game.but(head=turn.id, telling=None, status="ended" if turn.plan.ending else game.status, played_at=now)
         await self.services.store.games.commit(game, turn)
         self.head = ShownTurn(turn, parent.state if parent else None)
         self._set_game(game)

@@ -14,11 +14,10 @@ def lobby(game: Game, parts: Sequence[str]) -> CampaignView | None:
     """`parts` say what the model is doing at each step of writing a sequel."""
     if game.campaign is None:
         return None
-    away = [each for each in game.roster if not game.seat_of(each.player.id)]
     return CampaignView(
         title=game.campaign.title,
         number=game.campaign.number,
-        waiting=tuple((each.hero.name, each.player.name) for each in away),
+        waiting=tuple((each.hero.name, each.player.name) for each in game.waiting),
         has_advances=any(each.choosing for each in game.roster),
         interlude=_interlude(game, parts),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from bot.game.game import Actor, Game
+from bot.game.play import seating
 from bot.game.play.asides.player import Player
 from bot.game.rules import aims, company, dice, signatures
 from bot.game.rules.goals import Course
@@ -37,7 +38,9 @@ def own(scenario: Scenario, game: Game, state: State, actor: Actor) -> SheetView
     if hero:
         page[f"{hero.name}, {hero.role}"] = about(course, state, hero)
         if aim := aims.of(scenario, game.seed, hero):
-            page["Your secret aim"] = [aim.text]
+            # Or swapping heroes would show each one's aim.
+            undealt = seating.may_swap(game, seating.seat_for(game, actor.person))
+            page["Your secret aim"] = ["You learn it once your hero is in the story." if undealt else aim.text]
     page["In the pack"] = [", ".join(state.inventory) or "Nothing"]
     standing = hero is not None and state.health_of(hero.name) > 0
     move = signatures.of(scenario, hero) if hero and standing and signatures.uses_left(course, state, hero) else None

@@ -42,7 +42,8 @@ class Reconciler:
         self._checked: object = None
         self._finished: Game | None = None
         self._pinged = table.game.head
-        self._reminded = table.game.head if table.game.ballot and table.game.ballot.reminder_sent else None
+        self._reminded: float | None = None
+        """The deadline last reminded of, in case that could not be saved."""
         self._filtered: int | None = None
         self._swept = False
 
@@ -77,13 +78,9 @@ class Reconciler:
         if game.ballot and not game.telling and not game.over and self._pinged != game.head:
             self._pinged = game.head
             await self._mention(game.channel, [seat.player.id for seat in game.seats if seat.ping], "your move.")
-        if not ((ballot := game.ballot) and ballot.reminded):
-            self._reminded = None
-        elif ballot.closes_at and not (game.telling or game.over) and self._reminded != game.head:
-            await self._mention(
-                game.channel, slow_votes.undecided(game), f"the vote closes <t:{round(ballot.closes_at)}:R>."
-            )
-            self._reminded = game.head
+        if (closes_at := slow_votes.reminder_owed(game)) and closes_at != self._reminded:
+            await self._mention(game.channel, slow_votes.undecided(game), f"the vote closes <t:{round(closes_at)}:R>.")
+            self._reminded = closes_at
             await self._posts.reminder_sent()
         for post in self._earlier(current):
             await self._close(post, game)

@@ -2,7 +2,7 @@ import pytest
 
 from bot.game.errors import Refused
 from bot.game.game import Actor
-from bot.game.play import lifecycle, seating, voting
+from bot.game.play import lifecycle, seating, slow_votes, voting
 from tests.stories import CRYPT
 from tests.support.game_states import ANN, BOB, CY, DEE, HOST, at_the_opening
 
@@ -54,7 +54,7 @@ def test_joining_or_leaving_mid_vote_does_not_change_whose_turn_it_is():
     before = voting.plan_for(game, CRYPT, head, game.ballot.option("1"))
     game = seating.leave(seating.join(game, CRYPT, CY), ANN.id)
     assert voting.plan_for(game, CRYPT, head, game.ballot.option("1")) == before
-    assert game.host == BOB
+    assert (game.host, game.stand_in) == (ANN, BOB)
 
 
 def test_the_last_one_awaited_leaving_closes_the_vote():
@@ -92,3 +92,17 @@ def test_a_hurt_hero_cannot_be_traded_for_a_fresh_one_mid_story():
     game, _ = at_the_opening(ANN, BOB, state={"health": {"Oswin": 5}})
     with pytest.raises(Refused, match="too late"):
         seating.join(game, CRYPT, BOB, CRYPT.heroes[2])
+
+
+@pytest.mark.parametrize(
+    "start_afresh",
+    [
+        lambda game: voting.write_in(game, ANN, "Light a torch", 3000),
+        lambda game: voting.vote(seating.leave(game, ANN.id), BOB, "1", 3000),
+        lambda game: lifecycle.pause(lifecycle.pause(game, HOST, True, 2900), HOST, False, 3000),
+    ],
+)
+def test_a_deadline_that_starts_afresh_has_a_reminder_of_its_own(start_afresh):
+    game, _ = at_the_opening(ANN, BOB, CY, pace="hourly")
+    game = start_afresh(slow_votes.reminder_sent(slow_votes.remind(voting.write_in(game, ANN, "Light a fire", 0))))
+    assert (slow_votes.reminder_at(game), game.ballot.reminder_sent) == (5700, False)

@@ -97,7 +97,7 @@ def named(name: str) -> Hero:
 def plain_hero(game: Game, scenario: Scenario) -> Hero:
     """If it can be helped, not a namesake of anyone in the story."""
     taken = {seat.hero.name.casefold() for seat in game.seats if seat.hero}
-    kept = {own.hero.name.casefold() for own in game.roster}
+    kept = {hero.name.casefold() for hero in (*game.heroes, *(own.hero for own in game.roster))}
     free = [hero for hero in _PLAIN if hero.name.casefold() not in taken]
     free = [hero for hero in free if hero.name.casefold() not in kept] or free
     story = f"{scenario.title} {scenario.opening} {scenario.system_prompt}"

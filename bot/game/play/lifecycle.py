@@ -24,7 +24,7 @@ def begin(game: Game, scenario: Scenario, actor: Actor) -> tuple[Game, Turn]:
     """The opening's words are the scenario's own."""
     if game.status != "lobby":
         raise Refused("This game is over." if game.over else "The story has already begun.")
-    game.require_host(actor)
+    game.require_host_or_stand_in(actor)
     if not game.seats:
         raise Refused("Someone has to join first.")
     if game.interlude:
@@ -57,7 +57,7 @@ def configure(game: Game, actor: Actor, **changes: Any) -> Game:
 
 
 def pause(game: Game, actor: Actor, paused: bool, now: float) -> Game:
-    game.require_host(actor)
+    game.require_host_or_stand_in(actor)
     require_playing(game)
     game = restart_deadline(game.but(paused=paused, strikes=0), now)
     return game.noting("{} {} the game.", actor.person, "paused" if paused else "resumed")
@@ -66,7 +66,7 @@ def pause(game: Game, actor: Actor, paused: bool, now: float) -> Game:
 def restart_deadline(game: Game, now: float) -> Game:
     if game.ballot is None or not game.ballot.votes:
         return game
-    return game.but(ballot=game.ballot.but(deadline=now + VOTING_SECONDS[game.settings.pace], early=None))
+    return game.but(ballot=game.ballot.closing_at(now + VOTING_SECONDS[game.settings.pace]))
 
 
 def postpone(game: Game, seconds: float) -> Game:
@@ -85,7 +85,7 @@ def remove_player(game: Game, actor: Actor, player: int) -> Game:
         raise Refused("They are no longer at the table.")
     if player == actor.person.id:
         raise Refused("To go yourself, leave the table.")
-    game = hooks.without(voting.withdraw(seating.leave(game, player), f"w{player}"), player)
+    game = hooks.without(voting.withdraw(seating.leave_for_good(game, player), f"w{player}"), player)
     if ballot := game.ballot:
         game = game.but(ballot=ballot.but(said=tuple(line for line in ballot.said if line.author.id != player)))
     game = game.but(asides=tuple(a for a in game.asides if a.by.id != player or a.kind not in ("talk", "spend")))
@@ -93,7 +93,7 @@ def remove_player(game: Game, actor: Actor, player: int) -> Game:
 
 
 def remove_action(game: Game, actor: Actor, option_id: str) -> Game:
-    game.require_host(actor)
+    game.require_host_or_stand_in(actor)
     option = voting.open_to_the_host(game).option(option_id)
     if option is None or option.author is None:
         raise Refused("That action is no longer on the ballot.")
@@ -105,10 +105,10 @@ def is_abandoned(game: Game, now: float) -> bool:
 
 
 def stop(game: Game, actor: Actor, now: float, *, shelve: bool) -> Game:
-    """Anyone may shelve a game that has been abandoned, since nothing is lost by it."""
+    """Anyone may shelve a game that has been abandoned, and a stand-in one that can be picked up again."""
     if game.over:
         raise Refused("This game is over.")
-    if not (shelve and is_abandoned(game, now)):
+    if not (shelve and (is_abandoned(game, now) or (game.status == "playing" and game.run_by(actor)))):
         game.require_host(actor)
     return close_down(game, "{} {} the game.", actor.person, "shelved" if shelve else "ended", shelve=shelve)
 
@@ -133,5 +133,5 @@ def avoid(game: Game, person: Person, topic: str) -> Game:
 def unshelve(game: Game, actor: Actor, channel: int | None, now: float) -> Game:
     """Everyone else sits out until they click, so the vote does not wait for people who have moved on."""
     seats = tuple(seat.but(benched=seat.player.id != actor.person.id, missed=0) for seat in game.seats)
-    game = game.but(status="playing", paused=False, channel=channel, host=actor.person, seats=seats, notes=())
+    game = game.but(status="playing", paused=False, channel=channel, seats=seats, notes=())
     return restart_deadline(game, now).noting("{} picked this game up again.", actor.person)

@@ -28,9 +28,9 @@ def try_again(game: Game, person: Person) -> Game:
 
 
 def back_to_the_vote(game: Game) -> Game:
-    """Give up on a turn that has not been told."""
-    ballot = game.ballot and game.ballot.but(votes={}, deadline=None, early=None, reminded=False, reminder_sent=False)
-    return game.but(telling=None, ballot=ballot)
+    """Give up on a turn that has not been told. The votes go only if they chose it."""
+    chosen = game.telling is not None and game.telling.reason == "vote"
+    return game.but(telling=None, ballot=game.ballot.with_votes({}) if game.ballot and chosen else game.ballot)
 
 
 def take_up_again(game: Game, failed: PendingTurn) -> Game:
@@ -64,6 +64,38 @@ def _retell(game: Game, head: Turn) -> Game:
         raise Refused("The opening is the scenario's own, so it cannot be retold.")
     telling = PendingTurn(id=game.last_id + 1, parent=head.parent, plan=head.plan, verdict=head.verdict, reason="retry")
     return game.but(telling=telling, last_id=telling.id)
+
+
+def retold(game: Game, scenario: Scenario, head: Turn, turn: Turn, now: float) -> tuple[Game, Turn]:
+    """`turn` takes the place of `head`, and the vote goes on. An option that has a vote outlasts its scene."""
+    if (old := game.ballot) is None:
+        return game, turn
+    wanted = {each.text for each in old.options if old.count(each.id) or (each.ruling and each.ruling.overruled_by)}
+    choices = [choice for choice in turn.choices if choice.text not in wanted]
+    for place, choice in enumerate(head.choices):
+        if choice.text in wanted:
+            # An option's id is its place.
+            choices += head.choices[len(choices) : place]
+            choices[place : place + 1] = [choice]
+    turn = turn.but(choices=tuple(choices))
+    amended = replay.amended(game, scenario, turn)
+    ballot, fresh = voting.refreshed(game, scenario, amended).ballot, voting.open_ballot(game, scenario, amended, now)
+    assert ballot and fresh
+    places = {option.id: place for place, option in enumerate(fresh.options)}
+    ballot = ballot.but(
+        options=tuple(sorted(ballot.options, key=lambda option: places.get(option.id, len(places)))),
+        earliest=fresh.earliest,
+        deadline=ballot.deadline and max(ballot.deadline, fresh.earliest),
+        early=ballot.early and max(ballot.early, fresh.earliest),
+    )
+    return game.but(ballot=ballot), turn
+
+
+def require_undo(game: Game, actor: Actor) -> None:
+    """A stand-in may only give up on a turn that could not be told."""
+    failed = game.telling and game.telling.error and game.telling.reason != "strike"
+    if not (failed and game.run_by(actor)):
+        game.require_host(actor)
 
 
 def stop_the_telling(game: Game, actor: Actor, head: Turn) -> Game:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from bot.game.errors import Refused
-from bot.game.game import Game, Seat
+from bot.game.game import NOBODY, Game, Seat
 from bot.game.play import extras
 from bot.game.scenario import Scenario
 from bot.game.story.heroes import Hero
@@ -28,7 +28,7 @@ def seat_for(game: Game, person: Person) -> Seat:
 def require_room(game: Game, person: Person) -> None:
     if person.id in game.barred:
         raise Refused("The host removed you from this game.")
-    if game.settings.locked and game.seats:
+    if game.settings.locked and game.seats and not game.former_seat(person.id):
         raise Refused("The host has locked this table.")
     if len(game.seats) >= game.settings.seats:
         raise Refused("Every seat at this table is taken.")
@@ -42,7 +42,7 @@ def free_heroes(game: Game, scenario: Scenario) -> list[Hero]:
 def _taken(game: Game, scenario: Scenario, apart_from: int | None = None) -> set[str]:
     """Names in use, or kept for a player who is away. An unchanged ready-made hero is kept for nobody."""
     heroes = [(own.player, own.hero) for own in game.roster if own.hero not in scenario.heroes]
-    heroes += [(seat.player, seat.hero) for seat in game.seats if seat.hero]
+    heroes += [(seat.player, seat.hero) for seat in (*game.seats, *game.former) if seat.hero]
     return {hero.name.casefold() for player, hero in heroes if player.id != apart_from}
 
 
@@ -50,17 +50,24 @@ def ready_made(game: Game, scenario: Scenario) -> Hero | None:
     return next(iter(free_heroes(game, scenario)), None) or _extra_hero(game, scenario, _taken(game, scenario))
 
 
+def may_swap(game: Game, seat: Seat) -> bool:
+    """Whether a player may still take another hero, which is until theirs has any part in the story."""
+    parties = [each.party for each in (game.ballot, game.telling and game.telling.plan) if each]
+    has_a_part = any(seat.hero in party for party in parties) or any(a.by.id == seat.player.id for a in game.asides)
+    return game.status == "lobby" or (seat.new and not has_a_part)
+
+
 def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = None) -> Game:
-    """Seat a player, with a ready-made hero unless they bring one. In the lobby, also swaps heroes."""
-    seat = game.seat_of(person.id)
+    """Seat a player, with their own or a ready-made hero unless they bring one. It also swaps heroes."""
+    seat, former = game.seat_of(person.id), game.former_seat(person.id)
     if seat is None:
         require_room(game, person)
     elif hero is None:
         return wake(game, seat)
-    elif game.status != "lobby" and seat.hero in (game.ballot.party if game.ballot else game.party):
+    if hero and (held := seat or former) and not may_swap(game, held):
         raise Refused("Your hero is already in the story, so it is too late to swap.")
-    others, own = _taken(game, scenario, person.id), game.own_hero(person.id)
-    if hero is None and own and own.hero.name.casefold() not in others:
+    others, own = _taken(game, scenario, person.id), former or game.own_hero(person.id)
+    if hero is None and own and own.hero and own.hero.name.casefold() not in others:
         hero = own.hero
     elif not extras.may_choose_a_hero(scenario, game.settings):
         hero = None
@@ -70,7 +77,10 @@ def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = Non
         raise Refused(f"There is already a hero called {hero.name}.")
     if seat:
         return extras.with_heroes(game.with_seat(seat.but(hero=hero)), scenario)
-    game = game.but(host=game.host if game.seats else person, seats=(*game.seats, Seat(player=person, hero=hero)))
+    if game.status == "lobby" and (game.host.id == NOBODY.id or (_is_blank(game) and not game.seats)):
+        game = game.but(host=person)
+    seat = Seat(player=person, hero=hero, new=game.status != "lobby" and not former)
+    game = game.but(seats=(*game.seats, seat), former=tuple(each for each in game.former if each is not former))
     game = extras.with_heroes(game, scenario)
     hero = game.seats[-1].hero
     return game if game.status == "lobby" else game.noting("{} joined{}.", person, f" as {hero.name}" if hero else "")
@@ -92,24 +102,49 @@ def wake(game: Game, seat: Seat) -> Game:
 
 
 def leave(game: Game, player: int) -> Game:
-    game = game.but(seats=tuple(seat for seat in game.seats if seat.player.id != player))
+    """Their hero is kept for them, and a host stays the host."""
+    if player == game.host.id and _is_blank(game) and len(game.seats) > 1:
+        return leave_for_good(game, player)
+    return _announce(game, _unseat(game, player))
+
+
+def leave_for_good(game: Game, player: int) -> Game:
+    """A host is followed by whoever has played longest, even if they are away."""
+    after = _unseat(game, player)
+    if player == game.host.id:
+        known = [*(seat.player for seat in (*after.seats, *after.former)), *(own.player for own in after.roster)]
+        heirs = [each for each in known if each.id != player and after.admits(each)]
+        heirs = [each.player for each in after.seats] if _is_blank(game) else heirs
+        after = after.but(host=min(heirs, key=lambda each: after.own_hero(each.id) is None, default=NOBODY))
+    return _announce(game, after)
+
+
+def _is_blank(game: Game) -> bool:
+    """Nothing has been played that anyone could lose, so the game belongs to whoever is in it."""
+    return game.status == "lobby" and game.campaign is None
+
+
+def _unseat(game: Game, player: int) -> Game:
+    if (seat := game.seat_of(player)) and not may_swap(game, seat):
+        game = game.but(former=(*game.former, seat.but(new=False)))
     if ballot := game.ballot:
-        votes = {voter: place for voter, place in ballot.votes.items() if voter != player}
-        game = game.but(ballot=ballot.but(votes=votes, deadline=ballot.deadline if votes else None))
-    return _keep_a_host(game)
+        game = game.but(ballot=ballot.with_votes({voter: to for voter, to in ballot.votes.items() if voter != player}))
+    return game.but(seats=tuple(each for each in game.seats if each is not seat))
 
 
 def mark_attendance(game: Game, absent: Collection[int]) -> Game:
+    before = game
     for seat in game.active:
         missed = seat.missed + 1 if seat.player.id in absent else 0
-        game = game.with_seat(seat.but(missed=missed, benched=missed >= _MISSES_TO_BENCH))
+        game = game.with_seat(seat.but(missed=missed, benched=missed >= _MISSES_TO_BENCH, new=False))
         if missed >= _MISSES_TO_BENCH:
             game = game.noting("{} is sitting out until their next click.", seat.player)
-    return _keep_a_host(game)
+    return _announce(before, game)
 
 
-def _keep_a_host(game: Game) -> Game:
-    present = [seat.player for seat in game.active or game.seats]
-    if not present or any(player.id == game.host.id for player in present):
-        return game
-    return game.but(host=present[0]).noting("{} is now the host.", present[0])
+def _announce(before: Game, game: Game) -> Game:
+    if game.host.id not in (before.host.id, NOBODY.id):
+        return game.noting("{} is now the host.", game.host)
+    if game.stand_in and game.stand_in != before.stand_in:
+        return game.noting("{} stands in for the host.", game.stand_in)
+    return game

@@ -33,5 +33,12 @@ def remind(game: Game) -> Game:
     return game.but(ballot=game.ballot.but(reminded=True)) if game.ballot and reminder_at(game) else game
 
 
+def reminder_owed(game: Game) -> float | None:
+    """When the vote closes, if its reminder is due and has not been sent."""
+    if (ballot := game.ballot) is None or game.telling or game.over:
+        return None
+    return ballot.closes_at if ballot.reminded and not ballot.reminder_sent else None
+
+
 def reminder_sent(game: Game) -> Game:
     return game.but(ballot=game.ballot.but(reminder_sent=game.ballot.reminded)) if game.ballot else game

@@ -82,7 +82,7 @@ def open_to_votes(game: Game, turn: int | None = None) -> Ballot:
     if game.telling or turn not in (None, game.head):
         raise Refused("That vote has closed. The story goes on below.")
     if game.paused:
-        raise Refused(f"The game is paused until the host, {game.host.name}, resumes it.")
+        raise Refused(f"The game is paused until {(game.stand_in or game.host).name} resumes it.")
     return game.ballot
 
 
@@ -204,8 +204,7 @@ def withdraw(game: Game, option_id: str) -> Game:
 
 
 def _without_votes(ballot: Ballot, option_id: str) -> Ballot:
-    votes = {voter: chosen for voter, chosen in ballot.votes.items() if chosen != option_id}
-    return ballot.but(votes=votes, deadline=ballot.deadline if votes else None)
+    return ballot.with_votes({voter: chosen for voter, chosen in ballot.votes.items() if chosen != option_id})
 
 
 def say(game: Game, person: Person, text: str) -> Game:

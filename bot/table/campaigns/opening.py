@@ -1,7 +1,7 @@
 """Opening a lobby that follows from a finished game."""
 
 from bot.game.access import ratings
-from bot.game.campaign_records import Campaign, Interlude, Legacy
+from bot.game.campaign_records import Campaign, Interlude, Legacy, OwnHero
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.play.asides import replay
@@ -33,10 +33,16 @@ def settings_for_a_replay(game: Game) -> Settings:
     return for_another_game(game.settings).but(told_mature=bool(game.campaign and game.campaign.mature))
 
 
+def _inherited(game: Game, roster: tuple[OwnHero, ...], campaign: Campaign | None) -> dict[str, object]:
+    """A campaign keeps its host, whoever opens its next lobby."""
+    host = {"host": game.host} if campaign and game.admits(game.host) else {}
+    return {"roster": roster, "campaign": campaign, "barred": game.barred, **host}
+
+
 async def play_again(tables: Tables, game: Game, scenario: Scenario, actor: Actor, channel: int | None) -> Table:
     """Everyone who joins has the hero that they began it with. An onlooker's game cannot reach earlier adventures."""
-    campaign = game.campaign if carrying.is_member(game, actor) else None
-    kept = {"roster": carrying.as_they_began(game), "campaign": campaign}
+    game = game.but(barred=await tables.services.store.campaigns.barred(game))
+    kept = _inherited(game, carrying.as_they_began(game), game.campaign if carrying.is_member(game, actor) else None)
     settings = settings_for_a_replay(game)
     return await tables.open(scenario, actor.person, settings, guild=game.guild, channel=channel, inherited=kept)
 
@@ -44,6 +50,7 @@ async def play_again(tables: Tables, game: Game, scenario: Scenario, actor: Acto
 async def open_sequel(tables: Tables, game: Game, scenario: Scenario, actor: Actor, channel: int | None) -> Table:
     """`actor.moderator` must speak of the finished game's channel."""
     store, game = tables.services.store, await tables.with_history(game)
+    game = game.but(barred=await store.campaigns.barred(game))
     carrying.require_member(game, actor)
     if (head := await store.games.turn(game.id, game.head)) is None or not carrying.can_go_on(game, head):
         over = game.status == "ended"
@@ -58,7 +65,7 @@ async def open_sequel(tables: Tables, game: Game, scenario: Scenario, actor: Act
         mature=bool(settings.told_mature),
     )
     interlude = Interlude(legacy=await _legacy(store, game, scenario, head, carried), voters=len(game.active))
-    kept = {"roster": carried.roster, "campaign": campaign, "interlude": interlude, "barred": game.barred}
+    kept = _inherited(game, carried.roster, campaign) | {"interlude": interlude}
     # With no channel, this is the terminal, where a seed makes the whole campaign repeatable.
     seed = None if channel else f"{game.seed}+"
     return await tables.open(

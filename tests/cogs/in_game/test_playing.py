@@ -275,7 +275,7 @@ async def test_a_player_who_wanders_off_is_benched_and_comes_back_with_a_click(s
         await sim.press(sim.ann, "vote", "1")
         await sim.skip(120)
     assert "Bob is sitting out" in words(sim.card())
-    assert sim.table().game.host.name == "Ann"
+    assert (sim.table().game.host.name, sim.table().game.stand_in.name) == ("Bob", "Ann")
     await sim.press(sim.ann, "vote", "1")
     assert sim.table().turn.number == 3
     assert "Hedda" not in words(sim.card())

@@ -39,7 +39,7 @@ def _before_the_latest(hero: Hero) -> Hero:
 
 def choices(game: Game, state: State | None, player: int) -> list[Advance]:
     """Empty once the hero has been through a turn, or the choice could be made to fit each roll."""
-    own, seat = game.own_hero(player), game.seat_of(player)
+    own, seat = game.own_hero(player), game.seat_of(player) or game.former_seat(player)
     if not own or not own.choosing or game.over or game.telling or (seat and seat.hero != own.hero):
         return []
     if state and (own.hero.name in state.played or own.hero.name in state.moves_used):
@@ -55,7 +55,7 @@ def choose(game: Game, state: State | None, person: Person, typed: str) -> Game:
         raise Refused(f"{own.hero.name} can take one of: {', '.join(allowed)}.")
     hero = own.hero.with_career(advances=(*own.hero.advances[:-1], advance))
     game = game.but(roster=tuple(each.but(hero=hero) if each is own else each for each in game.roster))
-    if seat := game.seat_of(person.id):
+    if seat := game.seat_of(person.id) or game.former_seat(person.id):
         game = game.with_seat(seat.but(hero=hero))
     if ballot := game.ballot:
         game = game.but(ballot=ballot.but(party=tuple(hero if each == own.hero else each for each in ballot.party)))

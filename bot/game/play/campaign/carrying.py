@@ -41,15 +41,15 @@ def require_member(game: Game, actor: Actor) -> None:
 
 def is_member(game: Game, actor: Actor) -> bool:
     player = actor.person.id
-    return game.head != LOBBY and player not in game.barred and bool(has_rights(game, actor) or game.own_hero(player))
+    played = has_rights(game, actor) or game.former_seat(player) or game.own_hero(player)
+    return game.head != LOBBY and player not in game.barred and bool(played)
 
 
 def as_they_began(game: Game) -> tuple[OwnHero, ...]:
     """Everyone's hero, those at the table first."""
     seated = [OwnHero(player=seat.player, hero=seat.hero) for seat in game.seats if seat.hero]
     names = {each.hero.name.casefold() for each in seated}
-    away = (each for each in game.roster if not game.seat_of(each.player.id) and each.hero.name.casefold() not in names)
-    return tuple(each for each in (*seated, *away) if each.player.id not in game.barred)[:MAX_ROSTER]
+    return (*seated, *(each for each in game.waiting if each.hero.name.casefold() not in names))[:MAX_ROSTER]
 
 
 def carried(game: Game, scenario: Scenario, state: State, fallen: Collection[str]) -> Carried:

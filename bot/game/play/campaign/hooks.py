@@ -81,7 +81,7 @@ def settled(game: Game, now: float) -> Game:
 
 
 def close(game: Game, actor: Actor) -> Game:
-    game.require_host(actor)
+    game.require_host_or_stand_in(actor)
     _open(game)
     if not counted(game):
         raise Refused("Nobody has voted yet.")
@@ -103,7 +103,9 @@ def try_again(game: Game, person: Person) -> Game:
 
 
 def vote_again(game: Game, actor: Actor) -> Game:
-    game.require_host(actor)
+    """A stand-in may throw away only writing that has failed."""
+    if not (current(game).stage == "failed" and game.run_by(actor)):
+        game.require_host(actor)
     return game.but(interlude=_reopened(current(game)))
 
 
