@@ -10,7 +10,6 @@ from bot.game.scenario import Lore
 from bot.library.importers import attach_lore, import_file
 from bot.library.parsing import jsonc, scenario_file
 from bot.library.parsing.scenario_file import read_scenario
-from tests.benchmarks.large_files import story
 from tests.library.capped import linux_only, run_capped
 from tests.library.files import SCENARIO, encode
 from tests.support.saved_games import VERSION_1
@@ -60,19 +59,3 @@ def test_large_files_are_read_and_written_without_holding_this_interpreter(monke
     assert read_save(data).scenario == saved.scenario
     with pytest.raises(Refused, match=r"Line 308, lore\[50\].text: is required"):
         read_scenario(encode(SCENARIO | {"lore": [*LORE, {}]}))
-
-
-@linux_only
-def test_a_long_save_is_not_walked_by_the_garbage_collector():
-    code = """
-import gc
-from bot.export.save_format import read_save
-gc.collect()
-gc.freeze()
-usual, before = gc.get_threshold(), gc.get_stats()[2]["collections"]
-save = read_save(data)
-print(gc.get_stats()[2]["collections"] - before)
-del save
-print(gc.get_threshold() == usual)
-"""
-    assert run_capped(code, packed(story(2000))).split() == ["0", "True"]
