@@ -2,17 +2,20 @@
 
 import json
 
+from bot.game.game import Actor
 from bot.game.rules.goals import Course
 from bot.game.story.effects import Gain, Lose
+from bot.table.facades.generation import scenario_of
+from bot.table.facades.views import Views
 from bot.view import journal
 from bot.view.meter_bars import gauges
+from bot.view.views import LobbyView, TellingView, VoteView
 
 SETTINGS = ("difficulty", "mode", "pace", "length", "rating", "reply", "style", "avoid", "seats")
 
 
 def _main_goal(scene):
-    [text] = (goal.text for goal in scene.goals if not goal.side)
-    return text
+    return " / ".join(goal.text for goal in scene.goals if not goal.side)
 
 
 def _goal(scenario, game, state):
@@ -82,5 +85,76 @@ async def of_game(store, game_id):
             "ending": head.plan.ending and head.plan.ending.title,
             "facts": [[fact.text, fact.pinned] for fact in await memories.facts(game.id)],
             "chapters": [[c.first, c.last, c.text, c.so_far, c.people] for c in await memories.chapters(game.id)],
+        }
+    return json.loads(json.dumps(seen))
+
+
+def of_draft(draft):
+    return {"author": draft.author, "can undo": draft.earlier is not None} | of_scenario(scenario_of(draft))
+
+
+def _heading(heading):
+    return [
+        *(f"{said.hero or said.player}: {said.text}" for said in heading.said),
+        *(f"{attempt.caption} {attempt.roll}".strip() for action in heading.actions for attempt in action.attempts),
+    ]
+
+
+def _card(turn):
+    return {
+        "heading": _heading(turn.heading),
+        "finds": turn.finds,
+        "clues": turn.clues,
+        "carried": turn.carried,
+        "gauges": {gauge.name: gauge.value for gauge in turn.gauges},
+        "location": turn.location,
+        "asides": [line for aside in turn.asides for line in aside.lines],
+        "ending": turn.ending and [turn.ending.caption, *(aim.line for aim in turn.ending.aims)],
+    }
+
+
+def _lobby(view):
+    campaign = view.campaign
+    vote = campaign and campaign.interlude
+    return {
+        "campaign": campaign and [campaign.title, campaign.number, campaign.waiting],
+        "ideas": vote and [[hook.text, hook.author, hook.voters] for hook in vote.hooks],
+    }
+
+
+async def of_cards(table):
+    """The table's cards and journal."""
+    views, game = Views(table), table.game
+    seen, view = _lobby(views.lobby()), await views.current()
+    if not isinstance(view, LobbyView):
+        latest, pages = views.latest_turn(), await views.journal()
+        turns = await table.services.store.games.turns(game.id, 0, table.turn.number)
+        seen |= {
+            "cards": [*[_card((await views.earlier(turn.id)).turn) for turn in turns[:-1]], _card(latest.turn)],
+            "party": pages.party,
+            "people": pages.story.get("People", []),
+            "clues": pages.story.get("Clues", []),
+        }
+    if isinstance(view, TellingView):
+        seen["being told"] = _heading(view.heading)
+    if isinstance(view, VoteView):
+        seen |= {
+            "goals": [[goal.text, goal.done, goal.steps] for goal in view.goals],
+            "here": view.people,
+            "ballot": [[option.text, option.odds, option.author, option.voters] for option in view.options],
+        }
+    return json.loads(json.dumps(seen))
+
+
+def of_sheets(table):
+    """What each player of a running game sees alone."""
+    views, seen = Views(table), {}
+    for seat in table.game.seats if table.game.status == "playing" else ():
+        sheet, advance = views.sheet(Actor(seat.player)), views.advance(Actor(seat.player))
+        seen[seat.player.name] = {
+            "page": sheet.page,
+            "may help": sheet.may_help,
+            "exchanges left": sheet.exchanges_left,
+            "advance": advance and advance.chosen,
         }
     return json.loads(json.dumps(seen))

@@ -1,8 +1,8 @@
-"""How the files in `0.1.0` were written. It runs only on that release's code, and they are never written again.
+"""How these files were written. It runs only on that release's code, and they are never written again.
 
-It needs `seen.py` as commit d614865 has it.
+It needs `seen.py` beside it, as commit d614865 has it.
 
-PYTHONPATH=CHECKOUT_OF_THE_RELEASE python tests/released/write.py NEW_FOLDER
+PYTHONPATH=CHECKOUT_OF_THE_RELEASE python tests/released/0.1.0/write.py NEW_FOLDER
 """
 
 import asyncio
