@@ -270,7 +270,7 @@ class Moves:
             builder = table.turn_writer.context_builder
             request = await builder.for_question(table.game, table.turn, voting.tidy(question), hero)
             job = await table.side_calls.run(table.game, request)
-        return questions.read(job.text, cut_off=job.cut_off)
+        return questions.read(job.text)
 
     async def _require_room_for_fact(self, text: str) -> None:
         pinned = [

@@ -68,11 +68,11 @@ async def _for_a_prompt(table: TableState) -> Game:
 
 
 async def _propose(table: TableState, interlude: Interlude) -> None:
-    game, reply, cut_off = await _for_a_prompt(table), "", False
+    game, reply = await _for_a_prompt(table), ""
     with suppress(ModelError):
         job = table.services.submit(game, proposals.request(interlude.legacy, game.settings), Priority.LIKELY)
-        reply, cut_off = await job.result(), job.cut_off
-    texts = proposals.read(reply, interlude.legacy, cut_off=cut_off)
+        reply = await job.result()
+    texts = proposals.read(reply, interlude.legacy)
     await table.change(lambda latest: hooks.proposed(latest, texts))
 
 

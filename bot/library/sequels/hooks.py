@@ -58,7 +58,7 @@ def request(legacy: Legacy, settings: Settings) -> Request:
     return Request(messages, _FORM.tokens, _FORM.grammar)
 
 
-def read(reply: str, legacy: Legacy, *, cut_off: bool = False) -> tuple[str, ...]:
+def read(reply: str, legacy: Legacy) -> tuple[str, ...]:
     """Plain ones make up for whatever the model did not write."""
     plain = [
         f"The heroes rise from their defeat in {legacy.title}, to win back what was lost."
@@ -70,5 +70,5 @@ def read(reply: str, legacy: Legacy, *, cut_off: bool = False) -> tuple[str, ...
         "A plea for help arrives from far away.",
         "An old rival turns up with a bargain.",
     ]
-    written = _FORM.read(reply, cut_off=cut_off).values()
+    written = _FORM.read(reply).values()
     return distinct([*written, *(clip(text, _LONGEST) for text in plain)], str)[:_HOOKS]
