@@ -40,6 +40,8 @@ class Legacy(Frozen):
     ending: str
     lost: bool
     story: str
+    deeds: tuple[str, ...] = ()
+    """The last goals that were achieved."""
     threads: tuple[str, ...]
     pack: tuple[str, ...]
     found: tuple[str, ...]

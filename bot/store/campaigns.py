@@ -74,6 +74,14 @@ class Campaigns:
         )
         return {name for (name,) in rows}
 
+    async def achieved(self, game: int) -> list[str]:
+        """The texts of the goals that were completed, in order."""
+        rows = await self._database.read(
+            "SELECT value FROM turns, json_each(body, '$.plan.achieved') WHERE game = ? AND live ORDER BY number, key",
+            game,
+        )
+        return [text for (text,) in rows]
+
     async def last_told_of(self, game: int, name: str, before: int) -> str:
         """The narration of the last turn that names someone."""
         numbers = await Passages(self._database).turns_holding(game, name, before)

@@ -12,11 +12,12 @@ from bot.llm.queue.scheduler import Priority
 from bot.media.table_media import TableMedia
 from bot.memory.summariser import Summariser
 from bot.narrator.replies import prose
-from bot.table import deadlines, sequel_writer
+from bot.table import deadlines
 from bot.table.narrating import chapters
 from bot.table.narrating.referee import Referee
 from bot.table.narrating.telling import Teller
 from bot.table.narrating.turn_writer import TurnWriter
+from bot.table.sequels import writer as sequel_writer
 from bot.table.services import Services
 from bot.table.side_calls import SideCalls
 from bot.table.state import AgeCheck, TableState

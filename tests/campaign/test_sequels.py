@@ -13,6 +13,7 @@ from bot.game.rules import resolution, rulings, signatures
 from bot.game.rules.goals import Course, first_state
 from bot.game.settings import Settings
 from bot.game.turn import Option, Ruling
+from bot.narrator.chapters import Chapter
 from bot.table.campaigns.moves import CampaignMoves
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
@@ -41,6 +42,17 @@ async def test_a_defeat_has_a_sequel_with_a_scar_and_a_grudge(tables, script):
     assert "Odile (A ferrywoman; hostile to the party)" in "\n".join(map(prompt_of, script.requests))
     with pytest.raises(Refused, match="no advance to choose"):
         await CampaignMoves(Moves(table, ANN)).advance("tough")
+
+
+async def test_the_writer_is_told_how_things_stood_after_the_finale(tables, script):
+    first = await first_adventure(tables)
+    early = Chapter(first=1, last=1, text="So.", so_far="They have yet to land.", threads=("Reach the far bank",))
+    await tables.services.store.memories.keep_chapter(first.game.id, early)
+    script.requests.clear()
+    await sequel(tables, first)
+    asked = [prompt for prompt in map(prompt_of, script.requests) if "The last adventure" in prompt]
+    assert not [stale for stale in ("yet to land", "Reach the far bank", "Odile waits") if stale in str(asked)]
+    assert all("Done, and now past: Get aboard; Land" in prompt for prompt in asked[:2])
 
 
 async def test_a_story_without_heroes_or_items_has_a_sequel_with_both(tables):

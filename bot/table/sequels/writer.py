@@ -11,18 +11,23 @@ from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.play.campaign import carrying, hooks
 from bot.game.scenario import Scenario
+from bot.library.generator.form import Blank, Form, distinct
 from bot.library.generator.generate import fill_in
 from bot.library.generator.outline import FORMS
-from bot.library.sequels import hooks as proposals
-from bot.library.sequels import ties
+from bot.library.parsing.quoting import clip
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Priority
+from bot.narrator import sequels
+from bot.narrator.request import Message, Request
 from bot.store.database import StoreError
+from bot.table.sequels import ties
 from bot.table.state import TableState
 from bot.table.tasks import RETRY_SECONDS
 
 log = logging.getLogger(__name__)
 _SLACK_SECONDS = 0.5
+_LONGEST_IDEA = 240
+_IDEAS = Form("", sequels.IDEAS_TASK, tuple(Blank(*each, _LONGEST_IDEA) for each in sequels.IDEAS.items()), 200)
 
 
 def reason(game: Game, now: float) -> object:
@@ -69,10 +74,12 @@ async def _for_a_prompt(table: TableState) -> Game:
 
 async def _propose(table: TableState, interlude: Interlude) -> None:
     game, reply = await _for_a_prompt(table), ""
+    brief = Message("system", sequels.brief_for_ideas(interlude.legacy, game.settings))
+    request = Request((brief, Message("user", _IDEAS.question(""))), _IDEAS.tokens, _IDEAS.grammar)
     with suppress(ModelError):
-        job = table.services.submit(game, proposals.request(interlude.legacy, game.settings), Priority.LIKELY)
-        reply = await job.result()
-    texts = proposals.read(reply, interlude.legacy)
+        reply = await table.services.submit(game, request, Priority.LIKELY).result()
+    plain = (clip(text, _LONGEST_IDEA) for text in sequels.plain_ideas(interlude.legacy))
+    texts = distinct([*_IDEAS.read(reply).values(), *plain], str)[: len(sequels.IDEAS)]
     await table.change(lambda latest: hooks.proposed(latest, texts))
 
 

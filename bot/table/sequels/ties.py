@@ -16,7 +16,7 @@ from bot.game.story.people import Remembered
 from bot.library.generator.form import Answers
 from bot.library.generator.outline import NOTES, PREMISE, assemble
 from bot.library.parsing.quoting import clip
-from bot.library.sequels import hooks
+from bot.narrator import sequels
 from bot.narrator.text import is_english
 
 _HELP_STEPS = 2
@@ -48,14 +48,7 @@ def _names(text: str, name: str) -> bool:
 def first_answers(game: Game, legacy: Legacy, hook: str) -> dict[str, str]:
     """What the generator begins with."""
     person, item, _ = ties(game, legacy, hook)
-    heroes = ", ".join(f"{hero.name} ({hero.role})" for hero in game.party)
-    notes = [
-        hooks.notes(legacy, [person] if person else [], [item]),
-        heroes and f"The heroes are {heroes}.",
-        "All that is past. The new adventure has a new title, a new enemy and new places.",
-        f"{person.name} meets the heroes in its first scene, and is not the enemy." if person else "",
-    ]
-    return {PREMISE: hook, NOTES: "\n\n".join(filter(None, notes))}
+    return {PREMISE: hook, NOTES: sequels.notes_for_writing(legacy, game.party, person, item)}
 
 
 def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Scenario:
@@ -73,8 +66,8 @@ def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Sc
         scenes[-1] = _with_their_part(scenes[-1], person)
         if not _names(opening, person.name) and is_english(opening):
             opening += f"\n\n{person.name} is here, and has not forgotten you."
-    past = hooks.what_happened(legacy)
-    lore = [Lore(text=f"{hooks.describe(each)} {each.memory}", keys=(each.name,)) for each in cast]
+    past = sequels.what_happened(legacy)
+    lore = [Lore(text=f"{sequels.describe(each)} {each.memory}", keys=(each.name,)) for each in cast]
     patched = written.but(
         title=written.title if written.title.casefold() != before.title.casefold() else _numbered(game),
         system_prompt=f"{written.system_prompt}\n{past}",
