@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import Field, ValidationError
 
@@ -15,9 +15,6 @@ from bot.game.base import Frozen
 from bot.game.campaign_records import MAX_ADVENTURES, MAX_ROSTER, Campaign
 from bot.game.errors import Refused
 from bot.game.play.voting import MAX_ACTION
-from bot.game.released import records_1
-from bot.game.released.scenario_1 import Scenario1
-from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import MAX_SEATS, Settings
 from bot.game.story.heroes import Hero
@@ -32,6 +29,7 @@ from bot.library.parsing.offloading import offload, rough_size
 from bot.library.parsing.quoting import clip
 from bot.library.parsing.validation import validate
 from bot.narrator.chapters import Chapter
+from bot.old_formats import saves as old_saves
 from bot.table.moves import MAX_FACTS
 
 VERSION = 2
@@ -78,12 +76,6 @@ class Save(Adventure, _Versioned):
 
 
 _Adventure = TypeVar("_Adventure", bound=Adventure)
-
-
-class _Version1(Frozen):
-    scenario: Scenario1
-    settings: Settings
-    turns: tuple[Any, ...] = Field(max_length=MAX_TURNS)
 
 
 def anonymous(turn: Turn, luck: str = "") -> Turn:
@@ -184,7 +176,9 @@ def _read(data: bytes) -> Save:
     if isinstance(version := fields(value)["hearthtale_save"], int) and version > VERSION:
         raise Refused(f"This save is version {version}, newer than the {VERSION} known here. Update Hearthtale.")
     try:
-        save = validate(Save, _from_version_1(dict(fields(value))) if version == 1 else value)
+        save = validate(Save, old_saves.upgraded(dict(fields(value))))
+    except old_saves.Malformed as error:
+        raise _damaged(Fault(error.address, "No game could have left it so")) from None
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[0]
         raise _damaged(Fault(first["loc"], clip(first["msg"], 200))) from None
@@ -215,17 +209,6 @@ def _check(save: Adventure, *within: str | int) -> None:
     for place, fact in enumerate(save.facts):
         if not (place < MAX_FACTS and 0 <= fact.number < len(save.turns) and is_text(fact.text, MAX_ACTION)):
             raise _damaged(Fault((*within, "facts", place), "No game could have pinned it"))
-
-
-def _from_version_1(save: records_1.Json) -> records_1.Json:
-    head = validate(_Version1, {name: save[name] for name in _Version1.model_fields if name in save})
-    course, turns = Course(head.scenario.upgraded(), head.settings), []
-    for number, turn in enumerate(head.turns):
-        try:
-            turns.append(records_1.turn(turn, course))
-        except records_1.MALFORMED:
-            raise _damaged(Fault(("turns", number), "No game could have left it so")) from None
-    return save | {"hearthtale_save": VERSION, "scenario": course.scenario, "turns": turns}
 
 
 def _damaged(fault: Fault) -> Refused:

@@ -2,34 +2,20 @@
 
 import json
 from collections.abc import Callable
-from functools import lru_cache
 
-from bot.game.released import records_1
-from bot.game.released.scenario_1 import Scenario1
-from bot.game.rules.goals import Course
-from bot.game.scenario import Scenario
-from bot.game.settings import Settings
+from bot.old_formats import Json, scenario_1, story_1
 
 
-@lru_cache(maxsize=4)
-def _course(plot: str, settings: str) -> Course:
-    return Course(Scenario.model_validate_json(plot), Settings.model_validate_json(settings))
-
-
-def _scenario(body: str) -> str:
-    return Scenario1.model_validate_json(body).upgraded().model_dump_json()
-
-
-def _on_json(upgrade: Callable[[records_1.Json, Course], records_1.Json]) -> Callable[[str, str, str], str]:
-    def function(body: str, plot: str, settings: str) -> str:
-        upgraded = upgrade(json.loads(body), _course(plot, settings))
-        return json.dumps(upgraded, ensure_ascii=False, separators=(",", ":"))
+def _on_text(step: Callable[..., Json]) -> Callable[..., str]:
+    def function(*texts: str) -> str:
+        # Compact and unescaped, as the models write it, since some queries search the text.
+        return json.dumps(step(*map(json.loads, texts)), ensure_ascii=False, separators=(",", ":"))
 
     return function
 
 
-FUNCTIONS: dict[str, Callable[..., str]] = {
-    "upgraded_scenario": _scenario,
-    "upgraded_turn": _on_json(records_1.turn),
-    "upgraded_game": _on_json(records_1.game),
+FUNCTIONS = {
+    "scenario_from_1": _on_text(scenario_1.scenario),
+    "turn_from_1": _on_text(story_1.turn),
+    "game_from_1": _on_text(story_1.game),
 }
