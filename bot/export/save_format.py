@@ -23,7 +23,6 @@ from bot.library.importers.builder import fields
 from bot.library.importers.containers import read_unpacked
 from bot.library.parsing.field_errors import Fault
 from bot.library.parsing.formats import Format, recognise
-from bot.library.parsing.garbage_collection import without_full_collections
 from bot.library.parsing.jsonc import MAX_BYTES, MAX_VALUES, read_json
 from bot.library.parsing.offloading import offload, rough_size
 from bot.library.parsing.quoting import clip
@@ -142,7 +141,7 @@ def _read_back(data: bytes) -> None:
     """Our own JSON needs none of a stranger's precautions, unless it may be past a limit or has a fault to name."""
     if len(data) <= MAX_BYTES and sum(map(data.count, b"{}[],")) < MAX_VALUES and rb"\u0000" not in data:
         with suppress(ValidationError):
-            _checked(without_full_collections(partial(Save.model_validate_json, data)))
+            _checked(Save.model_validate_json(data))
             return
     read_save(data)
 
@@ -156,13 +155,13 @@ def _is_save(data: bytes) -> bool:
 
 
 def read_save(data: bytes) -> Save:
-    return without_full_collections(partial(read_unpacked, data, _read_compactly))
+    return read_unpacked(data, _read_compactly)
 
 
 def _read_compactly(data: bytes) -> Save:
     """A large save is read in another process, and what its turns share is carried back only once."""
-    save = without_full_collections(partial(_read, data))
-    return without_full_collections(lambda: _compact(save).but(earlier=tuple(map(_compact, save.earlier))))
+    save = _read(data)
+    return _compact(save).but(earlier=tuple(map(_compact, save.earlier)))
 
 
 def _compact(save: _Adventure) -> _Adventure:
