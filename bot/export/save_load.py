@@ -57,7 +57,8 @@ async def _adventure(store: Store, game: Game, scenario: Scenario, player: int) 
         turns=tuple(turns),
         asides=game.asides if turns[-1].id == game.head else (),
         chapters=tuple(chapter for chapter in chapters if chapter.last < len(turns)),
-        facts=tuple(Pinned(number=f.number, text=f.text) for f in facts if f.pinned and f.number < len(turns)),
+        # The turn at which a fact was pinned may have been undone.
+        facts=tuple(Pinned(number=min(f.number, len(turns) - 1), text=f.text) for f in facts if f.pinned),
     )
 
 

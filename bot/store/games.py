@@ -40,10 +40,6 @@ def _rewind(game: int, from_number: int) -> list[Statement]:
     ]
 
 
-def _unpin(game: int, from_number: int) -> Statement:
-    return "DELETE FROM facts WHERE game = ? AND number >= ?", (game, from_number)
-
-
 def append(game: int, turn: Turn) -> list[Statement]:
     insert = "INSERT INTO turns (game, id, number, live, body) VALUES (?, ?, ?, 1, ?)"
     return [(insert, (game, turn.id, turn.number, turn.model_dump_json())), *passages.index(game, turn)]
@@ -86,7 +82,7 @@ class Games:
         return [("INSERT INTO chapters VALUES (?, ?, ?)", (game, chapter.last, chapter.model_dump_json()))]
 
     async def undo(self, game: Game, undone: Turn) -> None:
-        await self._database.write(*_rewind(game.id, undone.number), _unpin(game.id, undone.number), _update(game))
+        await self._database.write(*_rewind(game.id, undone.number), _update(game))
 
     async def delete(self, game: int) -> None:
         await self._database.write(passages.forget(game), ("DELETE FROM games WHERE id = ?", (game,)), SWEEP)

@@ -2,6 +2,8 @@ import asyncio
 
 import pytest
 
+from bot.export import save_load
+from bot.export.save_format import read_save, write_save
 from bot.game.errors import Refused
 from bot.game.scenario import Lore
 from bot.library.catalog import Catalog
@@ -90,8 +92,6 @@ async def test_no_turn_waits_for_a_summary_and_a_late_one_becomes_urgent(table_f
 @pytest.mark.parametrize("move", ["undo", "retry", "strike", "correct"])
 async def test_a_scene_that_leaves_the_story_takes_its_memories_with_it(table_fixture, move):
     table = await close_a_chapter(table_fixture, SECRET)
-    if move == "undo":
-        await Moves(table, ANN).remember("Zanzibar is a friend")
     await table.change(lambda game: game.but(played_at=0))
     assert "Zanzibar" in (await table_fixture.services.store.memories.latest_chapter(table.game.id)).so_far
     assert "Zanzibar" in table.game.recap
@@ -116,6 +116,16 @@ async def test_a_fact_pinned_on_a_scene_guides_its_retelling_and_stays(table_fix
     await Moves(table, ANN).remember("The well is dry")
     await getattr(Moves(table, ANN), move)()
     assert "The well is dry" in prompt_of(await table_fixture.told(table))
+    assert "The well is dry" in prompt_of(await table_fixture.play(table))
+
+
+async def test_a_pinned_fact_outlasts_the_undoing_of_its_turn_and_goes_into_a_save(table_fixture):
+    table = await table_fixture.start()
+    await table_fixture.play(table)
+    await Moves(table, ANN).remember("The well is dry")
+    await table.undo(ANN)
+    save = read_save(write_save(await save_load.snapshot(table, table.game, table.scenario, ANN)))
+    assert [fact.text for fact in save.facts] == ["The well is dry"]
     assert "The well is dry" in prompt_of(await table_fixture.play(table))
 
 
