@@ -45,6 +45,10 @@ class Context:
             return Actor(self.actor.person)
         return Actor(self.actor.person, await self.bot.channels.moderated_by(game.channel, user))
 
+    async def _reads(self, channel: int) -> bool | None:
+        user = self.interaction.user
+        return await self.bot.channels.read_by(channel, user) if isinstance(user, discord.Member) else None
+
     @property
     def table(self) -> Table:
         table = self.bot.tables.at(self.interaction.channel_id)
@@ -70,7 +74,7 @@ class Context:
     def stored_games(self) -> StoredGames:
         guild, channel = self.interaction.guild_id, self.interaction.channel_id
         manager = guild is not None and self.interaction.permissions.manage_guild
-        asker = Asker(self.actor, guild, channel, self.age_restricted, manager, self.standing)
+        asker = Asker(self.actor, guild, channel, self.age_restricted, manager, self.standing, self._reads)
         return StoredGames(self.bot.tables, asker)
 
     async def rewind(self, move: Callable[[Moves], Awaitable[None]]) -> None:

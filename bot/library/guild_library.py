@@ -3,6 +3,7 @@
 import asyncio
 from itertools import chain, count
 
+from bot.game.access.ratings import MATURE_ELSEWHERE
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
 from bot.library.catalog import Catalog, Listing, find_stem, slug
@@ -14,6 +15,10 @@ MAX_UPLOADS = 50
 MAX_UPLOADED_BYTES = 100_000_000
 
 
+def _not_mature(listings: dict[str, Listing]) -> dict[str, Listing]:
+    return {name: each for name, each in listings.items() if each.rating != "mature"}
+
+
 class GuildLibrary:
     def __init__(self, catalog: Catalog, stored: Scenarios) -> None:
         self._catalog = catalog
@@ -23,13 +28,18 @@ class GuildLibrary:
     async def uploads(self, guild: int | None) -> dict[str, Upload]:
         return await self._stored.uploads(guild) if guild else {}
 
-    async def listings(self, guild: int | None) -> dict[str, Listing]:
+    async def listings(self, guild: int | None, *, age_restricted: bool = True) -> dict[str, Listing]:
         """Cheap enough for every keystroke. An upload takes the place of the owner's scenario of the same name."""
-        return {**await asyncio.to_thread(self._catalog.scenarios), **await self.uploads(guild)}
+        listings: dict[str, Listing] = {**await asyncio.to_thread(self._catalog.scenarios), **await self.uploads(guild)}
+        return listings if age_restricted else _not_mature(listings)
 
-    async def open(self, guild: int | None, name: str) -> Scenario:
+    async def open(self, guild: int | None, name: str, *, age_restricted: bool = True) -> Scenario:
         listings = await self.listings(guild)
-        scenario = await self._read(listings[find_stem(name, listings)])
+        shown = listings if age_restricted else _not_mature(listings)
+        hidden = listings.keys() - shown.keys()
+        if name not in shown and any(name == stem or slug(name) == slug(listings[stem].title) for stem in hidden):
+            raise Refused(MATURE_ELSEWHERE)
+        scenario = await self._read(shown[find_stem(name, shown)])
         await self._stored.prepare(scenario)
         return scenario
 

@@ -121,6 +121,18 @@ class Games:
         )
         return [(_game(game, body), title) for game, body, title in rows]
 
+    async def being_played(self, guild: int | None, channel: int | None, player: int) -> list[tuple[Game, str]]:
+        """Those not yet ended, with their titles: in a guild or else a channel, or anywhere if `player` has a seat."""
+        rows = await self._database.read(
+            f"SELECT id, body, {_TITLE} FROM games WHERE status != 'ended' "
+            "AND (guild = ?1 OR channel = ?2 OR (instr(body, ?3) AND EXISTS "
+            "(SELECT 1 FROM json_each(body, '$.seats') WHERE json_extract(value, '$.player.id') = ?3)))",
+            guild,
+            channel,
+            player,
+        )
+        return [(_game(game, body), title) for game, body, title in rows]
+
     async def turn(self, game: int, turn: int | None) -> Turn | None:
         """None, unless it is part of the story."""
         rows = await self._database.read("SELECT body FROM turns WHERE game = ? AND id = ? AND live", game, turn)

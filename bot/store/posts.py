@@ -49,6 +49,11 @@ class Posts:
         """Of every game."""
         return await self._select("channel = ?", channel)
 
+    async def channels(self, game: int) -> set[int]:
+        """Everywhere that it has been told."""
+        rows = await self._database.read("SELECT DISTINCT channel FROM posts WHERE game = ?", game)
+        return {channel for (channel,) in rows}
+
     async def save(self, game: int, *posts: Post) -> None:
         rows = ((game, p.turn, p.channel, json.dumps(p.messages), p.sending, p.settled) for p in posts)
         await self._database.write(*(("REPLACE INTO posts VALUES (?, ?, ?, ?, ?, ?)", row) for row in rows))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from bot.game.scenario import Lore, Scenario
+from bot.game.scenario import Lore, Rating, Scenario
 from bot.store.database import Database, Statement
 
 # Lore is the only part of a scenario that can be large. Pydantic holds the GIL, so a thread would not help with it.
@@ -29,6 +29,7 @@ class Upload(NamedTuple):
     description: str | None
     size: int
     digest: str
+    rating: Rating
 
 
 class _Row(NamedTuple):
@@ -82,6 +83,8 @@ class Scenarios:
         """By the id of each scenario in memory that has been loaded or prepared."""
         self._unfinished: list[str] = []
         """The digests of those being loaded or prepared."""
+        self._ratings: dict[str, Rating] = {}
+        """Of uploads, by digest, so that a listing reads each one's body only once."""
 
     @contextmanager
     def _sparing(self, digest: str) -> Iterator[None]:
@@ -139,7 +142,16 @@ class Scenarios:
         rows = await self._database.read(
             "SELECT name, title, description, size, scenario FROM uploads WHERE guild = ? ORDER BY name", guild
         )
-        return {name: Upload(*listed) for name, *listed in rows}
+        select = "SELECT json_extract(body, '$.rating') FROM scenarios WHERE digest = ?"
+        for digest in {digest for *_, digest in rows} - self._ratings.keys():
+            for (rating,) in await self._database.read(select, digest):
+                self._ratings[digest] = rating
+        # One with no rating was removed meanwhile.
+        return {
+            name: Upload(title, description, size, digest, self._ratings[digest])
+            for name, title, description, size, digest in rows
+            if digest in self._ratings
+        }
 
     async def upload(self, guild: int, name: str, scenario: Scenario) -> None:
         size = await self.prepare(scenario)

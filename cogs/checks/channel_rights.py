@@ -58,15 +58,30 @@ class Channels:
             return is_age_restricted(await self._find(found.parent_id) if isinstance(found, discord.Thread) else found)
         return None
 
+    async def _permissions(self, channel: int, member: discord.Member) -> tuple[discord.Permissions, bool] | None:
+        """Theirs there, and whether it is a private thread that they would have to be in. None if it is deleted."""
+        found = await self._find(channel)
+        home = member.guild.get_channel(found.parent_id if isinstance(found, discord.Thread) else channel)
+        if found is None or home is None:
+            return None
+        permissions = home.permissions_for(member)
+        return permissions, isinstance(found, discord.Thread) and found.is_private() and not permissions.manage_threads
+
     async def moderated_by(self, channel: int, member: discord.Member) -> bool:
         """They must also be able to read it. If Discord will not say, only an administrator surely can."""
         try:
-            found = await self._find(channel)
+            found = await self._permissions(channel, member)
         except FAILURES:
             return member.guild_permissions.administrator
-        home = member.guild.get_channel(found.parent_id if isinstance(found, discord.Thread) else channel)
-        if found is None or home is None:
+        if found is None:
             return member.guild_permissions.manage_guild
-        permissions = home.permissions_for(member)
-        shut_out = isinstance(found, discord.Thread) and found.is_private() and not permissions.manage_threads
-        return permissions.view_channel and moderates(permissions) and not shut_out
+        permissions, private = found
+        return permissions.view_channel and moderates(permissions) and not private
+
+    async def read_by(self, channel: int, member: discord.Member) -> bool | None:
+        """None if it is deleted or a private thread, or if Discord will not say."""
+        with suppress(*FAILURES):
+            if found := await self._permissions(channel, member):
+                permissions, private = found
+                return None if private else permissions.view_channel and permissions.read_message_history
+        return None

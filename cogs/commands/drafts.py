@@ -8,15 +8,16 @@ from discord import ButtonStyle
 
 from bot.game.access import ratings
 from bot.game.errors import Refused
+from bot.game.game import Game
 from bot.game.scenario import Rating
 from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Settings, for_another_game, for_new_game
 from bot.library.generator.generate import MAX_PREMISE
 from bot.library.generator.parts import LONGEST_BOX, Sheet, part_of
-from bot.table.facades.generation import doing, scenario_of
+from bot.table.facades.generation import doing, is_whole, scenario_of
+from cogs.commands import spoilers
 from cogs.commands.attachments import answer_with, scenario_file
 from cogs.commands.generation import deliver, editor, progress_of, show_stopped, write_scenario
-from cogs.commands.spoilers import revealing
 from cogs.commands.starting import open_lobby
 from cogs.context import Context, handed_back
 from cogs.router import on_click
@@ -51,7 +52,16 @@ async def create(context: Context, premise: str, notes: str, settings: Settings)
 
 async def offer(context: Context, rating: str | None) -> None:
     drafts = await context.bot.generation.drafts(editor(context))
-    await context.show(draft_panels.listing(drafts, context.actor.person.id, rating or ""))
+    titles = {str(draft.id): _title(context, draft) for draft in drafts}
+    await context.show(draft_panels.listing(drafts, titles, context.actor.person.id, rating or ""))
+
+
+def _is_hidden(context: Context, draft: ScenarioDraft) -> bool:
+    return ratings.is_mature(draft.settings) and not context.age_restricted
+
+
+def _title(context: Context, draft: ScenarioDraft) -> str:
+    return "A mature draft" if _is_hidden(context, draft) else draft_panels.title_of(draft)
 
 
 def _detail(context: Context, place: int) -> str:
@@ -61,7 +71,15 @@ def _detail(context: Context, place: int) -> str:
 async def _draft(context: Context) -> ScenarioDraft:
     draft = await context.bot.generation.open(editor(context), _detail(context, 0))
     ratings.require_fit(draft.settings, None, age_restricted=context.age_restricted)
+    await _cleared_for_plot(context, draft)
     return draft
+
+
+async def _cleared_for_plot(context: Context, draft: ScenarioDraft) -> list[Game]:
+    """Its author knows the plot already, but a manager may be playing it."""
+    if draft.author == context.actor.person.id or not is_whole(draft):
+        return []
+    return await context.stored_games.cleared_for_plot(await asyncio.to_thread(scenario_of, draft))
 
 
 async def _defer_in_place(context: Context) -> None:
@@ -82,10 +100,7 @@ async def _show(context: Context, draft: ScenarioDraft, part: str = "") -> None:
         await answer_with(context, page)
     else:
         file = await scenario_file(scenario := await asyncio.to_thread(scenario_of, draft))
-        if draft.author != context.actor.person.id:
-            # A manager may be playing it, and its author knows the plot already.
-            async with revealing(context, scenario):
-                pass
+        await spoilers.tell(context, await _cleared_for_plot(context, draft))
         await answer_with(context, draft_panels.overview(draft, scenario, file.item), file)
 
 
@@ -119,7 +134,7 @@ async def draft_given(context: Context) -> None:
 async def draft_open(context: Context) -> None:
     await _defer_in_place(context)
     draft = await context.bot.generation.open(editor(context), context.choice)
-    if ratings.is_mature(draft.settings) and not context.age_restricted:
+    if _is_hidden(context, draft):
         why = text("This draft is rated mature, so it opens only in an age-restricted channel.")
         await answer_with(context, panel(why, row(draft_panels.delete_button(draft))))
     else:
@@ -207,7 +222,7 @@ async def draft_delete(context: Context) -> None:
         await context.bot.generation.delete(editor(context), str(draft.id))
         await answer_with(context, panel(text("The draft is deleted.")))
         return
-    warning = f"Delete **{plain(draft_panels.title_of(draft))}**? Its games, and any copy added to the server, stay."
+    warning = f"Delete **{plain(_title(context, draft))}**? Its games, and any copy added to the server, stay."
     sure = button("Delete it", route("draft_delete", draft, "sure"), ButtonStyle.danger)
     await answer_with(context, panel(text(warning), row(sure, button("Keep it", route("draft_open", draft)))))
 

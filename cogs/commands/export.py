@@ -1,14 +1,13 @@
 """Exporting a story as a book or a save."""
 
 import asyncio
-from contextlib import nullcontext
 
 from bot.export import pictures, render, save_load
 from bot.export.render import SUFFIXES, Kind
 from bot.game.game import Game
 from bot.game.scenario import Scenario
+from cogs.commands import spoilers
 from cogs.commands.attachments import OutgoingFile, answer_with
-from cogs.commands.spoilers import revealing
 from cogs.context import Context
 from cogs.router import on_click
 from cogs.ui.markup import plain
@@ -19,6 +18,7 @@ _KINDS: dict[Kind, tuple[str, str]] = {
     "markdown": ("Markdown", "For a wiki or your notes. It holds only what has been told."),
     "save": ("Save file", "Attach it to `/adventure resume` in any channel, on this bot or another, to play on."),
 }
+_LEFT_OUT = "Earlier adventures are left out, since they were played where you cannot read."
 
 
 async def export_latest(context: Context, kind: Kind) -> None:
@@ -33,16 +33,18 @@ async def export(context: Context) -> None:
 
 async def _send(context: Context, game: Game, scenario: Scenario, kind: Kind) -> None:
     await context.defer()
-    game = await context.stored_games.cleared_for_export(game, scenario)
-    async with revealing(context, scenario, game) if kind == "save" else nullcontext():
-        save = await save_load.snapshot(context.bot.tables, game, scenario, context.actor)
-        # Inline, a picture takes a third more room, and the words need some.
-        room = context.interaction.filesize_limit / 2
-        plates = () if kind == "save" else await pictures.gather(context.bot.tables, game, room)
-        data = await asyncio.to_thread(render.export, save, kind, plates)
-        attachment = await OutgoingFile(render.title_of(save), SUFFIXES[kind], data).fit(context)
+    campaign, game = game.campaign, await context.stored_games.cleared_for_export(game, scenario)
+    to_tell = await context.stored_games.cleared_for_save(game, scenario) if kind == "save" else []
+    save = await save_load.snapshot(context.bot.tables, game, scenario, context.actor)
+    # Inline, a picture takes a third more room, and the words need some.
+    room = context.interaction.filesize_limit / 2
+    plates = () if kind == "save" else await pictures.gather(context.bot.tables, game, room)
+    data = await asyncio.to_thread(render.export, save, kind, plates)
+    attachment = await OutgoingFile(render.title_of(save), SUFFIXES[kind], data).fit(context)
+    await spoilers.tell(context, to_tell)
     others = (button(_KINDS[other][0], Route("export", game.id, detail=other)) for other in _KINDS if other != kind)
-    heading = text(f"### {plain(render.title_of(save))}", small(_KINDS[kind][1]))
+    left_out = _LEFT_OUT if game.campaign != campaign else None
+    heading = text(f"### {plain(render.title_of(save))}", small(_KINDS[kind][1]), small(left_out))
     await answer_with(
         context, panel(heading, attachment.item, row(*others), accent=int(scenario.accent[1:], 16)), attachment
     )

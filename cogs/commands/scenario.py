@@ -6,17 +6,16 @@ import discord
 from discord import ButtonStyle, app_commands, ui
 from discord.ext import commands
 
-from bot.game.scenario import Rating
+from bot.game.scenario import Rating, Scenario
 from bot.library.generator.notes import check_file, from_file
 from bot.library.guild_library import MAX_UPLOADS
 from bot.library.importers import ONLY_LORE, import_file
 from cogs.checks.gate import Cost
-from cogs.commands import drafts
+from cogs.commands import drafts, spoilers
 from cogs.commands.adventure import Premise
 from cogs.commands.attachments import OutgoingFile, answer_with, download, scenario_file
-from cogs.commands.spoilers import revealing
 from cogs.commands.starting import StartOptions, from_the_library
-from cogs.commands.suggestions import meant, pitches, scenario_meant, suggest_scenarios, suggestions
+from cogs.commands.suggestions import listed, meant, pitches, scenario_meant, suggest_scenarios, suggestions
 from cogs.context import Context, Interaction
 from cogs.router import costs, on_click
 from cogs.ui import markup
@@ -28,7 +27,8 @@ _MOST_WITH_PITCHES = 30
 
 
 async def _suggest_uploads(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    return suggestions(pitches(await interaction.client.library.uploads(interaction.guild_id)), typed)
+    shown = await listed(interaction)
+    return suggestions(pitches({name: each for name, each in shown.items() if not isinstance(each, Scenario)}), typed)
 
 
 def _create_cost(context: Context) -> Cost:
@@ -40,8 +40,7 @@ def _create_cost(context: Context) -> Cost:
 class Scenarios(commands.GroupCog, group_name="scenario", group_description="Find, write and upload stories"):
     @app_commands.command(name="list", description="The stories that can be played here", extras=costs("click"))
     async def list_(self, interaction: Interaction) -> None:
-        library = interaction.client.library
-        listings, uploads = await library.listings(interaction.guild_id), await library.uploads(interaction.guild_id)
+        listings, uploads = await listed(interaction), await interaction.client.library.uploads(interaction.guild_id)
         roomy = len(listings) <= _MOST_WITH_PITCHES
         lines = {
             name: f"**{plain(each.title)}**" + (f"\n-# {plain(each.description)}" if each.description and roomy else "")
@@ -114,12 +113,12 @@ class Scenarios(commands.GroupCog, group_name="scenario", group_description="Fin
                 )
         running = small("Games already running keep the scenario that they began with.")
         items: list[Item] = [text(f"**{plain(scenario.title)}** {news}", running if lore_for or replace else None)]
-        listed, attachments = "\n".join(f"- {plain(note)}" for note in notes), []
-        if markup.length(listed) > _LONGEST_NOTES:
+        changes, attachments = "\n".join(f"- {plain(note)}" for note in notes), []
+        if markup.length(changes) > _LONGEST_NOTES:
             attachments = [await OutgoingFile("left out", ".txt", "\n".join(notes).encode()).fit(context)]
             items += [text("Some of it was left out or changed. The list is in this file."), attachments[0].item]
-        elif listed:
-            items += [ui.Separator(), text("**Left out or changed**", listed)]
+        elif changes:
+            items += [ui.Separator(), text("**Left out or changed**", changes)]
         await answer_with(context, panel(*items, *play), *attachments)
 
     @app_commands.command(description="Download a scenario's file, spoilers and all", extras=costs("reply"))
@@ -128,9 +127,11 @@ class Scenarios(commands.GroupCog, group_name="scenario", group_description="Fin
     async def export(self, interaction: Interaction, scenario: str) -> None:
         context = Context(interaction)
         await context.defer()
-        chosen = await context.bot.library.open(interaction.guild_id, await scenario_meant(interaction, scenario))
-        async with revealing(context, chosen):
-            attachment = await (await scenario_file(chosen)).fit(context)
+        name = await scenario_meant(interaction, scenario)
+        chosen = await context.bot.library.open(interaction.guild_id, name, age_restricted=context.age_restricted)
+        to_tell = await context.stored_games.cleared_for_plot(chosen)
+        attachment = await (await scenario_file(chosen)).fit(context)
+        await spoilers.tell(context, to_tell)
         heading = text(f"### {plain(chosen.title)}", small("The file gives the whole plot away."))
         await answer_with(context, panel(heading, attachment.item), attachment)
 

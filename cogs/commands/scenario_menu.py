@@ -10,6 +10,7 @@ from bot.library.generator.generate import MAX_PREMISE
 from bot.table.table import Table
 from cogs.commands import starting
 from cogs.commands.starting import StartOptions
+from cogs.commands.suggestions import listed
 from cogs.context import Context
 from cogs.router import cost_of_a_post, on_click
 from cogs.ui.markup import plain
@@ -43,7 +44,7 @@ async def _offer_a_way_in(context: Context, table: Table, start_options: StartOp
 
 async def _offer_stories(context: Context, start_options: StartOptions) -> None:
     await starting.require_room(context, start_options)
-    listings = await context.bot.library.listings(context.interaction.guild_id)
+    listings = await listed(context.interaction)
     # The exercises come after the adventures.
     listings = dict(sorted(listings.items(), key=lambda item: isinstance(item[1], Scenario) and not item[1].dice))
     titles = {name: each.title for name, each in listings.items()}

@@ -14,7 +14,6 @@ from bot.game.settings import Difficulty, Settings, for_new_game
 from bot.table.campaigns import opening
 from bot.table.facades.generation import scenario_of
 from cogs.checks.channel_rights import moderates
-from cogs.commands import spoilers
 from cogs.commands.attachments import answer_with, scenario_file
 from cogs.commands.generation import editor, write_scenario
 from cogs.context import Context
@@ -53,7 +52,7 @@ async def require_room(context: Context, start_options: StartOptions) -> None:
 
 
 async def from_the_library(context: Context, name: str, start_options: StartOptions) -> None:
-    chosen = await context.bot.library.open(context.interaction.guild_id, name)
+    chosen = await context.bot.library.open(context.interaction.guild_id, name, age_restricted=context.age_restricted)
     await open_lobby(context, chosen, start_options.settings(chosen), thread=start_options.thread)
 
 
@@ -67,7 +66,6 @@ async def from_a_premise(context: Context, premise: str, start_options: StartOpt
             game = await _open(context, scenario, settings, thread=thread)
             where = f"is waiting in <#{game.channel}>."
             await context.bot.generation.delete(editor(context), str(draft.id))
-            await spoilers.tell(context, game)
         except Refused as refusal:
             where = f"is written. {plain(str(refusal))}"
         news = text(f"**{plain(scenario.title)}** {where}", small("`/scenario add` keeps the file. It has spoilers."))

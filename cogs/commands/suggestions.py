@@ -7,6 +7,7 @@ from itertools import islice
 from discord import app_commands
 
 from bot.library.catalog import Listing
+from cogs.checks.channel_rights import is_age_restricted
 from cogs.context import Interaction
 from cogs.ui import markup
 from cogs.ui.widgets import LONGEST_LABEL, MOST_CHOICES, options
@@ -43,9 +44,15 @@ def pitches(listings: Mapping[str, Listing]) -> dict[str, str]:
     return {name: ": ".join(filter(None, [each.title, each.description])) for name, each in listings.items()}
 
 
+async def listed(interaction: Interaction) -> dict[str, Listing]:
+    """The scenarios that may be shown in this channel."""
+    age_restricted = is_age_restricted(interaction.channel)
+    return await interaction.client.library.listings(interaction.guild_id, age_restricted=age_restricted)
+
+
 async def suggest_scenarios(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    return suggestions(pitches(await interaction.client.library.listings(interaction.guild_id)), typed)
+    return suggestions(pitches(await listed(interaction)), typed)
 
 
 async def scenario_meant(interaction: Interaction, given: str) -> str:
-    return meant(pitches(await interaction.client.library.listings(interaction.guild_id)), given)
+    return meant(pitches(await listed(interaction)), given)

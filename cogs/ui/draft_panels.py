@@ -30,8 +30,7 @@ def delete_button(draft: ScenarioDraft) -> Item:
     return button("Delete…", route("draft_delete", draft))
 
 
-def listing(drafts: Sequence[ScenarioDraft], person: int, rating: str) -> ui.LayoutView:
-    titles = {str(draft.id): title_of(draft) for draft in drafts}
+def listing(drafts: Sequence[ScenarioDraft], titles: Mapping[str, str], person: int, rating: str) -> ui.LayoutView:
     owners = {str(draft.id): "Yours" if draft.author == person else "Someone else's" for draft in drafts}
     menus = [menu("Open a draft…", Route("draft_open"), options(titles, notes=owners))] if drafts else []
     about = "Give a premise or paste your notes. The narrator writes an adventure, and you can change any part of it."

@@ -11,7 +11,6 @@ from cogs.ui.widgets import Route, button, panel, row
 from tests.cogs.in_game.test_hosting import play_to_the_end
 from tests.cogs.test_library import file_in, said
 from tests.conftest import eventually
-from tests.library.outline import filling_in
 from tests.scripted_server import Status
 from tests.support.discord_fixture import answer, control, words
 
@@ -219,9 +218,3 @@ async def test_a_finished_games_save_is_open_to_all_until_its_story_is_played_ag
     assert "host" in await said(sim, sim.dee, "adventure export", format="save")
     assert answer(await sim.type(sim.bob, "adventure export", format="save")).attachments
     assert "Bob downloaded this story's plot" in words(sim.messages()[-1])
-
-
-async def test_the_table_is_told_that_the_host_has_the_file_of_a_story_written_to_order(sim, script):
-    script.answer = filling_in()
-    assert answer(await sim.type(sim.ann, "adventure start", premise="A heist on a glacier")).attachments
-    assert any("Ann downloaded this story's plot" in words(message) for message in sim.messages())

@@ -18,7 +18,7 @@ async def test_an_upload_from_the_first_schema_is_still_listed(tmp_path):
     store = await Store.open(tmp_path / "old.db")
     try:
         assert await store.scenarios.uploads(7) == {
-            "crypt": Upload("The Crypt", "Très humide", len(body.encode()), "abc")
+            "crypt": Upload("The Crypt", "Très humide", len(body.encode()), "abc", "teen")
         }
     finally:
         await store.close()

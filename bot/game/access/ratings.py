@@ -5,7 +5,7 @@ from bot.game.game import LOBBY, Game
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 
-MATURE_ELSEWHERE = "Mature stories can be played only in an age-restricted channel."
+MATURE_ELSEWHERE = "Mature stories can be played or read only in an age-restricted channel."
 
 
 def is_mature(settings: Settings, scenario: Scenario | None = None) -> bool:

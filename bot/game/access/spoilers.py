@@ -1,32 +1,31 @@
-"""Who may have a file that holds a whole plot: a save, or a scenario."""
+"""Who may see a whole plot, be it in a save, a scenario's file or a draft."""
 
 from collections.abc import Sequence
 
-from bot.game.access.rights import has_rights
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 
 NEWS = "{} downloaded this story's plot."
+_IDLE_SECONDS = 30 * 86400
 
 
-def to_tell(playing: Sequence[tuple[Game, Actor]], saved: tuple[Game, Actor] | None = None) -> list[Game]:
-    """The games that must hear of the download, unless it is refused.
+def require_may_see(games: Sequence[tuple[Game, Actor]], now: float, *, finished_it: bool = False) -> None:
+    """Until a story's games have ended, its plot is kept for the host of the one that came first.
 
-    `playing` is the server's games of that scenario, and `saved` the game whose save is wanted. Each comes with the
-    asker's standing in it.
+    Anyone can open a game, so hosting a later one counts for nothing. `games` are those of this plot, each with the
+    asker's standing in it. `finished_it` is for someone who has played it to an ending.
     """
-    if saved and saved[0].status != "ended":
-        game, actor = saved
-        if not game.hosted_by(actor):
-            raise Refused(
-                f"A save gives the whole plot away, so until this game ends only its host, {game.host.name}, "
-                "can have one. Anyone can have the book."
-            )
-        return [game, *(other for other, there in playing if other.id != game.id and has_rights(other, there))]
-    finished_it = saved and has_rights(*saved)
-    if playing and not finished_it and not any(game.hosted_by(actor) for game, actor in playing):
+    if finished_it or all(game.status == "ended" for game, _ in games):
+        return
+
+    def place(game: Game) -> tuple[bool, int]:
+        idle = game.status == "lobby" or (game.over and now - game.played_at > _IDLE_SECONDS)
+        return idle, game.id
+
+    claims = [(game, actor) for game, actor in games if game.status != "ended" or game.hosted_by(actor)]
+    first, actor = min(claims, key=lambda claim: place(claim[0]))
+    if not first.hosted_by(actor):
         raise Refused(
-            "That file gives the whole plot away, and the story is being played in this server. "
-            "Until that game ends, only its host can have it."
+            "That gives the whole plot away, and a game of this story has not ended yet. "
+            "Until it does, only its host can have the plot."
         )
-    return [game for game, _ in playing]

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from itertools import compress
 from typing import NamedTuple
 
-from bot.game.access import ratings
+from bot.game.access import ratings, spoilers
 from bot.game.access.rights import has_rights
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
@@ -31,6 +31,8 @@ class Asker(NamedTuple):
     manages_guild: bool
     standing: Callable[[Game], Awaitable[Actor]]
     """Who they are to a game that may be in another channel."""
+    reads: Callable[[int], Awaitable[bool | None]]
+    """Whether they can read a channel, or None if that cannot be found out."""
 
     @property
     def community(self) -> int | None:
@@ -104,12 +106,59 @@ class StoredGames:
         raise Refused("No story has been told in this channel yet.")
 
     async def cleared_for_export(self, game: Game, scenario: Scenario) -> Game:
+        """The game, without those of its campaign's earlier adventures that are closed to them."""
         game, asker = await self._tables.with_history(game), self._asker
         if ratings.is_mature(game.settings, scenario) and not (asker.age_restricted or has_rights(game, asker.actor)):
             raise Refused(
                 "This story is mature and the channel is no longer age-restricted, so only its players can export it."
             )
+        if not await self._may_read(game):
+            raise Refused("Part of this story was told in a channel that you cannot read, so ask its host for it.")
+        if game.campaign is None:
+            return game
+        # An adventure quotes those before it, so the file begins after the last one that is closed.
+        earlier = game.campaign.earlier
+        for at in reversed(range(len(earlier))):
+            if (each := await self._store.erasure.game(earlier[at])) and not await self._may_read(each):
+                return game.but(campaign=game.campaign.but(earlier=earlier[at + 1 :]))
         return game
+
+    async def _may_read(self, game: Game) -> bool:
+        asker = self._asker
+        channels = {game.channel, *await self._store.posts.channels(game.id)}
+        reads = [await asker.reads(channel) for channel in channels if channel and channel != asker.channel]
+        if all(reads) or game.hosted_by(Actor(asker.actor.person)):
+            return True
+        # Anyone can take a seat in a game that has moved here, which does not show that they were there before.
+        return await self._is_member(game) and (game.channel != asker.channel or False not in reads)
+
+    async def cleared_for_plot(self, scenario: Scenario, saved: Game | None = None) -> list[Game]:
+        """Refuses, or gives the games that must hear of the download. `saved` is the game whose save holds the plot."""
+        asker, person = self._asker, self._asker.actor.person
+        playing = await self._store.games.being_played(asker.guild, asker.channel, person.id)
+        # Added lore or heroes leave a plot as it was, so it goes by title. A sequel's lobby has no plot of its own yet.
+        same = [game for game, title in playing if title.casefold() == scenario.title.casefold() and not game.interlude]
+        games, finished_it = same, False
+        if saved and saved.status == "ended" and same:
+            head = await self._store.games.turn(saved.id, saved.head)
+            games, finished_it = [*same, saved], bool(head and head.plan.ending) and await self._is_member(saved)
+        standings = [(game, await asker.standing(game)) for game in games]
+        spoilers.require_may_see(standings, self._tables.now(), finished_it=finished_it)
+        # Nobody waits at a shelved game's table, so it hears only of those who could come back to it.
+        return [game for game, actor in standings if not game.over or (game in same and has_rights(game, actor))]
+
+    async def cleared_for_save(self, game: Game, scenario: Scenario) -> list[Game]:
+        """`cleared_for_plot`, for each adventure that a save of this game holds."""
+        if game.status != "ended" and not game.hosted_by(self._asker.actor):
+            raise Refused(
+                f"A save gives the whole plot away, so until this game ends only its host, {game.host.name}, "
+                "can have one. Anyone can have the book."
+            )
+        to_tell = await self.cleared_for_plot(scenario, game)
+        for earlier in game.campaign.earlier if game.campaign else ():
+            if found := await self._store.games.load(earlier):
+                to_tell += await self.cleared_for_plot(found[1], found[0])
+        return list({each.id: each for each in to_tell}.values())
 
     async def loaded_saves(self) -> list[Load]:
         return await self._store.loads.of(self._asker.community)
