@@ -11,7 +11,6 @@ from cachetools import LRUCache
 
 from bot.game.turn import Turn
 from bot.llm.embeddings import WIDTH, EmbeddingModel
-from bot.memory import heap
 from bot.narrator import recall
 from bot.narrator.recall import PASSAGES_PER_TURN, PassageId
 from bot.narrator.text import is_english
@@ -24,7 +23,6 @@ _REWOUND_TURNS = 8
 # A row made by the multilingual model ends in this byte, and one made by the English model has only vectors.
 _MULTILINGUAL = b"m"
 _PASSAGES_TO_TELL_A_LANGUAGE = 8
-_MANY_TURNS = 500
 
 
 class _Rows(NamedTuple):
@@ -46,7 +44,6 @@ class VectorIndex:
         self._passages = passages
         self._loaded: LRUCache[int, _Rows] = LRUCache(_GAMES_IN_MEMORY)
         self._indexing: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
-        heap.release_large_blocks()
 
     async def index_turns(self, game: int) -> None:
         """Gives vectors to the turns that have none, such as those of a loaded save."""
@@ -76,10 +73,7 @@ class VectorIndex:
         self, game: int, text: str, turns: range, also: Iterable[PassageId], limit: int
     ) -> dict[PassageId, float]:
         """The cosine to the text of the nearest passages, and of those in `also` that have a vector."""
-        had = len(self._loaded.get(game, _Rows()).ids)
         loaded = await self._load(game)
-        if len(loaded.ids) - had >= _MANY_TURNS:
-            await asyncio.to_thread(heap.trim)
         model = self._model.multilingual if loaded.multilingual else self._model
         start, stop = (bisect_left(loaded.places, number * PASSAGES_PER_TURN) for number in (turns.start, turns.stop))
         if start >= stop or not model.ready:

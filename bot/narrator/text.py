@@ -69,16 +69,19 @@ def is_unspaced(word: str) -> bool:
 
 
 def language_of(text: str) -> str:
-    """Its ISO 639-1 code, or "en" if there is too little to tell. The first call loads the detector."""
-    return _language_of(text[:_ENOUGH_TO_TELL])
+    """The text's ISO 639-1 code, or "en" if there is too little to tell. The first call loads the detector."""
+    try:
+        return _language_of(text[:_ENOUGH_TO_TELL])
+    except OSError:  # The detector unpacks into a temporary file, so it has to wait while the disk is full.
+        return "en"
 
 
 @lru_cache(256)
 def _language_of(text: str) -> str:
-    from bot.narrator import detector
+    import py3langid
 
     with _DETECTOR:
-        scores: dict[str, float] = dict(detector.identifier().rank(text))
+        scores: dict[str, float] = {code: score for code, score in py3langid.rank(text) if len(code) == 2}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] - scores["en"] > _CLEAR_LEAD else "en"
 

@@ -1,28 +1,34 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from bot.narrator import detector
+from bot.narrator.text import language_of
 
-TEXTS = (
-    "The ferry leaves at dusk, and nobody will say where it goes.",
-    "Die Fähre legt in der Dämmerung ab.",
-    "Паром отходит в сумерках.",
-    "Трајект полази у сумрак. Trajekt polazi u sumrak.",
-    "渡し船は夕暮れに出る。",
-    "تغادر العبارة عند الغسق",
-    "".join(map(chr, range(0x900))),
-    "🎲",
-    "",
+FULL_AND_THEN_NOT = """
+import tempfile
+from bot.narrator.text import language_of
+for tempfile.tempdir in "/nowhere", None:
+    print(language_of("Der Hund schl\\xe4ft unter dem alten Tisch."))
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("The ferry leaves at dusk, and nobody will say where it goes.", "en"),
+        ("Die Fähre legt in der Dämmerung ab.", "de"),
+        ("Паром отходит в сумерках, и никто не скажет, куда он идёт.", "ru"),
+        ("渡し船は夕暮れに出る。", "ja"),
+        ("تغادر العبارة عند الغسق", "ar"),
+        ("", "en"),
+    ],
 )
+def test_a_language_is_named_by_its_two_letter_code(text, code):
+    assert language_of(text) == code
 
 
-def test_it_scores_each_language_as_the_library_does():
-    whole = LanguageIdentifier.from_model_file(MODEL_FILE)
-    for text in TEXTS:
-        expected = {code: score for code, score in whole.rank(text) if len(code) == 2}
-        assert dict(detector.identifier().rank(text)) == pytest.approx(expected, rel=1e-5)
-
-
-def test_it_loads_on_a_full_disk(monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", "/nowhere")
-    assert detector.identifier.__wrapped__().classify("Der Hund schläft unter dem alten Tisch.")[0] == "de"
+def test_a_full_disk_stops_nothing_and_the_detector_loads_once_there_is_room():
+    printed = subprocess.check_output([sys.executable, "-c", FULL_AND_THEN_NOT], cwd=Path(__file__).parents[2])
+    assert printed.split() == [b"en", b"de"]
