@@ -44,6 +44,22 @@ def test_a_scenario_of_bad_keys_has_its_first_faults_listed_in_little_memory():
     assert "There are more" in report
 
 
+@linux_only
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)), "aliases written out"),
+        (f"a: &a {'x' * 500_000}\nb: [{'*a, ' * 50_000}]", "aliases written out"),
+        ("a0: &a0 {x: y}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: *a{n}, k{n}: y}}\n" for n in range(999)), "values"),
+        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} {'[' * 99}*a{n}{']' * 99}\n" for n in range(20)), "64 levels"),
+        (f"a: [{'b,' * 490_000}]", "100,000 values"),
+    ],
+    ids=["doubling", "one text repeated", "merged", "deep by aliases", "many values"],
+)
+def test_hostile_yaml_is_refused_in_little_memory(text, message):
+    assert message in run_capped(REFUSE.format("import_file(data, 'file')"), text.encode(), megabytes=300)
+
+
 def test_large_files_are_read_and_written_without_holding_this_interpreter(monkeypatch):
     saved = read_save(VERSION_1)
     saved = saved.but(scenario=saved.scenario.but(lore=tuple(Lore(**entry) for entry in LORE)))

@@ -39,7 +39,7 @@ class Imported:
 
 
 def import_file(data: bytes, name: str) -> Imported:
-    """The content decides the format. The file's name only stands in for a missing title."""
+    """A scenario from any file, whose content decides the format. Its name only stands in for a missing title."""
     return read_unpacked(data, partial(_import, name=name))
 
 
@@ -59,7 +59,7 @@ def _import(data: bytes, name: str) -> Imported:
 
 
 def attach_lore(scenario: Scenario, imported: Imported) -> Scenario:
-    """Adds the entries that the scenario does not have yet."""
+    """The scenario with the imported lore entries that it does not have yet."""
     if not imported.scenario.lore:
         raise Refused("The imported file has no lore to add.")
     size = rough_size(scenario) + rough_size(imported.scenario)
@@ -73,7 +73,7 @@ def _with_lore(scenario: Scenario, lore: tuple[Lore, ...]) -> Scenario:
 
 
 def _saveable(scenario: Scenario) -> Scenario:
-    """Reading it back holds the result to every limit that its file will meet later."""
+    """The scenario written out and read back, which holds it to every limit that its file will meet later."""
     try:
         return read_scenario(dump(scenario).encode())
     except Refused as refusal:

@@ -35,10 +35,9 @@ _CONTROL = re.compile(r"\x1b\[[\d;]*+m|[\x00-\x08\x0b-\x1f\x7f]")
 _PLACEHOLDER = re.compile(r"\{[^{}]*+\}")
 _PROSE_FIELDS = ("entries", "data", "content", "value", "entry", "text")
 # Fields that describe the file rather than the story.
-_BOOKKEEPING = re.compile(
-    r"(?:spec|kind|type|tags|avatar|chat|creator|author|user|source|metadata|talkativeness|fav|image|_?id|nsfw)$"
-    r"|.*(?:[vV]ersion|_date|At|Id|_id)$"
-)
+_BOOKKEEPING = {"spec", "kind", "type", "tags", "avatar", "chat", "creator", "author", "user", "source", "metadata"}
+_BOOKKEEPING |= {"talkativeness", "fav", "image", "id", "nsfw"}
+_BOOKKEEPING_ENDS = ("version", "Version", "_date", "At", "Id", "_id")
 _NARRATOR = "You narrate an interactive story in the second person, and voice everyone in it but the player."
 _ASKS = " A question in brackets is for the players to answer. Until they do, leave it open."
 
@@ -52,7 +51,7 @@ def items(value: object) -> list[object]:
 
 
 def by_id(numbered: Mapping[str, object]) -> list[object]:
-    """A tool that sorts keys puts "10" before "2"."""
+    """The values in the order of their numbered keys, since a tool that sorts keys puts "10" before "2"."""
     return [numbered[key] for key in sorted(numbered, key=lambda key: (len(key), key))]
 
 
@@ -68,7 +67,7 @@ class ScenarioBuilder:
         self._characters = self._keys = 0
 
     def note(self, what: str, name: str = "") -> None:
-        """Names under the same words are gathered into a list."""
+        """Records something that was left out or changed. Names under the same words are gathered into a list."""
         self._notes[what][name] = None
 
     def left_out(self) -> tuple[str, ...]:
@@ -89,7 +88,7 @@ class ScenarioBuilder:
             raise Refused(f"The file's lore comes to more than {MAX_KEYS:,} keys. Split it up.")
 
     def detect_language(self, greeting: object, *rest: object) -> None:
-        """Comes before any text is read, since placeholders are filled in that language."""
+        """Sets the file's language. Call it before reading any text, since placeholders are filled in it."""
         samples = (" ".join(islice(_samples(part), 20)) for part in (greeting, list(rest)))
         self.macros.language = language_for(*samples)
 
@@ -103,14 +102,14 @@ class ScenarioBuilder:
         return ""
 
     def pitch(self, source: Mapping[str, object], *names: str) -> str:
-        """Players see it, and the model is told nothing of it, not even what it hides."""
+        """The text for the lobby. The model is told nothing of it, not even what it hides."""
         known = len(self._secrets)
         text = self.text(source, *names, shown=True)
         del self._secrets[known:]
         return text
 
     def prose(self, value: object, field: str, *, shown: bool = False) -> str:
-        """`shown` says that players will see it, so that whatever it hides is kept for the narrator."""
+        """A field as plain text. If it is `shown` to players, whatever it hides is kept for the narrator."""
         if isinstance(value, list) and all(isinstance(line, str) for line in value):
             value = "\n".join(value)
         if isinstance(value, bool | list | dict | None):
@@ -131,7 +130,9 @@ class ScenarioBuilder:
     def name_unread(self, source: Mapping[str, object], *known: str) -> None:
         """Names every field with something in it that was neither read as text nor is among the known."""
         for name, value in source.items():
-            unread = name not in self._read and name not in known and not _BOOKKEEPING.match(name[:100])
+            unread = not (
+                name in self._read or name in known or name in _BOOKKEEPING or name.endswith(_BOOKKEEPING_ENDS)
+            )
             if unread and value and isinstance(value, str | list | dict):
                 self.note("Fields that were left out", quote(name))
 

@@ -67,7 +67,7 @@ def import_card(value: object, builder: ScenarioBuilder) -> Scenario:
 
 
 def _persona(persona: object, builder: ScenarioBuilder) -> str:
-    """Agnai keeps a list of values for each trait."""
+    """A card's persona as text. Agnai keeps a list of values for each trait."""
     if not (traits := fields(fields(persona).get("attributes"))):
         return builder.prose(persona, "persona")
     return "\n".join(

@@ -24,7 +24,7 @@ _ZIP_ENTRY = b"PK\x01\x02"
 
 
 def read_unpacked(data: bytes, read: Callable[[bytes], Result]) -> Result:
-    """A small file can unpack to a large one. It is then offloaded as it came, which is less to hold and to send."""
+    """Unpacks and reads a file. One that unpacks to a lot is offloaded as it came, which is less to send."""
     size = len(data) if len(data) >= LARGE_BYTES else len(unpack(data))
     return offload(size, partial(_unpack_and_read, data, read))
 
@@ -34,7 +34,7 @@ def _unpack_and_read(data: bytes, read: Callable[[bytes], Result]) -> Result:
 
 
 def unpack(data: bytes) -> bytes:
-    """Anything that is not a picture or an archive comes back as it is."""
+    """The contents of a picture or an archive. Any other file comes back as it is."""
     check_size(len(data))
     if data.startswith(GZIP):
         return _from_gzip(data)
@@ -69,7 +69,7 @@ def _from_png(data: bytes) -> bytes:
 
 
 def _png_texts(data: bytes) -> dict[str, str]:
-    """Walks the chunks, since asking an image for its text would decode every pixel first."""
+    """A PNG's texts, found by walking its chunks, since asking an image for them would decode every pixel."""
     from PIL.PngImagePlugin import PngStream
 
     file = io.BytesIO(data)

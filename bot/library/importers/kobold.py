@@ -32,14 +32,14 @@ def import_kobold(value: object, builder: ScenarioBuilder) -> Scenario:
 
 
 def _actions(value: object) -> list[object]:
-    """KoboldAI United keeps each action in an object, among its alternatives."""
+    """A story's actions. KoboldAI United keeps each in an object, among its alternatives."""
     if numbered := fields(fields(value).get("actions")):
         return [fields(action).get("Selected Text") for action in by_id(numbered)]
     return value if isinstance(value, list) else [value] * bool(value)
 
 
 def _join(chunks: list[object], builder: ScenarioBuilder) -> str:
-    """Chunks carry their own spaces and can end in the middle of a word."""
+    """A story from its chunks, which carry their own spaces and can end in the middle of a word."""
     story = "".join(chunk if isinstance(chunk, str) else builder.prose(chunk, "actions") for chunk in chunks)
     story, pictures = _PICTURE.subn("", story)
     if pictures:

@@ -79,7 +79,7 @@ _NAMED = {
 
 
 def language_for(greeting: str, rest: str) -> Language:
-    """The greeting decides. A short one is easily taken for a close relative, so the rest gives a second opinion."""
+    """The greeting's language. A short one is easily taken for a relative, so the rest gives a second opinion."""
     code = language_of(greeting) if greeting else None
     if code is None or code not in _WORDED or (code == "en" and len(greeting) < 30):
         both = language_of(f"{greeting[:500]} {rest}")

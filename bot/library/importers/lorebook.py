@@ -12,6 +12,7 @@ from bot.game.scenario import Lore, Scenario
 from bot.library.importers.builder import ScenarioBuilder, by_id, check_entries, fields, items
 from bot.library.importers.keys import read_keys
 from bot.library.importers.pieces import split
+from bot.library.parsing.jsonc import whole_number
 from bot.library.parsing.quoting import clip, quote
 from bot.narrator.lore import BOTH
 from bot.narrator.text import rough_tokens
@@ -36,7 +37,7 @@ def import_lorebook(value: object, builder: ScenarioBuilder) -> Scenario:
 
 
 def world_of_lore(title: str, pitch: str, builder: ScenarioBuilder) -> Scenario:
-    """Keys can give a plot away, so only the narrator is told any, to bring the lore into the first turns."""
+    """A scenario from lore alone. Keys can give a plot away, so only the narrator is told any, to start from."""
     if not builder.lore:
         raise Refused(" ".join(["The file has no story, and no lore that can be used.", *builder.left_out()[:3]]))
     builder.lore_only = True
@@ -50,7 +51,7 @@ def world_of_lore(title: str, pitch: str, builder: ScenarioBuilder) -> Scenario:
 
 
 def read_book(book: object, builder: ScenarioBuilder) -> None:
-    """Takes a list of entries, or a book with settings that hold for its entries."""
+    """Adds the lore from a list of entries, or from a book with settings that hold for its entries."""
     if not isinstance(book, dict):
         read_entries(book, builder)
         return
@@ -139,7 +140,7 @@ def _read_entry(entry: Mapping[str, object], number: int, builder: ScenarioBuild
 
 
 def _by_wildcards(entry: Lore) -> list[Lore]:
-    """In Agnai, `necro*` matches inside a word while the entry's other keys do not."""
+    """An Agnai entry split in two, since `necro*` matches inside a word while its other keys do not."""
     wild = tuple(key.strip("*") for key in entry.keys if key != key.strip("*"))
     if not wild:
         return [entry]
@@ -156,7 +157,7 @@ def _raised_by(entry: Mapping[str, object]) -> Literal["story", "lore", "both"]:
 def _secondary_keys(
     entry: Mapping[str, object], name: str, builder: ScenarioBuilder, *, patterns: bool
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Those of which one must appear, and those that hold the entry back."""
+    """The keys of which one must appear, and the keys that hold the entry back."""
     if _off(entry.get("selective")):
         return (), ()
     given = _given(entry, "secondary_keys", "keysecondary", "secondkey")
@@ -180,8 +181,8 @@ def _has_finer_rules(entry: Mapping[str, object]) -> bool:
 def _order(entry: Mapping[str, object], name: str, builder: ScenarioBuilder) -> int:
     named = _given(entry, "insertion_order", "order", "insertorder", "priority")
     for order in (*named, fields(entry.get("contextConfig")).get("budgetPriority")):
-        if isinstance(order, str) and re.fullmatch(r"-?\d{1,9}", order):
-            order = int(order)
+        if isinstance(order, str) and (number := whole_number(order)) is not None:
+            order = number
         if isinstance(order, int | float):
             return max(-_ORDER_LIMIT, min(_ORDER_LIMIT, round(order)))
         if order:
@@ -208,5 +209,5 @@ def _any_on(entry: Mapping[str, object], *names: str) -> bool:
 
 
 def _off(value: object) -> bool:
-    """Not the opposite of `_on`: an absent or null setting is neither."""
+    """Whether a setting is switched off. An absent or null one is neither on nor off."""
     return value in (False, "false", "False")

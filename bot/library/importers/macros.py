@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from bot.library.importers.languages import ENGLISH
+from bot.library.parsing.jsonc import whole_number
 from bot.library.parsing.quoting import quote
 
 _DEEPEST = 20
@@ -16,7 +17,6 @@ _NOVELAI = re.compile(r"(?:\d++#)?([^\[\]]*+)(?:\[([^\[\]]*+)\])?(.*)", re.DOTAL
 _OWN_NAME = re.compile(r"^\d*name\W*$|(?:character|your|player)(?:'s)?[ ._]?(?:first |full )?name", re.IGNORECASE)
 _CALL = re.compile(r"\s*+([#/:]?\w*+)[\s:]?:?(.*)", re.DOTALL)
 _DICE = re.compile(r"(?:(\d{0,4})d)?(\d{1,6})([+-]\d{1,6})?")
-_NUMBER = re.compile(r"-?\d{1,9}")
 _COMPARISON = re.compile(r"([<>!=]=|[<>=]|::is(?:not)?::)")
 _COMPARE: dict[str, Callable[[int, int], bool]] = {
     ">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le,
@@ -63,7 +63,7 @@ class Macros:
         return _GAP_IN_A_SENTENCE.sub("…", "{{".join(map("".join, open_macros))).replace(_GAP, "")
 
     def _counted(self, value: str) -> str:
-        """A variable that doubles itself would otherwise fill the memory."""
+        """Counts a value against the file's limit, since a variable that doubles itself would fill the memory."""
         self._spend(len(value))
         return value
 
@@ -141,7 +141,7 @@ class Macros:
         return "" if name in ("/", "comment", "hidden_key") else _GAP
 
     def _answer(self, placeholder: str) -> str:
-        """NovelAI writes `1#id[default]title:description`, and AI Dungeon a bare question."""
+        """What fills a placeholder. NovelAI writes `1#id[default]title:description`, and AI Dungeon a question."""
         parts = _NOVELAI.fullmatch(placeholder.strip())
         assert parts is not None
         default, title = parts[2], parts[3].partition(":")[0].strip()
@@ -166,4 +166,4 @@ def _parts(call: str) -> tuple[str, str]:
 
 
 def _number(text: str) -> int:
-    return int(text) if _NUMBER.fullmatch(text.strip()) else 0
+    return whole_number(text.strip()) or 0

@@ -36,7 +36,7 @@ class Plain(NamedTuple):
 
 
 def plain(text: str, *, shown: bool) -> Plain:
-    """Text for the model keeps its hidden parts in place, and the tags of its author's own that structure it."""
+    """The text without HTML. Unless it is `shown`, it keeps its hidden parts and its author's own tags."""
     closed = {name.lower() for name in _CLOSING.findall(text)}
     kept: list[str] = []
     hidden: list[str] = []

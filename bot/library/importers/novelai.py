@@ -1,6 +1,5 @@
 """Scenarios and stories of NovelAI."""
 
-import re
 from collections.abc import Mapping
 
 from bot.game.scenario import Scenario
@@ -8,7 +7,6 @@ from bot.library.importers.builder import ScenarioBuilder, fields, items
 from bot.library.importers.lorebook import read_book, world_of_lore
 from bot.library.importers.novelai_document import document_text
 
-_COMMENT = re.compile(r"^##.*\n?", re.MULTILINE)
 _UNUSED = {
     "settings": "The model and sampler settings were left out",
     "ephemeralContext": "The ephemeral context was left out",
@@ -57,7 +55,7 @@ def _story(content: Mapping[str, object], about: Mapping[str, object], builder: 
 
 
 def _uncommented(text: object, builder: ScenarioBuilder) -> object:
-    if isinstance(text, str) and _COMMENT.search(text):
+    if isinstance(text, str) and "\n##" in f"\n{text}":
         builder.note("Comment lines, which begin with ##, were left out")
-        return _COMMENT.sub("", text)
+        return "\n".join(line for line in text.split("\n") if not line.startswith("##"))
     return text

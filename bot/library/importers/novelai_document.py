@@ -15,7 +15,7 @@ _WRAPPERS = (20, 30, 31, 40, 41, 42, 0x73)
 
 
 class _Reader:
-    """A record's values follow it with no header, so the library cannot read a whole document by itself."""
+    """A reader of msgpackr's records, whose values follow with no header, which msgpack cannot read by itself."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
@@ -42,7 +42,7 @@ class _Reader:
 
 
 def document_text(encoded: str) -> tuple[str, bool] | None:
-    """The text, and whether it lacks some last edits. None if it cannot be read."""
+    """The story's text, and whether it lacks some last edits. None if it cannot be read."""
     try:
         document = _Reader(base64.b64decode(encoded)).read()
         sections, order, behind = document["sections"], list(dict.fromkeys(document["order"])), False

@@ -17,7 +17,7 @@ _MID_SENTENCE = re.compile(r"(?<=[^\W\d_][ ])[^\W\d_]{3,}")
 
 
 def split(text: str, tokens: int) -> list[str]:
-    """Breaks at a line, else a sentence, else a word. Joined again, the pieces are the text."""
+    """The text in pieces, broken at a line, else a sentence, else a word. Joined again, they are the text."""
     pieces, start = [], 0
     while piece := text[start : start + tokens * 3]:
         while (size := rough_tokens(piece)) > tokens:

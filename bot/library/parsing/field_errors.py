@@ -1,7 +1,6 @@
 """Pydantic's errors as an author needs them: which field, what is wrong and what to write."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
@@ -98,7 +97,7 @@ def _fault(model: type[BaseModel], detail: ErrorDetails) -> Fault:
         allowed = context["expected"].replace("'", '"')
         if isinstance(detail["input"], str) and found in allowed:
             return Fault(address, f"must be {allowed}, not {found} with a space or a hidden character.")
-        fix = _suggest(nearest(str(detail["input"]), re.findall(r'"(\w+)"', allowed)))
+        fix = _suggest(nearest(str(detail["input"]), allowed.split('"')[1::2]))
         return Fault(address, f"must be {allowed}, not {found}.{fix}")
     if address == ("accent",):
         return Fault(address, f'must be a colour such as "#c8843c", not {found}.')
@@ -118,7 +117,7 @@ def _unknown_field(model: type[BaseModel], address: Address) -> str:
 
 
 def _is_kind(address: Address, at: int) -> bool:
-    """Pydantic puts an effect's kind into its address, after its place in the list."""
+    """Whether a step of an address is an effect's kind, which pydantic puts after its place in the list."""
     return at >= 2 and address[at - 2] in ("effects", "reward") and address[at] in KINDS
 
 

@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 from bot.game.errors import Refused
 from bot.game.scenario import Address
 from bot.library.parsing.quoting import clip, quote
-from bot.library.parsing.syntax_errors import cause
 
 MAX_BYTES = 50_000_000
 MAX_DEPTH = 64
@@ -26,7 +25,6 @@ _STRING = r'"(?:[^"\\\n]++|\\.?)*+"?'
 _MARK = re.compile(rf'(?:[^"{{}}\[\],/]++|{_STRING})*+([{{}}\[\],]|//.*|/\*(?s:.*?)(?:\*/|\Z)|/|\Z)')
 _MEMBER = re.compile(rf"\s*+(?:({_STRING})\s*+:\s*+)?")
 _MAY_TRAIL = re.compile(r"\s*+[}\]/]")
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 
 
@@ -90,7 +88,7 @@ def read_file(path: Path) -> bytes:
 
 
 def read_json(data: bytes, max_bytes: int = MAX_BYTES) -> object:
-    """Every text in the result can be encoded and stored, and every number is finite and fits 64 bits."""
+    """A file's value, in which every text can be stored and every number is finite and fits 64 bits."""
     return read_document(data, max_bytes).value
 
 
@@ -102,14 +100,14 @@ def read_document(data: bytes, max_bytes: int = MAX_BYTES) -> Document:
     try:
         value = json.loads(text, object_pairs_hook=_object, parse_int=_whole, parse_float=_real, parse_constant=_real)
     except json.JSONDecodeError as error:
-        raise Refused(f"This is not valid JSON. Line {error.lineno}, column {error.colno}: {cause(error)}") from error
+        raise Refused(f"This is not valid JSON. Line {error.lineno}, column {error.colno}: {_cause(error)}") from error
     except _Repeated as error:
         raise Refused(_repeated(text, error.args[0])) from None
     except _Unfit as error:
         number = error.args[0]
         start = next((m.value_start for m in _members(text) if text.startswith(number, m.value_start)), 0)
         raise Refused(f"Line {_line(text, start)}: {clip(number, 30)} is too large, or is not a number.") from None
-    return Document(storable(value) if _UNSTORABLE_ESCAPE.search(text) else value, text)
+    return Document(_storable(value) if _UNSTORABLE_ESCAPE.search(text) else value, text)
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
@@ -121,6 +119,35 @@ def decode(data: bytes, errors: str = "strict") -> str:
             f"Line {line} is not {error.encoding.upper()} text. Either the file was saved in a legacy code page, such "
             "as Windows-1252, or it is not a text file. Save it as UTF-8."
         ) from error
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    """Why a text is not JSON, in words that say what to change."""
+    here = error.doc[error.pos : error.pos + 1]
+    line = error.doc[error.pos - error.colno + 1 :].partition("\n")[0]
+    runs_on = error.msg.startswith(("Invalid control", "Unterminated"))
+    causes = (
+        (not here, "the file ends too soon. It was cut off, or a closing bracket is missing."),
+        (
+            here in "“”„‘’«»" or (runs_on and line.rstrip(" ,").endswith("”")),
+            'there are curly quotes, as a word processor writes them. Put straight ones (") around keys and texts.',
+        ),
+        (here == "\t", "a text holds a tab. Write it as \\t."),
+        (runs_on and here in '\n"', "a text has no closing quote on its line. Write a line break inside it as \\n."),
+        (not here.isprintable(), f"there is an invisible character, U+{ord(here or ' '):04X}. Delete it."),
+        (error.msg.startswith("Invalid \\"), "a backslash inside a text must be doubled: \\\\."),
+        (here == "'", "keys and texts need double quotes, not single ones."),
+        (here == "`", "remove the ``` lines around the JSON."),
+        (error.msg == "Extra data", "more follows the closing bracket. A file holds one object or one list."),
+        ("':'" in error.msg, "a colon is missing after the key."),
+        ("','" in error.msg and here in "]}", "this bracket does not match the one that it closes."),
+        ("','" in error.msg, 'a comma is missing before this, or a quote inside a text needs a backslash: \\".'),
+        ("property name" in error.msg, "a key in double quotes belongs here."),
+    )
+    return next(
+        (words for holds, words in causes if holds),
+        "a value belongs here: a text in double quotes, a number, true, false, null, a list or an object.",
+    )
 
 
 def _strict(text: str) -> str:
@@ -199,18 +226,24 @@ def _whole(digits: str) -> int:
     return number
 
 
+def whole_number(text: str) -> int | None:
+    """The number that a text spells out, if it has at most nine digits."""
+    digits = text.removeprefix("-")
+    return int(text) if digits.isdecimal() and len(digits) <= 9 else None
+
+
 def _real(digits: str) -> float:
     if not math.isfinite(number := float(digits)):
         raise _Unfit(digits)
     return number
 
 
-def storable(value: object) -> object:
-    """Browsers cut emoji in half when they trim a text, and neither SQLite nor Discord takes the half."""
+def _storable(value: object) -> object:
+    """The value without nulls or the halves of emoji that browsers leave, which SQLite and Discord refuse."""
     if isinstance(value, str):
-        return _HALF_CHARACTER.sub("\ufffd", value.replace("\0", ""))
+        return value.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, list):
-        return [storable(item) for item in value]
+        return [_storable(item) for item in value]
     if isinstance(value, dict):
-        return {storable(key): storable(item) for key, item in value.items()}
+        return {_storable(key): _storable(item) for key, item in value.items()}
     return value

@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 
 def offload(size: int, work: Callable[[], Result]) -> Result:
-    """Waits for the result, so it belongs in a thread. `work` is pickled if `size`, in bytes, is large."""
+    """Does the work and waits, so it belongs in a thread. `work` is pickled if `size`, in bytes, is large."""
     if size < LARGE_BYTES or multiprocessing.parent_process():
         return work()
     try:
@@ -31,7 +31,7 @@ def offload(size: int, work: Callable[[], Result]) -> Result:
 
 
 def _end_with_parent() -> None:
-    """A pool's worker would wait for ever if the bot were killed."""
+    """Ends this worker when the bot ends, since it would wait for ever if the bot were killed."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
@@ -42,6 +42,6 @@ def _end_with_parent() -> None:
 
 
 def rough_size(scenario: Scenario) -> int:
-    """In bytes, without writing it out. Only the lore and the scenes can be large."""
+    """A scenario's size in bytes, without writing it out. Only the lore and the scenes can be large."""
     lore = sum(100 + len(e.text) + sum(10 + len(key) for key in e.keys + e.also + e.unless) for e in scenario.lore)
     return lore + sum(300 for _ in scenario.parts())

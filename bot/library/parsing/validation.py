@@ -1,81 +1,81 @@
 """Validating a stranger's file without piling up errors.
 
-Pydantic reports every bad entry and unknown key, at hundreds of bytes each. So a model's schema is copied, and in the
-copy every collection and model stops once it has enough faults to show. Only what has already failed is cut short.
+Pydantic reports every bad entry and unknown key, at hundreds of bytes each. So a large value is first tried a small
+part at a time, and is cut short once it has enough faults to show.
 """
 
-from functools import cache, partial
-from itertools import islice
-from typing import Any, TypeVar, cast
+from collections.abc import Iterator, Mapping
+from functools import cache
+from types import UnionType
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import PydanticOmit, SchemaValidator, core_schema
-from pydantic_core.core_schema import ValidationInfo, ValidatorFunctionWrapHandler
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic_core import to_json
 
 MOST_FAULTS = 200
+_SMALL_BYTES = 2000
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_COLLECTIONS = ("list", "tuple", "set", "frozenset", "dict")
-_ENTRIES = ("items_schema", "keys_schema", "values_schema")
-_NOT_SCHEMAS = ("default", "metadata", "serialization")
-
 
 def validate(model: type[Model], value: object) -> Model:
-    """As `model_validate`, but the error holds only the first faults of each list and object."""
-    # The context counts the faults of each collection that is being read, innermost last.
-    return cast(Model, _validator(model).validate_python(value, context=[]))
+    """The value as this model. Unlike `model_validate`, the error of a large one holds only its first faults."""
+    counter = _FaultCounter()
+    start = counter.cut_short((model,), value)
+    if counter.faults >= MOST_FAULTS:
+        model.model_validate(start)
+    return model.model_validate(value)
+
+
+class _FaultCounter:
+    def __init__(self) -> None:
+        self.faults = 0
+
+    def cut_short(self, types: tuple[Any, ...], value: object) -> object:
+        """The value, which may be of any of these types, without the entries that follow enough faults."""
+        if not isinstance(value, list | dict) or len(to_json(value)) < _SMALL_BYTES:
+            self.faults += min((_faults(each, value) for each in types), default=1)
+            return value
+        if not (kinds := list(_alternatives(types))) or Any in kinds:
+            self.faults += not kinds
+            return value
+        if isinstance(value, list):
+            entries = tuple(each for kind in kinds for each in get_args(kind) if each is not ...)
+            return [self.cut_short(entries, each) for place, each in enumerate(value) if self._goes_on(place)]
+        models = [kind.model_fields for kind in kinds if not get_origin(kind) and hasattr(kind, "model_fields")]
+        mappings = [get_args(kind) for kind in kinds if get_origin(kind) in (dict, Mapping)]
+        kept = {}
+        for place, (key, each) in enumerate(value.items()):
+            own = [fields[key].rebuild_annotation() for fields in models if key in fields]
+            if own or self._goes_on(place):
+                self.faults += min((_faults(keys, key) for keys, _ in mappings), default=0)
+                kept[key] = self.cut_short((*own, *(values for _, values in mappings)), each)
+        return kept
+
+    def _goes_on(self, place: int) -> bool:
+        """Whether to keep an entry. The first always stays, since an empty list could be a new fault."""
+        return self.faults < MOST_FAULTS or not place
+
+
+def _alternatives(types: tuple[Any, ...]) -> Iterator[Any]:
+    """These types, taken out of their unions and annotations."""
+    for each in types:
+        if get_origin(each) is Annotated:
+            yield from _alternatives(get_args(each)[:1])
+        elif get_origin(each) in (Union, UnionType):
+            yield from _alternatives(get_args(each))
+        else:
+            yield each
+
+
+def _faults(annotation: Any, value: object) -> int:
+    try:
+        _adapter(annotation).validate_python(value)
+    except ValidationError as error:
+        return error.error_count()
+    return 0
 
 
 @cache
-def _validator(model: type[BaseModel]) -> SchemaValidator:
-    # Pydantic would otherwise put each model's own validator in the place of its copy.
-    return SchemaValidator(_bounded(model.__pydantic_core_schema__), _use_prebuilt=False)
-
-
-def _bounded(schema: Any) -> Any:
-    if isinstance(schema, list | tuple):
-        return type(schema)(map(_bounded, schema))
-    if not isinstance(schema, dict):
-        return schema
-    if not isinstance(kind := schema.get("type"), str):  # Schemas by name, such as a model's fields.
-        return {name: _bounded(part) for name, part in schema.items()}
-    copy: Any = {key: part if key in _NOT_SCHEMAS else _bounded(part) for key, part in schema.items()}
-    if kind == "model" and copy["cls"].model_config.get("extra") == "forbid":
-        trim = partial(_with_few_unknown_keys, frozenset(copy["cls"].model_fields))
-        copy["schema"] = core_schema.no_info_before_validator_function(trim, copy["schema"])
-    if kind not in _COLLECTIONS or (kind == "tuple" and "variadic_item_index" not in copy):
-        return copy
-    if kind == "tuple":
-        items, place = copy["items_schema"], copy["variadic_item_index"]
-        items[place] = core_schema.with_info_wrap_validator_function(_entry, items[place])
-    else:
-        copy |= {
-            key: core_schema.with_info_wrap_validator_function(_entry, copy[key]) for key in _ENTRIES & copy.keys()
-        }
-    return core_schema.with_info_wrap_validator_function(_collection, copy, ref=copy.pop("ref", None))
-
-
-def _with_few_unknown_keys(known: frozenset[str], value: object) -> object:
-    if not isinstance(value, dict) or len(value) <= len(known) + MOST_FAULTS:
-        return value
-    unknown = islice((key for key in value if key not in known), MOST_FAULTS)
-    return {key: value[key] for key in (*unknown, *known) if key in value}
-
-
-def _collection(value: object, handler: ValidatorFunctionWrapHandler, info: ValidationInfo[list[int]]) -> object:
-    info.context.append(0)
-    try:
-        return handler(value)
-    finally:
-        info.context.pop()
-
-
-def _entry(value: object, handler: ValidatorFunctionWrapHandler, info: ValidationInfo[list[int]]) -> object:
-    if info.context[-1] >= MOST_FAULTS:
-        raise PydanticOmit
-    try:
-        return handler(value)
-    except ValidationError as error:
-        info.context[-1] += error.error_count()
-        raise
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation)

@@ -1,24 +1,25 @@
-"""YAML cards, within limits. Values are built from the parser's events, so no tag runs and no alias is unbounded."""
+"""YAML cards. Each is written out as JSON, which unfolds its aliases, and is then held to the same limits as JSON."""
 
+import json
 import re
-from collections.abc import Iterator
+from typing import Any
 
 import yaml
 
 from bot.game.errors import Refused
-from bot.library.parsing.jsonc import MAX_DEPTH, Document, decode, storable
+from bot.library.parsing.jsonc import MAX_DEPTH, Document, decode, read_json, whole_number
 from bot.library.parsing.quoting import clip, quote
 
 MAX_YAML_BYTES = 1_000_000
-_MOST_UNFOLDED = 2_000_000
-_VALUE_SIZE = 20
+_MOST_VALUES = 100_000
+_MOST_UNFOLDED = 4_000_000
 _FIRST_KEY = re.compile(r"(?:[ \t]*+(?:[#%].*+|---.*+|```.*+)?\n)*+ *+[\w-]++ *+:(?:\s|\Z)")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
-_WHOLE = re.compile(r"0|-?[1-9]\d{0,8}")
+_NEEDS_QUOTES = ("undefined alias", "recursive node", "unhashable key")
 
 
 def is_yaml(data: bytes) -> bool:
-    """It opens with a bare key, as JSON never does."""
+    """Whether the file opens with a bare key, as JSON never does."""
     return bool(_FIRST_KEY.match(decode(data[:4096], errors="replace")))
 
 
@@ -27,81 +28,66 @@ def read_yaml(data: bytes) -> Document:
         raise Refused(f"The file is too large: the limit for YAML is {MAX_YAML_BYTES / 1e6:g} MB. Export it as JSON.")
     text = decode(data)
     try:
-        events = yaml.parse(text, yaml.SafeLoader)
-        reader = _Reader(events)
-        value = reader.value(next(event for event in events if isinstance(event, yaml.NodeEvent)), 0)
-        if any(isinstance(event, yaml.CollectionStartEvent) for event in events):
-            raise Refused("This YAML file holds more than one document. Save each in a file of its own.")
+        return Document(read_json(_unfolded(yaml.load(text, _Loader))), "")
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Refused(f"This is not valid YAML. {_cause(text, line, error.problem or '')}.") from error
+        raise Refused(f"This is not valid YAML. {_cause(text, error)}.") from error
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise Refused("This is not valid YAML: it holds a control character or an impossible escape.") from error
-    return Document(value, "")
+    except RecursionError:
+        raise Refused(f"The file nests more than {MAX_DEPTH} levels deep.") from None
 
 
-def _cause(text: str, line: int, problem: str) -> str:
+class _Loader(yaml.BaseLoader):
+    """PyYAML's plainest loader, which runs no tag and leaves a character called No, or the time 12:30, as written."""
+
+    _values = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        self._count(1)
+        return super().compose_node(parent, index)
+
+    def construct_scalar(self, node: Any) -> Any:
+        if node.style:  # It is in quotes, or is a block of text.
+            return node.value
+        number = whole_number(node.value)
+        return number if str(number) == node.value else _WORDS.get(node.value.lower(), node.value)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        members, written = super().construct_mapping(node, deep), dict[str, object]()
+        for key, value in node.value:
+            if written.setdefault(key.value, value.value) != value.value:
+                line = key.start_mark.line + 1
+                raise Refused(f"Line {line}: the key {quote(key.value)} is given twice. Remove or rename one.")
+        merged = members.pop("<<", None)
+        for defaults in merged if isinstance(merged, list) else [merged]:
+            if isinstance(defaults, dict):
+                members = defaults | members
+                self._count(len(members))
+        return members
+
+    def _count(self, values: int) -> None:
+        self._values += values
+        if self._values > _MOST_VALUES:
+            raise Refused(f"This YAML file holds more than {_MOST_VALUES:,} values. Export it as JSON.")
+
+
+def _unfolded(value: object) -> bytes:
+    unfolded = bytearray()
+    for count, piece in enumerate(json.JSONEncoder().iterencode(value)):
+        unfolded += piece.encode()
+        if count > 2 * _MOST_VALUES or len(unfolded) > _MOST_UNFOLDED:
+            raise Refused("The file comes to too much, with its aliases written out.")
+    return bytes(unfolded)
+
+
+def _cause(text: str, error: yaml.MarkedYAMLError) -> str:
+    line, problem = error.problem_mark.line + 1 if error.problem_mark else 1, error.problem or ""
     if text.lstrip().startswith("```"):
         return "Remove the ``` lines around it"
     if space := re.search(r"^[\w-]++:\xa0", text, re.MULTILINE):
         line, problem = text.count("\n", 0, space.start()) + 1, "the space after the colon is a no-break space"
+    elif any(words in problem for words in _NEEDS_QUOTES):
+        problem = "a text that begins with *, { or [ needs quotes around it"
+    elif "another document" in problem:
+        problem = "the file holds more than one document. Save each in a file of its own"
     return f"Line {line}: {clip(problem, 200)}"
-
-
-class _Reader:
-    def __init__(self, events: Iterator[yaml.Event]) -> None:
-        self._events = events
-        self._anchors: dict[str | None, tuple[object, int]] = {}
-        self._size = 0
-
-    def value(self, event: yaml.Event, depth: int) -> object:
-        assert isinstance(event, yaml.NodeEvent)
-        before = self._size
-        if depth > MAX_DEPTH:
-            raise _fault(event, f"the file nests more than {MAX_DEPTH} levels deep")
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise _fault(event, "a text that begins with * needs quotes around it")
-            value, size = self._anchors[event.anchor]
-        elif isinstance(event, yaml.ScalarEvent):
-            value, size = _scalar(event), len(event.value)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value, size = [self.value(item, depth + 1) for item in self._members()], 0
-        else:
-            value, size = self._mapping(depth + 1), 0
-        self._size += _VALUE_SIZE + size
-        if self._size > _MOST_UNFOLDED:
-            raise _fault(event, "the file comes to too much, with its aliases written out")
-        if event.anchor and not isinstance(event, yaml.AliasEvent):
-            self._anchors[event.anchor] = value, self._size - before
-        return value
-
-    def _members(self) -> Iterator[yaml.Event]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            yield event
-
-    def _mapping(self, depth: int) -> dict[str, object]:
-        members: dict[str, object] = {}
-        for event in self._members():
-            if isinstance(key := self.value(event, depth), dict | list):
-                raise _fault(event, "a text that begins with { or [ needs quotes around it")
-            if members.setdefault(str(key), value := self.value(next(self._events), depth)) != value:
-                raise _fault(event, f"the key {quote(str(key))} is given twice. Remove or rename one")
-        merged = members.pop("<<", None)
-        for defaults in merged if isinstance(merged, list) else [merged]:
-            members = defaults | members if isinstance(defaults, dict) else members
-        return members
-
-
-def _scalar(event: yaml.ScalarEvent) -> object:
-    """Unlike YAML 1.1, it leaves a character called No, and the time 12:30, as they are written."""
-    if not event.style and event.value.lower() in _WORDS:
-        return _WORDS[event.value.lower()]
-    if not event.style and _WHOLE.fullmatch(event.value):
-        return int(event.value)
-    # A writer that escapes gives an emoji as two halves.
-    return storable(event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
-
-
-def _fault(event: yaml.Event, problem: str) -> Refused:
-    return Refused(f"Line {event.start_mark.line + 1 if event.start_mark else 1}: {problem}.")
