@@ -6,6 +6,7 @@ import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+import aiohttp
 import discord
 from discord import app_commands
 
@@ -53,9 +54,13 @@ class Commands(app_commands.CommandTree[Client]):
 
 class Hearthtale(Client):
     def __init__(
-        self, open_services: Callable[[], Awaitable[Services]], catalog: Catalog, guilds: Guilds = None
+        self,
+        open_services: Callable[[], Awaitable[Services]],
+        catalog: Catalog,
+        guilds: Guilds = None,
+        connector: aiohttp.BaseConnector | None = None,
     ) -> None:
-        super().__init__(Commands, guilds)
+        super().__init__(Commands, guilds, connector)
         self._open_services = open_services
         self._catalog = catalog
 

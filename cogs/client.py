@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import aiohttp
 import discord
 from discord import app_commands
 from discord.ext import commands
@@ -23,9 +24,12 @@ class Client(commands.AutoShardedBot):
     library: GuildLibrary
     generation: ScenarioGeneration
 
-    def __init__(self, tree: type[app_commands.CommandTree[Any]], guilds: Guilds) -> None:
+    def __init__(
+        self, tree: type[app_commands.CommandTree[Any]], guilds: Guilds, connector: aiohttp.BaseConnector | None
+    ) -> None:
         super().__init__(
             commands.when_mentioned,
+            connector=connector,
             help_command=None,
             tree_cls=tree,
             intents=discord.Intents(guilds=True),

@@ -1,7 +1,6 @@
 """The host's settings, from the environment, a `.env` file, or the one that set-up writes in the data folder."""
 
 import json
-import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -49,9 +48,9 @@ class Config(BaseSettings):
     def _listed(cls, value: str | None) -> object:
         if value is None or (value := value.strip().lower()) == "all":
             return value
-        if not re.fullmatch(r"[0-9]+([\s,]+[0-9]+)*,?", value):
+        if not (ids := value.replace(",", " ").split()) or not all(map(str.isdecimal, ids)):
             raise ValueError("give server ids with commas between them, or the word all")
-        return value.replace(",", " ").split()
+        return ids
 
     @field_validator("picture_url", "speech_url")
     @classmethod
@@ -64,7 +63,7 @@ class Config(BaseSettings):
     @field_validator("model", "data_dir", mode="before")
     @classmethod
     def _unescaped(cls, value: object) -> object:
-        if re.search(r"[\x00-\x1f]", str(value)):
+        if any(character < " " for character in str(value)):
             raise ValueError("a backslash between double quotes is an escape, so leave the quotes out")
         return value
 
@@ -97,7 +96,7 @@ class Config(BaseSettings):
 
     @property
     def databases(self) -> list[Path]:
-        """The bot's and the terminal's, where they exist."""
+        """The database files of the bot and the terminal, where they exist."""
         return [path for path in (self.database, self.data_dir / "terminal.db") if path.exists()]
 
     @property
@@ -141,5 +140,5 @@ def _read(file: Path) -> Config:
 
 
 def _encoding(file: Path) -> str:
-    """PowerShell writes UTF-16, and Notepad adds a byte-order mark."""
+    """A settings file's encoding. PowerShell writes UTF-16, and Notepad adds a byte-order mark."""
     return json.detect_encoding(file.read_bytes() if file.is_file() else b"")

@@ -6,22 +6,25 @@ import tempfile
 import textwrap
 import time
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import discord
 import typer
 
 from bot.cli import config as settings
-from bot.cli import doctor_media, serve, startup
+from bot.cli import serve, startup
 from bot.cli.config import Config
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
 from bot.llm.client.advice import advice
+from bot.llm.client.http_client import HttpClient
 from bot.llm.client.info import ServerInfo
 from bot.llm.client.server import ModelServer
 from bot.llm.client.templates import FALLBACK
-from bot.llm.errors import ModelError
+from bot.llm.errors import ModelError, RequestRejected
 from bot.llm.queue.scheduler import GpuQueue, Priority
+from bot.media.local_voice import LocalVoice
 from bot.media.makers import Makers
 from bot.narrator.request import Message, Request
 from bot.store import database
@@ -33,6 +36,9 @@ _READING_SPEED = 5
 _STORY = (Message("user", "Tell a long story about a lighthouse keeper."),)
 # No model would answer that request with this of its own accord.
 _FORCED = "plum 7391 anvil"
+_NO_PICTURES = "None. To add them, start KoboldCpp with --sdmodel, or set HEARTHTALE_PICTURE_URL."
+_NO_VOICE = "None. Use uv run --extra voice, start KoboldCpp with --ttsmodel, or set HEARTHTALE_SPEECH_URL."
+_SHARED = "On the narrator's KoboldCpp, when no table is about to need it"
 
 
 class Finding(NamedTuple):
@@ -43,7 +49,7 @@ class Finding(NamedTuple):
 
 
 def examine(config: Config) -> bool:
-    """Prints each finding as it is made. Whether there was no fault."""
+    """Prints each finding as it is made, and returns whether there was no fault."""
     findings = []
 
     def report(finding: Finding) -> None:
@@ -100,7 +106,7 @@ async def _token(config: Config) -> AsyncIterator[Finding]:
         fix = f"{serve.WHERE_TO_GET_A_TOKEN}\n  3. Run {startup.COMMAND} and paste it, or set DISCORD_TOKEN."
         yield Finding("FAULT", "Token", "None is set.", fix)
         return
-    async with discord.Client(intents=discord.Intents.none()) as client:
+    async with discord.Client(intents=discord.Intents.none(), connector=serve.connector()) as client:
         try:
             await serve.log_in(client, config.token.get_secret_value().strip(), config)
         except Refused as refusal:
@@ -126,8 +132,8 @@ async def _model(server: ModelServer, config: Config) -> AsyncIterator[Finding]:
         if info.grammar:
             yield await _grammar(queue)
         yield await _speed(queue)
-        async for is_well, subject, found, fix in doctor_media.examine(makers):
-            yield Finding("ok" if is_well else "FAULT", subject, found, fix)
+        async for finding in _media(makers):
+            yield finding
     finally:
         await makers.close()
         await queue.close()
@@ -166,7 +172,7 @@ async def _ask(queue: GpuQueue, request: Request) -> str:
 
 
 async def _grammar(queue: GpuQueue) -> Finding:
-    """Servers drop a grammar without a word, so the only proof is a reply that obeys one."""
+    """Whether a grammar takes effect. Servers drop one silently, so only a reply that obeys it is proof."""
     if (await _ask(queue, Request(_STORY, 32, f'root ::= "{_FORCED}"', creative=False))).strip() == _FORCED:
         return Finding("ok", "Grammar", "Takes effect")
     fix = "Update the server and bypass any proxy, or set HEARTHTALE_GRAMMAR=false."
@@ -182,3 +188,32 @@ async def _speed(queue: GpuQueue) -> Finding:
         fix = "Use a model that fits wholly in the GPU's memory, and close other programs that use it."
         return Finding("tip", "Speed", f"{speed:.1f} tokens a second, slower than people read.", fix)
     return Finding("ok", "Speed", f"{speed:.0f} tokens a second")
+
+
+async def _media(makers: Makers) -> AsyncIterator[Finding]:
+    """Findings on pictures and speech. Neither is made, since that could cost money or hold up a game."""
+    if (painter := makers.painter) is None:
+        yield Finding("ok", "Pictures", _NO_PICTURES if makers.options.pictures else "Turned off")
+    else:
+        shared = makers.holds_up_the_narrator(painter)
+        yield await _maker("Pictures", painter.source.http, "txt2img", "--sdmodel", "PICTURE", shared=shared)
+    if (speaker := makers.speaker) is None:
+        yield Finding("ok", "Voice", _NO_VOICE)
+    elif isinstance(speaker.source, LocalVoice):
+        yield Finding("ok", "Voice", f"Piper's {speaker.source.name}, on this machine's CPU")
+    else:
+        shared = makers.holds_up_the_narrator(speaker)
+        yield await _maker("Voice", speaker.source.http, "tts", "--ttsmodel", "SPEECH", shared=shared)
+
+
+async def _maker(subject: str, http: HttpClient, ability: str, flag: str, setting: str, *, shared: bool) -> Finding:
+    try:
+        with suppress(RequestRejected):
+            models = (await http.get(f"{http.api}/models")).get("data") or [{}]
+            is_kobold = isinstance(models, list) and isinstance(models[0], dict) and "koboldcpp" in models[0].values()
+            if is_kobold and not (await http.get(f"{http.root}/api/extra/version")).get(ability):
+                return Finding("FAULT", subject, "That KoboldCpp has no model for this.", f"Start it with {flag}.")
+    except ModelError as error:
+        found = str(error) if error.transient else "The server refused the request."
+        return Finding("FAULT", subject, found, f"Check HEARTHTALE_{setting}_URL and HEARTHTALE_{setting}_KEY.")
+    return Finding("ok", subject, _SHARED if shared else f"A server answers at HEARTHTALE_{setting}_URL")

@@ -8,7 +8,6 @@ from typing import TextIO, get_args
 
 from bot.cli import startup
 from bot.cli.config import Config
-from bot.cli.local import find_scenario, with_tables
 from bot.eval import item_suite, ruling_suite
 from bot.eval.memory_suite.no_narrator import NoNarrator
 from bot.eval.memory_suite.story import Story, stories
@@ -35,7 +34,7 @@ def score_model(
     transcript: TextIO | None,
 ) -> None:
     """Shows each suite's scores as it ends, since a slow model takes a long time over them all."""
-    scenarios = [find_scenario(name, config) for name in names]
+    scenarios = [startup.find_scenario(name, config) for name in names]
     scenarios = scenarios or [each for each in Catalog(config.scenario_dir).scenarios().values() if each.dice]
 
     async def score(tables: Tables) -> None:
@@ -51,7 +50,7 @@ def score_model(
             _show("Play", evaluation.report())
 
     with TemporaryDirectory() as folder:
-        with_tables(config, Path(folder) / "eval.db", score)
+        startup.with_tables(config, Path(folder) / "eval.db", score)
 
 
 def _show(title: str, rows: Sequence[str]) -> None:

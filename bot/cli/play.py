@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from bot.cli.config import Config
-from bot.cli.local import find_scenario, with_tables
-from bot.cli.startup import COMMAND
+from bot.cli.startup import COMMAND, find_scenario, with_tables
 from bot.export import save_load
 from bot.game.errors import Refused
 from bot.game.play import extras

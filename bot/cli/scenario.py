@@ -119,5 +119,5 @@ def _reporting(file: Path) -> Iterator[None]:
 
 
 def _write(text: str) -> None:
-    """As bytes, so that a redirected scenario is UTF-8 whatever the locale."""
+    """Prints JSON as bytes, so that a redirected scenario is UTF-8 whatever the locale."""
     typer.echo(printable_json(text).encode(), nl=False)

@@ -1,7 +1,6 @@
 """Running the Discord bot, from a first run with no token onward."""
 
 import asyncio
-import gc
 import signal
 import ssl
 import sys
@@ -64,7 +63,6 @@ async def log_in(client: discord.Client, token: str, config: Config) -> None:
     # Ctrl-V at a hidden prompt can type a control character, which no HTTP header may hold.
     if not (token.isascii() and token.isprintable()):
         raise rejected
-    client.http.connector = aiohttp.TCPConnector(limit=0, ssl=_certificates())
     try:
         await client.login(token)
     except discord.LoginFailure:
@@ -80,11 +78,11 @@ async def log_in(client: discord.Client, token: str, config: Config) -> None:
         raise Refused(f"Cannot reach Discord. Check the connection: {error}") from None
 
 
-def _certificates() -> ssl.SSLContext:
-    """The system's and certifi's, since python.org's build for macOS finds none on the system."""
+def connector() -> aiohttp.TCPConnector:
+    """A connector that trusts certifi's certificates too, since python.org's build for macOS finds no others."""
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
-    return context
+    return aiohttp.TCPConnector(limit=0, ssl=context)
 
 
 def invite_link(client: discord.Client) -> str:
@@ -98,7 +96,7 @@ async def _run(config: Config, token: str, server: ModelServer) -> None:
             config.database, server, startup.embedding_model(config, fetch=True), config.trust_model, config.media
         )
 
-    async with Hearthtale(open_services, Catalog(config.scenario_dir), config.guilds) as bot:
+    async with Hearthtale(open_services, Catalog(config.scenario_dir), config.guilds, connector()) as bot:
         await log_in(bot, token, config)
         if config.token is None:
             config.save("DISCORD_TOKEN", token)
@@ -109,6 +107,4 @@ async def _run(config: Config, token: str, server: ModelServer) -> None:
         tell(f"Invite the bot{'' if config.guilds else ' to a server that you are in'}: {invite_link(bot)}")
         tell("Then type /adventure start in a channel. Ctrl-C stops the bot; games carry on when it is back.")
         signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-        # A full collection stops every table, and would spend most of its time on what was loaded at the start.
-        gc.freeze()
         await bot.connect()

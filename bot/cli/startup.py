@@ -1,16 +1,25 @@
-"""Choosing the model: the owner's server, or the embedded engine. A server once used is waited for, never replaced."""
+"""What a command needs before it can start: a model, the services and a scenario.
+
+The model is the owner's server or the embedded engine. A server once used is waited for, never replaced.
+"""
 
 import asyncio
 import os
 import sys
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import typer
 
 from bot.cli import config as settings
 from bot.cli.config import Config
 from bot.game.errors import Refused
+from bot.game.scenario import Scenario
+from bot.library.catalog import Catalog, find
+from bot.library.importers import import_file
+from bot.library.parsing.jsonc import read_file
 from bot.llm.client.server import ModelServer
 from bot.llm.embeddings import EmbeddingModel
 from bot.llm.engine import embedded, models
@@ -19,11 +28,12 @@ from bot.llm.queue.scheduler import GpuQueue
 from bot.media.options import NO_PICTURES, MediaOptions
 from bot.memory.vectors import VectorIndex
 from bot.store.store import Store
+from bot.table.registry import Tables
 from bot.table.services import Services
 from bot.terminal.output import tell
 
 COMMAND = "uv run hearthtale" if "UV_RUN_RECURSION_DEPTH" in os.environ else "hearthtale"
-"""What to type to run this again. Outside `uv run`, the bare name may not be found."""
+"""The command that runs this again. Outside `uv run`, the bare name may not be found."""
 IN_THE_CLOUD = "This is a cloud model, so stories leave this machine. Each lobby says so."
 _REMEMBERED = "last-model.txt"
 _ENGINE_CONTEXT = 8192
@@ -32,13 +42,15 @@ _WITHOUT_A_MODEL = (
     "to a model to download, such as HuggingFaceTB/SmolLM3-3B (6.2 GB)."
 )
 
+_Result = TypeVar("_Result")
+
 
 def without_a_model() -> str:
     return _WITHOUT_A_MODEL if embedded.is_installed() else embedded.NOT_INSTALLED
 
 
 def model_server(config: Config) -> ModelServer:
-    """May ask a question and download a model, so it runs before the event loop does."""
+    """The model server to use. This may ask a question and download a model, so it runs before the event loop."""
     server, choice = reach(chosen(config) or _offer(), config, download=True)
     memory = config.data_dir / _REMEMBERED
     # A full disk is no reason not to start.
@@ -142,3 +154,32 @@ async def open_services(
         trust_model=trust_model,
         media_options=media,
     )
+
+
+def find_scenario(name: str, config: Config) -> Scenario:
+    if name.lower().endswith(".json") or Path(name).is_file():
+        try:
+            return import_file(read_file(Path(name)), name).scenario
+        except Refused as refusal:
+            raise Refused(f"{name}: {refusal}") from None
+    return find(name, Catalog(config.scenario_dir).scenarios())
+
+
+def with_tables(
+    config: Config, database: Path, work: Callable[[Tables], Awaitable[_Result]], media: MediaOptions = NO_PICTURES
+) -> _Result:
+    """Does some work with tables on this machine and no Discord, as `play` and `eval` need."""
+    server = model_server(config)
+
+    async def run() -> _Result:
+        # A script is over too soon for a download.
+        services = await open_services(
+            database, server, embedding_model(config, fetch=sys.stdin.isatty()), config.trust_model, media
+        )
+        try:
+            tell(await describe(server))
+            return await work(Tables(services))
+        finally:
+            await services.close()
+
+    return asyncio.run(run())

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 REPO = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_REPO = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WIDTH = 384
-"""Bytes in a vector."""
+"""The number of bytes in a vector."""
 _WEIGHTS = "model.safetensors"
 # The two forms of the multilingual vocabulary give the same tokens, but the first takes 50 MB and the second 340.
 _VOCABULARY = {
@@ -33,7 +33,7 @@ _LIBRARIES = ("ctranslate2", "tokenizers")
 
 
 class EmbeddingModel:
-    """Until its files are on the disk it is not `ready`, and recall goes by words alone."""
+    """The model for recall by meaning. Until its files are on the disk it is not `ready`, and recall goes by words."""
 
     def __init__(self, models: Path, repo: str = REPO) -> None:
         self._repo = repo
@@ -53,7 +53,7 @@ class EmbeddingModel:
         return model
 
     def fetch(self) -> None:
-        """Blocks until the model is here or cannot be had."""
+        """Downloads the model, and blocks until it is here or cannot be had."""
         if not self._installed:
             log.warning("Recall goes by words alone: one of %s is not installed.", ", ".join(_LIBRARIES))
             return
@@ -77,7 +77,7 @@ class EmbeddingModel:
         from huggingface_hub import hf_hub_download
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
-        from bot.llm.embedder_files import convert
+        from bot.llm.embedder import convert
 
         # Its bars and notes on each retry would land in the middle of a scene in the terminal.
         disable_progress_bars()
@@ -91,7 +91,7 @@ class EmbeddingModel:
         (self._home / _WEIGHTS).unlink()
 
     def fetch_in_background(self) -> None:
-        """On a thread that does not keep the process alive, since the Hub may never answer."""
+        """Downloads the model on a thread that does not keep the process alive, since the Hub may never answer."""
         self._may_download = True
         if not self.ready:
             threading.Thread(target=self.fetch, name="fetch", daemon=True).start()
@@ -114,7 +114,7 @@ class EmbeddingModel:
             log.warning("Recall goes by words alone: %s is damaged. Delete it to have it fetched again.", self._home)
 
     async def embed(self, text: str) -> bytes:
-        """Empty if the model turns out to be damaged."""
+        """The text's vector, which is empty if the model turns out to be damaged."""
         return await asyncio.wrap_future(
             self._thread.submit(lambda: self._embedder.embed(text) if self._embedder else b"")
         )

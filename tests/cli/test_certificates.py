@@ -42,7 +42,7 @@ async def address(tmp_path, monkeypatch):
 
 
 async def log_in():
-    async with discord.Client(intents=discord.Intents.none()) as client:
+    async with discord.Client(intents=discord.Intents.none(), connector=serve.connector()) as client:
         await serve.log_in(client, "made-up", Config())
         return client.user.name
 

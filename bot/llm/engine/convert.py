@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ from rich.progress import track
 from safetensors import safe_open
 
 # These are small or lose the most from rounding, so they keep eight bits.
-_DELICATE = re.compile("embed|k_proj|v_proj")
+_DELICATE = ("embed", "k_proj", "v_proj")
 _ROWS_AT_ONCE = 4096
 
 
@@ -47,7 +46,7 @@ def recipe_for(name: str) -> Recipe:
 
 
 def convert(source: Path, name: str, target: Path) -> None:
-    """`source` is a folder that holds its recipe's sources."""
+    """Writes a GGUF file from the folder `source`, which holds the sources of the model's recipe."""
     config, recipe = _read(source / "config.json"), recipe_for(name)
     out = gguf.GGUFWriter(target, config["model_type"])
     out.add_name(name)
@@ -91,14 +90,15 @@ def _add_tokenizer(out: gguf.GGUFWriter, source: Path, config: dict[str, Any], r
 
 
 def _write_tensors(out: gguf.GGUFWriter, files: Sequence[Path], config: dict[str, Any], quant: Quant) -> None:
-    """One at a time, since a machine that can just run the model cannot hold it twice."""
+    """Writes the tensors one at a time, since a machine that can just run the model cannot hold it twice."""
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     tensors = []
     for file in files:
         with safe_open(file, "numpy") as weights:
             for name in weights.keys():  # noqa: SIM118  (it cannot be iterated)
                 shape = weights.get_slice(name).get_shape()
-                kind = Quant.F32 if len(shape) == 1 else Quant.Q8_0 if _DELICATE.search(name) else quant
+                delicate = any(part in name for part in _DELICATE)
+                kind = Quant.F32 if len(shape) == 1 else Quant.Q8_0 if delicate else quant
                 stored = gguf.quant_shape_to_byte_shape(shape, kind)
                 renamed = names[name.removesuffix(".weight")] + ".weight"
                 out.add_tensor_info(renamed, stored, np.dtype(np.uint8), math.prod(stored), kind)
@@ -118,5 +118,5 @@ def _write_tensors(out: gguf.GGUFWriter, files: Sequence[Path], config: dict[str
 
 
 def _interleave_rope_halves(weight: NDArray[Any], heads: int) -> NDArray[Any]:
-    """Transformers keeps each head's rotary pairs as two halves; GGUF wants them adjacent."""
+    """The weights with each head's rotary pairs adjacent, as GGUF wants. Transformers keeps them as two halves."""
     return weight.reshape(heads, 2, -1, weight.shape[1]).swapaxes(1, 2).reshape(weight.shape)

@@ -72,7 +72,7 @@ def start_engine(model_file: Path, context: int = 8192, *, parallel: int = 1) ->
 
 
 def _threads() -> int:
-    """One for each real core that this process may use."""
+    """The engine's threads: one for each real core that this process may use."""
     cores = psutil.cpu_count(logical=False) or 1
     process = psutil.Process()
     return min(cores, len(process.cpu_affinity())) if hasattr(process, "cpu_affinity") else cores

@@ -130,8 +130,8 @@ def _pick(names: list[str], quant: str | None, file: str | None) -> str | None:
     if file:
         return file if file in names else None
     models = [name for name in names if name.endswith(".gguf") and "mmproj" not in name and _parts(name)[0] == name]
-    wanted = re.compile(rf"(^|[-./]){quant or _USUAL_QUANT}\.gguf$", re.IGNORECASE)
-    matches = [name for name in models if wanted.search(_PART.sub("", name))]
+    endings = tuple(f"{mark}{quant or _USUAL_QUANT}.gguf".lower() for mark in "-./")
+    matches = [name for name in models if f"/{_PART.sub('', name)}".lower().endswith(endings)]
     return min(matches, key=len, default=models[0] if len(models) == 1 and not quant else None)
 
 
@@ -171,14 +171,14 @@ def _convert(repo: str, home: Path) -> Path:
 
 @contextmanager
 def from_hub(repo: str) -> Iterator[None]:
+    from httpx2 import HTTPError
     from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
-    from huggingface_hub.errors import HTTPError as TransportError  # type: ignore[attr-defined]
 
     try:
         yield
     except HFValidationError:
         raise ModelError(f"{repo} is not a valid Hub name.") from None
-    except (EntryNotFoundError, TransportError, ConnectionError) as error:
+    except (EntryNotFoundError, HTTPError, ConnectionError) as error:
         cause = error if isinstance(error, HfHubHTTPError) else error.__cause__
         if isinstance(cause, HfHubHTTPError) and cause.response.status_code in (401, 403, 404):
             raise ModelError(f"The Hub has no such file in {repo}, or it needs a login (HF_TOKEN).") from None
