@@ -14,7 +14,6 @@ from bot.game.rules import dice
 from bot.game.scenario import MAX_HEROES, Scenario
 from bot.game.story.heroes import Hero
 from bot.game.turn import Turn
-from bot.library.parsing.garbage_collection import full_collections_put_off, without_full_collections
 from bot.store import saves
 from bot.store.scenarios import size_of
 from bot.store.store import Store
@@ -29,15 +28,12 @@ _INDEX_COPIES = 5
 
 async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> Save:
     """The story as it stands, after those of its campaign that are still stored."""
-    with full_collections_put_off():
-        latest, earlier = await _adventure(store, game, scenario, player), []
-        for each in game.campaign.earlier if game.campaign else ():
-            if found := await store.games.load(each):
-                earlier.append(await _adventure(store, *found, player))
-        waiting = tuple(own.hero for own in game.roster if not game.seat_of(own.player.id))
-        return without_full_collections(
-            lambda: Save.model_construct(hearthtale_save=2, waiting=waiting, earlier=tuple(earlier), **dict(latest))
-        )
+    latest, earlier = await _adventure(store, game, scenario, player), []
+    for each in game.campaign.earlier if game.campaign else ():
+        if found := await store.games.load(each):
+            earlier.append(await _adventure(store, *found, player))
+    waiting = tuple(own.hero for own in game.waiting)
+    return Save.model_construct(hearthtale_save=2, waiting=waiting, earlier=tuple(earlier), **dict(latest))
 
 
 async def _adventure(store: Store, game: Game, scenario: Scenario, player: int) -> Adventure:
