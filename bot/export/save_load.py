@@ -42,6 +42,9 @@ async def _adventure(store: Store, game: Game, scenario: Scenario, player: int) 
         raise Refused("The story has not begun yet.")
     if not (turns := await saves.read_turns(store, game.id)):
         raise Refused("That game is no longer stored.")
+    if game.telling and game.telling.reason == "strike":
+        # Its options are stored only for the votes that they may have.
+        turns[-1] = turns[-1].but(choices=())
     seats = sorted(game.seats, key=lambda seat: seat.player.id != player)
     chapters, facts = await store.memories.chapters(game.id), await store.memories.facts(game.id)
     # Not validated: a story too long to save can still be a book.

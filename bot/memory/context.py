@@ -189,7 +189,9 @@ class ContextBuilder:
 
     async def for_question(self, game: Game, head: Turn, question: str, asker: Hero | None = None) -> Request:
         past, recalled = await self._shown(game, head, question, questions.RECENT_TURNS, MOST_RECALLED)
-        options = [option.text for option in game.ballot.options if not option.author] if game.ballot else []
+        # Once the vote has closed or its scene is struck, the options are no longer on offer.
+        offered = game.ballot.options if game.ballot and not game.telling else ()
+        options = [option.text for option in offered if not option.author]
         now = questions.present(past.course, head.state, game.party, asker, game.asides, options)
 
         def build(past: Past, recalled: Sequence[str]) -> Request:

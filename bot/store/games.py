@@ -81,6 +81,24 @@ class Games:
         chapter = chapters.read("", turns, next(iter(earlier), None)).but(so_far=latest.so_far, edited=True)
         return [("INSERT INTO chapters VALUES (?, ?, ?)", (game, chapter.last, chapter.model_dump_json()))]
 
+    async def strike(self, game: Game, blank: Turn) -> None:
+        """Put a blank over the head, under the same id, and drop all that was made from its words."""
+        await self._database.write(
+            ("DELETE FROM chapters WHERE game = ? AND last >= ?", (game.id, blank.number)),
+            *await self._hosts_summary(game.id, blank),
+            ("UPDATE turns SET body = ? WHERE game = ? AND id = ?", (blank.model_dump_json(), game.id, blank.id)),
+            *passages.reindex(game.id, blank),
+            ("DELETE FROM pictures WHERE game = ? AND turn = ?", (game.id, blank.id)),
+            _update(game),
+        )
+
+    async def struck(self) -> list[Game]:
+        """Those whose last scene was struck, and has not been retold."""
+        rows = await self._database.read(
+            "SELECT id, body FROM games WHERE json_extract(body, '$.telling.reason') = 'strike'"
+        )
+        return [_game(*row) for row in rows]
+
     async def undo(self, game: Game, undone: Turn) -> None:
         await self._database.write(*_rewind(game.id, undone.number), _update(game))
 
