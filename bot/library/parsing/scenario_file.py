@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from bot.game.errors import Refused
-from bot.game.released.scenario_1 import Scenario1, is_format_1
 from bot.game.scenario import Scenario
 from bot.library.parsing.field_errors import faults
+from bot.library.parsing.format_1 import Scenario1, is_format_1
 from bot.library.parsing.formats import GZIP, PNG, ZIP, Format, recognise
 from bot.library.parsing.jsonc import Document, read_document
 from bot.library.parsing.offloading import offload, rough_size

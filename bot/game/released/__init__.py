@@ -1,1 +1,0 @@
-"""What earlier releases wrote, and how it becomes what this one reads."""
