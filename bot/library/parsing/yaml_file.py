@@ -88,6 +88,8 @@ def _cause(text: str, error: yaml.MarkedYAMLError) -> str:
         line, problem = text.count("\n", 0, space.start()) + 1, "the space after the colon is a no-break space"
     elif any(words in problem for words in _NEEDS_QUOTES):
         problem = "a text that begins with *, { or [ needs quotes around it"
+    elif repr("\t") in problem:
+        problem = "indent with spaces, since YAML takes no tabs"
     elif "another document" in problem:
         problem = "the file holds more than one document. Save each in a file of its own"
     return f"Line {line}: {clip(problem, 200)}"

@@ -162,10 +162,11 @@ def test_yaml_keeps_what_was_written():
         ("name: A\n---\nname: B", "more than one document"),
         ("```yaml\nname: A\n```", "Remove the ```"),
         ("name:\xa0A\ngreeting: B", "Line 1: .* no-break space"),
+        ("name:\n\t- A", "Line 2: indent with spaces"),
         ("name: A\x07", "control character"),
         ("name: " + "a" * 1_000_000, "limit for YAML is 1 MB"),
     ],
-    ids=["aliases", "circular", "asterisk", "macro", "deep", "repeated", "two", "fenced", "pasted", "control", "large"],
+    ids=lambda text: text[:20],
 )
 def test_unusable_yaml_is_told_why(text, message):
     with pytest.raises(Refused, match=message):
