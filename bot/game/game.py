@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from bot.game.base import Frozen
-from bot.game.campaign_records import Campaign, Interlude, OwnHero
+from bot.game.campaign_records import MAX_ROSTER, Campaign, Interlude, OwnHero
 from bot.game.errors import Refused
 from bot.game.notes import Note, Part, StoredNote
 from bot.game.settings import Settings
@@ -140,8 +140,8 @@ class Game(Frozen):
     def waiting(self) -> list[OwnHero]:
         """The heroes kept for players who have no seat, and may take one."""
         left = [OwnHero(player=seat.player, hero=seat.hero) for seat in self.former if seat.hero]
-        kept = (*left, *(own for own in self.roster if not self.former_seat(own.player.id)))
-        return [own for own in kept if self.admits(own.player) and not self.seat_of(own.player.id)]
+        kept = {own.player.id: own for own in (*self.roster, *left)}.values()
+        return [own for own in kept if self.admits(own.player) and not self.seat_of(own.player.id)][:MAX_ROSTER]
 
     @property
     def stand_in(self) -> Person | None:

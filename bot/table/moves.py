@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, get_args
 
 from bot.game.access import ratings, spoilers
-from bot.game.errors import Refused
+from bot.game.errors import Refused, accepts
 from bot.game.game import Actor, Game
 from bot.game.play import extras, lifecycle, revision, seating, voting
 from bot.game.play.asides import replay
@@ -215,6 +215,9 @@ class Moves:
 
     async def remove_action(self, option: str) -> None:
         await self.table.change(lambda game: lifecycle.remove_action(self._current(game), self.actor, option))
+
+    def may_stop(self, *, shelve: bool) -> bool:
+        return accepts(lifecycle.stop, self.table.game, self.actor, self._now(), shelve=shelve)
 
     async def stop(self, *, shelve: bool) -> None:
         await self.table.change(lambda game: lifecycle.stop(game, self.actor, self._now(), shelve=shelve))

@@ -152,13 +152,17 @@ class Tables:
     async def after_the_finale(self, game_id: int, channel: int | None) -> AsyncIterator[Table]:
         """A finished game's table, for a move that may bring it back to its channel."""
         async with self._opening:
-            table = await self._fetch(game_id)
-            if table is None or table.game.status != "ended" or table.game.channel != channel or self.at(channel):
-                raise Refused("That game is over.")
-            await self._require_latest(table.game)
-            await self._ensure_loaded(table)
-            yield table
+            yield (table := await self.finished(game_id, channel))
             self._set_up(table)
+
+    async def finished(self, game_id: int, channel: int | None) -> Table:
+        """A finished game's table, only to look at. It is refused unless its finale could still be taken back."""
+        table = await self._fetch(game_id)
+        if table is None or table.game.status != "ended" or table.game.channel != channel or self.at(channel):
+            raise Refused("That game is over.")
+        await self._require_latest(table.game)
+        await self._ensure_loaded(table)
+        return table
 
     async def _fetch(self, game_id: int) -> Table | None:
         """Nobody watches one from the database yet, or it would be shown once more in the channel that it has left."""

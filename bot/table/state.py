@@ -93,20 +93,18 @@ class TableState(ABC):
 
     async def undo(self, actor: Actor, seen: int | None = None) -> None:
         async with self.lock:
-            revision.require_undo(self.game, actor)
             self.game.require_current(seen)
-            game = revision.reopened(self.game, self.turn)
-            if game.telling and game.telling.reason != "strike":
-                game = revision.stop_the_telling(game, actor, self.turn)
-                await self.services.store.games.save(game)
-            elif uncorrected := corrections.undo(game, self.scenario, self.stored_turn, actor):
-                await self.services.store.games.save(game := uncorrected)
-            elif parent := await self.shown_turn(self.turn.parent):
+            undone, game = revision.to_undo(self.game, actor, self.turn), revision.reopened(self.game, self.turn)
+            if undone == "turn":
+                parent = await self.shown_turn(self.turn.parent)
+                assert parent
                 game = revision.undo(game, self.scenario, actor, self.turn, parent.turn, self.services.now())
                 await self.services.store.games.undo(game, self.turn)
                 self.head = parent
             else:
-                raise Refused("There is nothing to undo yet.")
+                uncorrected = corrections.undo(game, self.scenario, self.stored_turn, actor)
+                game = uncorrected or revision.stop_the_telling(game, actor, self.turn)
+                await self.services.store.games.save(game)
             self._set_game(game)
 
     async def correct(self, actor: Actor, seen: int | None, narration: str) -> None:

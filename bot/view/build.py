@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.game.errors import accepts
 from bot.game.game import Actor, Ballot, Game, PendingTurn
-from bot.game.play import extras, voting
-from bot.game.play.asides.replay import BY_THE_HOST
+from bot.game.play import extras, lifecycle, revision, seating, voting
 from bot.game.play.campaign import carrying
 from bot.game.rules import company, rulings
 from bot.game.rules.goals import Course
@@ -37,6 +37,7 @@ from bot.view.views import (
 )
 
 _STRUCK = "This scene was struck."
+_ANY_WORDS = "a"
 _SETTINGS = ("mode", "pace", "length", "difficulty", "rating", "reply")
 
 
@@ -72,6 +73,7 @@ def lobby(scenario: Scenario, game: Game, *, begun: bool, remote: bool) -> Lobby
         description=scenario.description or "",
         seats=tuple(SeatView(seat.player.name, seat.hero) for seat in game.seats),
         host=game.host.name,
+        stand_in=game.stand_in.name if game.stand_in else None,
         open=game.status == "lobby",
         has_heroes=extras.may_choose_a_hero(scenario, game.settings),
         settings=settings(scenario, game.settings) | extra_settings(scenario, game.settings),
@@ -139,25 +141,38 @@ def last(scenario: Scenario, game: Game, head: ShownTurn) -> LastView:
 
 
 def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
-    playing, seat, host = game.status == "playing", game.seat_of(actor.person.id), game.hosted_by(actor)
-    voting = playing and not game.telling
-    options = game.ballot.options if game.ballot and not game.telling else ()
+    """Each is the answer of the rule that the move would apply."""
+    person, seat = actor.person, game.seat_of(actor.person.id)
+    options = game.ballot.options if game.ballot else ()
+    undo = head and accepts(revision.to_undo, game, actor, head) and revision.to_undo(game, actor, head)
     return Allowed(
         seated=seat is not None,
         pinged=seat is not None and seat.ping,
-        speak=seat is not None and voting and not game.paused,
-        hint=voting,
-        strike=seat is not None and playing and head is not None and head.number > 0,
-        host=host,
-        revise=host and playing,
-        uncorrect=host and voting and any(aside.kind in BY_THE_HOST for aside in game.asides),
+        join=seat is not None or accepts(seating.require_room, game, person),
+        swap=accepts(seating.require_choice, game, person),
+        speak=accepts(voting.say, game, person, _ANY_WORDS),
+        hint=accepts(voting.open_to_the_host, game),
+        strike=head is not None and accepts(revision.strike, game, person, head),
+        avoid=accepts(lifecycle.avoid, game, person, _ANY_WORDS),
+        host=game.hosted_by(actor),
+        pause=accepts(lifecycle.pause, game, actor, not game.paused, 0),
+        retell=head is not None and accepts(revision.retry, game, actor, head),
+        undo=bool(undo),
+        uncorrect=undo == "correction",
+        correct=head is not None and accepts(revision.correct, game, actor, head, _ANY_WORDS),
         overrulable={
             option.id: f"{number} · {option.text}"
             for number, option in enumerate(options, 1)
-            if host and option.kind in ("story", "written")
+            if accepts(voting.to_overrule, game, actor, option.id)
         },
-        removable_players={s.player.id: s.player.name for s in game.seats if host and s.player != game.host},
-        removable_actions={option.id: option.text for option in options if host and option.kind == "written"},
+        removable_players={
+            each.player.id: each.player.name
+            for each in game.seats
+            if accepts(lifecycle.remove_player, game, actor, each.player.id)
+        },
+        removable_actions={
+            option.id: option.text for option in options if accepts(lifecycle.remove_action, game, actor, option.id)
+        },
     )
 
 

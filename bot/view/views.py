@@ -177,6 +177,7 @@ class LobbyView(NamedTuple):
     description: str
     seats: tuple[SeatView, ...]
     host: str
+    stand_in: str | None
     open: bool
     has_heroes: bool
     settings: Mapping[str, str]
@@ -307,12 +308,19 @@ class Allowed(NamedTuple):
 
     seated: bool
     pinged: bool
+    join: bool
+    swap: bool
+    """Take a hero of their choosing."""
     speak: bool
     hint: bool
     strike: bool
+    avoid: bool
     host: bool
-    revise: bool
-    """Retell, undo, correct and pause."""
+    pause: bool
+    retell: bool
+    undo: bool
+    correct: bool
+    """The text, or the game."""
     uncorrect: bool
     """Whether Undo would take back a correction, and not a turn."""
     overrulable: Mapping[str, str]

@@ -15,6 +15,10 @@ def place(campaign: CampaignView) -> str:
     return f"{plain(campaign.title)}, adventure {campaign.number}"
 
 
+def hosting(lobby: LobbyView) -> str:
+    return plain(f"{lobby.stand_in} stands in for {lobby.host}" if lobby.stand_in else f"{lobby.host} hosts")
+
+
 def waiting(campaign: CampaignView) -> str | None:
     heroes = ", ".join(f"{player} ({hero})" for hero, player in campaign.waiting)
     return small(heroes and f"Not back yet: {plain(heroes)}")
@@ -67,7 +71,7 @@ def interlude(lobby: LobbyView, campaign: CampaignView, view: InterludeView, sea
     tail = [
         *(_writing(view, route) if view.chosen else _ballot(view, route)),
         ui.Separator(),
-        text(*seats, waiting(campaign), small(left or None), small(f"{plain(lobby.host)} hosts.")),
+        text(*seats, waiting(campaign), small(left or None), small(f"{hosting(lobby)}.")),
         row(join, *advance_button(campaign, route), button("More", route.to("more"))),
     ]
     return pages(heading, "", tail, accent)

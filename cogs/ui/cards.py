@@ -72,7 +72,7 @@ def lobby(view: LobbyView) -> Card:
             else None,
             small("The narrator is setting the scene…")
             if view.beginning
-            else small(f"{plain(view.host)} hosts, and presses Begin. Friends can join later too."),
+            else small(f"{campaign_cards.hosting(view)}, and presses Begin. Friends can join later too."),
         ),
         row(*buttons),
         row(begin, button("Settings", route.to("settings")), button("More", route.to("more"))),

@@ -42,6 +42,8 @@ def menus(message):
 
 async def test_a_table_votes_on_a_sequel_across_restarts_and_an_absent_hero_waits(sim, script):
     last = await finish(sim, sim.ann, sim.bob, sim.cy)
+    tools = answer(await sim.press(sim.ann, "finale"))
+    assert [each.label for each in buttons(answer(await sim.press(sim.bob, "finale")))] == ["Strike this scene"]
     assert "Only someone who played" in words(answer(await sim.press(sim.dee, "next")))
     await sim.press(sim.ann, "next")
     await reaches(sim, "voting")
@@ -85,7 +87,7 @@ async def test_a_table_votes_on_a_sequel_across_restarts_and_an_absent_hero_wait
 
     await sim.table().change(lambda game: game.but(status="shelved"))
     await sim.quiet()
-    tools = answer(await sim.press(sim.ann, "finale", on=last))
+    assert "already has a sequel" in words(answer(await sim.press(sim.ann, "finale", on=last)))
     assert "already has a sequel" in words(answer(await sim.press(sim.ann, "undo", on=tools)))
     assert "already has a sequel" in words(answer(await sim.press(sim.ann, "next", on=last)))
 

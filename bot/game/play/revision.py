@@ -1,5 +1,7 @@
 """Taking a turn back, or having it told another way."""
 
+from typing import Literal
+
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
 from bot.game.play import seating, voting
@@ -91,11 +93,19 @@ def retold(game: Game, scenario: Scenario, head: Turn, turn: Turn, now: float) -
     return game.but(ballot=ballot), turn
 
 
-def require_undo(game: Game, actor: Actor) -> None:
-    """A stand-in may only give up on a turn that could not be told."""
-    failed = game.telling and game.telling.error and game.telling.reason != "strike"
-    if not (failed and game.run_by(actor)):
+def to_undo(game: Game, actor: Actor, head: Turn) -> Literal["telling", "correction", "turn"]:
+    """What an undo would take back. A stand-in may only give up on a turn that could not be told."""
+    telling = game.telling if game.telling and game.telling.reason != "strike" else None
+    if not (telling and telling.error and game.run_by(actor)):
         game.require_host(actor)
+    reopened(game, head)
+    if telling:
+        return "telling"
+    if not game.telling and any(aside.kind in replay.BY_THE_HOST for aside in game.asides):
+        return "correction"
+    if head.parent is None:
+        raise Refused("There is nothing to undo yet.")
+    return "turn"
 
 
 def stop_the_telling(game: Game, actor: Actor, head: Turn) -> Game:
@@ -113,6 +123,7 @@ def undo(game: Game, scenario: Scenario, actor: Actor, head: Turn, parent: Turn,
 
 def correct(game: Game, actor: Actor, head: Turn, narration: str) -> tuple[Game, Turn]:
     game.require_host(actor)
+    voting.open_to_the_host(game)
     if not (narration := narration.strip()):
         raise Refused("The narration cannot be empty.")
     turn = head.but(id=game.last_id + 1, narration=narration, corrected_by=actor.person)

@@ -57,15 +57,23 @@ def may_swap(game: Game, seat: Seat) -> bool:
     return game.status == "lobby" or (seat.new and not has_a_part)
 
 
+def require_choice(game: Game, person: Person) -> None:
+    """Refuses unless a player could now take a hero of their choosing."""
+    if (seat := game.seat_of(person.id)) is None:
+        require_room(game, person)
+    if (held := seat or game.former_seat(person.id)) and not may_swap(game, held):
+        raise Refused("Your hero is already in the story, so it is too late to swap.")
+
+
 def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = None) -> Game:
     """Seat a player, with their own or a ready-made hero unless they bring one. It also swaps heroes."""
     seat, former = game.seat_of(person.id), game.former_seat(person.id)
-    if seat is None:
-        require_room(game, person)
-    elif hero is None:
+    if hero:
+        require_choice(game, person)
+    elif seat:
         return wake(game, seat)
-    if hero and (held := seat or former) and not may_swap(game, held):
-        raise Refused("Your hero is already in the story, so it is too late to swap.")
+    else:
+        require_room(game, person)
     others, own = _taken(game, scenario, person.id), former or game.own_hero(person.id)
     if hero is None and own and own.hero and own.hero.name.casefold() not in others:
         hero = own.hero

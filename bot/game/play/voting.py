@@ -162,12 +162,17 @@ def rule_on(game: Game, scenario: Scenario, head: Turn, option: Option, ruling: 
     return game.but(ballot=_without_votes(ballot, option.id) if ruled.is_impossible else ballot)
 
 
-def overrule(game: Game, scenario: Scenario, head: Turn, actor: Actor, option_id: str, ruling: Ruling) -> Game:
-    """The host says what an action is for and how risky it is."""
+def to_overrule(game: Game, actor: Actor, option_id: str) -> Option:
     game.require_host(actor)
     option = open_to_the_host(game).option(option_id)
     if option is None or option.kind not in ("story", "written"):
         raise Refused("That action is not on the ballot.")
+    return option
+
+
+def overrule(game: Game, scenario: Scenario, head: Turn, actor: Actor, option_id: str, ruling: Ruling) -> Game:
+    """The host says what an action is for and how risky it is."""
+    option = to_overrule(game, actor, option_id)
     if ruling.goal and not Course(scenario, game.settings).open_goal(head.state, ruling.goal):
         raise Refused("That goal is not open.")
     return rule_on(game, scenario, head, option, ruling.but(overruled_by=actor.person))

@@ -20,7 +20,7 @@ async def join(context: Context) -> None:
 
 
 def require_permission(context: Context) -> None:
-    if not context.views.allowed(context.actor).seated:
+    if context.table.game.seat_of(context.actor.person.id) is None:
         context.bot.checks.require(context.interaction, "join")
 
 
@@ -30,7 +30,9 @@ async def _sit_down(context: Context, hero: Hero | None) -> None:
     await context.moves.join(hero)
     seat = table.game.seat_of(context.actor.person.id)
     welcome = f"You play {seat.hero.name}, {seat.hero.role}." if seat and seat.hero else "You are in."
-    swap = [row(button("Choose another hero", Route("heroes", table.game.id)))] if seat and seat.hero else []
+    has_hero = seat is not None and seat.hero is not None
+    may_swap = has_hero and context.views.allowed(context.actor).swap
+    swap = [row(button("Choose another hero", Route("heroes", table.game.id)))] if may_swap else []
     if table.head is None:
         if hero and swap:
             async with context.confirming():
@@ -38,7 +40,7 @@ async def _sit_down(context: Context, hero: Hero | None) -> None:
         else:
             await context.acknowledge(welcome)
         return
-    sheet = context.views.sheet(context.actor).page if swap else {}
+    sheet = context.views.sheet(context.actor).page if has_hero else {}
     # On the first turn, the card is the whole story.
     recap = await Views(table).recap() if table.turn.number else ""
     if context.route.verb == "join" and context.route.detail:
@@ -51,6 +53,7 @@ async def _sit_down(context: Context, hero: Hero | None) -> None:
 
 @on_click("heroes", cost="click")
 async def heroes(context: Context) -> None:
+    seating.require_choice(context.table.game, context.actor.person)
     scenario, route = context.table.scenario, context.route
     free = {hero.name: hero for hero in seating.free_heroes(context.table.game, scenario)}
     skills = {name: f" (good at {hero.skill})" if scenario.dice else "" for name, hero in free.items()}

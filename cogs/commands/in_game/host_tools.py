@@ -77,12 +77,15 @@ async def corrected(context: Context) -> None:
 @on_click("end", cost="click")
 async def end(context: Context) -> None:
     if context.route.detail or context.table.game.status == "lobby":
-        await context.moves.stop(shelve=(shelve := context.route.detail == "shelve"))
+        # A lobby closes either way, and anyone may shelve one that is abandoned.
+        await context.moves.stop(shelve=context.route.detail != "end")
+        shelve = context.route.detail == "shelve"
         await context.acknowledge("Shelved. /adventure resume picks it up again." if shelve else "The game has ended.")
         return
     route = context.here
-    choices = (
-        button("Shelve it for later", route.to("end", "shelve")),
-        button("End it for good", route.to("end", "end"), ButtonStyle.danger),
-    )
+    if not context.moves.may_stop(shelve=True):
+        context.moves.check_host()
+    choices = [button("Shelve it for later", route.to("end", "shelve"))]
+    if context.moves.may_stop(shelve=False):
+        choices.append(button("End it for good", route.to("end", "end"), ButtonStyle.danger))
     await context.reply_privately("Stop here? A shelved game can be picked up another day.", row(*choices))

@@ -2,6 +2,8 @@
 
 from discord import ButtonStyle, ui
 
+from bot.game.errors import Refused
+from bot.table.facades.views import Views
 from bot.view.views import Allowed
 from cogs.commands.in_game.correcting import corrections_menu
 from cogs.context import Context
@@ -19,52 +21,61 @@ async def more(context: Context) -> None:
     aids += [button("Hint", route.to("hint"))] if may.hint else []
     aids += [button("Picture", route.to("picture"))] if may.picture else []
     aids.append(button("How to play", route.to("how_to_play")))
+    items = [text("**You**"), row(*aids)]
     if may.seated:
         ping = button("Stop pinging me" if may.pinged else "Ping me each turn", route.to("ping"))
-        own = [ping, button("Leave", route.to("leave"))]
-    else:
-        own = [button("Take a seat", route.to("join"), ButtonStyle.primary)]
-    comfort = [button("Strike this scene", route.to("strike"))] if may.strike else []
-    comfort += [button("Topics to keep out…", route.to("avoid_form"))] if may.seated and not may.host else []
-    items = [text("**You**"), row(*aids), row(*own)]
-    items += [text(small(_COMFORT)), row(*comfort)] if comfort else []
-    items.append(ui.Separator())
-    if may.host:
-        items += [text("**The table**"), *_host_tools(may, route, paused=game.paused)]
-        items += [corrections_menu(context, route)] if may.revise and not game.telling else []
-    else:
-        items.append(text(small(f"{plain(game.host.name)} is the host.")))
+        items.append(row(ping, button("Leave", route.to("leave"))))
+    elif may.join:
+        items.append(row(button("Take a seat", route.to("join"), ButtonStyle.primary)))
+    # The host has the whole list, in the settings.
+    items += [*_comfort(may._replace(avoid=may.avoid and not may.host), route), ui.Separator()]
+    if tools := _table_tools(context, may, route):
+        items += [text("**The table**"), *tools]
+    if not may.host:
+        standing_in = f", and {game.stand_in.name} stands in" if game.stand_in else ""
+        items.append(text(small(plain(f"{game.host.name} is the host{standing_in}."))))
     await context.show(panel(*items))
 
 
-def _host_tools(may: Allowed, route: Route, *, paused: bool) -> list[Item]:
-    table = [button("Settings", route.to("settings"))]
-    tools = []
-    if may.revise:
-        undo = ("Undo the correction", "unfix") if may.uncorrect else ("Undo", "undo")
-        story = [("Retell", "retry"), undo, ("Correct the text…", "correct_form")]
-        tools.append(row(*(button(label, route.to(verb)) for label, verb in story)))
+def _row(route: Route, *buttons: tuple[bool, str, str]) -> list[Item]:
+    """Each is whether to offer it, its label and its verb."""
+    offered = [button(label, route.to(verb)) for wanted, label, verb in buttons if wanted]
+    return [row(*offered)] if offered else []
+
+
+def _comfort(may: Allowed, route: Route) -> list[Item]:
+    buttons = _row(route, (may.strike, "Strike this scene", "strike"), (may.avoid, "Topics to keep out…", "avoid_form"))
+    return [text(small(_COMFORT)), *buttons] if buttons else []
+
+
+def _story_tools(may: Allowed, route: Route) -> list[Item]:
+    undo = (may.undo, "Undo the correction", "unfix") if may.uncorrect else (may.undo, "Undo", "undo")
+    return _row(route, (may.retell, "Retell", "retry"), undo, (may.correct, "Correct the text…", "correct_form"))
+
+
+def _table_tools(context: Context, may: Allowed, route: Route) -> list[Item]:
+    paused = context.table.game.paused
+    table = [button("Settings", route.to("settings"))] if may.host else []
+    if may.pause:
         table.append(button("Resume" if paused else "Pause", route.to("pause", int(not paused))))
-    tools.append(row(*table, button("End the game…", route.to("end"), ButtonStyle.danger)))
+    if context.moves.may_stop(shelve=True):
+        table.append(button("End the game…" if may.host else "Shelve the game…", route.to("end"), ButtonStyle.danger))
+    tools = [*_story_tools(may, route), *([row(*table)] if table else [])]
     if may.overrulable:
         tools.append(menu("Overrule an action…", route.to("overrule_form"), options(may.overrulable)))
     removable = {f"p{player}": f"Remove {name}" for player, name in may.removable_players.items()}
     removable |= {option: f"Remove “{words}”" for option, words in may.removable_actions.items()}
     if removable:
         tools.append(menu("Remove a player or an action…", route.to("remove"), options(removable)))
-    return tools
+    return [*tools, corrections_menu(context, route)] if may.correct else tools
 
 
 @on_click("finale", cost="click")
 async def finale(context: Context) -> None:
-    """More, on the last card. Each button is checked when it is pressed, since the table has been cleared away."""
+    """More, on the last card."""
     route = context.route
-    await context.show(
-        panel(
-            text("**You**", small(_COMFORT)),
-            row(button("Strike this scene", route.to("strike"))),
-            ui.Separator(),
-            text("**The host**"),
-            row(button("Retell", route.to("retry")), button("Undo", route.to("undo"))),
-        )
-    )
+    table = await context.bot.tables.finished(route.game, context.interaction.channel_id)
+    may = Views(table).allowed(context.actor)._replace(avoid=False)
+    if not (items := [*_comfort(may, route), *_story_tools(may, route)]):
+        raise Refused("Only those who played can strike or take back this ending.")
+    await context.show(panel(*items))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.game.play import seating
 from tests.cogs.in_game.test_goals import choices
 from tests.support.discord_fixture import answer, buttons, words
 from tests.support.market import MARKET
@@ -101,7 +102,7 @@ async def test_only_the_host_corrects_even_from_a_form_that_was_already_open(sim
     await fix(sim, "place", subject="The yard")
     panel = await sim.more(sim.ann)
     form = await sim.pick(sim.ann, "fix_form", "place", on=await sim.more(sim.ann))
-    await sim.press(sim.ann, "leave", on=await sim.more(sim.ann))
+    await sim.table().change(lambda game: seating.leave_for_good(game, sim.ann.id))
     assert "host" in words(answer(await sim.fill(sim.ann, form, subject="The roof")))
     assert "host" in words(answer(await sim.press(sim.ann, "unfix", on=panel)))
     assert sim.table().turn.state.location == "The yard"

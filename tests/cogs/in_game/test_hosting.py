@@ -1,9 +1,11 @@
 import asyncio
 
 import discord
+import pytest
 
 from bot.game.errors import Refused
 from bot.game.game import Actor
+from bot.game.turn import Person
 from bot.table.moves import Moves
 from tests.scripted_server import Status
 from tests.stories import reply
@@ -12,6 +14,20 @@ from tests.support.discord_fixture import answer, buttons, words
 
 def story(sim):
     return "\n".join(map(words, sim.messages()))
+
+
+def labels(message):
+    return {button.label for button in buttons(message)}
+
+
+async def test_more_offers_each_person_only_what_they_can_do(sim):
+    await sim.start(sim.ann, sim.bob)
+    assert not labels(await sim.more(sim.ann)) & {"Retell", "Undo", "Strike this scene"}
+    await sim.press(sim.ann, "leave", on=await sim.more(sim.ann))
+    await sim.press(sim.bob, "vote", "1")
+    tools = await sim.more(sim.bob)
+    assert labels(tools) & {"Pause", "Undo", "Settings", "Strike this scene"} == {"Pause", "Strike this scene"}
+    assert labels(answer(await sim.press(sim.bob, "end", on=tools))) == {"Shelve it for later"}
 
 
 async def test_retrying_twice_applies_the_turn_once_with_the_same_roll(sim, script):
@@ -241,7 +257,7 @@ async def test_a_player_can_strike_the_finale(sim, script):
         tools = answer(await sim.press(player, "finale", on=last))
         return await sim.press(player, "strike", on=answer(await sim.press(player, "strike", on=tools)), wait=False)
 
-    await strike(sim.dee)
+    assert "Only those who played" in words(answer(await sim.press(sim.dee, "finale", on=last)))
     assert "grisly" in story(sim)
     script.hold()
     script.replies.append(["A quiet", " end."])
@@ -255,7 +271,12 @@ async def test_a_player_can_strike_the_finale(sim, script):
 async def test_only_the_host_can_undo_the_finale_and_not_over_a_new_game(sim, script):
     last = await play_to_the_end(sim, script)
     tools = {player: answer(await sim.press(player, "finale", on=last)) for player in (sim.ann, sim.bob)}
-    assert "host" in words(answer(await sim.press(sim.bob, "undo", on=tools[sim.bob])))
+    assert labels(tools[sim.bob]) == {"Strike this scene"}
+    [[game]] = await sim.bot.tables.services.store.database.read("SELECT id FROM games")
+    with pytest.raises(Refused, match="Only the host"):
+        await Moves(
+            await sim.bot.tables.finished(game, sim.channel.id), Actor(Person(id=sim.bob.id, name="Bob"))
+        ).undo()
     await sim.press(sim.bob, "again", on=last)
     assert "over" in words(answer(await sim.press(sim.ann, "undo", on=tools[sim.ann])))
     await sim.type(sim.bob, "adventure end")
