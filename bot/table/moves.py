@@ -157,8 +157,6 @@ class Moves:
 
     async def strike(self) -> None:
         await self.table.change(lambda game: revision.strike(self._current(game), self._person, self.table.turn))
-        # The turn itself stays until it has been retold, which may be never.
-        await self.table.services.store.pictures.remove(self.table.game.id, self.table.game.head)
 
     def ask_for_a_picture(self) -> Awaitable[Picture | str]:
         """Gives the picture, or why there is none."""

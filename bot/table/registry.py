@@ -10,7 +10,7 @@ from bot.game.access import ratings
 from bot.game.access.rights import has_rights
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.play import extras, lifecycle, seating
+from bot.game.play import extras, lifecycle, revision, seating
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Person
@@ -60,16 +60,6 @@ class Tables:
     def at(self, channel: int | None) -> Table | None:
         table = self.by_id.get(self._latest_in.get(channel, 0))
         return table if channel and table and table.game.channel == channel and not table.game.over else None
-
-    def playing(self, scenario: Scenario, guild: int | None, channel: int | None) -> list[Game]:
-        """In a guild, or else a channel. It goes by title, since added lore or heroes leave the plot as it was."""
-        return [
-            game
-            for table in self.by_id.values()
-            if not (game := table.game).over
-            and (game.guild == guild if guild else game.channel == channel)
-            and table.scenario.title.casefold() == scenario.title.casefold()
-        ]
 
     async def with_history(self, game: Game) -> Game:
         """A game too old to say whether it was ever told as mature is judged by its channel."""
@@ -221,12 +211,21 @@ class Tables:
         store, now = self.services.store, self.services.now()
         alive_at = float(await store.get_setting(_HEARTBEAT) or 0)
         self.services.downtime.watch()
+        await self._erase_struck_scenes()
         for game, scenario in await store.games.unfinished():
             table = Table(self.services, game, scenario, self._age_check)
             await table.load(down_for=max(0, now - max(alive_at, game.played_at)))
             await deadlines.extend(table)
             self._set_up(table)
         self.services.spawn(self._heartbeat())
+
+    async def _erase_struck_scenes(self) -> None:
+        """Earlier releases kept them until they were retold."""
+        games = self.services.store.games
+        with suppress(StoreError):
+            for game in await games.struck():
+                if (head := await games.turn(game.id, game.head)) and head != revision.blank(head):
+                    await games.strike(game.but(recap=None), revision.blank(head))
 
     async def _heartbeat(self) -> None:
         services = self.services

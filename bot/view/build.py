@@ -36,7 +36,6 @@ from bot.view.views import (
     VoteView,
 )
 
-_STRUCK = "This scene was struck."
 _ANY_WORDS = "a"
 _SETTINGS = ("mode", "pace", "length", "difficulty", "rating", "reply")
 
@@ -201,11 +200,11 @@ def _ruling(act: Act) -> RulingView:
 
 def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero], since: Sequence[Aside]) -> TurnView:
     turn, state = shown.turn, shown.turn.state
-    struck = game.telling is not None and game.telling.reason == "strike" and turn.id == game.head
+    struck = revision.is_struck(game) and turn.id == game.head
     return TurnView(
         id=turn.id,
         heading=_heading(turn.number, turn.plan),
-        narration=_STRUCK if struck else turn.narration,
+        narration=revision.STRUCK if struck else turn.narration,
         struck=struck,
         gauges=tuple(gauges(scenario, game.settings, state, shown.before, party)),
         location=state.location,

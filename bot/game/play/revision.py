@@ -13,6 +13,7 @@ from bot.game.turn import Person, Turn
 # A strike adds two and a turn takes one away, so the table pauses at three in a row, or at one every turn.
 _STRIKE = 2
 _STRIKES_TO_PAUSE = 6
+STRUCK = "This scene was struck."
 
 
 def reopened(game: Game, head: Turn) -> Game:
@@ -56,6 +57,15 @@ def strike(game: Game, person: Person, head: Turn) -> Game:
     if game.strikes >= _STRIKES_TO_PAUSE:
         return game.but(paused=True).noting("Several scenes were struck, so the game waits for its host.")
     return game.noting("A player struck a scene. It is retold with the same outcome.")
+
+
+def is_struck(game: Game) -> bool:
+    return game.telling is not None and game.telling.reason == "strike"
+
+
+def blank(head: Turn) -> Turn:
+    """What is kept of a struck turn until it is retold, which may be never. Its options may have votes."""
+    return head.but(narration=STRUCK, claims=(), state=head.plan.state)
 
 
 def _retell(game: Game, head: Turn) -> Game:
