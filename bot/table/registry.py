@@ -118,9 +118,13 @@ class Tables:
             return table
 
     async def pick_up(self, game_id: int, actor: Actor, channel: int | None = None) -> Table:
-        """Continue a shelved game. Whoever does so must have played in it."""
+        """Continue a shelved game that one has played in, or fetch one's own from a stand-in."""
         async with self._opening:
             table = await self._fetch(game_id)
+            if table and table in self.without_their_host(actor.person, channel):
+                await self._clear(channel, actor.person)
+                await table.change(lambda game: game.but(channel=channel).noting("{} moved the game.", actor.person))
+                return table
             if table is None or table.game.status == "ended" or (channel and table.game.status != "shelved"):
                 raise Refused("That game is not on the shelf.")
             if not has_rights(table.game, actor):
@@ -133,6 +137,15 @@ class Tables:
             )
             self._set_up(table)
             return table
+
+    def without_their_host(self, host: Person, channel: int | None) -> list[Table]:
+        """Their games that go on in other channels while they are away. A stand-in may have chosen a private one."""
+        return [
+            table
+            for table in self.by_id.values()
+            if (game := table.game).host.id == host.id and channel and game.channel != channel and not game.over
+            if all(seat.player.id != host.id for seat in game.active)
+        ]
 
     async def to_resume(self, title: str) -> int | None:
         """The latest game of a scenario, or of a campaign that began with it."""
