@@ -58,6 +58,3 @@ class Pictures:
             head.number,
         )
         return next((bool(painted) for painted, opens in rows if painted or opens), False)
-
-    async def remove(self, game: int, turn: int) -> None:
-        await self._database.write(("DELETE FROM pictures WHERE game = ? AND turn = ?", (game, turn)))
