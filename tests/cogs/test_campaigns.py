@@ -3,6 +3,7 @@
 import pytest
 
 from bot.game.game import Actor
+from bot.game.play import lifecycle
 from bot.game.turn import Person
 from bot.table import privacy
 from tests.campaign.stories import FERRY, HOOKS, campaign_model
@@ -154,3 +155,23 @@ async def test_play_again_gives_everyone_the_hero_that_they_had(sim):
     await sim.press(sim.bob, "again")
     await sim.press(sim.ann, "join")
     assert sim.table().game.party == (FERRY.heroes[0], own)
+
+
+@pytest.mark.parametrize("verb", ["pick_up", "next"])
+async def test_a_host_fetches_back_a_game_that_a_stand_in_took_elsewhere(sim, verb):
+    den = sim.guild.create_text_channel("den")
+    await sim.env.settle()
+    if verb == "next":
+        await finish(sim, sim.ann, sim.bob)
+    else:
+        await sim.start(sim.ann, sim.bob)
+        await sim.table().change(lambda game: lifecycle.close_down(game, "Shelved.", shelve=True))
+        await sim.quiet()
+    [[game]] = await sim.bot.tables.services.store.database.read("SELECT id FROM games")
+    await sim.pick(sim.bob, verb, str(game), on=answer(await sim.type(sim.bob, "adventure start", channel=den)))
+    taken = sim.table(den).game.id
+    assert "no game on the shelf" in words(answer(await sim.type(sim.bob, "adventure resume", game=str(taken))))
+    await sim.type(sim.ann, "adventure resume", game=str(taken))
+    assert (sim.table().game.id, sim.table(den)) == (taken, None)
+    assert "More" in [each.label for each in buttons(sim.card())]
+    assert not [message for message in sim.messages(den) if buttons(message)]

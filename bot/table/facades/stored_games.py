@@ -51,6 +51,8 @@ class StoredGames:
         found = await games.shelved(asker.guild, asker.channel, asker.actor.person.id)
         if moderates_anywhere:
             found += await games.shelved(asker.guild, asker.channel, None)
+        away = self._tables.without_their_host(asker.actor.person, asker.channel)
+        found += [(table.game, table.scenario.title) for table in away if table.game.community == asker.community]
         found.sort(key=lambda each: -each[0].id)
         allowed = await asyncio.gather(*(self._has_rights(game) for game, _ in found))
         return {str(game.id): _label(game, title) for game, title in compress(found, allowed)}
