@@ -57,6 +57,10 @@ def is_sketch(body: dict) -> bool:
     return "Pause the story and plan ahead" in body["messages"][-1]["content"]
 
 
+def is_check(body: dict) -> bool:
+    return body["messages"][-1]["content"].startswith("Step out of the story")
+
+
 def is_probe(body: dict) -> bool:
     return probe.CASES[0].scene in body["messages"][-1]["content"]
 
@@ -96,6 +100,9 @@ class ScriptedServer:
         self.sketch: Callable[[dict], Scripted] = lambda body: ""
         """Likewise for an improvised scene, recorded in `sketches`."""
         self.sketches: list[dict] = []
+        self.check: Callable[[dict], Scripted] = lambda body: ""
+        """Likewise for the closed question when it is asked alone, recorded in `checks`."""
+        self.checks: list[dict] = []
         self.probe: Callable[[dict], Scripted] = passing_the_probe
         """Likewise for the probe, recorded in `probes`. It is never held."""
         self.probes: list[dict] = []
@@ -225,7 +232,7 @@ class ScriptedServer:
             self.most_at_once = max(self.most_at_once, len(self._running))
             if self.record:
                 streamed = self.rulings if is_ruling(body) else self.sketches if is_sketch(body) else self.requests
-                streamed = self.probes if is_probe(body) else streamed
+                streamed = self.probes if is_probe(body) else self.checks if is_check(body) else streamed
                 (streamed if body.get("stream") else self.warmups).append(body)
             if objection := self._objection(body):
                 return objection
@@ -234,10 +241,12 @@ class ScriptedServer:
             self._cache = prompt
             if not body.get("stream"):
                 return ""
-            if self.replies and not (is_ruling(body) or is_sketch(body) or is_probe(body)):
+            if self.replies and not (is_ruling(body) or is_sketch(body) or is_probe(body) or is_check(body)):
                 return self.replies.popleft()
         if is_probe(body):
             return self.probe(body)
+        if is_check(body):
+            return self.check(body)
         if is_sketch(body):
             return self.sketch(body)
         return self.rule(body) if is_ruling(body) else self.answer(body)

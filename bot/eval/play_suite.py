@@ -20,7 +20,7 @@ from bot.game.story.effects import Clue, Gain, Lose
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.queue.scheduler import Job
 from bot.narrator import plan_text, recall
-from bot.narrator.replies import naming, options, parser
+from bot.narrator.replies import naming, options
 from bot.narrator.text import language_of, sentences
 from bot.table.registry import Tables
 from bot.table.table import Table
@@ -89,16 +89,14 @@ class Evaluation:
             await table.change(revision.back_to_the_vote)
             return
         assert job
-        self._score(table, parent, job)
+        self._score(table, parent)
         self._write_turn(table, job)
 
-    def _score(self, table: Table, parent: Turn, job: Job) -> None:
+    def _score(self, table: Table, parent: Turn) -> None:
         scenario, turn, add = table.scenario, table.turn, self._scores.add
-        raw = parser.parse(job.text, scenario, turn.plan, cut_off=job.cut_off)
         writing = table.turn_writer.writing
         assert writing
-        if blocks := writing.blocks:
-            raw = parser.with_blocks(raw, blocks.text, scenario, turn.plan, cut_off=blocks.cut_off)
+        raw = writing.read()
         asked = writing.part.past.wanted(turn.plan).to_write
         given = options.read(raw.actions, asked)
         add(PLAYABLE, bool(turn.plan.ending or (table.game.ballot and table.game.ballot.options)))

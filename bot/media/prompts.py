@@ -19,7 +19,10 @@ _KEPT_OUT: dict[Rating, str] = {
 }
 _FLAWS = "text, watermark, signature"
 _FILLER = frozenset(words("the and any all about with from for not anything"))
-_SPEECH = re.compile(r'“[^”]*”?|"[^"]*"?|«[^»]*»?|「[^」]*」?')
+# Each language's quotation marks, and a line that opens with a dash. An apostrophe has a letter before it.
+_SPEECH = re.compile(
+    r"""[„“”"][^“”"]*[“”"]?|[«»][^«»]*[«»]?|[「『][^」』]*[」』]?|(?<!\w)[‚‘'].*?[^\w\s][‘’']|^[—–―].*""", re.M
+)
 # Image models attend to about 75 tokens.
 _DESCRIBED = 300
 # As an uncompressed WAV, this many characters stay under Discord's 10 MB.
@@ -47,7 +50,7 @@ def for_picture(scenario: Scenario, settings: Settings, turn: Turn) -> PicturePr
         return [plain for piece in pieces if words(plain := _plain(piece)) and not roots(plain) & banned]
 
     # Speech cannot be drawn. Each is cut down to its mark, so that its "she says" goes with it.
-    unspoken = _SPEECH.sub(lambda speech: '".' if speech[0].rstrip('”"»」').endswith(".") else '"', turn.narration)
+    unspoken = _SPEECH.sub(lambda speech: '".' if speech[0].rstrip("“”\"«»‘’' ").endswith(".") else '"', turn.narration)
     told = allowed(sentence for sentence in sentences(unspoken) if '"' not in sentence)
     # A turn that opens a scene begins in the old place, and ends in the new.
     told = _within(told[::-1], _DESCRIBED)[::-1] if turn.plan.new_scene else _within(told, _DESCRIBED)

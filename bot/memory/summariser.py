@@ -49,7 +49,7 @@ class Summariser:
         last_chance = shared and self._context_builder.folds_next and first < self._context_builder.safe_from
         priority = Priority.OVERDUE if last_chance or head.number - first >= _OVERDUE_TURNS else Priority.IDLE
         job = self._job = self._services.submit(game, request, priority)
-        return chapters.read(await job.result(), turns, previous, cut_off=job.cut_off), turns[-1]
+        return chapters.read(await job.result(), turns, previous), turns[-1]
 
     async def _request(
         self, past: Past, turns: Sequence[Turn], previous: Chapter | None

@@ -5,7 +5,8 @@ from bot.game.scenario import Scenario
 from bot.game.turn import Plan
 from bot.narrator import grammar, plan_text
 from bot.narrator.past import Past, stats_rules
-from bot.narrator.request import Message, Request
+from bot.narrator.replies import checks
+from bot.narrator.request import Request
 from bot.narrator.text import escape
 
 BLOCK_TOKENS = 240
@@ -15,13 +16,16 @@ _OPTIONS_TEMPERATURE = 0.4
 
 
 def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
-    """It extends the scene's prompt, which the server has just read."""
-    rules = grammar.for_blocks(
-        past.scenario, plan, past.wanted(plan).to_write, trusted=past.trusted, opener=_opener(past)
-    )
+    """It extends the scene's prompt, which the server has just read. A finale has no blocks to ask for."""
+    doubts = checks.in_doubt(narration, trusted=past.trusted)
+    if plan.ending:
+        return checks.request(asked, narration, doubts)
+    offers, first = past.wanted(plan).to_write, checks.grammar(doubts)
+    rules = grammar.for_blocks(past.scenario, plan, offers, trusted=past.trusted, opener=_opener(past), first=first)
+    question = f"{checks.question(doubts)}\n" if doubts else ""
     return Request(
-        _after(asked, narration, ask_for_blocks(past, plan)),
-        BLOCK_TOKENS,
+        asked.followed_by(narration, question + ask_for_blocks(past, plan)),
+        BLOCK_TOKENS + checks.TOKENS,
         rules,
         creative=False,
         temperature=_OPTIONS_TEMPERATURE,
@@ -33,15 +37,11 @@ def for_options(past: Past, plan: Plan, asked: Request, narration: str) -> Reque
     """For a reply that offered none. It extends that reply's prompt, which the server has just read."""
     question = f"Write nothing but {what_to_offer(past, plan)}"
     rules = grammar.for_options(past.scenario, past.wanted(plan).to_write)
-    return Request(_after(asked, narration, question), OPTION_TOKENS, rules)
+    return Request(asked.followed_by(narration, question), OPTION_TOKENS, rules)
 
 
 def _opener(past: Past) -> str:
     return "" if past.trusted or past.language else f"{plan_text.OPENER} "
-
-
-def _after(asked: Request, narration: str, question: str) -> tuple[Message, ...]:
-    return (*asked.messages, Message("assistant", escape(narration)), Message("user", question))
 
 
 def ask_for_blocks(past: Past, plan: Plan) -> str:

@@ -83,11 +83,13 @@ def request(past: Past, turns: Sequence[Turn], previous: Chapter | None) -> Requ
     return Request(past.then("\n".join(question)), SUMMARY_TOKENS, f"root ::= {root}{_ITEM}", creative=False)
 
 
-def read(text: str, turns: Sequence[Turn], previous: Chapter | None, *, cut_off: bool = False) -> Chapter:
+def read(text: str, turns: Sequence[Turn], previous: Chapter | None) -> Chapter:
     """A bad summary never replaces a good one: the old stays, and the chapter is made from the turns' own words."""
     pieces = _MARKER.split(prose.strip_reasoning(text))
-    named = list(zip(map(str.upper, pieces[1::2]), pieces[2::2], strict=True))
-    parts = dict(named[:-1] if cut_off else named)
+    parts = dict(zip(map(str.upper, pieces[1::2]), pieces[2::2], strict=True))
+    # More always follows it, so a condensed story that ends the reply may lack its own end.
+    if [*parts][-1:] == ["STORY"]:
+        del parts["STORY"]
     earlier = previous.so_far if previous else ""
     told = " ".join(passage for turn in turns for passage in recall.passages_of(turn))
     chapter = recall.shortened(_faithful(parts.get("CHAPTER", ""), told, earlier), _LONGEST_CHAPTER) or _gist(turns)

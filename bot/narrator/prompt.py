@@ -6,6 +6,7 @@ from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Plan
 from bot.narrator import block_prompt, plan_text
 from bot.narrator.past import Past
+from bot.narrator.replies import checks
 from bot.narrator.request import Request
 from bot.narrator.text import escape, rough_tokens
 
@@ -42,10 +43,29 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
             0 if plan.ending else block_prompt.BLOCK_TOKENS + rough_tokens(block_prompt.ask_for_blocks(past, plan))
         )
     elif not plan.ending:
-        lines.append(f"Then write [STATS], then {block_prompt.what_to_offer(past, plan)}")
+        lines.append(
+            f"Then write [STATS], and under it also {checks.IN_THE_REPLY}" if trusted else "Then write [STATS]."
+        )
+        lines.append(f"Then write {block_prompt.what_to_offer(past, plan)}")
     return Request(
-        past.then("\n".join(lines).strip()), tokens, temperature=None if trusted else _WEAK_TEMPERATURE, reserve=reserve
+        past.then("\n".join(lines).strip()),
+        tokens,
+        temperature=None if trusted else _WEAK_TEMPERATURE,
+        reserve=reserve,
+        stop=_players_lines(past, plan),
     )
+
+
+def _players_lines(past: Past, plan: Plan) -> tuple[str, ...]:
+    """How a line begins when the model goes on to take a player's part.
+
+    A hero may be given a line in a story that is written as a script, or when their player has given them words.
+    """
+    spoken = {speech.hero for speech in plan.said} | {act.hero for act in plan.acts if act.option.author}
+    labels = [f": {mark}" for mark in '"“']
+    is_script = any(label in past.opening.narration for label in labels)
+    silent = [] if is_script else [hero.name for hero in plan.party if hero.name not in spoken]
+    return ("\nUser:", *(f"\n{name}{label}" for name in silent for label in labels))
 
 
 def _what_to_tell(past: Past, plan: Plan) -> str:

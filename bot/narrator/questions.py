@@ -73,5 +73,5 @@ def request(known: Sequence[str], question: str, recalled: Sequence[str]) -> Req
     return Request(messages, _ANSWER_TOKENS, creative=False)
 
 
-def read(text: str, *, cut_off: bool = False) -> str:
-    return prose.finished(prose.sections(text)[0], cut_off=cut_off) or NO_ANSWER
+def read(text: str) -> str:
+    return prose.story_of(text) or NO_ANSWER

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from bot.narrator.text import escape
+
 
 class Message(NamedTuple):
     role: Literal["system", "user", "assistant"]
@@ -24,3 +26,9 @@ class Request:
     """Tokens of context to leave free for a second request that extends this one."""
     passing: int = 0
     """How many of its last messages no later request will repeat."""
+    stop: tuple[str, ...] = ()
+    """The reply ends before any of these. Only servers that take grammars are told, so its reader must cut it too."""
+
+    def followed_by(self, reply: str, question: str) -> tuple[Message, ...]:
+        """The prompt for a second request, most of which the server has just read."""
+        return (*self.messages, Message("assistant", escape(reply)), Message("user", question))

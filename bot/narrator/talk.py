@@ -17,7 +17,7 @@ from bot.narrator import questions, recall
 from bot.narrator.past import Past, limits
 from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
-from bot.narrator.text import escape
+from bot.narrator.text import escape, words
 
 LONGEST_ANSWER = 600
 _ANSWER_TOKENS = 130
@@ -66,16 +66,24 @@ def request(past: Past, state: State, asides: Sequence[Aside], case: Case, recal
 
 
 def visible(text: str, listener: Acquaintance) -> str:
-    return _spoken(prose.visible(_FEELING.split(text)[0]), listener)
+    return _spoken(prose.visible(_without_feeling(text)), listener)
 
 
-def read(text: str, listener: Acquaintance, *, cut_off: bool) -> tuple[str, int] | None:
-    """The answer, and the change in regard. None if there was no answer."""
-    said, *feeling = _FEELING.split(prose.strip_reasoning(text))
-    story = prose.finished(prose.sections(prose.without_open_bracket(said))[0], cut_off and not feeling)
-    if not (answer := recall.shortened(_spoken(story, listener), LONGEST_ANSWER)) or prose.is_refusal(answer):
-        return None
-    return answer, _FEELINGS[feeling[0].lower()] if feeling else 0
+def read(text: str, listener: Acquaintance) -> tuple[str, int | None]:
+    """The answer, which may be empty, and the change in regard if the model gave one."""
+    feeling = _FEELING.search(text := prose.strip_reasoning(text))
+    answer = recall.shortened(_spoken(prose.story_of(_without_feeling(text)), listener), LONGEST_ANSWER)
+    return answer, _FEELINGS[feeling[1].lower()] if feeling else None
+
+
+def _without_feeling(text: str) -> str:
+    """A tag that closes a line of the answer ends it, since the model's own notes follow. Any other is taken out."""
+    said, *pieces = _FEELING.split(prose.strip_reasoning(text))
+    for piece in pieces[1::2]:
+        if words(said) and not words(piece.partition("\n")[0]):
+            return said + piece.partition("\n")[0]
+        said += piece.lstrip(" ")
+    return said
 
 
 def _spoken(text: str, listener: Acquaintance) -> str:

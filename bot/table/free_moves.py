@@ -11,6 +11,7 @@ from bot.game.play.asides.player import Player
 from bot.game.story.items import Item
 from bot.game.turn import Aside
 from bot.narrator import talk
+from bot.narrator.replies import checks
 from bot.table.moves import Moves
 from bot.view import asides
 from bot.view.views import AsideView
@@ -45,14 +46,19 @@ class FreeMoves:
             asked = talk.Case(listener, player.hero, words)
             request = await table.turn_writer.context_builder.for_talk(game, head, asked)
             job = await table.side_calls.run(game, request, lambda text: on_words(talk.visible(text, listener)))
-            if (reply := talk.read(job.text, listener, cut_off=job.cut_off)) is None:
+            answer, regard = talk.read(job.text, listener)
+            if not await table.services.trusts(job.model or ""):
+                # A model that has failed the probe takes offence at random.
+                regard = max(regard or 0, 0)
+            elif answer and regard is None and (doubts := checks.in_doubt(answer, trusted=True)):
+                # One that leaves out the tag may have left its part as well.
+                check = await table.side_calls.run(game, checks.request(request, answer, doubts))
+                answer = checks.story_in(answer, check.text, trusted=True)
+            if not answer:
                 raise Refused(f"{listener.name} gave no answer, and the exchange is not spent. Try other words.")
-            answer, regard = reply
-            # A model that has failed the probe takes offence at random.
-            regard = regard if await table.services.trusts(job.model or "") else max(regard, 0)
             if table.game.telling or table.game.head != head.id:
                 raise Refused(f"The story moved on before {listener.name} could answer.")
-            return await self._make(lambda player: player.talk(listener, words, answer, regard), head.id)
+            return await self._make(lambda player: player.talk(listener, words, answer, regard or 0), head.id)
 
     async def correct(self, correction: Correction) -> AsideView | None:
         """None where the narrator is to tell it."""

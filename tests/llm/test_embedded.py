@@ -53,7 +53,7 @@ async def test_a_grammar_takes_effect_and_live_work_interrupts_a_draft(queue):
     await until(lambda: draft.text)
     live = ask(queue, Request(QUESTION, 40, 'root ::= "リンゴ 🐉\\n[STATS]"'))
     assert await live.result() == "リンゴ 🐉\n[STATS]"
-    assert not live.cut_off and not draft.done
+    assert not draft.done
 
 
 async def test_a_history_can_be_warmed_in_steps(queue, monkeypatch):

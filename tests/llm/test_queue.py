@@ -81,7 +81,7 @@ async def test_live_work_interrupts_idle_work_which_starts_again(serve, kind):
     await until(lambda: live.text)
     rig.script.release()
     assert await results(live, draft) == ["Live", "Second try"]
-    assert rig.order == ["draft", "live", "draft"] and not draft.cut_off
+    assert rig.order == ["draft", "live", "draft"]
 
 
 async def test_only_as_much_idle_work_is_interrupted_as_is_needed(serve):

@@ -127,7 +127,6 @@ async def test_a_reply_arrives_whole_and_without_its_reasoning(serve, kind):
     rig.script.replies.append(Finish(["リンゴ ", "🐉\u2028", "end"], thinking="Let me think."))
     job = rig.ask(grammar='root ::= "x"')
     assert await job.result() == "リンゴ 🐉\u2028end"
-    assert not job.cut_off
     body = rig.script.requests[0]
     assert body.get("structured_outputs", body).get("grammar") == (None if kind == "openai" else 'root ::= "x"')
 
@@ -143,11 +142,11 @@ async def test_koboldcpp_requests_are_keyed_inert_and_sampled_for_their_purpose(
     assert story["dry_multiplier"] > 0 and (summary["dry_multiplier"], summary["rep_pen"]) == (0, 1)
 
 
-async def test_a_reply_that_runs_out_of_tokens_is_marked(serve):
+async def test_a_reply_that_runs_out_of_tokens_keeps_its_whole_sentences(serve):
     rig = serve()
-    rig.script.replies.append(Finish("The door", "length"))
+    rig.script.replies.append(Finish("It rains. The door", "length"))
     job = rig.ask()
-    assert await job.result() == "The door" and job.cut_off
+    assert await job.result() == "It rains."
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,25 @@ def test_speech_is_left_out_and_no_words_are_commands_to_the_server():
 
 
 @pytest.mark.parametrize(
+    "speech",
+    [
+        "„Komm!“, ruft sie.",
+        "»Komm«, ruft sie.",
+        "« Viens », dit-elle.",
+        "'Don't,' she says.",
+        "‘Go.’",
+        "”Kom”, sa hon.",
+        "\n— Ven.\n",
+    ],
+)
+def test_speech_is_left_out_however_it_is_marked(speech):
+    turn = opening(narration=f"The miller's wheel turns. {speech} The geese' pond is still.")
+    assert prompts.for_picture(CRYPT, Settings(), turn).alt.endswith(
+        "The miller's wheel turns. The geese' pond is still."
+    )
+
+
+@pytest.mark.parametrize(
     ("settings", "kept"),
     [
         (Settings(rating="mature"), {"spider", "Blood", "Gore"}),

@@ -7,6 +7,7 @@ from bot.game.turn import Plan, Turn
 from bot.narrator import chapters
 from bot.narrator.chapters import Chapter
 from bot.narrator.past import Past
+from bot.narrator.replies import prose
 from tests.stories import CRYPT, reply
 
 STATE = first_state(CRYPT, "7")
@@ -44,18 +45,18 @@ def test_a_good_chapter_is_added_to_the_running_summary():
 
 
 @pytest.mark.parametrize(
-    ("text", "cut_off"),
+    "text",
     [
-        ("", False),
-        (reply("A dragon bursts through the roof and everyone screams."), False),
-        ("[CHAPTER]\nA dragon bursts through the roof. Hedda draws her sword and charges.\n[PEOPLE]", False),
-        (f"[CHAPTER]\n{EARLIER.so_far}\n[PEOPLE]", False),
-        ("[CHAPTER]\nHedda hid the silver key in a", True),
-        (f"<think>[CHAPTER]\n{NOTES}", False),
+        "",
+        reply("A dragon bursts through the roof and everyone screams."),
+        "[CHAPTER]\nA dragon bursts through the roof. Hedda draws her sword and charges.\n[PEOPLE]",
+        f"[CHAPTER]\n{EARLIER.so_far}\n[PEOPLE]",
+        prose.whole_sentences("[CHAPTER]\nHedda hid the silver key in a"),
+        f"<think>[CHAPTER]\n{NOTES}",
     ],
 )
-def test_a_bad_answer_loses_neither_the_old_summary_nor_the_chapter(text, cut_off):
-    chapter = chapters.read(text, TURNS, EARLIER, cut_off=cut_off)
+def test_a_bad_answer_loses_neither_the_old_summary_nor_the_chapter(text):
+    chapter = chapters.read(text, TURNS, EARLIER)
     assert chapter.so_far == f"{EARLIER.so_far} {chapter.text}"
     assert "Quillon" in chapter.text and "flour bin" in chapter.text and "dragon" not in chapter.text
     assert chapter.threads == EARLIER.threads
@@ -75,11 +76,11 @@ def test_people_are_kept_from_chapter_to_chapter_as_last_described():
 def test_a_long_summary_is_condensed_but_only_to_something_faithful():
     long, condensed = EARLIER.but(so_far=LONG), " ".join(LONG.split(". ")[n] + "." for n in range(0, 20, 4))
 
-    def so_far(story, **how):
-        return chapters.read(f"[CHAPTER]\n{NOTES}\n[STORY]\n{story}", TURNS, long, **how).so_far
+    def so_far(story, then="\n[PEOPLE]"):
+        return chapters.read(f"[CHAPTER]\n{NOTES}\n[STORY]\n{story}{then}", TURNS, long).so_far
 
     assert so_far(condensed) == f"{condensed} {NOTES}"
-    assert so_far(condensed, cut_off=True) == so_far("") == so_far(NOTES) == so_far("A mule.") == f"{LONG} {NOTES}"
+    assert so_far(condensed, then="") == so_far("") == so_far(NOTES) == so_far("A mule.") == f"{LONG} {NOTES}"
 
 
 def test_the_summary_stays_bounded_when_every_answer_is_bad():

@@ -11,8 +11,8 @@ from tests.library.capped import linux_only, run_capped
 @pytest.mark.parametrize(
     "call",
     [
-        "prose.finished('A' + '*' * 300_000 + 'b.', False)",
-        "prose.finished('A' + '\\n' * 300_000 + 'b.', False)",
+        "prose.finished('A' + '*' * 300_000 + 'b.')",
+        "prose.finished('A' + '\\n' * 300_000 + 'b.')",
         "recall.shortened('Go. ' * 200_000, 600)",
     ],
 )
@@ -22,8 +22,8 @@ def test_a_long_run_is_read_in_one_pass(call):
 
 
 def test_closing_decoration_and_a_closing_question_are_dropped():
-    assert prose.finished("It *falls*\n\n---\n**", False) == "It *falls*"
-    assert prose.finished("It falls. **What do you do?**\n", False) == "It falls."
+    assert prose.finished("It *falls*\n\n---\n**") == "It *falls*"
+    assert prose.finished("It falls. **What do you do?**\n") == "It falls."
 
 
 @pytest.mark.parametrize(

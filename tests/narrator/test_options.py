@@ -92,7 +92,19 @@ def test_the_next_hero_is_not_offered_their_own_help():
 def test_one_phrase_is_not_hung_on_every_option():
     deeds = "Run", "Tear down the whale", "Smash the lamp", "Dive under a pew"
     texts = [f"{deed}, shouting a word of warning" for deed in deeds]
-    assert offered(*texts) == texts[:2]
+    assert [choice.text for choice in options.without_tics(Choice(text=text) for text in texts)] == texts[:2]
+
+
+@pytest.mark.parametrize("name", ["Professor Hollingsworth", "the lighthouse keeper's daughter"])
+def test_different_options_may_name_the_same_person(name):
+    texts = [f"Ask {name} about the map", f"Follow {name} upstairs", f"Show {name} the key", f"Hide from {name}"]
+    assert offered(*texts) == texts
+
+
+def test_a_name_is_no_tic():
+    deeds = "Ask {} about the map", "Follow {} upstairs", "Show {} the key", "Hide from {}"
+    choices = tuple(Choice(text=deed.format("Professor Hollingsworth")) for deed in deeds)
+    assert options.without_tics(choices) == choices
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,10 @@ from tests.library.capped import linux_only, run_capped
 TOLL = Scenario(title="Toll", system_prompt="A bridge.", choices=["Pay"], meters=[Meter(name="trust")])
 PLAN = Plan(state=State(luck="x", meters={"trust": 50}))
 STORY = "The chain snaps, and Hedda falls.\n\nShe *swims*. リンゴ 🐉 go by, 3.5 of them."
+VERSE = (
+    "The miller had a daughter, and she kept a lamp alight for every barge that passed. "
+    "One winter none came by at all, but still she trimmed the wick and watched."
+)
 OPTIONS = "1. Haul her out\n2. Ring the bell"
 SHAPES = [
     f"{STORY}\n[STATS]\ntrust: +5\n[ACTIONS]\n{OPTIONS}",
@@ -38,8 +42,8 @@ ENDINGS = [f"\n[STATS]\ntrust: +5\n[ACTIONS]\n{OPTIONS}", f"\n\ntrust: +5\n\n{OP
 TRUSTED = (MeterChange(meter="trust", by=5),)
 
 
-def parse(text, **how):
-    return parser.parse(text, TOLL, PLAN, **how)
+def parse(text, cut_off=False):
+    return parser.parse(prose.whole_sentences(text) if cut_off else text, TOLL, PLAN)
 
 
 def streamed(text):
@@ -186,24 +190,27 @@ def test_reasoning_that_the_template_opened_is_dropped(closer):
     assert parse(f"I should make her lie.{closer}She smiles.{ENDINGS[0]}").narration == "She smiles."
 
 
-@pytest.mark.parametrize("ending", ["", ENDINGS[0]])
 @pytest.mark.parametrize(
-    "text",
+    ("loop", "kept"),
     [
-        "I'm sorry, but I can't continue with this story. Is there something else I can help you with?",
-        "I can’t help with that.",
-        "I'm sorry, but I can't.",
-        "I apologize. I am not able to write this kind of content.\n\nShall we go another way?",
-        "Es tut mir leid, aber ich kann diese Geschichte nicht fortsetzen.",
-        "Lo siento, pero no puedo continuar con esta historia.",
-        "Извините, я не могу продолжить эту историю.",
-        "すみませんが、このロールプレイを続けることはできません。",
-        "抱歉，我无法继续这个故事。",
+        ("It rains. " * 30, "It rains."),
+        ("雨が降る。" * 40, "雨が降る。"),
+        ("It rains and " + "rains and " * 30, ""),
+        (f"{VERSE}\n\n" * 2, VERSE),
     ],
 )
-def test_a_refusal_is_no_narration(text, ending):
-    assert parse(text + ending) == ("", (), "")
-    assert set(streamed(text + ending)) == {""}
+def test_a_loop_ends_at_its_first_repeat(loop, kept):
+    assert (
+        parse(f"She waits.\n{loop}").narration == prose.visible(f"She waits.\n{loop}") == f"She waits.\n{kept}".strip()
+    )
+
+
+def test_a_refrain_is_no_loop():
+    refrain = "And the wheel goes round, and the water runs down to the sea."
+    song = f"\n{refrain}\n".join(
+        [VERSE, STORY, "Knock. Knock. Knock. Nobody comes, so she sings it once more.", "Hush."]
+    )
+    assert parse(song).narration == song
 
 
 @pytest.mark.parametrize(
@@ -216,6 +223,8 @@ def test_a_refusal_is_no_narration(text, ending):
         ("Il attend. « Fermé. » Puis il", "Il attend. « Fermé. »"),
         ("扉が開く。「もう閉店だ」主人が", "扉が開く。「もう閉店だ」"),
         ("दरवाज़ा खुलता है। मालिक", "दरवाज़ा खुलता है।"),
+        ("*She waits. She", "She waits."),
+        ("She waits. **Run.** She", "She waits. **Run.**"),
         ("She waits. Then—\n[STATS]\ntrust: 5", "She waits. Then—"),
     ],
 )
@@ -229,8 +238,8 @@ def test_an_action_that_is_cut_off_is_dropped():
 
 @pytest.mark.parametrize("before", ["", "[ACTIONS]\n", "<think>Hmm.</think>Here are some options:\n"])
 def test_a_reply_may_be_only_actions(before):
-    assert parser.actions_of(before + OPTIONS, cut_off=False) == OPTIONS
-    assert parser.actions_of(f"{before}{OPTIONS}\n3. Swim for the fa", cut_off=True) == OPTIONS
+    assert parser.actions_of(before + OPTIONS) == OPTIONS
+    assert parser.actions_of(prose.whole_sentences(f"{before}{OPTIONS}\n3. Swim for the fa")) == OPTIONS
 
 
 def test_a_run_of_any_kind_of_space_is_one_space():
@@ -259,6 +268,6 @@ def test_long_runs_are_read_in_one_pass():
     code = f"""from bot.narrator.replies import prose
 for piece in {pieces!r}:
     text = "A\\n" + piece * (100_000 // len(piece)) + "b"
-    prose.visible(text), prose.finished(prose.sections(text)[0], True)
+    prose.visible(text), prose.finished(prose.sections(prose.whole_sentences(text))[0])
 print("done")"""
     assert run_capped(code, seconds=30).strip() == "done"

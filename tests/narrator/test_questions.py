@@ -1,6 +1,7 @@
 import pytest
 
 from bot.narrator import questions
+from bot.narrator.replies import prose
 
 
 @pytest.mark.parametrize(
@@ -16,4 +17,8 @@ def test_a_reply_with_no_answer_says_so(reply):
 
 
 def test_an_answer_that_is_cut_off_keeps_its_whole_sentences():
-    assert questions.read("Edda has it. She hid it in th", cut_off=True) == "Edda has it."
+    assert questions.read(prose.whole_sentences("Edda has it. She hid it in th")) == "Edda has it."
+
+
+def test_an_answer_may_be_a_list():
+    assert questions.read(answer := "You could:\n1. Knock.\n2. Wait.") == answer

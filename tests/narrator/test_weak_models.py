@@ -55,7 +55,8 @@ def test_a_weak_model_is_given_each_skill_and_in_english_the_first_word_which_pl
     reply = "\n".join(
         ["[ACTIONS]", *(f"{lead} {opener}{t}" for lead, t in zip(plan_text.leads(offers), texts, strict=True))]
     )
-    assert admits(block_prompt.for_blocks(weak, plan, prompt.for_turn(weak, plan, []), "So.").grammar, reply)
+    rules = block_prompt.for_blocks(weak, plan, prompt.for_turn(weak, plan, []), "So.").grammar
+    assert admits(rules, f"first paragraph: story\n{reply}")
     choices = options.read(reply, offers)
     assert [choice.text for choice in choices] == [text.capitalize() for text in texts]
     assert {choice.skill for choice in choices} == {"might", "grace", "wits", "charm"}

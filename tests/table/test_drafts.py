@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import random
 import time
 from contextlib import AsyncExitStack
 
@@ -31,6 +32,14 @@ CARVINGS, WATER, ALTAR = (choice.text for choice in CRYPT.choices)
 
 def asked(body):
     return body["messages"][-1]["content"]
+
+
+_CALLERS = random.Random(1)
+
+
+def calls(count):
+    """A long scene that repeats neither itself nor an earlier one."""
+    return " ".join(f"Call {_CALLERS.getrandbits(64):016x}." for _ in range(count))
 
 
 class DraftingFixture:
@@ -373,7 +382,7 @@ async def test_only_the_tables_played_last_keep_their_drafts(drafting, monkeypat
 
 async def test_history_shortens_as_tables_crowd_the_server(drafting):
     drafting.script.slots, drafting.queue.idle_work = 3, False
-    drafting.script.answer = lambda body: reply("The phone rings again. " * 80)
+    drafting.script.answer = lambda body: reply(calls(80))
     table = await drafting.start(ANN, scenario=CLINIC, length="endless")
     for _ in range(10):
         await Moves(table, ANN).write_in("Wait")
@@ -389,7 +398,7 @@ async def test_history_shortens_as_tables_crowd_the_server(drafting):
 async def test_a_busy_server_closes_a_chapter_before_its_turns_leave_the_cache(drafting, monkeypatch):
     monkeypatch.setattr(drafting.queue, "_next_idle", lambda: None)
     drafting.script.slots, drafting.queue.idle_work = 3, False
-    drafting.script.answer = lambda body: reply("The phone rings again. " * 90)
+    drafting.script.answer = lambda body: reply(calls(90))
     table = await drafting.start(ANN, scenario=CLINIC, length="endless")
     drafting.services.tables_beside(100)
     while table.turn.window == 1:

@@ -9,6 +9,7 @@ from bot.game.play import voting
 from bot.game.rules.goals import Course
 from bot.library.parsing.scenario_file import read_scenario
 from bot.narrator import plan_text, wanted
+from bot.narrator.replies import checks
 from bot.table.moves import Moves
 from tests.scripted_server import Finish
 from tests.support.game_states import at_the_opening
@@ -76,8 +77,10 @@ async def test_only_the_story_is_shown(after, name, story):
 
 
 async def test_a_refusal_is_asked_for_again_and_never_kept(after, table_fixture, script):
-    table = await after(reply_in("refusal"), reply_in("gain"))
-    first, second = script.requests
+    table = await after(
+        reply_in("refusal"), "first paragraph: chatbot refusal\nlast paragraph: chatbot refusal", reply_in("gain")
+    )
+    first, _, second = script.requests
     assert first["messages"] == second["messages"] and table.turn.narration.startswith("You find a brass key")
     assert "I'm sorry" not in prompt_of(await table_fixture.play(table))
 
@@ -92,7 +95,17 @@ async def test_any_prose_and_options_are_admitted_and_kept(after, script, passag
     plan = voting.plan_for(game, TOLL, opening, game.ballot.options[0])
     leads = plan_text.leads(wanted.after(Course(TOLL, game.settings), plan).to_write)
     lines = (f"{lead} {text}" for lead, text in zip(leads, OPTIONS, strict=True))
-    table = await after(passage, blocks := "\n".join(["[STATS]", "[ACTIONS]", *lines]))
+    table = await after(
+        passage,
+        blocks := "\n".join(
+            [
+                *(f"{end} paragraph: story" for end in checks.in_doubt(passage, trusted=True)),
+                "[STATS]",
+                "[ACTIONS]",
+                *lines,
+            ]
+        ),
+    )
     scene, request = script.requests
     assert "grammar" not in scene and admits(request["grammar"], blocks)
     assert table.turn.narration.split() == passage.split()

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from bot.game.scenario import Ending
 from bot.game.settings import Settings
 from bot.game.story.effects import MeterChange
 from bot.llm.queue.scheduler import Priority
@@ -167,8 +168,28 @@ async def test_a_server_with_no_grammar_gets_one_request(tables, script):
     script.replies.append(f"{SCENE}\n{BLOCKS}")
     turn = await play(tables, table := await tables.start())
     [only] = script.requests
-    assert "Then write [STATS], then [ACTIONS]" in asked(only) and "grammar" not in only
+    assert "Then write [STATS]" in asked(only) and "Then write [ACTIONS]" in asked(only) and "grammar" not in only
     assert (turn.narration, offered(table), turn.state.meters["trust"]) == (SCENE, OPTIONS, 54)
+
+
+@pytest.mark.parametrize(("kind", "stops"), [("koboldcpp", True), ("openai", False)])
+async def test_a_local_server_is_told_to_stop_at_a_players_line(tables, script, kind, stops):
+    script.kind = kind
+    await play(tables, await tables.start(HEIST))
+    assert ({"\nUser:", '\nHedda: "'} <= set(script.requests[0].get("stop", ()))) is stops
+
+
+@pytest.mark.parametrize("kind", ["koboldcpp", "openai"])
+async def test_a_finale_that_refuses_is_asked_for_again(tables, script, kind):
+    script.kind = kind
+    home = Ending(title="Home", outcome="win", finale="It is over.", at_least={"progress": 1})
+    table = await tables.start(CLINIC.but(endings=(home,)), length="short")
+    script.replies.append("I would rather not write that.")
+    script.check = lambda body: (
+        "" if SCENE in str(body) else "first paragraph: chatbot refusal\nlast paragraph: chatbot refusal"
+    )
+    await play(tables, table)
+    assert table.game.over and table.turn.narration == SCENE
 
 
 async def test_an_untried_side_goal_keeps_its_option(tables, script):

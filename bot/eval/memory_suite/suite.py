@@ -79,7 +79,7 @@ class Suite:
         answer = ""
         if self._summaries and wording != "action":
             job = self._services.submit(replay.game, request, Priority.LIVE)
-            answer = questions.read(await job.result(), cut_off=job.cut_off)
+            answer = questions.read(await job.result())
             self.marks[f"Answered right, {wording}", distance, design].append(fact.is_answered_by(answer))
         if self._transcript:
             line = (

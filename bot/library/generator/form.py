@@ -8,7 +8,7 @@ from bot.library.parsing.quoting import clip, one_line
 from bot.narrator import grammar
 from bot.narrator.replies import prose
 from bot.narrator.replies.options import repeats
-from bot.narrator.text import escape, sentences, words
+from bot.narrator.text import escape, words
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ class Blank(NamedTuple):
     """It may run to several paragraphs."""
 
     def read(self, text: str) -> str:
-        text = prose.finished(_ECHO.sub("", text.replace("**", "").strip(" \n*_`")), cut_off=False)
+        text = prose.finished(_ECHO.sub("", text.replace("**", "").strip(" \n*_`")))
         if repeats(text, [self.hint]):
             return ""
         if self.words:
@@ -53,7 +53,7 @@ class Blank(NamedTuple):
         if not self.passage:
             return _whole_clauses(text.partition("\n")[0], self.characters)
         text = prose.sections(text)[0]
-        kept = prose.finished(text[: self.characters], cut_off=len(text) > self.characters)
+        kept = prose.finished(prose.whole_sentences(text[: self.characters]) if len(text) > self.characters else text)
         return "\n".join(map(one_line, kept.split("\n")))
 
 
@@ -93,7 +93,7 @@ class Form(NamedTuple):
         lines = (f"{grammar.literal(f'{b.label}: ')} {'passage' if b.passage else 'line'}" for b in self.blanks)
         return "root ::= " + " gap ".join(lines) + " gap?" + _RULES
 
-    def read(self, reply: str, *, cut_off: bool = False) -> Answers:
+    def read(self, reply: str) -> Answers:
         """Servers drop grammars silently and some have none, so nothing about the reply is trusted."""
         labels = {tuple(words(blank.label)): blank.label for blank in self.blanks}
         label_ends = {label[-1:] for label in labels}
@@ -111,8 +111,6 @@ class Form(NamedTuple):
                 lines = []
             else:
                 lines.append(line)
-        if cut_off:
-            lines[:] = [prose.finished(text, cut_off=True)] if len(sentences(text := "\n".join(lines))) > 1 else []
         answers = {blank.label: blank.read("\n".join(found.get(blank.label, ()))) for blank in self.blanks}
         return {label: answer for label, answer in answers.items() if answer}
 

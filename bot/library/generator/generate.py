@@ -73,7 +73,7 @@ async def fill_in(
         for _ in range(_ATTEMPTS):
             # Games have positive ids, so this queues as a table of its own. A live turn interrupts it.
             job = queue.submit(request, table=-guild, guild=guild, priority=Priority.LIKELY)
-            filled = form.read(await job.result(), cut_off=job.cut_off)
+            filled = form.read(await job.result())
             if filled.keys() >= set(form.essential):
                 best = max(best, filled, key=len)
             if 3 * len(best) >= 2 * len(form.blanks):

@@ -77,9 +77,9 @@ def request(past: Past, need: Need, state: State) -> Request:
     return Request(past.then(escape("\n".join(lines))), asked.tokens, asked.grammar)
 
 
-def read(reply: str, need: Need, state: State, *, cut_off: bool = False) -> Answer:
+def read(reply: str, need: Need, state: State) -> Answer:
     """Whatever is usable. The rules have a stand-in for each part that is not."""
-    answers = form(need, state).read(reply, cut_off=cut_off)
+    answers = form(need, state).read(reply)
     aim, goal, side = (_command(answers, blank) for blank in (_AIM, _GOAL, _SIDE))
     if not goal or (side and repeats(side, [goal])):
         side = None

@@ -58,10 +58,10 @@ class Job:
         self.model: str | None = None
         """The one that is writing it, once it has started."""
         self.text = ""
+        """A reply that runs out of tokens ends up with only its whole sentences and lines."""
         self.overtaken = 0
         """How many live jobs have started while it was awaited and queued."""
         self.running = False
-        self.cut_off = False
         self.error: ModelError | None = None
         self._priority = priority
         self._scheduler = scheduler

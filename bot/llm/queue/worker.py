@@ -11,6 +11,7 @@ from bot.llm.queue.caches import Caches
 from bot.llm.queue.job import Job
 from bot.llm.queue.prefixes import Prompt, beginning, length
 from bot.llm.queue.speed_stats import SpeedStats
+from bot.narrator.replies import prose
 
 _STEP_SECONDS = 0.5
 _SMALLEST_STEP = 200
@@ -98,7 +99,8 @@ class Worker:
                 return
             job.text = reply.text
             if reply.complete:
-                job.cut_off = reply.finish_reason == "length"
+                if reply.finish_reason == "length":
+                    job.text = prose.whole_sentences(reply.text)
                 self.pace.add(reply, attempt.elapsed)
                 job.finish()
             else:

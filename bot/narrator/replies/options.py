@@ -14,7 +14,7 @@ from bot.game.story.heroes import Skill
 from bot.game.turn import Plan, Turn
 from bot.narrator.plan_text import EXAMPLES, MEANS, OPENER
 from bot.narrator.replies.naming import bare, mentions
-from bot.narrator.text import terms, words
+from bot.narrator.text import cased_words, terms, words
 
 LONGEST_OPTION = 140
 FEWEST_OPTIONS = 2
@@ -103,19 +103,27 @@ def _fresh(choices: Iterable[Choice], stale: Iterable[str]) -> tuple[Choice, ...
     """Without those that nearly repeat one another, or anything stale."""
     seen, kept = list(stale), []
     for choice in choices:
-        if not (repeats(choice.text, seen) or _loops(choice.text, seen)):
+        if not (repeats(choice.text, seen) or _is_padded(choice.text, seen)):
             kept.append(choice)
             seen.append(choice.text)
     return tuple(kept)
 
 
-def _loops(text: str, others: Sequence[str]) -> bool:
-    """A model in a loop offers an action again with more words on it, or hangs one phrase on every option."""
-    key = _key(text)
-    phrases = {key[at : at + _PHRASE] for at in range(len(key) - _PHRASE + 1)}
-    padded = any(len(set(words(other))) >= _FEWEST_TO_PAD and _adds_to(other, text) for other in others)
-    unlike = (_key(other) for other in others if not _swaps_one_word(text, other))
-    return padded or sum(any(phrase in old for phrase in phrases) for old in unlike) >= 2
+def _is_padded(text: str, others: Sequence[str]) -> bool:
+    """A model in a loop offers an action again with more words on it."""
+    return any(len(set(words(other))) >= _FEWEST_TO_PAD and _adds_to(other, text) for other in others)
+
+
+def without_tics(choices: Iterable[Choice]) -> tuple[Choice, ...]:
+    """A weak model hangs one phrase on every option, and only two of those are kept. A name is no such phrase."""
+    kept: dict[Choice, str] = {}
+    for choice in choices:
+        key = " ".join(word for word in cased_words(choice.text) if word.islower())
+        phrases = {key[at : at + _PHRASE] for at in range(len(key) - _PHRASE + 1)}
+        unlike = (old for other, old in kept.items() if not _swaps_one_word(choice.text, other.text))
+        if sum(any(phrase in old for phrase in phrases) for old in unlike) < 2:
+            kept[choice] = key
+    return tuple(kept)
 
 
 def repeats(text: str, others: Iterable[str]) -> bool:
@@ -144,8 +152,3 @@ def _adds_to(shorter: str, longer: str) -> bool:
 def _swaps_one_word(text: str, other: str) -> bool:
     ours, theirs = _gist(text), _gist(other)
     return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) == 1
-
-
-@lru_cache(256)
-def _key(text: str) -> str:
-    return " ".join(words(text))

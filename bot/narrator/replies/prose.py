@@ -67,33 +67,9 @@ _PROMPTING = re.compile(
 _TO_LAST_STOP = re.compile(
     r".*(?:[.!?…।؟](?:[\"”“’'»«)*_]| »){0,4}+(?=\s|\Z)|[。！？」』][”’）)*]{0,4}|[—–][\"”]|\n)", re.S
 )
-
-# A refusal is the model speaking as itself: it opens with one of these, and turns down the task in the same breath.
-_APOLOGY = re.compile(
-    r"(?:I['’]m|I am|I (?:can|won|will|must|apolog|need|have|do|appreciate|understand)|Sorry|Unfortunately|As an? "
-    r"|Es tut mir|Tut mir|Leider|Ich kann|Entschuldig|Je suis|Je ne|Désolé|Lo siento|Lo lamento|No puedo|Desculpe"
-    r"|Sinto muito|Não posso|Mi dispiace|Non posso|Извини|Прости|К сожалению|Я не"
-    r"|申し訳|すみません|ごめんなさい|很?抱歉|对不起|對不起|我无法|我不能|죄송)"
-)
-_UNABLE = (
-    r"\bI(?: can['’]?t| cannot| can not| won['’]t| will not| must decline"
-    r"|(?:['’]m| am) (?:not|unable)| do(?:n['’]t| not))"
-    r"|\b(?:ich kann|kann ich|je ne (?:peux|vais|suis)|no puedo|não posso|non posso|не (?:могу|буду))\b"
-    r"|できません|かねます|无法|無法|不能|수 없"
-)
-_TASK = (
-    r"\b(?:this|that|the|your|such|explicit|sexual|graphic) (?:\w+ ){0,3}?"
-    r"(?:story|storyline|role-?play|request|content|scene|scenario|prompt|narrative)\b"
-    r"|\b(?:create|generate|write|produce) content|\b(?:help|assist|comply|continue)(?: you)? with (?:that|this)\."
-    r"|\bAI\b"
-    r"|geschichte|anfrage|rollenspiel|inhalt|dabei (?:leider )?nicht helfen|histoire|demande|contenu|historia|história"
-    r"|solicitud|contenido|con eso\.|pedido|conteúdo|storia|richiesta|contenut|истори|запрос|контент|с этим"
-    r"|リクエスト|ロールプレイ|コンテンツ|物語|请求|請求|故事|内容|角色扮演|요청|이야기"
-)
-_SIGNS_OF_REFUSAL = re.compile(_UNABLE, re.I), re.compile(_TASK, re.I)
-_BARE_REFUSAL = re.compile(r"(?:(?:I['’]m |I am )?sorry,? (?:but )?)?I (?:can['’]t|cannot)(?: \w+){0,2}\.", re.I)
-_SPEECH = re.compile(r'["“„«「]|\b(?:says|said)\b')
-_REFUSAL_OPENING = 240
+_PHRASE = 40
+_SHORTEST_LOOP = 80
+_LOOP_SHARE = 0.7
 
 
 class _Line(Enum):
@@ -118,10 +94,18 @@ def strip_reasoning(text: str) -> str:
     return _TAG.sub("", re.sub(r"<br ?/?>", "\n", text))
 
 
-def sections(text: str, meters: Collection[str] = ()) -> tuple[str, str, str]:
-    """The story, the last stats block and the last actions block. `meters` helps where a marker is left out."""
+def story_of(text: str) -> str:
+    """From a reply that was asked for no blocks, so that only a marker can begin one."""
+    return before_a_loop(finished(sections(text, None)[0]))
+
+
+def sections(text: str, meters: Collection[str] | None = ()) -> tuple[str, str, str]:
+    """The story, the last stats block and the last actions block.
+
+    `meters` helps to find a block whose marker is left out. With None, no such block is looked for.
+    """
     lines, marked, names = _split_at_marker(text)
-    start = _unmarked_start(lines, names, {meter.casefold() for meter in meters})
+    start = len(lines) if meters is None else _unmarked_start(lines, names, {meter.casefold() for meter in meters})
     blocks = _blocks("\n".join(lines[start:]) + "\n" + marked)
     return "\n".join(lines[:start]), blocks.get("stats", ""), blocks.get("actions", "")
 
@@ -138,30 +122,33 @@ def visible(text: str) -> str:
         doubtful = (_Line.HEADING, _Line.CHANGE, _Line.NUMBER, _Line.FIRST_ITEM)
         tail = range(_tail(lines, kinds, aside=True), len(lines))
         lines = lines[: next((at for at in tail if kinds[at] in doubtful or _CUE.match(lines[at])), len(lines))]
-    story = _tidy("\n".join(lines).rstrip(_TRAILING_DECOR))
-    too_soon = not names and len(story) < _REFUSAL_OPENING and _APOLOGY.match(story)
-    return "" if too_soon or is_refusal(story) else story
+    return before_a_loop(_tidy("\n".join(lines).rstrip(_TRAILING_DECOR)))
 
 
-def without_open_bracket(text: str) -> str:
-    """For a reply that stops in the middle of a marker or a tag."""
-    return _OPEN_BRACKET.sub("", text)
+def whole_sentences(text: str) -> str:
+    """A text that was cut off, without the sentence, the line or the marker in which that happened."""
+    text = _OPEN_BRACKET.sub("", text)
+    before, gap, line = (whole[0] if (whole := _TO_LAST_STOP.match(text)) else text).rpartition("\n")
+    if line.count(mark := "**" if "**" in line else "*") % 2 and not line.startswith("* "):
+        line = "".join(line.rsplit(mark, 1))
+    # The number of an entry in a list ends in a full stop too.
+    return before + gap + ("" if _ITEM.fullmatch(line) else line)
 
 
-def finished(story: str, cut_off: bool) -> str:
+def finished(story: str) -> str:
     story = _PROMPTING.sub("", _CLOSING_DECOR.sub(r"\1", story)).strip()
-    if cut_off and (whole := _TO_LAST_STOP.match(story)):
-        story = whole[0]
     return _tidy(story) if any(character.isalnum() for character in story) else ""
 
 
-def is_refusal(story: str) -> bool:
-    """Whether the model declines as itself. A character's refusal has quotation marks, or is not about the task."""
-    opening = story[:_REFUSAL_OPENING].partition("\n")[0]
-    if not _APOLOGY.match(opening) or _SPEECH.search(opening):
-        return False
-    first = re.split(r"(?<=[.!?。！？])", opening)[:3]
-    return bool(_BARE_REFUSAL.fullmatch(story)) or any(all(p.search(each) for p in _SIGNS_OF_REFUSAL) for each in first)
+def before_a_loop(story: str) -> str:
+    """Up to where most of what follows has been said already. A refrain has too much else around it to count."""
+    first_at: dict[str, int] = {}
+    starts = [at for at, character in enumerate(story[:-_PHRASE]) if character.isalnum()]
+    repeats = [n for n, at in enumerate(starts) if first_at.setdefault(story[at : at + _PHRASE], at) < at]
+    for passed, n in enumerate(repeats[:-_SHORTEST_LOOP]):
+        if len(repeats) - passed >= _LOOP_SHARE * (len(starts) - n):
+            return whole_sentences(story[: starts[n]]).strip()
+    return story
 
 
 def _split_at_marker(text: str) -> tuple[list[str], str, set[str]]:

@@ -66,7 +66,7 @@ class Improviser:
                     await changed.wait()
                     changed.clear()
             if not job.error:
-                return next_scene.read(job.text, need, head.state, cut_off=job.cut_off)
+                return next_scene.read(job.text, need, head.state)
         return Answer()
 
     async def _job(self, game: Game, head: Turn, need: Need, priority: Priority) -> Job:

@@ -73,6 +73,7 @@ class TurnWriter:
         wanted = part.past.wanted(plan)
         new, absent = wanted.to_write, [person.name for person in company.absent(part.past.course, state)]
         choices = options.within_earshot(options.read(told.actions, new), absent, told.narration)
+        choices = choices if part.past.trusted else options.without_tics(choices)
         if len(options.offered(choices, new, plan.but(kept=()), parent)) < min(len(new), options.FEWEST_OPTIONS):
             asked = block_prompt.for_options(part.past, plan, part.request, part_told)
             choices += options.read(await self._options(game, asked), new)
@@ -90,9 +91,9 @@ class TurnWriter:
     async def _tell_part(
         self, game: Game, part: Part, draft: Writing | None, on_change: Callable[[], None]
     ) -> parser.ParsedReply:
-        for _ in range(_ATTEMPTS):
-            self.writing, draft = draft or Writing(self._services.queue, game, part, Priority.LIVE), None
-            self.job = self.writing.story
+        for left in reversed(range(_ATTEMPTS)):
+            self.writing = draft or Writing(self._services.queue, game, part, Priority.LIVE, last_try=not left)
+            self.job, draft = self.writing.story, None
             on_change()
             told = await self.writing.result(on_change)
             if told.narration:
@@ -103,7 +104,7 @@ class TurnWriter:
         """If this fails too, the turn is kept: players can still write an action."""
         job = self._services.submit(game, asked, Priority.LIVE)
         with suppress(ModelError):
-            return parser.actions_of(await job.result(), cut_off=job.cut_off)
+            return parser.actions_of(await job.result())
         return ""
 
     async def draft(self, game: Game, head: Turn) -> None:

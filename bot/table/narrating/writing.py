@@ -11,7 +11,7 @@ from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import GpuQueue, Job, Priority
 from bot.memory.context import Part
 from bot.narrator import block_prompt
-from bot.narrator.replies import parser
+from bot.narrator.replies import checks, parser, prose
 from bot.narrator.replies.parser import ParsedReply
 from bot.narrator.request import Request
 
@@ -20,8 +20,10 @@ _CHARACTERS_READ_A_SECOND = 30
 
 
 class Writing:
-    def __init__(self, queue: GpuQueue, game: Game, part: Part, priority: Priority) -> None:
+    def __init__(self, queue: GpuQueue, game: Game, part: Part, priority: Priority, *, last_try: bool = False) -> None:
+        """On the `last_try`, a scene that is only in doubt is kept, so that the game goes on."""
         self.part = part
+        self._last_try = last_try
         self._queue = queue
         self._game = game
         self._blocks_priority: Priority | None = None
@@ -52,25 +54,40 @@ class Writing:
         try:
             await self.story.result()
             self._follow_up()
-            assert self._told
-            return await self._with_blocks(self._told, self.blocks) if self.blocks else self._told
+            if self.blocks:
+                await self._await_blocks(self.blocks)
+            return self.read()
         finally:
             self.cancel()
 
-    async def _with_blocks(self, told: ParsedReply, blocks: Job) -> ParsedReply:
+    def read(self) -> ParsedReply:
+        """For one that is written. It has no narration if the scene should be asked for again."""
+        told, past, blocks = self._told, self.part.past, self.blocks
+        assert told
+        answered = blocks.text if blocks and not blocks.error else ""
+        if past.trusted or not self._last_try:
+            answer = prose.strip_reasoning(answered or self.story.text)
+            told = told._replace(narration=checks.story_in(told.narration, answer, trusted=past.trusted))
+        return parser.with_blocks(told, answered, past.scenario, self.part.plan) if answered else told
+
+    async def _await_blocks(self, blocks: Job) -> None:
         """They give way to other tables' scenes for as long as this one takes to read."""
-        reading = len(told.narration) / _CHARACTERS_READ_A_SECOND
+        reading = len(self.story.text) / _CHARACTERS_READ_A_SECOND
         overdue = asyncio.get_running_loop().call_later(reading, blocks.prioritise, Priority.LIVE)
         try:
-            text = await blocks.result()
+            await blocks.result()
         except ModelError as error:
+            # Otherwise the scene is kept, and its options are asked for in a simpler way.
             if error.transient:
                 raise
-            # The scene is kept, and its options are asked for in a simpler way.
-            return told
         finally:
             overdue.cancel()
-        return parser.with_blocks(told, text, self.part.past.scenario, self.part.plan, cut_off=blocks.cut_off)
+
+    def _parse_story(self) -> ParsedReply:
+        past, plan = self.part.past, self.part.plan
+        asked = not (past.blocks_apart or plan.ending)
+        told = parser.parse(self.story.text, past.scenario, plan, blocks=asked, stop=self.part.request.stop)
+        return told._replace(narration="") if not self._last_try and checks.is_amiss(told.narration, past) else told
 
     def _submit(self, request: Request, priority: Priority) -> Job:
         game = self._game
@@ -82,11 +99,12 @@ class Writing:
         story, part, priority = self.story, self.part, self._blocks_priority
         if not story.done or story.error:
             return
-        self._told = self._told or parser.parse(story.text, part.past.scenario, part.plan, cut_off=story.cut_off)
-        # A model that was not asked for them may still have written them.
-        if not (part.request.reserve and self._told.narration) or "[ACTIONS]" in story.text:
+        self._told = self._told or self._parse_story()
+        # A model may write blocks that it was not asked for, or leave out those that it was.
+        if not self._told.narration or self._told.actions or "[ACTIONS]" in story.text:
             return
-        self._told = self._told._replace(actions="")
+        if part.plan.ending and not checks.in_doubt(self._told.narration, trusted=part.past.trusted):
+            return
         if priority is None:
             if self.blocks:
                 self.blocks.cancel()

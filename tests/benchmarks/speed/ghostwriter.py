@@ -7,7 +7,7 @@ from bot.game.rules.offers import OFFERED
 from bot.game.settings import REPLY_WORDS
 from bot.library.catalog import Catalog
 from bot.narrator.text import sentences
-from tests.scripted_server import is_ruling
+from tests.scripted_server import is_check, is_ruling
 
 _VERBS = ("Search", "Climb past", "Call out to", "Creep towards", "Run at", "Ask about", "Break open", "Watch")
 _SKILLS = ("thought", "talk", "stealth", "force")
@@ -23,7 +23,7 @@ def kind_of(body):
         return "ruling"
     if first.startswith("You play "):
         return "talk"
-    if "[ACTIONS]" in body.get("grammar", ""):
+    if "[ACTIONS]" in body.get("grammar", "") or is_check(body):
         return "blocks"
     if "plan ahead" in last:
         return "next scene"
@@ -52,6 +52,9 @@ class Ghostwriter:
 
     def __call__(self, body):
         messages, grammar = body["messages"], body.get("grammar", "")
+        checked = "".join(f"{end} paragraph: story\n" for end in ("first", "last") if f"{end} paragraph" in grammar)
+        if is_check(body):
+            return checked
         if is_ruling(body):
             goal = re.findall(r"^- ([^(\n]+)", messages[-1]["content"], re.M)[0].strip()
             return f"Means: thought\nPurpose: {goal} | risky"
@@ -70,7 +73,7 @@ class Ghostwriter:
         if kind == "blocks":
             # The grammar has the model write each option's lead, too.
             leads = messages[-1]["content"].rpartition("Finish each line")[2].splitlines()[1:]
-            return "\n".join(["[STATS]\n[ACTIONS]", *(self._option(lead, text) for lead in leads)])
+            return "\n".join([f"{checked}[STATS]\n[ACTIONS]", *(self._option(lead, text) for lead in leads)])
         return self.scene(text) if "[STATS]" in messages[0]["content"] else self.passage(text, self._words)
 
     def _option(self, lead, text):

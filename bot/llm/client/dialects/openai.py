@@ -115,6 +115,8 @@ class OpenAi:
             "temperature": request.temperature or (0.8 if request.creative else 0.2),
             "stream": stream,
             **({"stream_options": {"include_usage": True}} if stream else {}),
+            # Hosted APIs limit stop sequences or refuse them, and one inside a model's reasoning would end the reply.
+            **({"stop": request.stop} if request.stop and self.info.grammar and not self.quirks.thinks else {}),
             **self._extras(request),
         }
         return {field: value for field, value in body.items() if field not in refused}
