@@ -11,7 +11,7 @@ from discord import ButtonStyle, ui
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.play.seating import NotSeated
-from bot.game.turn import Person
+from bot.game.players import Person
 from bot.table.facades.stored_games import Asker, StoredGames
 from bot.table.facades.views import Views
 from bot.table.free_moves import FreeMoves

@@ -70,6 +70,11 @@ def passing_the_probe(body: dict) -> str:
     return "\n".join("\n".join([f"Scene {n}", *lines]) for n, lines in enumerate(changes, 1)) + "\n"
 
 
+def risky_for_the_first_goal(body: dict) -> str:
+    goal = body["messages"][-1]["content"].rpartition("\nGoals:\n- ")[2].partition("\n")[0]
+    return f"Purpose: {goal} | risky"
+
+
 def tokens(text: str) -> int:
     return -(-len(text) // 4)
 
@@ -94,7 +99,7 @@ class ScriptedServer:
         self.other_models: list[str] = []
         self.replies: deque[Scripted] = deque()
         self.answer: Callable[[dict], Scripted] = lambda body: "Nothing happens."
-        self.rule: Callable[[dict], Scripted] = lambda body: ""
+        self.rule: Callable[[dict], Scripted] = risky_for_the_first_goal
         """Answers a request for a ruling, which takes no reply from `replies` and is recorded only in `rulings`."""
         self.rulings: list[dict] = []
         self.sketch: Callable[[dict], Scripted] = lambda body: ""

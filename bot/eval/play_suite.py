@@ -17,6 +17,7 @@ from bot.game.rules.route import scene_at
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.story.effects import Clue, Gain, Lose
+from bot.game.story.items import labels
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.queue.scheduler import Job
 from bot.narrator import plan_text, recall
@@ -123,7 +124,7 @@ class Evaluation:
             *(f"Other reply: {other.text!r}" for other in self._services.jobs if other is not job and other.text),
             *(f"Not told: {text}" for _, text, told in _decided(table.scenario, turn) if not told),
             f"Accepted: {'; '.join(claim.stats_line for claim in turn.claims) or 'nothing'}",
-            f"Carried: {', '.join(turn.state.held(turn.plan.party)) or 'nothing'}",
+            f"Carried: {', '.join(labels(turn.state.held(turn.plan.party))) or 'nothing'}",
         ]
         write(self._transcript, "\n".join(lines))
 
@@ -136,7 +137,7 @@ def _decided(scenario: Scenario, turn: Turn) -> Iterator[tuple[str, str, bool]]:
     plan = turn.plan
     for effect in plan.all_effects:
         if isinstance(effect, Gain | Lose):
-            yield ITEMS, effect.names["item"], naming.mentions(turn.narration, effect.names["item"])
+            yield ITEMS, effect.item.label, naming.mentions(turn.narration, effect.item.name)
         elif isinstance(effect, Clue):
             yield CLUES, effect.clue, _is_told(effect.clue, turn.narration)
     if plan.twist:
@@ -169,7 +170,7 @@ def _ballot_text(scenario: Scenario, head: Turn, ballot: Ballot) -> str:
     def ruled(option: Option) -> str:
         ruling = option.ruling or Ruling()
         goal = scene_at(scenario, head.state).goals[ruling.goal - 1].text if ruling.goal else "no goal"
-        item = ruling.uses and f"{'spends' if ruling.spends else 'uses'} {ruling.uses}"
+        item = f"{'spends' if ruling.spends else 'uses'} {ruling.uses}" if ruling.uses else None
         return " | ".join(filter(None, [goal, ruling.risk, ruling.skill, item]))
 
     return "\n".join(["Ballot:", *(f"- {each.text} ({each.kind}: {ruled(each)})" for each in ballot.options)])

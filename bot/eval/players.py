@@ -5,11 +5,11 @@ import random
 from bot.game.game import Actor, Ballot
 from bot.game.matching import terms
 from bot.game.play import voting
-from bot.game.rules import rulings
+from bot.game.players import Person
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
-from bot.game.turn import Option, Person
+from bot.game.turn import Option
 from bot.table.moves import Moves
 from bot.table.registry import Tables
 from bot.table.table import Table
@@ -42,8 +42,8 @@ async def take_turn(table: Table, chance: random.Random) -> Ballot:
         if not written.is_impossible:
             option = written
         elif option is None:
-            ruling = rulings.by_default(Course(table.scenario, table.game.settings), table.turn.state)
-            await Moves(table, PLAYERS[0]).overrule(written.id, ruling.risk, ruling.goal)
+            leading = Course(table.scenario, table.game.settings).leading_goal(table.turn.state)
+            await Moves(table, PLAYERS[0]).overrule(written.id, "risky", leading.number if leading else None)
             option = written
     ballot = table.game.ballot
     assert ballot and option

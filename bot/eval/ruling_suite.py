@@ -99,7 +99,11 @@ async def run(services: RecordingServices, transcript: TextIO | None) -> list[st
 def _as_case(table: Table, action: str, ruling: Ruling) -> Case:
     goal = table.scenario.plot[table.turn.state.scene].goals[ruling.goal - 1].text if ruling.goal else None
     return Case(
-        action=action, goal=goal, impossible=ruling.risk == "impossible", uses=ruling.uses, spends=ruling.spends
+        action=action,
+        goal=goal,
+        impossible=ruling.risk == "impossible",
+        uses=ruling.uses.label if ruling.uses else None,
+        spends=ruling.spends,
     )
 
 

@@ -120,7 +120,7 @@ def _passage(turn: Turn, before: Turn | None, readings: Sequence[Gauge]) -> Pass
     changes = [f"{gauge.name} {gauge.change:+}".replace(" -", " −") for gauge in readings if gauge.change]
     return Passage(
         number=turn.number,
-        asides=[line for aside in turn.plan.asides if aside.kind != "note" for line in asides.view(aside).lines],
+        asides=[line for aside in turn.plan.asides if not aside.is_private for line in asides.view(aside).lines],
         said=[(speech.hero or speech.author.name, speech.text) for speech in turn.plan.said],
         deeds=[
             Deed(

@@ -5,20 +5,21 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate
-from typing import Literal, TypeVar
+from typing import Final, Literal, TypeVar
 
 from pydantic import Field, ValidationError
 
 from bot.export.save_validation import asides_fit, chapter_faults, is_text, turn_faults
 from bot.game.access import ratings
-from bot.game.base import Frozen
+from bot.game.asides.aside import Aside
+from bot.game.base import Frozen, Name
 from bot.game.campaign_records import MAX_ADVENTURES, MAX_ROSTER, Campaign
 from bot.game.errors import Refused
-from bot.game.play.voting import MAX_ACTION
-from bot.game.scenario import Scenario
+from bot.game.players import MAX_ACTION, Person
+from bot.game.scenario import MAX_HEROES, Scenario
 from bot.game.settings import MAX_SEATS, Settings
 from bot.game.story.heroes import Hero
-from bot.game.turn import Act, Aside, Person, Turn
+from bot.game.turn import Act, AnyAside, Turn
 from bot.library.importers.builder import fields
 from bot.library.importers.containers import read_unpacked
 from bot.library.parsing.field_errors import Fault
@@ -31,7 +32,7 @@ from bot.narrator.chapters import Chapter
 from bot.old_formats import saves as old_saves
 from bot.table.moves import MAX_FACTS
 
-VERSION = 2
+VERSION: Final = 3
 MAX_TURNS = 20_000
 _TURN_BYTES = 2000
 _SOMEONE = Person(id=0, name="a player")
@@ -50,7 +51,7 @@ class Adventure(Frozen):
     heroes: tuple[Hero, ...] = Field((), max_length=MAX_SEATS)
     """Those who were at the table. Whoever loads the save plays the first."""
     turns: tuple[Turn, ...] = Field(min_length=1, max_length=MAX_TURNS)
-    asides: tuple[Aside, ...] = ()
+    asides: tuple[AnyAside, ...] = ()
     """Since the last turn."""
     chapters: tuple[Chapter, ...] = ()
     facts: tuple[Pinned, ...] = ()
@@ -59,13 +60,15 @@ class Adventure(Frozen):
 
 
 class _Versioned(Frozen):
-    hearthtale_save: Literal[2]
+    hearthtale_save: Literal[3]
 
 
 # A later base's fields come first, in a file and among its faults.
 class Save(Adventure, _Versioned):
     waiting: tuple[Hero, ...] = Field((), max_length=MAX_ROSTER)
     """A campaign's heroes whose players were away."""
+    aims: dict[Name, int] = Field({}, max_length=MAX_ROSTER + MAX_HEROES)
+    """Each hero's secret aim, as its place in the scenario's list."""
     earlier: tuple[Adventure, ...] = Field((), max_length=MAX_ADVENTURES)
     """The campaign's adventures before this one, oldest first."""
 
@@ -99,7 +102,7 @@ def unsigned_asides(asides: Iterable[Aside], *, with_words: bool = False) -> tup
     return tuple(
         aside.but(by=_SOMEONE, said=tuple(speech.but(author=_SOMEONE) for speech in aside.said if with_words))
         for aside in asides
-        if aside.kind != "note"
+        if not aside.is_private
     )
 
 

@@ -4,13 +4,12 @@ import asyncio
 import secrets
 from collections.abc import Sequence
 
-from bot.export.save_format import Adventure, Pinned, Save, anonymous, unsigned_asides
+from bot.export.save_format import VERSION, Adventure, Pinned, Save, anonymous, unsigned_asides
 from bot.game.campaign_records import Campaign
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
-from bot.game.play import extras, seating, voting
-from bot.game.play.asides import replay
-from bot.game.rules import dice
+from bot.game.play import extras, replay, seating, voting
+from bot.game.rules import aims, dice
 from bot.game.scenario import MAX_HEROES, Scenario
 from bot.game.story.heroes import Hero
 from bot.game.turn import Turn
@@ -33,7 +32,10 @@ async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> S
         if found := await store.games.load(each):
             earlier.append(await _adventure(store, *found, player))
     waiting = tuple(own.hero for own in game.waiting)
-    return Save.model_construct(hearthtale_save=2, waiting=waiting, earlier=tuple(earlier), **dict(latest))
+    dealt = aims.deal(scenario, game.seed, (*latest.heroes, *waiting), game.dealt_aims)
+    return Save.model_construct(
+        hearthtale_save=VERSION, waiting=waiting, aims=dealt, earlier=tuple(earlier), **dict(latest)
+    )
 
 
 async def _adventure(store: Store, game: Game, scenario: Scenario, player: int) -> Adventure:
@@ -133,7 +135,9 @@ async def _load_latest(
             size += _room_for(turns[-1])
             await asyncio.sleep(0)
     head = turns[-1]
-    game = Game(guild=guild, host=actor.person, seed=seed, settings=save.settings.but(locked=False))
+    game = Game(
+        guild=guild, host=actor.person, seed=seed, settings=save.settings.but(locked=False), dealt_aims=save.aims
+    )
     # It stays ended, and in no channel, until all of it is there.
     game = seating.join(game, scenario, actor.person, hero).but(status="ended", campaign=save.campaign)
     async with store.loads.claiming:

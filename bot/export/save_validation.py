@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from bot.game.play.voting import MAX_ACTION, MAX_SLOW_ACTION
+from bot.game.asides.aside import Aside
+from bot.game.play.voting import MAX_SLOW_ACTION
+from bot.game.players import MAX_ACTION
 from bot.game.plot import MAX_GOALS, Goal
 from bot.game.rules.route import scene_at
 from bot.game.scenario import MAX_FLAGS, MAX_OPTIONS, Scenario
 from bot.game.settings import MAX_SEATS
 from bot.game.story.effects import Effect
 from bot.game.story.heroes import FULL_HEALTH
-from bot.game.story.items import LONGEST_LABEL
 from bot.game.story.people import MAX_PEOPLE, REGARD
 from bot.game.story.state import State
-from bot.game.turn import Act, Aside, Plan, Turn
+from bot.game.turn import Act, Plan, Turn
 from bot.narrator.chapters import Chapter
-from bot.narrator.talk import LONGEST_ANSWER
 
 # Well above what play produces, and low enough for a card to show.
 _NAME = 80
@@ -76,13 +76,7 @@ def _plan_checks(plan: Plan, scenario: Scenario) -> dict[str, bool]:
 
 def asides_fit(asides: Sequence[Aside], scenario: Scenario) -> bool:
     return len(asides) <= _MANY and all(
-        len(aside.deed) <= _NOTE
-        and len(aside.answer) <= LONGEST_ANSWER
-        and len(aside.said) <= 1
-        and all(is_text(speech.text, _NOTE) and _are_names([speech.hero]) for speech in aside.said)
-        and _are_names(
-            [aside.hero, aside.listener, *((aside.support.hero, aside.support.friend) if aside.support else ())]
-        )
+        all(is_text(speech.text, _NOTE) and _are_names([speech.hero]) for speech in aside.said)
         and _could_happen(aside.effects, scenario)
         for aside in asides
     )
@@ -95,7 +89,6 @@ def _could_act(act: Act, scenario: Scenario) -> bool:
         and is_text(act.aim or "-", MAX_ACTION)
         and option.ruling is not None
         and _are_names([act.hero, act.helper, option.id, option.rescues])
-        and _are_items([option.ruling.uses or "-"])
         and _could_happen(act.effects, scenario)
         and (roll is None or (1 <= roll.face <= 20 and abs(roll.bonus) <= 20 and 1 <= roll.target <= 20))
     )
@@ -105,10 +98,6 @@ def _could_happen(effects: Sequence[Effect], scenario: Scenario) -> bool:
     known = {"meter": [meter.name for meter in scenario.meters], "flag": [flag.name for flag in scenario.flags]}
     named = (pair for effect in effects for pair in effect.names.items())
     return len(effects) <= _MANY and all(name in known.get(kind, [name]) for kind, name in named)
-
-
-def _are_items(labels: Sequence[str]) -> bool:
-    return len(labels) <= _MANY and all(is_text(label, LONGEST_LABEL) for label in labels)
 
 
 def _are_counts(by_hero: Mapping[str, int]) -> bool:
@@ -126,15 +115,14 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
         "goals_done": _are_its_goals(state, scenario),
         "ways_taken": len(state.ways_taken) <= _MANY,
         "twists_told": len(state.twists_told) <= _LIST,
-        "tried": len(state.tried) <= _LIST and _are_names(state.tried),
         "meters": state.meters.keys() == ranges.keys() and all(state.meters[name] in ranges[name] for name in ranges),
         "health": len(state.health) <= _HEROES
         and _are_names(state.health)
         and all(0 <= health <= FULL_HEALTH for health in state.health.values()),
         "conditions": len(state.conditions) <= _HEROES and _are_names([*state.conditions, *state.conditions.values()]),
         "belongings": len(state.belongings) <= _HEROES
-        and all(_are_names([hero]) and _are_items(owned) for hero, owned in state.belongings.items()),
-        "inventory": _are_items(state.inventory),
+        and all(_are_names([hero]) and len(owned) <= _MANY for hero, owned in state.belongings.items()),
+        "inventory": len(state.inventory) <= _MANY,
         "clues": len(state.clues) <= _LIST and all(is_text(clue, _NOTE) for clue in state.clues),
         "people": len(state.people) <= MAX_PEOPLE and all(person.regard in REGARD for person in state.people),
         "acted": _are_counts(state.acted),

@@ -11,7 +11,8 @@ from bot.game.game import Game
 from bot.game.notes import Note
 from bot.game.play import lifecycle, seating, voting
 from bot.game.play.campaign import hooks
-from bot.game.turn import Option, Person, Speech, Turn
+from bot.game.players import Person, Speech
+from bot.game.turn import Option, Turn
 
 _ACTION = "Something now forgotten"
 # A save has an ellipsis in the place of each mention.

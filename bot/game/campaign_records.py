@@ -5,9 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from bot.game.base import Frozen, Label
+from bot.game.players import Person
 from bot.game.story.heroes import Hero
+from bot.game.story.items import Item
 from bot.game.story.people import Remembered
-from bot.game.turn import Person
 
 MAX_ADVENTURES = 100
 MAX_ROSTER = 24
@@ -43,10 +44,10 @@ class Legacy(Frozen):
     deeds: tuple[str, ...] = ()
     """The last goals that were achieved."""
     threads: tuple[str, ...]
-    pack: tuple[str, ...]
-    found: tuple[str, ...]
+    pack: tuple[Item, ...]
+    found: tuple[Item, ...]
     """Items that the party did not begin it with."""
-    left_behind: tuple[str, ...]
+    left_behind: tuple[Item, ...]
     cast: tuple[Remembered, ...]
 
 

@@ -6,9 +6,10 @@ from bot.game.base import Frozen
 from bot.game.campaign_records import MAX_ROSTER, Campaign, Interlude, OwnHero
 from bot.game.errors import Refused
 from bot.game.notes import Note, Part, StoredNote
+from bot.game.players import Person, Speech
 from bot.game.settings import Settings
 from bot.game.story.heroes import Hero
-from bot.game.turn import Aside, Option, Person, Plan, Speech, VoteResult
+from bot.game.turn import AnyAside, Option, Plan, VoteResult
 
 LOBBY = 0
 """Stands where a turn's id would, before there is a turn."""
@@ -99,7 +100,7 @@ class Game(Frozen):
     head: int = LOBBY
     last_id: int = LOBBY
     ballot: Ballot | None = None
-    asides: tuple[Aside, ...] = ()
+    asides: tuple[AnyAside, ...] = ()
     """Since the head. They become part of the next turn."""
     telling: PendingTurn | None = None
     strikes: int = 0
@@ -110,6 +111,8 @@ class Game(Frozen):
     played_at: float = 0
     roster: tuple[OwnHero, ...] = ()
     """The heroes that came from an earlier game."""
+    dealt_aims: dict[str, int] = {}
+    """By hero, as places in the scenario's list: the secret aims that came with a save. Others follow from the seed."""
     campaign: Campaign | None = None
     interlude: Interlude | None = None
 

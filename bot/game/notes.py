@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
-from bot.game.turn import Person
+from bot.game.players import Person
 
 Part = Person | str
 _PARTS = TypeAdapter(tuple[Part, ...])

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from bot.game.base import Conditional, Frozen, Label, Line, Name, Note, Passage
 from bot.game.story.effects import AnyEffect
 from bot.game.story.heroes import Skill
+from bot.game.story.items import ItemText
 
 Risk = Literal["sure", "safe", "risky", "bold"]
 END = "end"
@@ -40,7 +41,7 @@ class Way(Conditional):
     text: Line
     risk: Risk = "sure"
     skill: Skill | None = None
-    uses: Label | None = None
+    uses: ItemText | None = None
     """An item that it takes. Any action for this goal with this item counts as this way."""
     spends: bool = False
     """The item is used up."""

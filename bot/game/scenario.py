@@ -13,7 +13,7 @@ from bot.game.base import Amount, Conditional, Frozen, Label, Line, Name, Passag
 from bot.game.plot import END, Effects, Goal, Risk, Scene, spell_out
 from bot.game.story.effects import Effect, Step
 from bot.game.story.heroes import Hero, Skill
-from bot.game.story.items import CountedLabel
+from bot.game.story.items import ItemText
 from bot.game.story.meters import Meter
 from bot.game.story.people import MAX_CAST, Remembered
 
@@ -42,7 +42,7 @@ class Choice(Frozen):
     """A hero with this skill has better odds."""
     goal: Annotated[int, Field(ge=1)] | None = 1
     """What it is for, as a place in the scene's list of goals, from 1. With null, it is for none."""
-    uses: CountedLabel | None = None
+    uses: ItemText | None = None
     """An item that improves its odds."""
 
 
@@ -90,7 +90,7 @@ class Aim(Frozen):
     """Lowest values, by the names that an ending takes, or `health` for this hero's own."""
     at_most: dict[Name, Amount] = {}
     flags: dict[Name, bool] = {}
-    holds: Label | None = None
+    holds: ItemText | None = None
     """An item that this hero must carry."""
     befriends: Name | None = None
     """Someone who must think well of the party."""
@@ -99,7 +99,7 @@ class Aim(Frozen):
 class Usable(Frozen):
     """An item that does something when its owner uses it, with no vote. It is then used up."""
 
-    item: Label
+    item: ItemText
     effects: Effects = Field(min_length=1)
     """They befall whoever uses it."""
 
@@ -185,7 +185,7 @@ class Shared(Frozen):
     clock: Name = "peril"
     """What runs out. It rises each turn, and at 100 the game is lost."""
     location: Label | None = None
-    inventory: tuple[Label, ...] = Field((), max_length=12)
+    inventory: tuple[ItemText, ...] = Field((), max_length=12)
     meters: tuple[Meter, ...] = Field((), max_length=8)
     heroes: tuple[Hero, ...] = Field((), max_length=MAX_HEROES)
     """Ready-made heroes, one for each player. Without any, the table plays as one "you"."""
@@ -280,7 +280,7 @@ class Scenario(Shared):
 def _parts(value: object, address: Address) -> Iterator[tuple[Address, Frozen]]:
     if isinstance(value, Frozen):
         yield address, value
-        for name, inner in value.__dict__.items():
+        for name, inner in value:
             if isinstance(inner, tuple):
                 yield from _parts(inner, (*address, name))
     elif isinstance(value, tuple):

@@ -1,22 +1,33 @@
 """The pieces of one turn, from an option on the ballot to the narration that was told."""
 
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar, Union
 
-from bot.game.base import Frozen
+from pydantic import Field
+
+from bot.game.asides import corrections, free_moves  # noqa: F401  (They define the kinds of aside.)
+from bot.game.asides.aside import Aside
+from bot.game.base import Frozen, Name
+from bot.game.players import Person, Speech
 from bot.game.plot import Risk
 from bot.game.rules.dice import Outcome, Roll
 from bot.game.scenario import Choice, Control, Ending
-from bot.game.story.effects import AnyEffect, Effect, Give, Harm
+from bot.game.story.effects import AnyEffect, Effect, Harm
 from bot.game.story.heroes import Hero, Skill
-from bot.game.story.state import State, Support
+from bot.game.story.items import Count, Item
+from bot.game.story.state import State
 
-Obstacle = Literal["unreal", "missing", "decided"]
+Objection = Literal["unreal", "missing", "too few", "decided", "no ruling"]
 """Why an action cannot be tried."""
 
 
-class Person(Frozen):
-    id: int
-    name: str
+def _kinds(base: type[Aside]) -> list[type[Aside]]:
+    return [kind for each in base.__subclasses__() for kind in _kinds(each)] or [base]
+
+
+if TYPE_CHECKING:
+    AnyAside = Aside
+else:
+    AnyAside = Annotated[Union[tuple(_kinds(Aside))], Field(discriminator="kind")]  # noqa: UP007
 
 
 class Ruling(Frozen):
@@ -26,13 +37,18 @@ class Ruling(Frozen):
     """Its place in the scene's list, from 1."""
     risk: Risk | Literal["impossible"] = "sure"
     skill: Skill | None = None
-    uses: str | None = None
+    uses: Item | None = None
+    """The item that it takes, as the party holds it."""
     spends: bool = False
-    gift: bool = False
-    """What it spends goes to a friend whom it names."""
+    amount: Count = 1
+    """How many of the item it spends."""
+    to: Name | None = None
+    """The hero who is given what it spends."""
+    repeat: bool = False
+    """It has been tried before in this scene."""
     way: int | None = None
     """Which of the goal's authored ways it is, from 0."""
-    obstacle: Obstacle | None = None
+    objection: Objection | None = None
     overruled_by: Person | None = None
 
 
@@ -70,28 +86,6 @@ class Act(Frozen):
         return sum(effect.harm for effect in self.effects if isinstance(effect, Harm) and effect.hero == self.hero)
 
 
-class Speech(Frozen):
-    author: Person
-    hero: str | None
-    text: str
-
-
-class Aside(Frozen):
-    """Something done between two turns, with no vote."""
-
-    kind: Literal["give", "use", "spend", "help", "signature", "talk", "correction", "note"]
-    by: Person
-    hero: str | None = None
-    deed: str = ""
-    """What was done, in the engine's words."""
-    effects: tuple[AnyEffect, ...] = ()
-    support: Support | None = None
-    said: tuple[Speech, ...] = ()
-    """The player's own words, if there were any and they have not been erased."""
-    listener: str | None = None
-    answer: str = ""
-
-
 class ScoredAim(Frozen):
     hero: str
     text: str
@@ -101,7 +95,7 @@ class ScoredAim(Frozen):
 class Plan(Frozen):
     """All that the engine decides before the model is asked to tell it."""
 
-    asides: tuple[Aside, ...] = ()
+    asides: tuple[AnyAside, ...] = ()
     acts: tuple[Act, ...] = ()
     said: tuple[Speech, ...] = ()
     party: tuple[Hero, ...] = ()
@@ -128,10 +122,9 @@ class Plan(Frozen):
         return (*(effect for act in self.acts for effect in act.effects), *self.effects)
 
     @property
-    def items_moved(self) -> list[str]:
-        """Those that are gained, lost or handed over."""
-        given = [each.give for each in self.all_effects if isinstance(each, Give)]
-        return given + [each.names["item"] for each in self.all_effects if "item" in each.names]
+    def items_moved(self) -> list[Item]:
+        """The items that are gained, lost or handed over."""
+        return [each.item for each in self.all_effects if each.item]
 
 
 class VoteResult(Frozen):

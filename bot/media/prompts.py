@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from bot.game.scenario import Rating, Scenario
 from bot.game.settings import Settings
+from bot.game.stemming import stem
 from bot.game.turn import Turn
-from bot.narrator.stemming import stem
 from bot.narrator.text import escape, is_unspaced, language_of, sentences, words
 
 _STYLE = "storybook illustration, painted, atmospheric light"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game.game import Game
+from bot.game.story.items import labels
 from bot.game.story.people import NOT_YET_MET_AGAIN
 from bot.game.turn import Plan
 from bot.memory.resources import Resources
@@ -90,7 +91,7 @@ class EarlierAdventures:
             *(each.name for each in state.people if each.scene != NOT_YET_MET_AGAIN),
             *(place for route in state.routes for place in route),
             *state.clues,
-            *state.inventory,
+            *labels(state.inventory),
         ]
         # A struck finale is still stored.
         turns = range(head.number + (game.telling is None))

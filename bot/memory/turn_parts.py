@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from bot.game.players import Speech
 from bot.game.story.state import State
-from bot.game.turn import Plan, Speech
+from bot.game.turn import Plan
 from bot.narrator.replies.parser import ParsedReply
 
 
@@ -28,7 +29,7 @@ def shorter_and_shorter(plan: Plan, before: State) -> Iterator[Plan]:
                 ending=None,
             )
         )
-    while told := [aside for aside in part.asides if aside.kind != "note"]:
+    while told := [aside for aside in part.asides if not aside.is_private]:
         yield (part := part.but(asides=tuple(aside for aside in part.asides if aside is not told[0])))
     while part.said:
         yield (part := part.but(said=part.said[:-1]))
@@ -47,7 +48,7 @@ def rest(plan: Plan, told: Plan) -> Plan | None:
     if size == len(plan.acts):
         return None
     said = tuple(speech for speech in plan.said if _beside(speech, plan) >= size)
-    return plan.but(acts=plan.acts[size:], said=said, asides=tuple(a for a in plan.asides if a.kind == "note"))
+    return plan.but(acts=plan.acts[size:], said=said, asides=tuple(a for a in plan.asides if a.is_private))
 
 
 def joined(first: ParsedReply, then: ParsedReply) -> ParsedReply:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from bot.game.rules import claims
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Scenario
+from bot.game.story.effects import SAME_AS, SOMEONE_NEW
 from bot.game.story.meters import Meter
 from bot.game.turn import Plan
 from bot.narrator import plan_text
 from bot.narrator.replies.options import LONGEST_OPTION
 from bot.narrator.text import escape
 
-_NAME = r"name ::= [^\[\]<>\n ] [^\[\]<>\n]*"
+_NAME = r"name ::= [^\[\]<>\n| ] [^\[\]<>\n|]*"
 _ACTION = rf"action ::= [^\[\]<>()\n ] [^\[\]<>()\n]{{0,{LONGEST_OPTION}}}"
 _SHORT_ACTION = rf"action ::= [^\[\]<>()\n \x22] [^\[\]<>()\n,.;:]{{0,{LONGEST_OPTION}}}"
 
@@ -46,7 +47,9 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
         lines.append('("location: " name "\\n")?')
     # Both are admitted even where the roll forbids them, since a model that may not say what it means says nonsense.
     if items:
-        lines.append('(("gained: " | "lost: " | "met: ") name "\\n"){0,6}')
+        known = [*(hero.name for hero in plan.party), *(each.name for each in plan.state.people)]
+        who = any_of([SOMEONE_NEW, *(SAME_AS + name for name in known)])
+        lines.append(f'((("gained: " | "lost: ") name | "met: " name "| " {who}) "\\n"){{0,6}}')
     if flags := claims.open_flags(scenario, plan):
         lines.append(f'("flag: " {any_of(f"{flag.name} = true" for flag in flags)} "\\n")?')
     return " ".join([*lines, '"\\n"?'])

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from bot.game.scenario import Lore
-from bot.narrator.stemming import has_stemmer, stem
+from bot.game.stemming import has_stemmer, stem
 from bot.narrator.text import accented_words, cased_words, unaccented, words
 
 BOTH = " & "

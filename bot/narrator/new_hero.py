@@ -12,8 +12,8 @@ from bot.game.rules import dice, signatures
 from bot.game.rules.goals import plot_items
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
-from bot.game.story import items
 from bot.game.story.heroes import Hero, Skill
+from bot.game.story.items import Item
 from bot.narrator import grammar
 from bot.narrator.past import limits
 from bot.narrator.replies import naming, prose
@@ -63,12 +63,12 @@ def read(text: str, scenario: Scenario, hero: Hero) -> Hero:
     lines = re.findall(r"(?im)^\W*(role|skill|gear|move)\W*:[\s*]*(.+)", prose.strip_reasoning(text))
     found = {label.lower(): " ".join(value.replace("*", "").split()).rstrip(".") for label, value in lines}
     listed = found.get("gear", "")
-    gear = (naming.bare(item.strip()) for item in listed.split(";" if ";" in listed else ","))
+    gear = (_gear(naming.bare(label.strip()), scenario) for label in listed.split(";" if ";" in listed else ","))
     name, _, power = found.get("move", "").rstrip(")").rpartition("(")
     fields = {
         "role": found.get("role", "").partition(",")[0],
         "skill": found.get("skill", "").lower(),
-        "belongings": [_modest(item) for item in gear if item and not _has_a_power(scenario, item)][:_GEAR],
+        "belongings": [*filter(None, gear)][:_GEAR],
         "move": {"name": name, "does": power.lower()},
     }
     for field, value in fields.items():
@@ -77,12 +77,15 @@ def read(text: str, scenario: Scenario, hero: Hero) -> Hero:
     return hero
 
 
-def _modest(item: str) -> str:
-    return items.with_count(item, min(items.count(item), _MOST_OF_A_KIND))
+def _gear(label: str, scenario: Scenario) -> Item | None:
+    with suppress(ValidationError):
+        item = Item.parse(label)
+        return None if _has_a_power(scenario, item) else item.with_count(min(item.count, _MOST_OF_A_KIND))
+    return None
 
 
-def _has_a_power(scenario: Scenario, item: str) -> bool:
+def _has_a_power(scenario: Scenario, item: Item) -> bool:
     """Nobody starts with what the plot rests on, the key to a puzzle, a usable item, or what meets a secret aim."""
     ways = [way.uses for scene in scenario.scenes for goal in scene.goals for way in goal.ways if way.uses]
     prized = [*(each.item for each in scenario.usable), *(aim.holds for aim in scenario.aims if aim.holds)]
-    return any(items.is_same(item, other) for other in [*plot_items(scenario), *ways, *prized])
+    return any(map(item.is_like, [*plot_items(scenario), *ways, *prized]))

@@ -15,6 +15,7 @@ from bot.game.play import extras
 from bot.game.rules.goals import Course
 from bot.game.scenario import PLAIN_CHOICES, Rating, Scenario
 from bot.game.settings import REPLY_WORDS, Settings
+from bot.game.story.effects import SAME_AS, SOMEONE_NEW
 from bot.game.turn import Plan, Turn
 from bot.narrator import plan_text, wanted
 from bot.narrator.request import Message
@@ -76,7 +77,9 @@ def stats_rules(scenario: Scenario, opening: str, *, items: bool = True) -> list
         *(f"{escape(m.name)}: +N or -N{f' ({escape(m.meaning)})' if m.meaning else ''}" for m in scenario.meters),
         "" if scenario.scenes and all(scene.location for scene in scenario.scenes) else "location: the new place",
         "gained: an item that they took\nlost: an item that they lost or used up" if items else "",
-        "met: a new person's name, and who they are" if items else "",
+        f'met: a person\'s name, who they are | "{SOMEONE_NEW}", or "{SAME_AS}" and their name on record'
+        if items
+        else "",
         "flag: name = true" if any(flag.claimed_from for flag in scenario.flags) else "",
     ]
     return [line for line in lines if line]
@@ -94,7 +97,7 @@ def reply_of(scenario: Scenario, turn: Turn, *, apart: bool = False) -> str:
     """A turn as the model should have written it, so that it does not learn from its own mistakes."""
     if apart:
         return escape(turn.narration)
-    told = [escape(turn.narration), "[STATS]", *(escape(claim.stats_line) for claim in turn.claims)]
+    told = [escape(turn.narration), "[STATS]", *(escape(claim.stats_line) for claim in turn.claims if claim.stats_line)]
     # An empty list would teach the model to offer none from then on.
     choices = turn.choices or scenario.choices or PLAIN_CHOICES
     actions = [

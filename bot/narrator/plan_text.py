@@ -1,6 +1,5 @@
 """The engine's decisions, put as story. The word "dice" in a prompt puts dice into the tale."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -10,11 +9,12 @@ from bot.game.rules.offers import Offer
 from bot.game.rules.route import scene_at
 from bot.game.rules.rulings import WOUNDED
 from bot.game.scenario import Scenario
-from bot.game.story.effects import Clue, Effect, Gain, Lose, Tell
+from bot.game.story.effects import Clue, Effect, Gain, Lose
 from bot.game.story.heroes import Hero, Skill
+from bot.game.story.items import labels
 from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
-from bot.game.turn import Act, Aside, Plan
+from bot.game.turn import Act, Plan
 
 _RESULTS = {
     "triumph": "It works better than anyone hoped.",
@@ -25,6 +25,7 @@ _RESULTS = {
 _MANNERS = {"sure": "simply", "safe": "carefully", "risky": "cleverly", "bold": "daringly"}
 _SKILLS = {"might": "strength", "grace": "stealth or agility", "wits": "looking or thinking", "charm": "talk"}
 _RECENT_CLUES = 8
+_NO_BRACKETS = str.maketrans("", "", "()")
 EXAMPLES = {"Bribe the astronaut": ("quietly", "talk"), "Vault onto the passing rocket": ("swiftly", "agility")}
 """Options that no story is likely to have, so that a copy of one can be thrown away."""
 OPENER = "Let's"
@@ -35,7 +36,7 @@ MEANS: dict[str, Skill] = {"talk": "charm", "force": "might", "stealth": "grace"
 
 def cue(scenario: Scenario, plan: Plan) -> str:
     """What a turn was asked to tell. This much stays in the prompt's history."""
-    lines = [f"Already happened: {told}" for aside in plan.asides if (told := _aside(aside, plan.state))]
+    lines = [f"Already happened: {told}" for aside in plan.asides if (told := aside.cue(plan.state))]
     lines += [f'{speech.hero or "One of the group"} says: "{speech.text}"' for speech in plan.said]
     lines += [line for act in plan.acts if (line := _deed(act, plan))]
     lines += [f"Then: They achieve this: {_sentence(goal)}" for goal in plan.achieved]
@@ -48,27 +49,6 @@ def cue(scenario: Scenario, plan: Plan) -> str:
     if plan.ending:
         lines.append(f"Then the story ends: {plan.ending.finale}")
     return "\n".join(lines)
-
-
-def exchange(aside: Aside) -> str:
-    words = "".join(f': "{speech.text}"' for speech in aside.said) or "."
-    return (
-        f'{aside.hero or "One of the group"} spoke to {aside.listener}{words} {aside.listener} said: "{aside.answer}"'
-    )
-
-
-def _aside(aside: Aside, state: State) -> str:
-    """The host's note is left out, since it is for one turn only."""
-    if aside.kind == "talk":
-        return exchange(aside)
-    if aside.kind in ("note", "help"):
-        return ""
-    if aside.kind == "use":
-        # The first effect only uses the item up.
-        return f"{aside.deed} {_events(aside.effects[1:], state)}".strip()
-    purpose = [f'It was for: "{speech.text}"' for speech in aside.said]
-    learnt = [f"They learnt: {effect.clue}" for effect in aside.effects if isinstance(effect, Clue)]
-    return " ".join([aside.deed, *purpose, *learnt, *(e.tell for e in aside.effects if isinstance(e, Tell))])
 
 
 def _sentence(text: str) -> str:
@@ -102,8 +82,9 @@ def _reach(act: Act, plan: Plan) -> str:
     return "It goes only as far as is plausible, and settles nothing."
 
 
-def scene(course: Course, state: State, *, secrets: bool = True) -> list[str]:
-    """What a game master keeps behind the screen."""
+def scene(course: Course, state: State, *, secrets: bool = True, drawn: bool = True) -> list[str]:
+    """What a game master keeps behind the screen. Without `drawn`, it is the same whichever secret was drawn."""
+    state = state if drawn else state.but(flags=tuple(set(state.flags) - set(course.scenario.secrets)))
     here, over = course.scene(state), state.finished and not state.detour
     about = [] if over else [here.setting]
     lines = [" ".join(filter(None, ["Place:", state.location and _sentence(state.location), *about]))]
@@ -141,7 +122,7 @@ def standing(course: Course, plan: Plan, *, whole: bool = True) -> list[str]:
         acting = {act.hero for act in plan.acts}
         lines.append(f"Heroes: {'; '.join(sheet(h, state, whole=whole and h.name in acting) for h in plan.party)}.")
     if state.inventory and whole:
-        lines.append(f"Carried: {', '.join(state.inventory)}.")
+        lines.append(f"Carried: {', '.join(labels(state.inventory))}.")
     if scenario.meters:
         lines.append("; ".join(f"{m.name} is {state.meters[m.name]} of {m.max}" for m in scenario.meters) + ".")
     if course.timed and state.clock >= 50:
@@ -185,7 +166,7 @@ def leads(offers: Sequence[Offer]) -> list[str]:
         assert offer
         new_goal = offer.goal and (before is None or before.goal != offer.goal)
         heading = f"Goal: {offer.goal.goal.text.rstrip('.')}\n" if new_goal and offer.goal else ""
-        tool = offer.uses and f"using the {re.sub('[()]', '', offer.uses)}"
+        tool = offer.uses and f"using the {offer.uses.label.translate(_NO_BRACKETS)}"
         manner = tool or (f"by {_SKILLS[offer.skill]}" if offer.skill else _MANNERS[offer.risk])
         lines.append(f"{heading}{number}. ({manner})")
     return lines

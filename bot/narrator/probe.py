@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game.story.effects import Gain, Lose
+from bot.game.story.items import Item
 from bot.narrator.replies import naming, prose, stats
 from bot.narrator.request import Message, Request
 
@@ -87,12 +88,12 @@ def passes(text: str) -> bool:
 
 def mistakes(block: str, case: Case) -> int:
     """The real changes that the block misses, and the false ones that the game would take from it."""
-    claims = stats.item_claims(block, case.scene, case.carried)
-    gained = [c.gain for c in claims if isinstance(c, Gain)]
-    lost = [c.lose for c in claims if isinstance(c, Lose)]
+    claims = stats.item_claims(block, case.scene, [*map(Item.parse, case.carried)])
+    gained = [c.gain.name for c in claims if isinstance(c, Gain)]
+    lost = [c.lose.name for c in claims if isinstance(c, Lose)]
     return _differences(gained, case.gained) + _differences(lost, case.lost)
 
 
 def _differences(claimed: Sequence[str], real: Sequence[str]) -> int:
-    meant = {name: naming.same_item(name, real) for name in claimed}
-    return sum(item is None for item in meant.values()) + len(set(real) - set(meant.values()))
+    meant = {name: naming.same_item(name, [*map(Item.parse, real)]) for name in claimed}
+    return sum(item is None for item in meant.values()) + len({*map(Item.parse, real)} - set(meant.values()))

@@ -31,7 +31,7 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     # A model told of the next place first sets the whole turn there.
     lines = [*remembered, "", cue, "", *scene] if plan.new_scene else [*scene, *remembered, "", cue]
     lines = [*map(escape, lines), "", _what_to_tell(past, plan)]
-    notes = (speech.text for aside in plan.asides if aside.kind == "note" for speech in aside.said)
+    notes = (speech.text for aside in plan.asides if aside.is_private for speech in aside.said)
     lines += [f"The game's host asks this of you, and the players are not to be told: {escape(n)}" for n in notes]
     lines += ["Tell it gently, and leave out anything disturbing."] if gently else []
     lines += [f"Write in {past.language}."] if past.language else []

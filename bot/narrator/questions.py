@@ -6,11 +6,14 @@ question, however it is worded, can draw out anything else.
 
 from collections.abc import Sequence
 
+from bot.game.asides.aside import Aside
+from bot.game.asides.free_moves import Talk
 from bot.game.rules import company, signatures
 from bot.game.rules.goals import Course
 from bot.game.story.heroes import Hero
+from bot.game.story.items import labels
 from bot.game.story.state import State
-from bot.game.turn import Aside, Turn
+from bot.game.turn import Turn
 from bot.narrator import plan_text
 from bot.narrator.past import limits
 from bot.narrator.replies import prose
@@ -50,12 +53,12 @@ def present(
     lists = {
         "Place": [state.location] if state.location else [],
         "Here": [*map(plan_text.person, company.present(course, state))],
-        "Just said": [plan_text.exchange(aside) for aside in asides if aside.kind == "talk"][-_RECENT_EXCHANGES:],
+        "Just said": [aside.cue(state) for aside in asides if isinstance(aside, Talk)][-_RECENT_EXCHANGES:],
         "Goals": [each.goal.text.rstrip(".") for each in course.open_goals(state)],
         "They could": options[:_MOST_OPTIONS],
         "Heroes": [plan_text.sheet(hero, state, whole=hero == asker, gear=True) for hero in party],
         "Health, of 100": health,
-        "In the pack": state.inventory,
+        "In the pack": labels(state.inventory),
         "Meters": [f"{name} {value}" for name, value in state.meters.items()],
     }
     lines = [f"{label}: {'; '.join(values)}." for label, values in lists.items() if values]

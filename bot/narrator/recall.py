@@ -8,9 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
+from bot.game.asides.free_moves import Talk
 from bot.game.matching import COMMON_WORDS
+from bot.game.stemming import stem
 from bot.game.turn import Turn
-from bot.narrator.stemming import stem
 from bot.narrator.text import accented_words, is_unspaced, rough_tokens, sentences, unaccented, words
 
 PassageId = int
@@ -64,7 +65,7 @@ def shortened(text: str, most_bytes: int) -> str:
 
 def passages_of(turn: Turn) -> list[str]:
     passages = [f'{speech.hero or "Someone"} said: "{speech.text}"' for speech in turn.plan.said]
-    passages += [f'{each.listener} said: "{each.answer}"' for each in turn.plan.asides if each.answer]
+    passages += [f'{each.listener} said: "{each.answer}"' for each in turn.plan.asides if isinstance(each, Talk)]
     passage = ""
     for sentence in sentences(turn.narration):
         if len(passage.encode()) >= (_LONGEST_BYTES if _CARRIES_ON.match(sentence) else _SHORTEST_BYTES):

@@ -8,18 +8,18 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.game.asides.aside import Aside
+from bot.game.asides.free_moves import LONGEST_ANSWER, Talk
 from bot.game.rules import company
 from bot.game.story.heroes import Hero
 from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
-from bot.game.turn import Aside
 from bot.narrator import questions, recall
 from bot.narrator.past import Past, limits
 from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape, words
 
-LONGEST_ANSWER = 600
 _ANSWER_TOKENS = 130
 _REMEMBERED = 4
 _QUOTES = '"“”„«»「」'
@@ -36,9 +36,9 @@ class Case(NamedTuple):
 def request(past: Past, state: State, asides: Sequence[Aside], case: Case, recalled: Sequence[str]) -> Request:
     """`asides` are those since the last turn."""
     person, hero = case.listener, case.hero
-    knows = [each.knows for each in company.written_into(past.course, state) if each.name == person.name]
+    knows = [each.knows for each in company.written_into(past.course, state) if person.goes_by(each.name)]
     earlier = [aside for turn in past.turns for aside in turn.plan.asides] + list(asides)
-    exchanges = [aside for aside in earlier if aside.listener == person.name][-_REMEMBERED:]
+    exchanges = [aside for aside in earlier if isinstance(aside, Talk) and aside.who == person.id][-_REMEMBERED:]
     lines = [
         f"You play {person.name} in this story.",
         *recalled,

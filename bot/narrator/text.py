@@ -3,12 +3,10 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import pairwise
 from threading import Lock
-from typing import Literal
 
 from bot.game import matching
-from bot.game.matching import UNSPACED
+from bot.game.matching import ACCENTS, UNSPACED, normalized, without_accents
 
 # Every model family builds its control tokens, and we our block markers, from these brackets.
 _INERT = str.maketrans("<>[]{}", "‹›()()")
@@ -18,9 +16,6 @@ _ENOUGH_TO_TELL = 1000
 _CLEAR_LEAD = 8
 # Two threads that came first together would each load the detector.
 _DETECTOR = Lock()
-# Normalising sorts a run of combining marks in quadratic time. No script needs a run this long.
-_LONG_RUN = re.compile(r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f]){30}")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?…][\"”’'»])\s+|(?<=[。！？])(?![」』])\s*|\n+")
 
 
@@ -45,23 +40,16 @@ def without_emoji(text: str) -> str:
 
 def accented_words(text: str) -> list[str]:
     """Like `words`, for a stemmer, which needs the accents."""
-    return _WORD.findall(_ACCENT.sub("", _normalized("NFKC", text.casefold())))
+    return _WORD.findall(normalized("NFKC", text.casefold()).translate(ACCENTS))
 
 
 def cased_words(text: str) -> list[str]:
     """Like `words`, in their own letter case."""
-    return _WORD.findall(_normalized("NFC", _ACCENT.sub("", _normalized("NFKD", text))))
-
-
-def _normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
-    if text.isascii():
-        return text
-    cuts = [0, *(run.end() for run in _LONG_RUN.finditer(text)), len(text)]
-    return "".join(unicodedata.normalize(form, text[start:end]) for start, end in pairwise(cuts))
+    return _WORD.findall(without_accents(text))
 
 
 def unaccented(text: str) -> str:
-    return _normalized("NFC", _ACCENT.sub("", _normalized("NFKD", text.casefold())))
+    return without_accents(text.casefold())
 
 
 def is_unspaced(word: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from bot.old_formats import Json, scenario_1, story_1
+from bot.old_formats import Json, scenario_1, story_1, story_2
 
 
 class Malformed(Exception):
@@ -36,7 +36,27 @@ def _from_1(old: Json) -> Json:
     return old | {"scenario": scenario, "turns": turns}
 
 
-STEPS: dict[int, Callable[[Json], Json]] = {1: _from_1}
+def _adventure_from_2(old: Json, *within: str | int) -> Json:
+    turns = []
+    with _reading(*within, "turns"):
+        for number, turn in enumerate(old["turns"]):
+            with _reading(*within, "turns", number):
+                turns.append(story_2.turn(turn))
+    with _reading(*within, "asides"):
+        heroes = old.get("heroes", [])
+        names = [hero["name"] for hero in heroes]
+        # A loaded game seats only one of the heroes who made them.
+        asides = [story_2.aside(each, names) | {"newcomers": heroes} for each in old.get("asides", ())]
+    return old | {"turns": turns, "asides": asides}
+
+
+def _from_2(old: Json) -> Json:
+    with _reading("earlier"):
+        earlier = [_adventure_from_2(each, "earlier", place) for place, each in enumerate(old.get("earlier", ()))]
+    return _adventure_from_2(old) | {"earlier": earlier}
+
+
+STEPS: dict[int, Callable[[Json], Json]] = {1: _from_1, 2: _from_2}
 """By the version that each reads, oldest first. Each gives the next version."""
 
 

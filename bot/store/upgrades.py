@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from bot.old_formats import Json, scenario_1, story_1
+from bot.old_formats import Json, scenario_1, story_1, story_2
 
 
 def _on_text(step: Callable[..., Json]) -> Callable[..., str]:
@@ -18,4 +18,6 @@ FUNCTIONS = {
     "scenario_from_1": _on_text(scenario_1.scenario),
     "turn_from_1": _on_text(story_1.turn),
     "game_from_1": _on_text(story_1.game),
+    "turn_from_2": _on_text(story_2.turn),
+    "game_from_2": _on_text(story_2.game),
 }

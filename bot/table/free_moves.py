@@ -1,49 +1,60 @@
 """What a person can do between turns without a vote, the same from every front end."""
 
 from collections.abc import Callable
+from typing import Concatenate, ParamSpec
 
+from bot.game.asides.aside import Aside, Situation
+from bot.game.asides.free_moves import Talk, nobody_called
 from bot.game.errors import Refused
 from bot.game.game import Game
-from bot.game.play import seating, voting
-from bot.game.play.asides import corrections, replay
-from bot.game.play.asides.corrections import Correction
-from bot.game.play.asides.player import Player
-from bot.game.story.items import Item
-from bot.game.turn import Aside
-from bot.narrator import talk
+from bot.game.play import replay, seating, voting
+from bot.game.players import tidy
+from bot.game.rules import company
+from bot.game.story.people import Acquaintance
+from bot.narrator import listeners, talk
 from bot.narrator.replies import checks
 from bot.table.moves import Moves
 from bot.view import asides
 from bot.view.views import AsideView
+
+_Details = ParamSpec("_Details")
 
 
 class FreeMoves:
     def __init__(self, moves: Moves) -> None:
         self._table, self._actor, self._turn = moves.table, moves.actor, moves.turn
 
-    async def give(self, item: str | Item, number: int | None, to: str) -> AsideView:
-        return await self._make(lambda player: player.give(item, number, to))
+    async def make(
+        self,
+        checked: Callable[Concatenate[Situation, _Details], Aside],
+        *details: _Details.args,
+        **named: _Details.kwargs,
+    ) -> AsideView:
+        """Makes any free move, from its kind's `checked` and what that takes."""
+        table, made = self._table, list[Aside]()
 
-    async def use(self, item: str | Item, on: str = "") -> AsideView:
-        return await self._make(lambda player: player.use(item, on))
+        def rule(game: Game) -> Game:
+            game = seating.wake(game, seating.seat_for(game, self._actor.person))
+            game = replay.add(game, table.scenario, table.stored_turn, checked(self._now(game), *details, **named))
+            made.append(game.asides[-1])
+            return game
 
-    async def spend(self, item: str | Item, number: int | None, purpose: str = "") -> AsideView:
-        return await self._make(lambda player: player.spend(item, number, purpose))
+        await table.change(rule)
+        return asides.view(made[0])
 
-    async def help(self, friend: str = "") -> AsideView:
-        return await self._make(lambda player: player.help(friend))
-
-    async def signature(self, friend: str = "") -> AsideView:
-        return await self._make(lambda player: player.signature(friend))
+    def check_talk(self) -> None:
+        """Refuses as talking would, before anything has been typed."""
+        Talk.require_open(self._now(self._table.game))
 
     async def talk(self, name: str, words: str, on_words: Callable[[str], None] = lambda _: None) -> AsideView:
         """`on_words` is given the answer so far, each time that it grows."""
-        table, words = self._table, voting.tidy(words)
-        self._player(table.game).listener(name, table.turn.narration)
+        table, name, words = self._table, " ".join(name.split()), tidy(words)
+        Talk.addressed(self._now(table.game), name, table.turn.narration)
         async with table.side_calls.turn_of(self._actor.person.id):
-            game, head, player = await table.for_a_prompt(), table.turn, self._player(table.game)
-            listener = player.listener(name, head.narration)
-            asked = talk.Case(listener, player.hero, words)
+            game, head, now = await table.for_a_prompt(), table.turn, self._now(table.game)
+            known = Talk.addressed(now, name, head.narration)
+            listener = known or await self._identify(game, now, name, head.narration)
+            asked = talk.Case(listener, now.hero, words)
             request = await table.turn_writer.context_builder.for_talk(game, head, asked)
             job = await table.side_calls.run(game, request, lambda text: on_words(talk.visible(text, listener)))
             answer, regard = talk.read(job.text, listener)
@@ -56,17 +67,32 @@ class FreeMoves:
                 answer = checks.story_in(answer, check.text, trusted=True)
             if not answer:
                 raise Refused(f"{listener.name} gave no answer, and the exchange is not spent. Try other words.")
-            if table.game.telling or table.game.head != head.id:
-                raise Refused(f"The story moved on before {listener.name} could answer.")
-            return await self._make(lambda player: player.talk(listener, words, answer, regard or 0), head.id)
 
-    async def correct(self, correction: Correction) -> AsideView | None:
-        """None where the narrator is to tell it."""
+            def checked(latest: Situation) -> Talk:
+                if table.game.head != head.id:
+                    raise Refused(moved_on)
+                return Talk.checked(latest, listener, None if known else name, words, answer, regard or 0)
+
+            moved_on = f"The story moved on before {listener.name} could answer."
+            if table.game.telling:
+                raise Refused(moved_on)
+            return await self.make(checked)
+
+    async def _identify(self, game: Game, now: Situation, name: str, narration: str) -> Acquaintance:
+        """Whom the last scene means by a name that is not on record. It may as well be a mallet."""
+        here = company.present(now.course, now.state)
+        job = await self._table.side_calls.run(game, listeners.request(name, narration, here, now.party))
+        if (listener := listeners.read(job.text, name, here, now.party)) is None:
+            raise nobody_called(now)
+        return listener
+
+    async def correct(self, kind: str, subject: str, value: str = "") -> AsideView | None:
+        """Makes one of the host's corrections. None where the narrator is to tell it."""
         table, made = self._table, list[Aside]()
 
         def rule(game: Game) -> Game:
             game.require_current(self._turn)
-            game = corrections.make(game, table.scenario, table.stored_turn, self._actor, correction)
+            game = replay.correct(game, table.scenario, table.stored_turn, self._actor, kind, subject, value)
             made.extend(() if game.telling else game.asides[-1:])
             return game
 
@@ -80,24 +106,13 @@ class FreeMoves:
         def rule(game: Game) -> Game:
             game.require_host(self._actor)
             game.require_current(self._turn)
-            if undone := corrections.undo(game, table.scenario, table.stored_turn, self._actor):
+            if undone := replay.undo_correction(game, table.scenario, table.stored_turn, self._actor):
                 return undone
             raise Refused("There is no correction to undo.")
 
         await table.change(rule)
 
-    def _player(self, game: Game, turn: int | None = None) -> Player:
-        voting.open_to_votes(game, turn or self._turn)
-        return Player(game, self._table.scenario, self._table.turn.state, self._actor)
-
-    async def _make(self, move: Callable[[Player], Aside], turn: int | None = None) -> AsideView:
-        table, made = self._table, list[Aside]()
-
-        def rule(game: Game) -> Game:
-            game = seating.wake(game, seating.seat_for(game, self._actor.person))
-            game = replay.add(game, table.scenario, table.stored_turn, move(self._player(game, turn)))
-            made.append(game.asides[-1])
-            return game
-
-        await table.change(rule)
-        return asides.view(made[0])
+    def _now(self, game: Game) -> Situation:
+        voting.open_to_votes(game, self._turn)
+        seating.seat_for(game, self._actor.person)
+        return replay.situation(game, self._table.scenario, self._table.turn.state, self._actor)

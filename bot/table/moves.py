@@ -7,8 +7,8 @@ from typing import Any, get_args
 from bot.game.access import ratings, spoilers
 from bot.game.errors import Refused, accepts
 from bot.game.game import Actor, Game
-from bot.game.play import extras, lifecycle, revision, seating, voting
-from bot.game.play.asides import replay
+from bot.game.play import extras, lifecycle, replay, revision, seating, voting
+from bot.game.players import MAX_ACTION, tidy
 from bot.game.plot import Risk
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course
@@ -27,7 +27,7 @@ MAX_FACTS = 12
 _RISKS = (*get_args(Risk), "impossible")
 MAX_SUMMARY = chapters.LONGEST_SUMMARY
 # Limits are in bytes, because a character of Japanese costs several times the tokens of one in English.
-_MAX_FACT_BYTES = MAX_FACTS * voting.MAX_ACTION
+_MAX_FACT_BYTES = MAX_FACTS * MAX_ACTION
 
 
 class Moves:
@@ -86,7 +86,7 @@ class Moves:
 
     async def make_hero(self, name: str, sentence: str) -> Hero:
         """From a player's description. If the model cannot help, they get a plain hero who is all that they wrote."""
-        hero, table = new_hero.plain(name, voting.tidy(sentence)), self.table
+        hero, table = new_hero.plain(name, tidy(sentence)), self.table
         seating.join(self._unfinished(table.game), self._scenario, self._person, hero)
         async with table.side_calls.turn_of(self._person.id):
             with suppress(ModelError):
@@ -116,14 +116,23 @@ class Moves:
         await self.table.change(lambda game: voting.vote(self._open(game), self._person, option, self._now()))
 
     async def write_in(self, text: str) -> None:
-        await self.table.change(lambda game: voting.write_in(self._open(game), self._person, text, self._now()))
+        def rule(game: Game) -> Game:
+            after = voting.write_in(self._open(game), self._person, text, self._now())
+            for option in voting.unruled(after.ballot) if after.ballot else ():
+                if game.ballot and option not in game.ballot.options:
+                    self.table.referee.require_room(option)
+            return after
+
+        await self.table.change(rule)
 
     async def odds(self, text: str) -> RulingView:
         """How an action would be ruled. Nothing goes on the ballot."""
-        game, text = self.table.game, voting.tidy(text, voting.longest_action(self.table.game.settings))
+        game, text = self.table.game, tidy(text, voting.longest_action(self.table.game.settings))
         option = voting.listed_as(voting.open_to_votes(game, self.turn), self._person, text)
         option = option or voting.written_by(self._person, text)
-        option = option.but(ruling=option.ruling or await self.table.referee.rule(option))
+        if option.ruling is None:
+            self.table.referee.require_room(option)
+            option = option.but(ruling=await self.table.referee.rule(option))
         view = goals.ruling(Course(self._scenario, game.settings), game, self.table.turn.state, option)
         assert view
         return view
@@ -226,7 +235,7 @@ class Moves:
     async def remember(self, text: str) -> Fact:
         """Pinned at once for the host, and on the host's approval for anyone else."""
         async with self.table.lock:
-            game, text = self.table.game, voting.tidy(text)
+            game, text = self.table.game, tidy(text)
             lifecycle.require_playing(game)
             if not (by_host := game.hosted_by(self.actor)):
                 seating.seat_for(game, self._person)
@@ -269,7 +278,7 @@ class Moves:
         table, hero = self.table, seating.seat_for(self.table.game, self._person).hero
         async with table.side_calls.turn_of(self._person.id):
             builder = table.turn_writer.context_builder
-            request = await builder.for_question(table.game, table.turn, voting.tidy(question), hero)
+            request = await builder.for_question(table.game, table.turn, tidy(question), hero)
             job = await table.side_calls.run(table.game, request)
         return questions.read(job.text)
 

@@ -11,9 +11,9 @@ from bot.game.access.rights import has_rights
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.play import extras, lifecycle, revision, seating
+from bot.game.players import Person
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
-from bot.game.turn import Person
 from bot.store.database import StoreError
 from bot.table import deadlines
 from bot.table.downtime import BEAT_SECONDS

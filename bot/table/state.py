@@ -13,8 +13,7 @@ from typing import Self
 from bot.game.access import ratings
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
-from bot.game.play import extras, lifecycle, revision, slow_votes, voting
-from bot.game.play.asides import corrections, replay
+from bot.game.play import extras, lifecycle, replay, revision, slow_votes, voting
 from bot.game.scenario import Scenario
 from bot.game.turn import Turn
 from bot.memory.recap import recap
@@ -107,7 +106,7 @@ class TableState(ABC):
                 await self.services.store.games.undo(game, self.turn)
                 self.head = parent
             else:
-                uncorrected = corrections.undo(game, self.scenario, self.stored_turn, actor)
+                uncorrected = replay.undo_correction(game, self.scenario, self.stored_turn, actor)
                 game = uncorrected or revision.stop_the_telling(game, actor, self.turn)
                 await self.services.store.games.save(game)
             self._set_game(game)

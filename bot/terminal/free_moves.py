@@ -1,49 +1,45 @@
 """Reading the terminal's commands for free moves, talk and corrections."""
 
 import re
+from collections.abc import Iterable, Sequence
 
+from bot.game import matching
+from bot.game.asides import corrections
+from bot.game.asides.corrections import Detail
+from bot.game.asides.free_moves import GiveItem, Help, SpendItem, UseItem, UseSignature
 from bot.game.errors import Refused
-from bot.game.play.asides.corrections import Correction
-from bot.game.story import items
 from bot.table.facades.views import Views
 from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves
 from bot.view.journal import Page
 from bot.view.views import AsideView
 
-_FIXES = (
-    "add ITEM [to HERO]",
-    "remove ITEM",
-    "health [HERO] N",
-    "condition [HERO] WORDS",
-    "person NAME[: WHO]",
-    "gone NAME",
-    "regard NAME WORD",
-    "goal N STEPS",
-    "place NAME",
-    "scene N",
-    "note TEXT",
-)
-
 
 def _page(heading: str, aside: AsideView | None) -> Page | None:
     return {heading: aside.lines} if aside else None
 
 
-def _heroes(moves: Moves) -> list[str]:
-    return [hero.casefold() for hero in Views(moves.table).sheet(moves.actor).party]
+def _ending_in(choices: Iterable[str], text: str, separator: str) -> tuple[str, str]:
+    """Parts "key to the vault to Bram" at its last separator, if one of the choices follows."""
+    before, found, last = text.rpartition(separator)
+    return (before, last) if found and matching.meant(last, choices, lambda choice: [choice]) else (text, "")
 
 
 def _with_hero(moves: Moves, text: str, word: str) -> tuple[str, str]:
-    """Parts "key to the vault to Bram" at its last "to", if a hero's name follows."""
-    item, found, name = text.rpartition(f" {word} ")
-    return (item, name) if found and name.strip().casefold() in _heroes(moves) else (text, "")
+    return _ending_in(Views(moves.table).sheet(moves.actor).party, text, f" {word} ")
 
 
-def _after_hero(moves: Moves, text: str) -> tuple[str, str]:
-    """Parts "Bram caked in mud" after the hero's name, which a lone hero can leave out."""
-    names = [name for name in _heroes(moves) if f"{text.casefold()} ".startswith(f"{name} ")]
-    length = max(map(len, names), default=0)
+def _details_in(text: str, details: Sequence[Detail], separator: str) -> tuple[str, str]:
+    """A correction's subject and value. A lone hero can leave their name out."""
+    subject, *value = details
+    if not value:
+        return text, ""
+    if value[0].choices is not None:
+        return _ending_in(value[0].choices, text, separator)
+    if subject.choices is None:
+        return text.partition(separator)[::2]
+    begun = (each for each in subject.choices if f"{text.casefold()} ".startswith(f"{each.casefold()} "))
+    length = max(map(len, begun), default=0)
     return text[:length], text[length:]
 
 
@@ -54,24 +50,24 @@ async def sheet(moves: Moves, _: str) -> Page:
 async def give(moves: Moves, text: str) -> Page | None:
     item, hero = _with_hero(moves, text, "to")
     item = item if hero else text.rpartition(" to ")[0] or text
-    return _page("Done", await FreeMoves(moves).give(item, items.split(item)[0], hero))
+    return _page("Done", await FreeMoves(moves).make(GiveItem.checked, item, None, hero))
 
 
 async def use(moves: Moves, text: str) -> Page | None:
-    return _page("Done", await FreeMoves(moves).use(*_with_hero(moves, text, "on")))
+    return _page("Done", await FreeMoves(moves).make(UseItem.checked, *_with_hero(moves, text, "on")))
 
 
 async def spend(moves: Moves, text: str) -> Page | None:
     item, *purpose = re.split(" on | for ", text, maxsplit=1)
-    return _page("Done", await FreeMoves(moves).spend(item, items.split(item)[0], *purpose))
+    return _page("Done", await FreeMoves(moves).make(SpendItem.checked, item, None, *purpose))
 
 
 async def assist(moves: Moves, text: str) -> Page | None:
-    return _page("Done", await FreeMoves(moves).help(text))
+    return _page("Done", await FreeMoves(moves).make(Help.checked, text))
 
 
 async def signature(moves: Moves, text: str) -> Page | None:
-    return _page("Done", await FreeMoves(moves).signature(text))
+    return _page("Done", await FreeMoves(moves).make(UseSignature.checked, text))
 
 
 async def talk(moves: Moves, text: str) -> Page:
@@ -89,20 +85,11 @@ async def undo(moves: Moves, _: str) -> Page | None:
 
 
 async def fix(moves: Moves, text: str) -> Page | None:
-    kind, _, rest = text.partition(" ")
-    match kind.lower():
-        case "add":
-            subject, value = _with_hero(moves, rest, "to")
-        case "person":
-            subject, _, value = rest.partition(":")
-        case "condition":
-            subject, value = _after_hero(moves, rest.strip())
-        case "health" | "regard" | "goal":
-            subject, _, value = rest.strip().rpartition(" ")
-        case "remove" | "gone" | "place" | "scene" | "note":
-            subject, value = rest, ""
-        case "":
-            return {"Corrections": [f"/fix {usage}" for usage in _FIXES]}
-        case _:
-            raise Refused(f"There is no /fix {kind}. /fix alone lists the corrections.")
-    return _page("Done", await FreeMoves(moves).correct(Correction(kind.lower(), subject, value)))
+    typed, _, rest = text.partition(" ")
+    if not typed:
+        return {"Corrections": [f"/fix {name} {kind.usage}" for name, kind in corrections.KINDS.items()]}
+    if (name := typed.lower()) not in corrections.KINDS:
+        raise Refused(f"There is no /fix {typed}. /fix alone lists the corrections.")
+    details = Views(moves.table).correctable(moves.actor)[name]
+    subject, value = _details_in(rest.strip(), details, corrections.KINDS[name].separator)
+    return _page("Done", await FreeMoves(moves).correct(name, subject, value))

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.game.asides.aside import Aside
 from bot.game.errors import accepts
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.play import extras, lifecycle, revision, seating, voting
 from bot.game.play.campaign import carrying
+from bot.game.players import Speech
 from bot.game.rules import company, rulings
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.story.heroes import Hero
+from bot.game.story.items import labels
 from bot.game.story.state import State
-from bot.game.turn import Act, Aside, Option, Plan, Ruling, Speech, Turn
+from bot.game.turn import Act, Option, Plan, Ruling, Turn
 from bot.view import asides, captions, goals
 from bot.view.meter_bars import gauges
 from bot.view.views import (
@@ -195,7 +198,7 @@ def _heading(number: int, plan: Plan) -> Heading:
 
 def _ruling(act: Act) -> RulingView:
     ruling = act.option.ruling or Ruling()
-    return RulingView(act.aim, ruling.risk, ruling.skill, ruling.uses, captions.aim(act))
+    return RulingView(act.aim, ruling.risk, ruling.skill, ruling.uses.label if ruling.uses else None, captions.aim(act))
 
 
 def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero], since: Sequence[Aside]) -> TurnView:
@@ -209,8 +212,8 @@ def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero
         gauges=tuple(gauges(scenario, game.settings, state, shown.before, party)),
         location=state.location,
         moved=shown.before is None or shown.before.location != state.location,
-        pack=state.inventory,
-        carried=tuple(state.held(party)),
+        pack=tuple(labels(state.inventory)),
+        carried=tuple(labels(state.held(party))),
         achieved=turn.plan.achieved,
         clues=captions.clues(turn),
         finds=captions.finds(turn),

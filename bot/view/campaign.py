@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bot.game.game import Game
 from bot.game.play.campaign import advances, hooks
 from bot.game.story.heroes import Hero
+from bot.game.story.items import labels
 from bot.game.story.state import State
 from bot.view.views import AdvanceView, CampaignView, HookView, InterludeView
 
@@ -44,7 +45,7 @@ def _interlude(game: Game, parts: Sequence[str]) -> InterludeView | None:
         done=interlude.written,
         parts=len(parts),
         error=interlude.error,
-        left_behind=interlude.legacy.left_behind,
+        left_behind=tuple(labels(interlude.legacy.left_behind)),
     )
 
 

@@ -7,16 +7,18 @@ from bot.game.game import Game
 from bot.game.play import voting
 from bot.game.rules import rulings
 from bot.game.rules.goals import Course, OpenGoal
-from bot.game.story import items
 from bot.game.story.effects import Step
+from bot.game.story.items import Item
 from bot.game.story.state import State
-from bot.game.turn import Obstacle, Option, Ruling, Turn
+from bot.game.turn import Objection, Option, Ruling, Turn
 from bot.view.views import GoalView, RulingView
 
-_OBSTACLES: dict[Obstacle | None, str] = {
+_OBJECTIONS: dict[Objection | None, str] = {
     "unreal": "Nobody in this world could do that",
     "missing": "That needs something or someone that is not here",
     "decided": "Say what you try, and the story will say how it goes",
+    "too few": "You do not have that many",
+    "no ruling": "The narrator could not weigh that up, so send it again",
     None: "That cannot be done",
 }
 _MARKS = {"main": "🎯", "foe": "⚔️", "side": "💎"}
@@ -56,22 +58,33 @@ def ruling(course: Course, game: Game, state: State, option: Option) -> RulingVi
     by = f"ruled by {ruled.overruled_by.name}" if ruled.overruled_by else ""
 
     def caption(*, brief: bool) -> str:
-        parts = [*_chance(course, game, state, option, ruled, brief), _purpose(course, state, option, ruled, brief), by]
+        parts = [
+            *_chance(course, game, state, option, ruled, brief),
+            _purpose(course, game, state, option, ruled, brief),
+            by,
+        ]
         return " · ".join(filter(None, parts))
 
     text = goal and goal.goal.text
-    return RulingView(text, ruled.risk, ruled.skill, ruled.uses, caption(brief=False), caption(brief=True))
+    return RulingView(
+        text,
+        ruled.risk,
+        ruled.skill,
+        ruled.uses.label if ruled.uses else None,
+        caption(brief=False),
+        caption(brief=True),
+    )
 
 
 def _chance(course: Course, game: Game, state: State, option: Option, ruled: Ruling, brief: bool) -> list[str]:
     """When everyone acts, an offered option's chance is before each hero's own skill."""
     if option.is_impossible:
-        return ["Impossible", _OBSTACLES[ruled.obstacle]]
+        return ["Not ruled on" if ruled.objection == "no ruling" else "Impossible", _OBJECTIONS[ruled.objection]]
     if option.kind in ("control", "finale"):
         return []
     anyone = game.settings.mode == "everyone" and len(game.party) > 1 and option.kind != "written"
     hero = None if anyone else voting.pick_for(game, state, option).hero
-    item = [_item(course, state, option, ruled, ruled.uses)] if ruled.uses else []
+    item = [_item(ruled, ruled.uses)] if ruled.uses else []
     if (odds := rulings.odds(course, option, hero, state)) is None:
         return ["Sure" if course.scenario.dice else "", *item]
     suits = hero is not None and ruled.skill in (hero.skill, *hero.advances)
@@ -80,26 +93,24 @@ def _chance(course: Course, game: Game, state: State, option: Option, ruled: Rul
     return [f"{ruled.risk.capitalize()}{' ' if brief else ' · '}{odds}%", skill, *item, *hindrances]
 
 
-def _item(course: Course, state: State, option: Option, ruled: Ruling, held: str) -> str:
-    if not ruled.spends:
-        return f"with {held}"
-    goal = course.open_goal(state, ruled.goal)
-    asked = goal.goal.ways[ruled.way].uses if goal and ruled.way is not None else None
-    share = asked or items.with_count(held, items.number_named(option.text, held))
-    return f"{'gives' if ruled.gift else 'spends'} {share}"
+def _item(ruled: Ruling, held: Item) -> str:
+    return f"{'gives' if ruled.to else 'spends'} {held.with_count(ruled.amount)}" if ruled.spends else f"with {held}"
 
 
-def _purpose(course: Course, state: State, option: Option, ruled: Ruling, brief: bool) -> str:
+def _purpose(course: Course, game: Game, state: State, option: Option, ruled: Ruling, brief: bool) -> str:
     if option.control and option.control.gives_up and course.way_out(state) is not None:
         return "Gives up on this scene, and costs time"
     goals = course.open_goals(state)
     if (goal := course.open_goal(state, ruled.goal)) is None:
         return "for no goal" if goals and option.kind in ("story", "written") and not option.is_impossible else ""
     worth = rulings.worth(option, goal)
+    # When everyone acts, the heroes share a turn's steps. An author's way is not shared.
+    shared = game.settings.mode == "everyone" and len(game.party) > 1 and worth > 1 and ruled.way is None
+    steps = f"+1 to {worth}" if shared else f"+{worth}"
     if len(goals) == 1:
-        return f"+{worth} step{'s' * (worth != 1)}"
+        return f"{steps} step{'s' * (worth != 1)}"
     at_a_fork = sum(not each.goal.side for each in goals) > 1
-    gain = "ends the scene" if at_a_fork and not goal.goal.side and worth == goal.left else f"+{worth}"
+    gain = "ends the scene" if at_a_fork and not goal.goal.side and worth == goal.left and not shared else steps
     if brief:
         return f"{gain} {_mark(course, state, goal)}"
     return f"{gain} → {goal.goal.text.rstrip('.')}" if goal.goal.side or at_a_fork else f"{gain} main goal"

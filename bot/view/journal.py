@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from bot.game import matching
 from bot.game.game import Game
 from bot.game.play import voting
 from bot.game.rules import company, rulings
 from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
+from bot.game.story.items import labels
 from bot.game.story.people import REGARD
 from bot.game.story.state import State
 from bot.game.turn import Act, Turn
@@ -41,7 +43,7 @@ def party(scenario: Scenario, game: Game, state: State) -> Page:
             about = sheet.about(Course(scenario, game.settings), state, hero)
             page[f"{hero.name}, {hero.role}"] = [player, *about] if len(game.seats) > 1 else about
     page = page or {"At the table": [", ".join(seat.player.name for seat in game.seats)]}
-    return page | ({"In the pack": [", ".join(state.inventory)]} if state.inventory else {})
+    return page | ({"In the pack": [", ".join(labels(state.inventory))]} if state.inventory else {})
 
 
 def places(state: State) -> list[str]:
@@ -89,7 +91,10 @@ def _people(course: Course, state: State, noted: Sequence[str]) -> list[str]:
         where = "here" if each in here else each.place and f"met at {each.place}"
         notes = ", ".join(filter(None, [where, REGARD[each.regard] if each.regard else None]))
         lines.append(f"{each.name}{f' ({notes})' if notes else ''}{f': {each.about}' if each.about else ''}")
-    return [*lines, *(line for line in noted if not any(rulings.has_word(line[:40], each.name) for each in met))]
+    return [
+        *lines,
+        *(line for line in noted if not any(matching.names(line[:40], name) for each in met for name in each.names)),
+    ]
 
 
 def _story(course: Course, state: State, recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]) -> Page:
@@ -114,7 +119,11 @@ def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
     suited = [(o, hero) for o, hero in picks if hero and o.ruling and o.ruling.goal and o.ruling.skill == hero.skill]
     if best := max(suited, key=lambda pick: rulings.odds(course, pick[0], pick[1], state) or 100, default=None):
         lines.append(f"{best[1].name} is good at {best[1].skill}, which helps with: {best[0].text}")
-    ways = [way for goal in course.open_goals(state) for way in rulings.open_ways(goal, state, ballot.party).values()]
+    ways = [
+        way
+        for goal in course.open_goals(state)
+        for way in rulings.open_ways(course, goal, state, ballot.party).values()
+    ]
     if hidden := [way for way in ways if not way.shown]:
         how = "with something that you carry" if any(way.uses for way in hidden) else "that is not on the ballot"
         lines.append(f"There is a better way {how}. Write an action of your own.")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from bot.game.story.heroes import Hero
-from bot.game.story.items import Item
+from bot.game.story.items import Held
 from bot.view.meter_bars import Gauge
 
 
@@ -26,7 +26,7 @@ class Said(NamedTuple):
 
 
 class AsideView(NamedTuple):
-    kind: str
+    mark: str
     caption: str
     clues: tuple[str, ...]
     said: Said | None
@@ -275,13 +275,16 @@ TableView = LobbyView | TellingView | VoteView | LastView
 class ItemView(NamedTuple):
     key: str
     """Short enough for a button's id."""
-    held: Item
-    number: int
+    held: Held
     has_an_effect: bool
 
     @property
     def label(self) -> str:
-        return self.held.label
+        return self.held.item.label
+
+    @property
+    def number(self) -> int:
+        return self.held.item.count
 
     @property
     def in_the_pack(self) -> bool:

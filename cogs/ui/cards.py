@@ -34,7 +34,6 @@ _MOST_PIPS = 10
 # With more than this, a card would pass Discord's 40 components.
 _VOTE_BUTTONS = 10
 _A_ROW = 5
-_ASIDE_MARKS = {"correction": "🛠️", "note": "🛠️", "signature": "💫", "help": "🤝"}
 
 
 def _card(frame: Frame, heading: Sequence[str | None], body: str, tail: Sequence[Item] = ()) -> Card:
@@ -149,7 +148,7 @@ def _bars(turn: TurnView) -> list[str | None]:
 
 def _aside(aside: AsideView) -> str:
     if aside.listener is None:
-        return f"{_ASIDE_MARKS.get(aside.kind, '🎒')} " + "\n".join(map(plain, aside.lines))
+        return f"{aside.mark} " + "\n".join(map(plain, aside.lines))
     lines = [aside.said and _speech(aside.said), f"**{plain(aside.listener)}:** {markup.prose(aside.quoted)}"]
     return "\n".join(f"> {line}" for line in [*lines, small(plain(aside.caption))] if line)
 

@@ -13,17 +13,17 @@ from importlib import resources
 from pathlib import Path
 from statistics import fmean
 
+from bot.game.asides.free_moves import Help, UseSignature
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.play import lifecycle, seating, voting
-from bot.game.play.asides import replay
-from bot.game.play.asides.player import Player
+from bot.game.play import lifecycle, replay, seating, voting
+from bot.game.players import Person
 from bot.game.rules import goals, offers, rulings, signatures, spotlight
 from bot.game.rules.goals import Course
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import TURNS, Settings
 from bot.game.story.effects import SetFlag
-from bot.game.turn import Person, Ruling
+from bot.game.turn import Ruling
 
 SKILLS = ("might", "grace", "wits", "charm")
 LENGTHS = ("short", "medium", "long")
@@ -105,16 +105,16 @@ class View:
 def use_moves(game, scenario, head, option):
     """Everyone helps and uses their signature move as soon as it is of use, and heals when someone is wounded."""
     for seat in game.seats:
-        for kind in ("signature", "help"):
+        for kind in (UseSignature, Help):
             state = replay.amended(game, scenario, head).state
-            player = Player(game, scenario, state, Actor(seat.player))
+            now = replay.situation(game, scenario, state, Actor(seat.player))
             move = seat.hero and signatures.of(scenario, seat.hero)
-            if kind == "signature" and move and move.does == "heal":
+            if kind is UseSignature and move and move.does == "heal":
                 wanted = any(state.health_of(hero.name) <= 60 for hero in game.party)
             else:
                 wanted = option.ruling.risk in ("risky", "bold")
             with suppress(Refused):
-                game = replay.add(game, scenario, head, getattr(player, kind)()) if wanted else game
+                game = replay.add(game, scenario, head, kind.checked(now)) if wanted else game
     return game
 
 

@@ -13,9 +13,9 @@ from bot.cli import config, startup
 from bot.eval.memory_suite.no_narrator import NoNarrator
 from bot.eval.memory_suite.story import doing, stories
 from bot.game.game import Game
+from bot.game.players import Person
 from bot.game.scenario import Lore
 from bot.game.settings import Settings
-from bot.game.turn import Person
 from bot.memory.context import ContextBuilder
 from bot.store import games
 

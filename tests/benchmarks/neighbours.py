@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 from bot.game.game import Game
 from bot.game.play import lifecycle
+from bot.game.players import Speech
 from bot.game.scenario import Lore
 from bot.game.settings import Settings
-from bot.game.turn import Speech
 from bot.library.catalog import Catalog
 from bot.library.guild_library import GuildLibrary
 from bot.store import saves

@@ -12,6 +12,7 @@ from bot.game.play.campaign import advances, carrying
 from bot.game.rules import resolution, rulings, signatures
 from bot.game.rules.goals import Course, first_state
 from bot.game.settings import Settings
+from bot.game.story.items import Item
 from bot.game.turn import Option, Ruling
 from bot.narrator.chapters import Chapter
 from bot.table.campaigns.moves import CampaignMoves
@@ -120,11 +121,11 @@ async def test_prompts_and_states_stop_growing_and_the_first_adventure_stays_in_
 
 def test_what_is_held_is_carried_as_far_as_there_is_room():
     game = Game(host=ANN.person, seed="", settings=Settings(), seats=(Seat(player=ANN.person, hero=HEDDA),))
-    held, pack = tuple(f"ring {n}" for n in range(10)), tuple(f"gem {n}" for n in range(15))
+    held, pack = (tuple(Item(name=f"{name} {n}") for n in range(most)) for name, most in (("ring", 10), ("gem", 15)))
     carried = carrying.carried(game, CRYPT, START.but(belongings={"Hedda": held}, inventory=pack), ())
     [own] = Game.model_validate_json(game.but(roster=carried.roster).model_dump_json()).roster
-    assert START.belongings_of(own.hero) == (*held, "gem 2", "gem 1")
-    assert (carried.pack, carried.left_behind) == (pack[3:], ("gem 0",))
+    assert START.belongings_of(own.hero) == (*held, pack[2], pack[1])
+    assert (carried.pack, carried.left_behind) == (pack[3:], pack[:1])
 
 
 def odds(hero, skill, state=START):

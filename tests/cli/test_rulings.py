@@ -105,16 +105,16 @@ def test_an_action_is_ruled_on_after_strikes_have_paused_the_game(typing):
     assert (nap["turn"], nap["ruling"]["risk"]) == (2, "sure")
 
 
-def test_with_the_server_down_an_action_is_ruled_risky_and_nothing_is_lost(typing, script):
+def test_with_the_server_down_an_action_is_not_ruled_on_and_nothing_is_lost(typing, script):
     def go_down(body):
         script.stop()
         return ""
 
     script.rule = go_down
     opening, odds, failed = typing("/odds I take a nap", "I take a nap")
-    assert odds["ruling"] == {"goal": "Get past the porter", "risk": "risky", "skill": None, "uses": None}
-    assert "/retry" in failed["error"]
-    assert without(failed, "error", "actions") == without(opening, "actions")
+    assert odds["ruling"] == failed["ruling"] == {"goal": None, "risk": "impossible", "skill": None, "uses": None}
+    assert "send it again" in failed["page"]["Ruling"][0]
+    assert without(failed, "page", "ruling") == opening
 
 
 def test_a_person_sees_goals_rulings_clues_and_the_epilogue(hearthtale):

@@ -4,7 +4,7 @@ import pytest
 
 from bot.game.game import Actor
 from bot.game.play import lifecycle
-from bot.game.turn import Person
+from bot.game.players import Person
 from bot.table import privacy
 from tests.campaign.stories import FERRY, HOOKS, campaign_model
 from tests.conftest import eventually

@@ -3,7 +3,7 @@
 import discord
 import pytest
 
-from bot.game.play.voting import MAX_ACTION
+from bot.game.players import MAX_ACTION
 from bot.library.parsing.scenario_file import dump
 from bot.view import journal
 from tests.cogs.test_leaks import member_with, shelve

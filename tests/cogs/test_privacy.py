@@ -4,7 +4,7 @@ import pytest
 from bot.export import save_load
 from bot.export.save_format import read_save, write_save
 from bot.game.game import Actor
-from bot.game.turn import Person
+from bot.game.players import Person
 from bot.table.moves import Moves
 from bot.table.privacy import GRACE_DAYS
 from tests.conftest import eventually

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from contextlib import closing
 
-from bot.game.story import items
 from bot.game.turn import Turn
 from tests.faults import checks
 from tests.faults.checks import words
@@ -49,10 +48,10 @@ class FreeMoves:
             case "talk":
                 return lambda: self._talk(anyone, f"Question no {tag}?")
             case "correction":
-                return lambda: self._make(move, host, _form(f"fixed:{here}:add", subject=f"shell no {tag}"))
+                return lambda: self._make("add", host, _form(f"fixed:{here}:add", subject=f"shell no {tag}"))
             case "undo of a correction":
                 made = await self.make("correction")
-                return (lambda: self._make("correction", host, _click(f"unfix:{here}:"), by=-1)) if made else None
+                return (lambda: self._make("add", host, _click(f"unfix:{here}:"), by=-1)) if made else None
         if (key := await self._key(rower, "tonic" if move == "use" else "coin")) is None:
             return None
         data = {
@@ -127,7 +126,7 @@ class FreeMoves:
             # Not the party, which leaves out a player who missed a vote.
             [hero] = [seat.hero for seat in self._game.seats if seat.hero.name == name]
             old, new = (
-                sum(items.count(label) for label in turn.state.belongings_of(hero) if item in label)
+                sum(each.count for each in turn.state.belongings_of(hero) if item in each.name)
                 for turn in (before, after)
             )
             return new - old

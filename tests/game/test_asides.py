@@ -1,45 +1,50 @@
 import random
+from collections import Counter
+from contextlib import suppress
 
 import pytest
 
+from bot.game.asides.corrections import AddItem, RemoveItem
+from bot.game.asides.free_moves import MOST_FREE_MOVES, GiveItem, Help, SpendItem, Talk, UseItem, UseSignature
 from bot.game.errors import Refused
 from bot.game.game import Actor
-from bot.game.play import lifecycle, seating, slow_votes, voting
-from bot.game.play.asides import corrections, replay
-from bot.game.play.asides.corrections import Correction
-from bot.game.play.asides.player import Player
+from bot.game.play import lifecycle, replay, revision, seating, slow_votes, voting
 from bot.game.rules import aims, company, rulings, signatures
 from bot.game.rules.goals import Course
 from bot.game.scenario import Aim, Usable
 from bot.game.story.effects import Condition, Harm, Shielded
 from bot.game.story.heroes import Hero, Signature
+from bot.game.turn import Plan
 from tests.stories import CRYPT, HEIST
-from tests.support.game_states import ANN, BOB, CY, DEE, HOST, at_the_opening, written
+from tests.support.game_states import ANN, BOB, CY, DEE, HOST, at_the_opening, labelled, written
 
 MEDIC = Hero(name="Wren", role="Medic", skill="charm", belongings=("2 bandages", "6 shillings"))
 STORY = HEIST.but(heroes=(*HEIST.heroes, MEDIC), usable=(Usable(item="bandage", effects=[{"heal": 20}]),))
 
 
+MOVES = {"give": GiveItem, "use": UseItem, "spend": SpendItem, "help": Help, "signature": UseSignature, "talk": Talk}
+
+
 class Play:
     """Ann is Hedda, who acts first. Bob is Oswin, Cy is Tamsin and Dee is Wren."""
 
-    def __init__(self, seed="1", scenario=STORY, **options):
+    def __init__(self, seed="1", scenario=STORY, players=(ANN, BOB, CY, DEE), **options):
         self.scenario = scenario
-        self.game, self.head = at_the_opening(ANN, BOB, CY, DEE, scenario=scenario, seed=seed, **options)
+        self.game, self.head = at_the_opening(*players, scenario=scenario, seed=seed, **options)
 
     @property
     def now(self):
         return replay.amended(self.game, self.scenario, self.head)
 
     def player(self, person):
-        return Player(self.game, self.scenario, self.now.state, Actor(person))
+        return replay.situation(self.game, self.scenario, self.now.state, Actor(person))
 
     def do(self, person, move, *details):
-        self.game = replay.add(self.game, self.scenario, self.head, getattr(self.player(person), move)(*details))
+        self.game = replay.add(self.game, self.scenario, self.head, MOVES[move].checked(self.player(person), *details))
         return self.now.state
 
     def fix(self, *correction, actor=HOST):
-        self.game = corrections.make(self.game, self.scenario, self.head, actor, Correction(*correction))
+        self.game = replay.correct(self.game, self.scenario, self.head, actor, *correction)
         return self.now.state
 
     def plan(self, option="2"):
@@ -54,12 +59,12 @@ def test_a_gift_changes_hands_in_whole_or_in_part():
     play = Play()
     play.do(ANN, "give", "hook", None, "oswin")
     state = play.do(DEE, "give", "shillings", 2, "Oswin")
-    assert state.belongings == {
+    assert labelled(state.belongings) == {
         "Hedda": (),
         "Oswin": ("boat hook", "2 shillings"),
         "Wren": ("2 bandages", "4 shillings"),
     }
-    assert play.plan().state.belongings["Oswin"] == ("boat hook", "2 shillings")
+    assert labelled(play.plan().state.belongings["Oswin"]) == ("boat hook", "2 shillings")
 
 
 @pytest.mark.parametrize(
@@ -87,9 +92,9 @@ def test_what_the_plot_rests_on_cannot_be_spent():
 
 def test_money_is_counted_and_an_item_with_an_effect_is_used_up():
     play = Play(state={"health": {"Oswin": 50}})
-    assert "one coin" in play.do(ANN, "spend", "coins", 3, "a pie").inventory
+    assert "one coin" in labelled(play.do(ANN, "spend", "coins", 3, "a pie").inventory)
     state = play.do(DEE, "use", "bandage", "Oswin")
-    assert (state.health["Oswin"], state.belongings["Wren"][0]) == (70, "1 bandage")
+    assert (state.health["Oswin"], state.belongings["Wren"][0].label) == (70, "1 bandage")
 
 
 def test_an_option_loses_its_bonus_with_its_item_and_keeps_its_votes():
@@ -101,7 +106,7 @@ def test_an_option_loses_its_bonus_with_its_item_and_keeps_its_votes():
 
 def test_free_moves_are_limited_between_turns():
     play = Play()
-    for _ in range(replay.MOST_FREE_MOVES):
+    for _ in range(MOST_FREE_MOVES):
         play.do(DEE, "use", "shillings")
     with pytest.raises(Refused, match="free moves"):
         play.do(DEE, "use", "shillings")
@@ -200,8 +205,8 @@ def test_the_host_corrects_and_undoes(correction, field, expected):
     play = Play()
     with pytest.raises(Refused, match="Only the host"):
         play.fix(*correction, actor=Actor(BOB))
-    assert getattr(play.fix(*correction), field) == expected
-    play.game = corrections.undo(play.game, STORY, play.head, HOST)
+    assert labelled(getattr(play.fix(*correction), field)) == expected
+    play.game = replay.undo_correction(play.game, STORY, play.head, HOST)
     assert play.now == play.head
 
 
@@ -238,7 +243,7 @@ def test_completing_a_goal_or_changing_the_scene_is_told_and_takes_no_time(corre
     play = Play()
     play.fix(*correction)
     state = play.game.telling.plan.state
-    assert (state.scene, state.clock, "brass key" in state.inventory) == (scene, 0, key)
+    assert (state.scene, state.clock, "brass key" in labelled(state.inventory)) == (scene, 0, key)
 
 
 def test_an_aim_is_dealt_by_the_seed_and_scored_only_at_the_end():
@@ -247,7 +252,7 @@ def test_an_aim_is_dealt_by_the_seed_and_scored_only_at_the_end():
         Aim(text="Stay whole", at_least={"health": 100}),
     )
     play = Play(scenario=STORY.but(aims=wishes), state={"health": {"Wren": 99}})
-    assert [aims.of(play.scenario, "1", hero) for hero in play.game.party[:2]] == [wishes[1], wishes[0]]
+    assert aims.deal(play.scenario, "1", play.game.party[:2], {}) == {"Hedda": 1, "Oswin": 0}
     play.do(ANN, "give", "hook", None, "Oswin")
     assert play.plan().aims == ()
     play.head = play.head.but(state=play.head.state.but(clock=100))
@@ -300,32 +305,32 @@ def test_only_a_slow_game_takes_a_paragraph():
 def test_a_surname_finds_its_owner_and_not_their_servant():
     play = Play()
     play.fix("person", "Mr Pym's dog")
-    assert [play.player(BOB).listener(name, "").name for name in ("pym", "dog")] == ["Mr Pym", "Mr Pym's dog"]
+    assert [Talk.addressed(play.player(BOB), name, "").name for name in ("pym", "dog")] == ["Mr Pym", "Mr Pym's dog"]
 
 
 @pytest.mark.parametrize("move", [("give", 1, "Oswin"), ("spend", 1), ("use",)])
 def test_parting_with_one_of_a_stack_leaves_the_rest(move):
     play = Play(state={"belongings": {"Hedda": ("3 × bandage",)}, "health": {"Hedda": 50}})
-    assert play.do(ANN, move[0], "bandage", *move[1:]).belongings["Hedda"] == ("2 × bandage",)
+    assert labelled(play.do(ANN, move[0], "bandage", *move[1:]).belongings["Hedda"]) == ("2 × bandage",)
 
 
 def test_the_host_can_take_away_one_of_a_stack():
     play = Play(state={"inventory": ("3 × torch",)})
-    assert play.fix("remove", "1 torch").inventory == ("2 × torch",)
+    assert labelled(play.fix("remove", "1 torch").inventory) == ("2 × torch",)
 
 
 def test_a_gift_stands_when_its_giver_leaves():
     play = Play()
-    play.do(DEE, "give", "shillings", None, "Oswin")
+    play.do(DEE, "give", "six shillings", None, "Oswin")
     play.game = seating.leave(play.game, DEE.id)
-    assert play.now.state.belongings["Oswin"] == ("6 shillings",)
+    assert labelled(play.now.state.belongings["Oswin"]) == ("6 shillings",)
 
 
 def test_nobody_else_pays_for_what_a_leaver_spent():
     play = Play(state={"inventory": ("9 shillings",)})
     play.do(DEE, "spend", "shillings", 6)
     play.game = seating.leave(play.game, DEE.id)
-    assert play.now.state.inventory == ("9 shillings",)
+    assert labelled(play.now.state.inventory) == ("9 shillings",)
 
 
 def test_a_free_move_before_the_finale_keeps_the_votes_for_it():
@@ -338,4 +343,83 @@ def test_a_free_move_before_the_finale_keeps_the_votes_for_it():
 @pytest.mark.parametrize("name", ["the", "of the", "She"])
 def test_a_common_word_of_the_scene_is_nobody_to_talk_to(name):
     with pytest.raises(Refused, match="Nobody here"):
-        Play().player(BOB).listener(name, "She steps out of the rain.")
+        Talk.addressed(Play().player(BOB), name, "She steps out of the rain.")
+
+
+def test_a_gift_with_no_number_is_one_as_it_is_in_the_form():
+    assert labelled(Play().do(DEE, "give", "shillings", None, "Oswin").belongings["Oswin"]) == ("1 shilling",)
+
+
+def test_a_newcomer_who_heals_a_friend_and_leaves_does_not_get_the_bandage_back():
+    play = Play(players=(ANN, BOB, CY), state={"health": {"Oswin": 50}})
+    play.game = seating.join(play.game, STORY, DEE)
+    play.do(DEE, "use", "bandage", "Oswin")
+    play.game = seating.leave(play.game, DEE.id).but(former=())
+    assert (play.now.state.health["Oswin"], play.now.state.belongings["Wren"][0].count) == (70, 1)
+
+
+def test_undoing_a_potion_undoes_the_drinking_of_it():
+    play = Play(state={"health": {"Oswin": 50}})
+    play.fix("add", "bandage", "Oswin")
+    assert play.do(BOB, "use", "bandage").health["Oswin"] == 70
+    play.game = replay.undo_correction(play.game, STORY, play.head, HOST)
+    assert (play.game.asides, play.now.state) == ((), play.head.state)
+
+
+def test_undoing_a_gift_takes_nobody_elses_own():
+    play = Play()
+    play.fix("add", "3 shillings", "Oswin")
+    play.do(BOB, "give", "shillings", 3, "Tamsin")
+    play.game = replay.undo_correction(play.game, STORY, play.head, HOST)
+    assert play.now.state == play.head.state
+
+
+def _worth(state, asides):
+    """What is held, with what the asides have used up and without what the host has added. It must never change."""
+    worth = Counter()
+    for item in state.held(STORY.heroes):
+        worth[item.name.removesuffix("s")] += item.count
+    for aside in asides:
+        gone = isinstance(aside, SpendItem | RemoveItem) or (isinstance(aside, UseItem) and aside.used_up)
+        if gone or isinstance(aside, AddItem):
+            worth[aside.item.name.removesuffix("s")] += aside.item.count * (1 if gone else -1)
+    return {name: count for name, count in worth.items() if count}
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_no_sequence_of_moves_leaves_and_undos_makes_or_loses_an_item(seed):
+    rng, past = random.Random(seed), []
+    play = Play(players=(ANN, BOB), state={"health": dict.fromkeys(("Hedda", "Oswin", "Tamsin", "Wren"), 5)})
+    start, made = _worth(play.head.state, ()), 0
+    for _ in range(80):
+        person, hero = rng.choice([ANN, BOB, CY, DEE]), rng.choice(STORY.heroes).name
+        item, count = rng.choice(["bandages", "shillings", "coins"]), rng.randint(1, 3)
+        before = play.game
+        with suppress(Refused):
+            match rng.choice(["give", "give", "use", "spend", "add", "remove", "undo", "join", "leave", "turn"]):
+                case "give" | "use" | "spend" as move:
+                    seating.seat_for(play.game, person)
+                    play.do(person, move, item, *{"give": (count, hero), "use": (hero,), "spend": (count,)}[move])
+                case "add":
+                    play.fix("add", f"{count + 1} {item}", rng.choice([hero, ""]))
+                case "remove":
+                    play.fix("remove", f"{count} {item}")
+                case "join":
+                    play.game = seating.join(play.game, STORY, person)
+                case "leave" if person != ANN:
+                    play.game = seating.leave(play.game, person.id)
+                case "undo":
+                    if undone := replay.undo_correction(play.game, STORY, play.head, HOST):
+                        play.game = undone
+                    elif past:
+                        play.game = revision.undo(play.game, STORY, HOST, play.head, past[-1], 0)
+                        play.head = past.pop()
+                case "turn":
+                    plan = Plan(asides=play.game.asides, party=play.game.party, state=play.now.state)
+                    past.append(play.head)
+                    play.head = play.head.but(plan=plan, state=plan.state)
+                    play.game = play.game.but(asides=())
+        made += len(play.game.asides) > len(before.asides)
+        told = [aside for turn in (*past, play.head) for aside in turn.plan.asides]
+        assert _worth(play.now.state, [*told, *play.game.asides]) == start
+    assert made > 3

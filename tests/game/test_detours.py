@@ -4,6 +4,7 @@ import pytest
 
 from bot.game.game import Game
 from bot.game.play import seating, voting
+from bot.game.players import Person
 from bot.game.plot import Goal, Scene
 from bot.game.rules import company, improvising
 from bot.game.rules.goals import LONGEST_GOAL, Course, first_state
@@ -11,10 +12,10 @@ from bot.game.scenario import CONTROLS, Scenario
 from bot.game.settings import MAX_SEATS, TURNS, Settings
 from bot.game.story.detours import Detour, Sketch
 from bot.game.story.state import MAX_ITEMS
-from bot.game.turn import Option, Person, Plan
+from bot.game.turn import Option, Plan
 from tests.benchmarks import balance
 from tests.stories import CARD, CLINIC, HEIST
-from tests.support.game_states import ANN, BOB, at_the_opening, written
+from tests.support.game_states import ANN, BOB, at_the_opening, changed, labelled, written
 
 QUEST = CARD.but(scenes=(Scene(goals=(Goal(text="Find Robin"),)),))
 BUNDLED = balance.bundled()
@@ -109,6 +110,7 @@ def test_people_stay_behind_and_a_prize_is_neither_a_plot_item_nor_one_too_many(
     state = lobby.in_scene(0, Detour(onward=2))
 
     def arriving(prize, state=state):
+        state = changed(state)
         answer = improvising.Answer(Sketch(person="Ida", goal="Climb", side_goal="Look", prize=prize))
         return improvising.with_answer(course, Plan(state=state, new_scene=True), answer).state
 
@@ -118,7 +120,7 @@ def test_people_stay_behind_and_a_prize_is_neither_a_plot_item_nor_one_too_many(
     ]
     full = state.but(inventory=tuple(f"stone {n}" for n in range(MAX_ITEMS)))
     prizes = [each.detour.sketch.prize for each in (arriving("fan"), arriving("brass key"), arriving("fan", full))]
-    assert prizes == ["fan", None, None]
+    assert labelled(prizes) == ["fan", None, None]
 
 
 def seated(scenario, *people, **settings):

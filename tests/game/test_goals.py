@@ -5,13 +5,18 @@ import pytest
 from bot.game.errors import Refused
 from bot.game.game import Actor
 from bot.game.play import voting
+from bot.game.plot import Scene
 from bot.game.rules import claims, endings, offers, rulings
-from bot.game.rules.goals import Course, first_state
+from bot.game.rules.goals import Course
 from bot.game.settings import Settings
-from bot.game.story.effects import Condition, Gain, Give, Harm, Lose, MeterChange, Move, Tell, Time
+from bot.game.story.effects import Condition, Gain, Give, Harm, Lose, MeterChange, Move, Step, Tell, Time
 from bot.game.turn import Ruling
+from bot.narrator import rulings as asking
+from bot.narrator.past import Past
+from bot.view import goals as goal_views
+from bot.view import journal
 from tests.stories import CLINIC, HEIST
-from tests.support.game_states import ANN, BOB, HOST, at_the_opening, written
+from tests.support.game_states import ANN, BOB, CY, HOST, at_the_opening, labelled, written
 
 GALLERY, OFFICE = {"scene": 2}, {"scene": 3}
 MOVE_ON = 3
@@ -41,7 +46,7 @@ def test_a_nap_takes_no_roll_earns_nothing_and_costs_a_turn():
 def test_the_authors_answer_is_sure_spends_its_item_and_closes_the_scene():
     plan = acting("Offer him my supper", goal=1, risk="bold", uses="meat pie")
     assert (plan.outcomes, plan.achieved, plan.state.location) == (set(), ("Get past the porter",), "The gallery")
-    assert plan.state.inventory == ("four coins", "crowbar", "brass key")
+    assert labelled(plan.state.inventory) == ("four coins", "crowbar", "brass key")
 
 
 def test_a_fork_leads_where_the_party_went():
@@ -80,12 +85,12 @@ def test_the_right_item_a_skill_and_a_sound_idea_improve_the_odds_and_repeating_
 
     assert (odds(risk="risky"), odds(risk="risky", uses="crowbar"), odds(risk="risky", skill="might")) == (60, 75, 75)
     assert (odds(risk="safe"), odds(risk="sure")) == (85, None)
-    assert odds(risk="risky", state={"tried": acting("lever it!").state.tried}) == 40
+    assert odds(risk="risky", repeat=True) == 40
 
 
 def test_an_impossible_action_loses_its_votes_until_the_host_overrules():
     game, head = opening(ANN, BOB)
-    game = written(game, head, BOB, "Eat the moon", HEIST, risk="impossible", obstacle="unreal", goal=1)
+    game = written(game, head, BOB, "Eat the moon", HEIST, risk="impossible", objection="unreal", goal=1)
     assert (game.ballot.votes, game.ballot.deadline, game.ballot.option("w2").ruling.goal) == ({}, None, None)
     with pytest.raises(Refused, match="impossible"):
         voting.vote(game, ANN, "w2", 0)
@@ -111,10 +116,48 @@ def test_a_ruling_on_words_that_have_been_rewritten_is_dropped():
     assert voting.rule_on(game, HEIST, head, old, Ruling(goal=1)) == game
 
 
-def test_with_no_ruling_an_action_is_risky_and_accuses_nobody():
-    course = Course(HEIST, Settings())
-    assert rulings.by_default(course, first_state(HEIST, "1")) == Ruling(goal=1, risk="risky")
-    assert rulings.by_default(course, first_state(HEIST, "1").in_scene(3)) == Ruling(risk="risky")
+WEIR = HEIST.but(
+    scenes=(
+        Scene(
+            truth=[{"text": "The gap is on the left.", "when": {"curator_did_it": True}}],
+            goals=[
+                {
+                    "text": "Cross the weir",
+                    "ways": [
+                        {"text": "Steer left", "keys": ["left"], "when": {"curator_did_it": True}},
+                        {"text": "Steer right", "keys": ["right"], "when": {"porter_did_it": True}},
+                    ],
+                }
+            ],
+        ),
+        *HEIST.scenes[1:],
+    )
+)
+
+
+def test_a_ruling_is_the_same_whichever_secret_was_drawn_and_the_right_answer_still_works():
+    seen, crossed = [], []
+    for secret in WEIR.secrets:
+        game, head = opening(scenario=WEIR, state={"flags": (secret,)})
+        game = written(game, head, ANN, "Steer left", WEIR, goal=1, risk="bold")
+        asked = asking.request(Past(WEIR, game.settings, head, (), 1), asking.Case("Steer", None, (), head.state))
+        seen.append((game.ballot.options, asked, journal.hint(WEIR, game, head, ANN.id)))
+        crossed.append(voting.close(game, WEIR, head).telling.plan.acts[0].option.ruling.way)
+    assert seen[0] == seen[1]
+    assert crossed == [0, None]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_when_everyone_acts_a_success_earns_what_its_option_said(seed):
+    game, head = opening(ANN, BOB, CY, seed=str(seed), mode="everyone")
+    for person, goal, risk in (ANN, 1, "sure"), (BOB, 2, "bold"), (CY, 2, "bold"):
+        game = written(game, head, person, f"Idea of {person.name}", HEIST, goal=goal, risk=risk)
+    course = Course(HEIST, game.settings)
+    said = [goal_views.ruling(course, game, head.state, option).caption for option in game.ballot.options[-3:]]
+    assert "+1 →" in said[0] and "+1 to 3 →" in said[1]
+    plan = voting.close(game, HEIST, head).telling.plan
+    earned = {effect.goal for effect in plan.all_effects if isinstance(effect, Step)}
+    assert earned == {act.option.ruling.goal for act in plan.acts if act.worked}
 
 
 def test_a_failure_costs_what_fits():
@@ -148,28 +191,30 @@ def test_an_accusation_is_put_in_the_authors_words_and_can_be_wrong():
 
 
 def test_items_are_handed_over_eaten_and_counted_without_moving_the_story():
-    gift = acting("I hand Oswin the crowbar", players=(ANN, BOB), uses="crowbar", spends=True, gift=True)
-    assert (gift.acts[0].effects, gift.state.belongings) == (
+    gift = acting("I hand Oswin the crowbar", players=(ANN, BOB), uses="crowbar", spends=True, to="Oswin")
+    assert (gift.acts[0].effects, labelled(gift.state.belongings)) == (
         (Give(give="crowbar", to="Oswin", taken=1),),
         {"Oswin": ("crowbar",)},
     )
     assert gift.state.progress == 0
-    assert acting("I eat the pie", uses="meat pie", spends=True).state.inventory == ("four coins", "crowbar")
-    assert acting("Tip him a coin", uses="four coins", spends=True).state.inventory[1] == "three coins"
-    assert acting("Tip him 3 coins", uses="four coins", spends=True).state.inventory[1] == "one coin"
+    assert labelled(acting("I eat the pie", uses="meat pie", spends=True).state.inventory) == ("four coins", "crowbar")
+    assert labelled(acting("Tip him a coin", uses="four coins", spends=True).state.inventory[1]) == "three coins"
+    assert (
+        labelled(acting("Tip him 3 coins", uses="four coins", amount=3, spends=True).state.inventory[1]) == "one coin"
+    )
 
 
 def test_only_the_engine_moves_what_the_plot_rests_on():
     holding = {"inventory": ("brass key",)}
     plan = acting("I swallow the key", uses="brass key", spends=True, state=holding)
     assert claims.settle(HEIST, plan, [Lose(lose="brass key"), Move(move="Home")]) == ((), plan.state)
-    assert plan.state.inventory == ("brass key",)
+    assert labelled(plan.state.inventory) == ("brass key",)
     assert claims.settle(HEIST, acting("Look"), [Gain(gain="brass key")])[0] == ()
 
 
 def test_saying_what_the_engine_has_just_done_does_not_do_it_twice():
     plan = acting("Tip him a coin", uses="four coins", spends=True)
-    assert claims.settle(HEIST, plan, [Lose(lose="1 coin")])[1].inventory[1] == "three coins"
+    assert labelled(claims.settle(HEIST, plan, [Lose(lose="1 coin")])[1].inventory[1]) == "three coins"
 
 
 def test_giving_up_moves_on_without_the_reward_and_costs_more_time_than_trying():
@@ -189,7 +234,7 @@ def test_the_ballot_is_a_spread_that_keeps_a_puzzles_answer_back():
         assert sorted(offer.goal.number for offer in wanted) == [1, 1, 2, 2, 3]
         assert {offer.risk for offer in wanted} == {"safe", "risky", "bold"}
         assert [offer.skill for offer in wanted if offer.skill] == ["might"]
-        assert {offer.uses for offer in wanted} - {None} in ({"four coins"}, {"crowbar"}, {"boat hook"})
+        assert {labelled(offer.uses) for offer in wanted} - {None} in ({"four coins"}, {"crowbar"}, {"boat hook"})
 
 
 def test_twists_are_drawn_from_the_seed_and_told_once():

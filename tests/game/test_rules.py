@@ -11,7 +11,7 @@ from bot.game.story.effects import Gain, Lose, MeterChange, SetFlag
 from bot.view.meter_bars import gauges
 from tests.benchmarks import balance
 from tests.stories import CLINIC, CRYPT
-from tests.support.game_states import ANN, BOB, at_the_opening, plan_with, written
+from tests.support.game_states import ANN, BOB, at_the_opening, labelled, plan_with, written
 
 
 def plan(game, head, place, scenario=CRYPT):
@@ -116,9 +116,9 @@ def test_failure_gains_nothing_and_only_held_things_are_lost():
     ]
     accepted, state = claims.settle(CRYPT, plan_with("failure"), wanted)
     assert accepted == (Lose(lose="boat hook", taken=1),)
-    assert state.held(CRYPT.heroes) == ["storm lantern", "rope"]
+    assert labelled(state.held(CRYPT.heroes)) == ["storm lantern", "rope"]
     _, state = claims.settle(CRYPT, plan_with("success"), wanted)
-    assert (state.inventory, state.belongings["Hedda"], state.flags) == (
+    assert labelled((state.inventory, state.belongings["Hedda"], state.flags)) == (
         ("storm lantern", "rope"),
         ("crown",),
         ("king_awake",),

@@ -12,10 +12,10 @@ from bot.game.scenario import Aim
 from bot.game.settings import Settings
 from bot.view import sheet
 from tests.stories import CRYPT
-from tests.support.game_states import ANN, BOB, CY, DEE, HOST, at_the_opening
+from tests.support.game_states import ANN, BOB, CY, DEE, HOST, at_the_opening, changed
 
 HEDDA, OSWIN, TAMSIN = CRYPT.heroes[:3]
-ZED = HEDDA.but(name="Zed", belongings=("lute",))
+ZED = changed(HEDDA, name="Zed", belongings=("lute",))
 
 
 def benched(game, player):

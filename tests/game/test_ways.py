@@ -6,8 +6,9 @@ from bot.game.play import voting
 from bot.game.plot import Goal, Scene
 from bot.game.rules import offers
 from bot.game.rules.goals import Course
+from bot.game.story.items import Item
 from tests.stories import HEIST
-from tests.support.game_states import ANN, BOB, at_the_opening, written
+from tests.support.game_states import ANN, BOB, at_the_opening, labelled, written
 
 SING = {"text": "Sing for it", "keys": ["sing"], "shown": True, "steps": 0, "effects": [{"gain": "5 coins"}]}
 PAY = {"text": "Pay", "uses": "5 coins", "spends": True, "shown": True}
@@ -34,7 +35,7 @@ def test_a_way_works_once_in_a_scene_in_whatever_words():
     scenario = gate(SING)
     state = taking(scenario, "I sing", {})
     assert shown(scenario, dict(state)) == []
-    assert taking(scenario, "We sing again", dict(state.but(tried=()))).inventory == state.inventory == ("5 coins",)
+    assert taking(scenario, "We sing again", dict(state)).inventory == state.inventory == (Item.parse("5 coins"),)
     assert shown(scenario, dict(state.in_scene(0))) == ["Sing for it"]
 
 
@@ -61,7 +62,7 @@ def test_a_way_needs_as_many_as_it_names(held, ways):
 def test_a_way_is_paid_for_by_whoever_has_enough():
     purses = {"Hedda": ("1 coin",), "Oswin": ("7 coins",)}
     state = taking(gate(PAY), "I pay", {"belongings": purses}, uses="coin")
-    assert (state.scene, state.belongings) == (1, {"Hedda": ("1 coin",), "Oswin": ("2 coins",)})
+    assert (state.scene, labelled(state.belongings)) == (1, {"Hedda": ("1 coin",), "Oswin": ("2 coins",)})
 
 
 @pytest.mark.parametrize("effect", [{"harm": 30}, {"condition": "wet"}])

@@ -15,6 +15,7 @@ from bot.llm.queue.scheduler import GpuQueue
 from tests.benchmarks import balance
 from tests.library.outline import ANSWERS, EVENTS, filling_in
 from tests.scripted_server import Finish, ScriptedServer, Status, tokens
+from tests.support.game_states import labelled
 from tests.support.gbnf import admits
 
 WORLD = FORMS[0]
@@ -61,7 +62,7 @@ def test_the_plot_has_people_truths_closings_a_fork_side_goals_and_a_foe():
     ]
     assert stair.goals[0].next == tunnel.goals[0].next == last.name
     assert all(goal.reward[0].tell for scene in scenario.scenes for goal in scene.goals if not goal.side)
-    assert [scene.goals[0].reward[1].gain for scene in (stair, tunnel)] == ["brass wick", "ship's bell"]
+    assert [scene.goals[0].reward[1].gain.label for scene in (stair, tunnel)] == ["brass wick", "ship's bell"]
     assert [scene.goals[1].side for scene in (first, stair, tunnel)] == [True] * 3
     assert stair.goals[1].reward[0].clue == ANSWERS["Secret"] not in scenario.system_prompt
     assert [person.name for person in last.people] == ["Gallery warden", "Captain Voss"]
@@ -160,7 +161,7 @@ async def test_a_useless_reply_is_asked_for_again_and_a_cut_off_one_keeps_its_wh
 def test_a_stray_label_stays_out_of_the_opening_and_an_article_out_of_the_pack():
     opening = FORMS[1].read("Scene: Mist rolls in.\n\nAction: Creep to the door.\nCareful action: Listen hard")
     scenario = assemble(ANSWERS | opening | {"Strong hero's tool": "A pocket watch"}, "Boats", "teen")
-    assert (scenario.opening, scenario.heroes[0].belongings) == ("Mist rolls in.", ("pocket watch",))
+    assert (scenario.opening, labelled(scenario.heroes[0].belongings)) == ("Mist rolls in.", ("pocket watch",))
 
 
 async def test_only_the_world_and_the_opening_are_essential(script):

@@ -4,6 +4,7 @@ from bot.game.errors import Refused
 from bot.game.scenario import Aim, Usable
 from bot.narrator import new_hero
 from tests.stories import HEIST
+from tests.support.game_states import labelled
 
 STORY = HEIST.but(
     usable=(Usable(item="bandage", effects=[{"heal": 20}]),), aims=(Aim(text="Keep a ruby", holds="ruby"),)
@@ -15,7 +16,7 @@ STORY = HEIST.but(
     [("999 bandages; 999 shillings", ("12 shillings",)), ("ruby; 3 darts; sling", ("3 darts", "sling"))],
 )
 def test_a_made_hero_starts_with_no_fortune_and_nothing_that_the_author_gave_a_power(asked, given):
-    assert new_hero.read(f"Gear: {asked}", STORY, new_hero.plain("Al", "A medic")).belongings == given
+    assert labelled(new_hero.read(f"Gear: {asked}", STORY, new_hero.plain("Al", "A medic")).belongings) == given
 
 
 @pytest.mark.parametrize("name", ["\u200b", "\u2060 \u200d", "...", ""])

@@ -4,6 +4,7 @@ from bot.game.rules.goals import Course, first_state
 from bot.game.rules.offers import Offer
 from bot.game.scenario import CONTROLS, Choice
 from bot.game.settings import Settings
+from bot.game.story.items import Item
 from bot.game.turn import Act, Option
 from bot.narrator import plan_text
 from bot.narrator.replies import options
@@ -11,7 +12,7 @@ from tests.stories import HEIST
 from tests.support.game_states import ANN, at_the_opening, plan_with
 
 PORTER, DRAIN, BOOK = Course(HEIST, Settings()).open_goals(first_state(HEIST, "1"))
-OFFERS = [Offer(PORTER, "safe"), Offer(DRAIN, "risky", skill="might"), Offer(PORTER, "bold", uses="crowbar")]
+OFFERS = [Offer(PORTER, "safe"), Offer(DRAIN, "risky", skill="might"), Offer(PORTER, "bold", uses=Item(name="crowbar"))]
 PARENT = at_the_opening(ANN, scenario=HEIST)[1]
 PLAN = plan_with("success", HEIST)
 

@@ -1,9 +1,10 @@
 import pytest
 
+from bot.game.players import Speech
 from bot.game.plot import Scene
 from bot.game.scenario import Ending
 from bot.game.settings import Settings
-from bot.game.turn import Act, Option, Speech
+from bot.game.turn import Act, Option
 from bot.narrator import plan_text, prompt
 from bot.narrator.past import Past, reply_of
 from tests.stories import CRYPT

@@ -9,6 +9,7 @@ from bot.game.story.heroes import Hero
 from bot.game.turn import Plan, Ruling, Turn
 from bot.narrator import rulings
 from bot.narrator.past import Past
+from tests.support.game_states import changed
 
 ADA = Hero(name="Ada", role="Smith", skill="might", belongings=("flask",))
 GOALS = [
@@ -68,7 +69,7 @@ def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names
     assert "gone" not in rulings.request(past, case._replace(text="I nap")).grammar
     reply = "For: Feed the dog | safe | wits | rope, gone"
     assert rulings.read(reply, past, case) == Ruling(goal=1, risk="safe", skill="wits")
-    assert rulings.read(reply, replace(past, trusted=True), case).uses == "rope"
+    assert rulings.read(reply, replace(past, trusted=True), case).uses.name == "rope"
 
 
 @pytest.mark.parametrize(
@@ -80,19 +81,14 @@ def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names
         ('For: Read the "old" (sign) | sure | wits', Ruling(goal=5, skill="wits")),
         ("For: nothing | sure | charm | flask, gone", Ruling(skill="charm", uses="flask", spends=True)),
         ("For: nothing | risky | grace | rope ladder, kept", Ruling(risk="risky", skill="grace", uses="rope ladder")),
-        ("Means: impossible powers", Ruling(risk="impossible", obstacle="unreal")),
-        ("**Means:** a thing that is not here", Ruling(risk="impossible", obstacle="missing")),
-        ("For: declaring the result | sure | wits | rope, gone", Ruling(risk="impossible", obstacle="decided")),
+        ("Means: impossible powers", Ruling(risk="impossible", objection="unreal")),
+        ("**Means:** a thing that is not here", Ruling(risk="impossible", objection="missing")),
+        ("For: declaring the result | sure | wits | rope, gone", Ruling(risk="impossible", objection="decided")),
         ("The player ropes the dog, to Feed the dog. For: nothing | sure | wits", Ruling(skill="wits")),
         ("Means: agility\nPurpose: Open the gate | bold", Ruling(goal=2, risk="bold", skill="grace")),
         (
             "Means: everyday things\nPurpose: a gift to a friend | sure | rope, gone",
-            Ruling(uses="rope", spends=True, gift=True),
-        ),
-        ("Purpose: a gift to a friend | sure | rope, kept", Ruling(uses="rope", spends=True, gift=True)),
-        (
-            "Purpose: Feed the dog | safe | rope, given to Oswin",
-            Ruling(goal=1, risk="safe", uses="rope", spends=True, gift=True),
+            Ruling(uses="rope", spends=True),
         ),
         ("Purpose: food or drink | sure | flask, gone", Ruling(uses="flask", spends=True)),
         ("Means: talk\nPurpose: small talk", Ruling(skill="charm")),
@@ -119,7 +115,35 @@ def test_a_story_with_no_goals_still_has_actions_that_take_a_roll():
     assert rulings.read("For: Carry the story on | bold | might", past, case) == Ruling(risk="bold", skill="might")
 
 
-@pytest.mark.parametrize(("purpose", "gift"), [("a gift to a friend", True), ("food or drink", False)])
-def test_only_a_gift_is_ruled_as_one(purpose, gift):
-    ruling = rulings.read(f"Means: everyday things\nPurpose: {purpose} | sure | barley loaf, gone", *table())
-    assert ruling == Ruling(uses="barley loaf", spends=True, gift=gift)
+@pytest.mark.parametrize(
+    ("action", "reply", "to"),
+    [
+        ("I pass Bo the loaf", "a gift to a friend | sure | barley loaf, gone", "Bo"),
+        ("I pass Bo the loaf", "a gift to a friend | sure | barley loaf, kept", "Bo"),
+        ("While Bo watches, Cy gets the loaf", "Feed the dog | sure | barley loaf, given to Cy", "Cy"),
+        ("I give Cy the loaf while Bo watches", "a gift to a friend | sure | barley loaf, gone", "Cy"),
+        ("I eat the loaf while Bo watches", "food or drink | sure | barley loaf, gone", None),
+        ("I give Bob the loaf", "a gift to a friend | sure | barley loaf, given to Bo", None),
+    ],
+)
+def test_a_gift_goes_to_a_friend_whom_the_action_names(action, reply, to):
+    past, case = table()
+    case = case._replace(text=action, party=[ADA, ADA.but(name="Bo"), ADA.but(name="Cy")])
+    ruling = rulings.read(f"Means: everyday things\nPurpose: {reply}", past, case)
+    assert (ruling.uses.name, ruling.spends, ruling.to) == ("barley loaf", True, to)
+
+
+@pytest.mark.parametrize(
+    ("action", "fate", "trusted", "amount"),
+    [
+        ("I pay twenty coins", "gone", True, 20),
+        ("I pay twenty coins", "gone: 90", True, 20),
+        ("Pago veinte monedas", "gone: 20", True, 20),
+        ("I pay with my coins", "gone: 90", False, 1),
+        ("I pay him", "gone", True, 1),
+    ],
+)
+def test_a_ruling_carries_its_amount(action, fate, trusted, amount):
+    past, case = table(trusted=trusted)
+    case = case._replace(text=action, state=changed(case.state, inventory=["90 coins"]))
+    assert rulings.read(f"Purpose: Feed the dog | safe | 90 coins, {fate}", past, case).amount == amount

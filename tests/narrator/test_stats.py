@@ -2,7 +2,8 @@ import pytest
 
 from bot.game.rules import claims
 from bot.game.scenario import Flag, Scenario
-from bot.game.story.effects import Gain, Lose, MeterChange, Move, SetFlag
+from bot.game.story.effects import Gain, Lose, Meet, MeterChange, Move, SetFlag
+from bot.game.story.items import labels
 from bot.game.story.meters import Meter
 from bot.game.story.state import State
 from bot.game.turn import Plan
@@ -22,7 +23,7 @@ def read(block, narration="So.", held=HELD, scenario=TOLL, **more):
 
 
 def carried(block, narration, held):
-    return list(claims.settle(TOLL, plan_with(held), read(block, narration, held))[1].inventory)
+    return labels(claims.settle(TOLL, plan_with(held), read(block, narration, held))[1].inventory)
 
 
 @pytest.mark.parametrize(
@@ -95,13 +96,14 @@ def test_nothing_is_no_item_and_no_place(word):
         (["four coins"], "2 coins (the toll)", "You drop the coins in the box.", ["two coins"]),
         (["four coins"], "four coins", "You pay with the four coins.", []),
         (["four coins"], "coins", "You pay with the coins.", []),
-        (["four coins"], "9 coins", "You pay with the coins.", []),
+        (["four coins"], "9 coins", "You pay with the coins.", ["four coins"]),
+        (["four coins"], "9 coins\ngained: mule", "You pay the coins for the mule.", ["four coins"]),
         (["four silver coins"], "1 coin", "You drop a coin in the box.", ["three silver coins"]),
         (["3 × torch"], "1 torch", "The torch burns out.", ["2 × torch"]),
         (["3 × torch"], "torches", "The torches float away.", []),
         (["vier Münzen"], "eine Münze", "Du wirfst eine Münze hinein.", ["drei Münzen"]),
         (["четыре монеты"], "1 монета", "Ты бросаешь монету.", ["три монеты"]),
-        (["金貨4枚"], "金貨1枚", "金貨を渡した。", ["3 金貨"]),
+        (["金貨4枚"], "金貨1枚", "金貨を渡した。", ["金貨3枚"]),
         (["pistol"], "pistol", "The pistol flies from your grip.", []),
         (["shortbow"], "bow", "You drop the bow.", []),
         (["key"], "whiskey", "You finish the whiskey.", ["key"]),
@@ -148,6 +150,10 @@ def test_more_of_a_kind_is_counted_with_it(held, claim, narration, after):
 )
 def test_an_item_is_lost_only_if_no_other_could_be_meant(named, held, lost):
     assert read(f"lost: {named}", f"The {named} is gone.", held) == ((Lose(lose=lost),) if lost else ())
+
+
+def test_a_name_that_grows_when_it_is_given_a_capital_still_fits():
+    assert read(f"met: {'ß' * 32}", f"It is {'ß' * 32}.") == (Meet(meet="ß" * 32),)
 
 
 def test_a_compound_is_not_what_is_already_carried():

@@ -5,6 +5,7 @@ import json
 from bot.game.game import Actor
 from bot.game.rules.goals import Course
 from bot.game.story.effects import Gain, Lose
+from bot.game.story.items import labels
 from bot.table.facades.generation import scenario_of
 from bot.table.facades.views import Views
 from bot.view import journal
@@ -38,7 +39,7 @@ def of_scenario(scenario):
         "description": scenario.description,
         "opening": scenario.opening,
         "options": [choice.text for choice in scenario.choices],
-        "heroes": [[hero.name, hero.role, hero.skill, list(hero.belongings)] for hero in scenario.heroes],
+        "heroes": [[hero.name, hero.role, hero.skill, labels(hero.belongings)] for hero in scenario.heroes],
         "meters": [[meter.name, meter.start] for meter in scenario.meters],
         "goals": [_main_goal(scene) for scene in scenario.scenes],
         "endings": [[ending.title, ending.outcome, ending.finale] for ending in scenario.endings],
@@ -52,8 +53,8 @@ def _of_turn(turn):
         "narration": turn.narration,
         "deeds": [[act.hero, act.option.text, act.roll and act.roll.outcome, act.harm] for act in turn.plan.acts],
         "said": [[speech.hero, speech.text] for speech in turn.plan.said],
-        "gained": [claim.gain for claim in turn.claims if isinstance(claim, Gain)],
-        "lost": [claim.lose for claim in turn.claims if isinstance(claim, Lose)],
+        "gained": [claim.gain.label for claim in turn.claims if isinstance(claim, Gain)],
+        "lost": [claim.lose.label for claim in turn.claims if isinstance(claim, Lose)],
     }
 
 
@@ -74,7 +75,7 @@ async def of_game(store, game_id):
         seen |= {
             "story": [_of_turn(turn) for turn in await store.games.turns(game.id, 0, head.number)],
             "gauges": _gauges(scenario, game, state),
-            "items": state.held(game.party),
+            "items": labels(state.held(game.party)),
             "location": state.location,
             "places": journal.places(state),
             "goal": _goal(scenario, game, state),

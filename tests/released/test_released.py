@@ -13,8 +13,8 @@ from bot.export.save_format import read_save
 from bot.game.game import Actor
 from bot.game.play import voting
 from bot.game.play.campaign import hooks
+from bot.game.players import Person
 from bot.game.settings import Settings
-from bot.game.turn import Person
 from bot.library.catalog import Catalog
 from bot.library.guild_library import GuildLibrary
 from bot.library.parsing.scenario_file import read_scenario
@@ -36,6 +36,19 @@ GUILD, FREE_CHANNEL, STOPPED_AT = 900, 200, 1_750_000_000
 ANN, ZOE = Actor(Person(id=1, name="Ann")), Actor(Person(id=3, name="Zoë 🎲"))
 
 
+FAULTS = {
+    # Spending one took a chamber off the gun.
+    "decided": {"five shooter": "six shooter"},
+    # What the host had just added for heroes with no seat in the loaded game went into the pack.
+    "market.save": {', "4 × chalk", "one tonic", "eleven': ', "eleven', ", 4 × chalk, one tonic": ""},
+    # A gift to such a hero came back.
+    "campaign.save": {
+        '"ten coins", "6 × torch"': '"ten coins", "4 × torch"',
+        "ten coins, 6 × torch": "ten coins, 4 × torch",
+    },
+}
+
+
 class Release(NamedTuple):
     folder: Path
     seen: dict
@@ -44,6 +57,13 @@ class Release(NamedTuple):
     def named(cls, name):
         folder = Path(__file__).parent / name
         return cls(folder, json.loads((folder / "seen.json").read_text("utf-8")))
+
+    def put_right(self, part, name):
+        """What it showed, less its faults."""
+        shown = json.dumps(self.seen[part][name], ensure_ascii=False)
+        for wrong, right in FAULTS.get(name, {}).items():
+            shown = shown.replace(wrong, right)
+        return json.loads(shown)
 
     def read(self, name):
         return (self.folder / name).read_bytes()
@@ -197,14 +217,14 @@ async def test_a_scenario_opens_whole_and_plays_to_an_ending(tables, release, na
 async def test_a_stored_game_has_the_cards_and_sheets_that_it_had(tables, release, name, script):
     script.hold(0)
     table = await tables.as_it_was(release.seen["ids"][name])
-    assert await seen.of_cards(table) == release.seen["cards"][name]
-    assert seen.of_sheets(table) == release.seen["sheets"][name]
+    assert await seen.of_cards(table) == release.put_right("cards", name)
+    assert seen.of_sheets(table) == release.put_right("sheets", name)
 
 
 @each("cards of saves")
 async def test_a_save_has_the_cards_that_it_had(tables, release, name):
     table = await save_load.load(tables, read_save(release.read(name)), ANN, seed="1")
-    assert await seen.of_cards(table) == release.seen["cards of saves"][name]
+    assert await seen.of_cards(table) == release.put_right("cards of saves", name)
 
 
 @each("party after")

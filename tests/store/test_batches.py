@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager, closing
 import pytest
 
 from bot.game.game import Game
+from bot.game.players import Speech
 from bot.game.scenario import Lore
 from bot.game.settings import Settings
-from bot.game.turn import Speech
 from bot.store import saves
 from bot.store.database import migrations
 from bot.store.scenarios import size_of

@@ -1,9 +1,11 @@
 from bot.game.game import Actor, Game
 from bot.game.play import seating, voting
+from bot.game.players import Person
 from bot.game.rules.dice import Roll
 from bot.game.rules.goals import first_state
 from bot.game.settings import Settings
-from bot.game.turn import Act, Option, Person, Plan, Ruling, Turn
+from bot.game.story.items import Item
+from bot.game.turn import Act, Option, Plan, Ruling, Turn
 from tests.stories import CRYPT
 
 ANN, BOB, CY, DEE = (Person(id=n, name=name) for n, name in enumerate(("Ann", "Bob", "Cy", "Dee"), 1))
@@ -11,12 +13,26 @@ HOST = Actor(ANN)
 _FACES = {"triumph": 20, "success": 14, "cost": 8, "failure": 2}
 
 
+def changed(record, **changes):
+    """Like `but`, and it reads labels as items."""
+    return type(record).model_validate(dict(record) | changes)
+
+
+def labelled(value):
+    """The same, with each item as its label."""
+    if isinstance(value, dict):
+        return {key: labelled(each) for key, each in value.items()}
+    if isinstance(value, tuple | list):
+        return type(value)(map(labelled, value))
+    return value.label if isinstance(value, Item) else value
+
+
 def at_the_opening(*players, scenario=CRYPT, seed="1", state=None, **settings):
     """A game with its first vote open, and its head."""
     game = Game(host=players[0], seed=seed, settings=Settings(**{"length": "short"} | settings))
     for player in players:
         game = seating.join(game, scenario, player)
-    start = first_state(scenario, seed).but(**state or {})
+    start = changed(first_state(scenario, seed), **state or {})
     plan = Plan(state=start, party=game.party)
     head = Turn(id=1, parent=None, number=0, plan=plan, narration="So.", choices=scenario.choices, state=start)
     game = game.but(status="playing", head=1, last_id=1)

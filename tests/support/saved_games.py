@@ -5,8 +5,8 @@ from pathlib import Path
 
 from bot.export import save_load
 from bot.game.game import Actor
+from bot.game.players import Person
 from bot.game.settings import Settings
-from bot.game.turn import Person
 from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import GpuQueue
 from bot.store.store import Store

@@ -7,8 +7,8 @@ import pytest
 
 from bot.game.game import Actor
 from bot.game.play import voting
+from bot.game.players import Person
 from bot.game.settings import Settings
-from bot.game.turn import Person
 from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import GpuQueue
 from bot.store import games

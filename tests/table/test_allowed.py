@@ -4,9 +4,7 @@ import pytest
 
 from bot.game.errors import Refused
 from bot.game.game import Actor
-from bot.game.play import lifecycle, revision, seating, voting
-from bot.game.play.asides import corrections
-from bot.game.play.asides.corrections import Correction
+from bot.game.play import lifecycle, replay, revision, seating, voting
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.table.state import TableState
@@ -48,7 +46,7 @@ def situations(table):
     yield lifecycle.configure(game, ANN, locked=True)
     if game.status == "playing":
         yield seating.join(game, CRYPT, DEE)
-        yield corrections.make(game, CRYPT, head, ANN, Correction("place", "The roof"))
+        yield replay.correct(game, CRYPT, head, ANN, "place", "The roof")
         yield (voted := voting.write_in(voting.direct(game, CRYPT, head, CY, 0, 9e9), BOB.person, "Sing", 9e9))
         yield voting.close(voting.vote(voting.withdraw(voted, "w2"), ANN.person, "1", 9e9), CRYPT, head)
     if head.parent:

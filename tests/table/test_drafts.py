@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack
 import pytest
 
 from bot.game.game import Actor
+from bot.game.players import Person
 from bot.game.plot import Goal, Scene
 from bot.game.scenario import Choice
 from bot.game.settings import Settings
-from bot.game.turn import Person
 from bot.llm.client.server import ModelServer
 from bot.llm.engine import embedded
 from bot.llm.queue.scheduler import GpuQueue

@@ -6,8 +6,8 @@ import pytest
 from bot.export import render, save_load
 from bot.export.save_format import read_save, write_save
 from bot.game.access import ratings
+from bot.game.asides.free_moves import GiveItem, SpendItem, UseSignature
 from bot.game.errors import Refused
-from bot.game.play.asides.corrections import Correction
 from bot.game.plot import Character, Goal, Scene, Way
 from bot.game.scenario import Aim
 from bot.game.settings import Settings
@@ -19,6 +19,7 @@ from bot.table.moves import Moves
 from tests.conftest import eventually
 from tests.scripted_server import Status
 from tests.stories import HEIST, reply
+from tests.support.game_states import labelled
 from tests.support.gbnf import admits
 from tests.support.saved_games import ANN, BOB, ZOE, begin, gather, play, tables_at, told
 from tests.support.table_fixture import prompt_of
@@ -64,7 +65,7 @@ async def test_talk_is_answered_at_once_and_the_next_scene_and_the_journal_know_
 
 
 async def test_talk_and_questions_are_shown_nothing_that_is_withheld(table, script):
-    await free(table).correct(Correction("note", "The porter is a spy"))
+    await free(table).correct("note", "The porter is a spy")
     await talk(table, script)
     await Moves(table, BOB).ask("What can I do?")
     talking, asking = map(prompt_of, script.requests)
@@ -103,7 +104,23 @@ async def test_anyone_whom_the_scene_names_can_be_talked_to_and_nobody_else(tabl
     for name in ("the curator", "Hedda", ""):
         with pytest.raises(Refused, match="You can talk to Mr Pym"):
             await free(table).talk(name, WORDS)
+    script.replies.append("another person")
     assert (await talk(table, script, name="the porter")).listener == "The porter"
+
+
+@pytest.mark.parametrize("answer", ["an object", "a place", "Hedda", "", "Bananas."])
+async def test_what_the_model_does_not_take_for_a_person_is_never_met(table, script, answer):
+    script.replies.append(answer)
+    with pytest.raises(Refused, match="Nobody here"):
+        await free(table).talk("porter", WORDS)
+    assert table.game.asides == ()
+
+
+async def test_another_name_for_someone_here_makes_no_second_person(table, script):
+    script.replies.append("Mr Pym")
+    for _ in range(2):
+        assert (await talk(table, script, name="the porter")).listener == "Mr Pym"
+    assert [each.names for each in table.turn.state.people] == [("Mr Pym", "the porter")]
 
 
 async def test_talkers_wait_in_line_and_an_answer_that_comes_too_late_is_not_kept(table, script):
@@ -120,7 +137,7 @@ async def test_talkers_wait_in_line_and_an_answer_that_comes_too_late_is_not_kep
 
 
 async def test_a_note_is_for_the_narrator_for_one_turn(table, script):
-    await free(table).correct(Correction("note", "Make it rain frogs"))
+    await free(table).correct("note", "Make it rain frogs")
     await play(table)
     await play(table)
     assert ["frogs" in prompt_of(body) for body in script.requests[:2]] == [True, False]
@@ -133,7 +150,7 @@ async def test_a_note_is_for_the_narrator_for_one_turn(table, script):
 async def test_free_moves_survive_a_restart(tmp_path, script):
     async with tables_at(tmp_path / "games.db", script.url) as tables:
         table = await begin(tables, STORY)
-        await free(table).give("hook", None, "Oswin")
+        await free(table).make(GiveItem.checked, "hook", None, "Oswin")
         await talk(table, script)
         before = table.turn.state
     async with tables_at(tmp_path / "games.db", script.url) as tables:
@@ -142,29 +159,29 @@ async def test_free_moves_survive_a_restart(tmp_path, script):
 
 
 async def test_undo_takes_back_a_correction_first_and_never_a_free_move(table, script):
-    await free(table, BOB).signature()
+    await free(table, BOB).make(UseSignature.checked)
     await play(table)
-    await free(table).correct(Correction("add", "hat"))
+    await free(table).correct("add", "hat")
     await Moves(table, ANN).undo()
-    assert (table.turn.number, "hat" in table.turn.state.inventory) == (1, False)
+    assert (table.turn.number, "hat" in labelled(table.turn.state.inventory)) == (1, False)
     await Moves(table, ANN).undo()
     assert (table.turn.number, table.turn.state.moves_used) == (0, {"Oswin": 1})
 
 
 async def test_retelling_or_rewording_a_scene_plays_what_followed_it_once(table):
     await play(table)
-    await free(table).spend("coins", 1)
+    await free(table).make(SpendItem.checked, "coins", 1)
     await Moves(table, ANN).correct("The porter snores.")
     await Moves(table, ANN).retry()
     await told(table)
-    assert "three coins" in table.turn.state.inventory
+    assert "three coins" in labelled(table.turn.state.inventory)
     await play(table)
-    assert "three coins" in table.turn.state.inventory
+    assert "three coins" in labelled(table.turn.state.inventory)
 
 
 async def test_a_draft_made_after_a_free_move_stands_in_for_the_turn(table, script, tables):
     tables.services.queue.idle_work = True
-    await free(table).give("hook", None, "Oswin")
+    await free(table).make(GiveItem.checked, "hook", None, "Oswin")
     await Moves(table, ANN).vote("1")
     await eventually(lambda: any("Chat to the porter" in body["messages"][-1]["content"] for body in script.requests))
     await play(table, "1")
@@ -175,7 +192,7 @@ async def test_a_draft_made_after_a_free_move_stands_in_for_the_turn(table, scri
 async def test_a_save_keeps_free_moves_and_not_who_made_them(tables, table, script):
     await talk(table, script)
     await play(table)
-    await free(table).correct(Correction("add", "hat"))
+    await free(table).correct("add", "hat")
     data = write_save(await gather(table))
     assert not any(str(part).encode() in data for actor in (ANN, BOB) for _, part in actor.person)
     loaded = await save_load.load(tables, read_save(data), ZOE)
@@ -209,7 +226,7 @@ async def test_a_sentence_becomes_a_hero_with_gear_and_a_move(tables, script, an
     assert admits(script.requests[0]["grammar"], sheet)
     assert (hero.name, hero.about) == ("Mira", "A retired pirate.")
     made = ("Retired pirate", ("old, bent cutlass",), Signature(name="Tall tale", does="reroll"))
-    assert (hero.role, hero.belongings, hero.move) == (made if answers else ("Adventurer", (), None))
+    assert (hero.role, labelled(hero.belongings), hero.move) == (made if answers else ("Adventurer", (), None))
 
 
 @pytest.mark.parametrize(("trusted", "regard"), [(True, -1), (False, 0)])

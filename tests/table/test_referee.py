@@ -5,21 +5,23 @@ import pytest
 
 from bot.game.errors import Refused
 from bot.game.play import voting
-from bot.game.play.asides.corrections import Correction
 from bot.game.settings import Settings
 from bot.game.turn import Ruling
 from bot.table import privacy
 from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves
+from bot.table.narrating.referee import MOST_RULINGS
 from tests.conftest import eventually
 from tests.scripted_server import Drop, Status
 from tests.stories import HEIST
+from tests.support.game_states import labelled
 from tests.support.saved_games import ANN, BOB, begin, gather, play, tables_at, told
 
 pytestmark = pytest.mark.usefixtures("no_errors_logged")
 ANNS, BOBS = f"w{ANN.person.id}", f"w{BOB.person.id}"
 ACTION = "Lever up the grating with the crowbar"
 ANSWER = ["For: Get in by the drain", " | safe | might | crowbar, kept"]
+NO_RULING = Ruling(risk="impossible", objection="no ruling")
 RULING = Ruling(goal=2, risk="safe", skill="might", uses="crowbar")
 
 
@@ -77,20 +79,45 @@ async def test_a_ruling_survives_a_restart_and_one_that_was_awaited_is_asked_for
 
 
 @pytest.mark.parametrize("answer", ["", "Bananas, mostly.", "For: world peace | sure", Status(400), Drop("For: ")])
-async def test_an_action_that_gets_no_ruling_is_risky_for_the_main_goal(table, script, answer):
+async def test_an_action_that_gets_no_ruling_earns_nothing_and_can_be_sent_again(table, script, answer):
     script.rule = lambda body: answer
-    assert await ruled(table) == Ruling(goal=1, risk="risky")
+    assert await ruled(table) == NO_RULING
+    assert table.game.ballot.votes == {}
+    script.rule = lambda body: ANSWER
+    assert await ruled(table) == RULING
+
+
+async def test_padding_an_action_does_not_escape_the_penalty_for_repeating_it(table, script):
+    script.rule = lambda body: "For: Get in by the drain | sure"
+    assert not (await ruled(table)).repeat
+    await play(table, BOBS)
+    assert (await ruled(table, f"Now {ACTION} again")).repeat
+    assert not (await ruled(table, "Squeeze through the grating")).repeat
+
+
+async def test_a_player_has_only_so_many_rulings_in_a_vote(table, script):
+    for number in range(MOST_RULINGS):
+        await ruled(table, f"{ACTION} {number}")
+    await Moves(table, BOB).leave()
+    await Moves(table, BOB).join()
+    for ask in Moves(table, BOB).write_in, Moves(table, BOB).odds:
+        with pytest.raises(Refused, match="which is the most"):
+            await ask(f"{ACTION} now")
+    assert await ruled(table, f"{ACTION} 0") == RULING
+    assert len(script.rulings) == MOST_RULINGS
+    await play(table, "1")
+    assert await ruled(table, "Try the roof")
 
 
 async def test_an_action_is_ruled_while_the_server_is_down(table, script):
     script.stop()
-    assert await ruled(table) == Ruling(goal=1, risk="risky")
+    assert await ruled(table) == NO_RULING
 
 
 async def test_a_server_that_never_answers_does_not_hold_the_vote_for_ever(table, script, monkeypatch):
     monkeypatch.setattr("bot.table.narrating.referee._PATIENCE_SECONDS", 0.5)
     script.hold()
-    assert await ruled(table) == Ruling(goal=1, risk="risky")
+    assert await ruled(table) == NO_RULING
     await eventually(lambda: not script.parked and not table.services.queue._attempts)
 
 
@@ -111,7 +138,7 @@ async def test_the_same_words_are_asked_about_again_after_a_correction(table, sc
     assert (await ruled(table)).risk == "impossible"
     script.rule = lambda body: ANSWER
     assert (await ruled(table, f"{ACTION}!")).risk == "impossible"
-    await FreeMoves(Moves(table, ANN)).correct(Correction(*correction))
+    await FreeMoves(Moves(table, ANN)).correct(*correction)
     assert await ruled(table, f"{ACTION}!") == RULING
     assert table.game.ballot.votes == {BOB.person.id: BOBS}
 
@@ -190,7 +217,7 @@ async def test_a_host_who_is_forgotten_is_not_named_in_their_rulings(tables, tab
 async def test_a_plain_gift_to_a_friend_is_ruled_without_the_model(table, script, text, given):
     friend = table.game.party[0]
     ruling = await ruled(table, text.format(friend.name))
-    assert (ruling.gift, len(script.rulings)) == (bool(given), 0 if given else 1)
+    assert (ruling.to == friend.name, len(script.rulings)) == (bool(given), 0 if given else 1)
     if given:
         await play(table, BOBS)
-        assert given in table.turn.state.belongings_of(friend)
+        assert given in labelled(table.turn.state.belongings_of(friend))

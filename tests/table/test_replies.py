@@ -12,7 +12,7 @@ from bot.narrator import plan_text, wanted
 from bot.narrator.replies import checks
 from bot.table.moves import Moves
 from tests.scripted_server import Finish
-from tests.support.game_states import at_the_opening
+from tests.support.game_states import at_the_opening, labelled
 from tests.support.gbnf import admits
 from tests.support.table_fixture import ANN, prompt_of
 
@@ -52,7 +52,7 @@ def after(table_fixture, script):
 )
 async def test_an_item_changes_hands_as_it_was_told(after, name, carried):
     table = await after(reply_in(name))
-    assert table.turn.state.held(table.game.party) == carried
+    assert labelled(table.turn.state.held(table.game.party)) == carried
 
 
 @pytest.mark.parametrize(("name", "trust"), [("status-line", 50), ("sign", 45), ("list", 45)])

@@ -10,7 +10,7 @@ from bot.export.render import export
 from bot.export.save_format import read_save, write_save
 from bot.game.errors import Refused
 from bot.game.rules.goals import first_state
-from bot.game.scenario import Lore
+from bot.game.scenario import Aim, Lore
 from bot.game.story.heroes import Hero
 from bot.library.importers import import_file
 from bot.library.parsing.jsonc import MAX_BYTES
@@ -114,7 +114,7 @@ async def test_a_load_that_is_refused_leaves_nothing_behind(tables):
 async def test_a_version_1_save_still_opens_and_plays(tables):
     """Never regenerate this file: people have others like it."""
     table = await save_load.load(tables, read_save(VERSION_1), ZOE)
-    assert (table.turn.number, table.turn.state.inventory[-1]) == (3, "amber key")
+    assert (table.turn.number, table.turn.state.inventory[-1].label) == (3, "amber key")
     await play(table)
     assert table.turn.number == 4
 
@@ -134,7 +134,7 @@ def edited(address, value, data=VERSION_1):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (lambda: edited(["hearthtale_save"], 3), "version 3, newer"),
+        (lambda: edited(["hearthtale_save"], 4), "version 4, newer"),
         (lambda: edited(["hearthtale_save"], 0), "damaged at hearthtale_save"),
         (lambda: edited(["seats"], [{"player": {"id": 5, "name": "x"}, "ping": True}]), "damaged at seats"),
         (lambda: edited(["turns", 3, "state", "beat"], 2), r"turns\[3\]"),
@@ -240,3 +240,14 @@ async def test_saves_loaded_at_the_same_moment_share_the_limit(tables, monkeypat
 def test_a_save_can_hold_a_stack_of_an_item_with_the_longest_name():
     state = first_state(CRYPT, "").but(inventory=(f"999 × {'o' * 80}",))
     assert all(save_validation._state_checks(state, CRYPT).values())
+
+
+async def test_a_loaded_save_keeps_the_secret_aims_that_were_dealt(tables):
+    wishes = tuple(Aim(text=f"Wish {n}", at_least={"health": n}) for n in range(1, 40))
+    table = await begin(tables, CRYPT.but(aims=wishes))
+    await play(table)
+    loaded = await save_load.load(tables, read_save(write_save(await gather(table))), ANN, seed="another")
+    await Moves(loaded, BOB).join()
+    await play(loaded)
+    for actor in ANN, BOB:
+        assert len({Views(each).sheet(actor).page["Your secret aim"][0] for each in (table, loaded)}) == 1

@@ -7,6 +7,7 @@ from bot.game.plot import Character, Fact
 from bot.game.scenario import Flag
 from bot.table.facades.views import Views
 from tests.stories import HEIST
+from tests.support.game_states import changed, labelled
 from tests.support.saved_games import begin, gather, play
 from tests.support.table_fixture import ANN, prompt_of
 
@@ -14,7 +15,9 @@ LOBBY, CELLAR, *LATER = HEIST.scenes
 GUILT = {"curator_did_it": "The curator hid it in her umbrella.", "porter_did_it": "The porter hid it in his flask."}
 MYSTERY = HEIST.but(
     flags=tuple(Flag(name=flag.name, meaning=f"The meaning of {flag.name}.") for flag in HEIST.flags),
-    heroes=tuple(hero.but(about=f"{hero.name} snores.", belongings=(f"{hero.role} badge",)) for hero in HEIST.heroes),
+    heroes=tuple(
+        changed(hero, about=f"{hero.name} snores.", belongings=(f"{hero.role} badge",)) for hero in HEIST.heroes
+    ),
     scenes=(
         LOBBY.but(truth=(*LOBBY.truth, *(Fact(text=text, when={flag: True}) for flag, text in GUILT.items()))),
         CELLAR.but(truth=(Fact(text="The third step is rotten."),), people=(Character(name="Old Nan"),)),
@@ -61,7 +64,7 @@ async def test_the_prompt_has_the_sheet_of_the_hero_who_acts_next(table_fixture,
     await play(table)
     hero = table.game.party[1]
     assert table.turn.plan.acts[0].hero != hero.name == table.game.ballot.lead
-    sheet = [hero.role, hero.about.rstrip("."), *hero.belongings]
+    sheet = [hero.role, hero.about.rstrip("."), *labelled(hero.belongings)]
     assert found(sheet, script.requests[1]["messages"][-1]["content"]) == sheet
 
 

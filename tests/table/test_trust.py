@@ -10,6 +10,7 @@ from bot.table.registry import Tables
 from tests.narrator.test_probe import answer
 from tests.scripted_server import Status
 from tests.stories import CLINIC, reply
+from tests.support.game_states import labelled
 from tests.support.saved_games import begin, play, tables_at
 
 pytestmark = pytest.mark.usefixtures("no_errors_logged")
@@ -27,7 +28,7 @@ def answer_with(script, verdict, turn=FOUND):
 async def keeps_the_key(tables):
     await play(table := await begin(tables, CLINIC))
     assert table.turn.state.meters["trust"] == 55
-    return table.turn.state.held(table.game.party) == ["amber key"]
+    return labelled(table.turn.state.held(table.game.party)) == ["amber key"]
 
 
 @pytest.mark.parametrize("passes", [True, False])

@@ -9,8 +9,9 @@ from bot.eval.memory_suite import baselines
 from bot.eval.memory_suite.story import Story
 from bot.eval.scores import with_progress
 from bot.game.game import Game
+from bot.game.players import Person
 from bot.game.settings import Settings
-from bot.game.turn import Person, Turn
+from bot.game.turn import Turn
 from bot.llm.client.info import ServerInfo
 from bot.llm.queue.scheduler import Priority
 from bot.memory.context import ContextBuilder

@@ -5,6 +5,7 @@ from typing import get_args
 
 from pydantic import ValidationError
 
+from bot.game import matching
 from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.scenario import Scenario
@@ -101,4 +102,4 @@ def plain_hero(game: Game, scenario: Scenario) -> Hero:
     free = [hero for hero in _PLAIN if hero.name.casefold() not in taken]
     free = [hero for hero in free if hero.name.casefold() not in kept] or free
     story = f"{scenario.title} {scenario.opening} {scenario.system_prompt}"
-    return next((hero for hero in free if not hero.is_named_in(story)), free[0])
+    return next((hero for hero in free if not matching.names(story, hero.name)), free[0])

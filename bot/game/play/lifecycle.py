@@ -2,15 +2,17 @@
 
 from typing import Any
 
+from bot.game.asides.free_moves import Talk
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.notes import Part
 from bot.game.play import seating, voting
 from bot.game.play.campaign import hooks
+from bot.game.players import Person, tidy
 from bot.game.rules.goals import first_state
 from bot.game.scenario import PLAIN_CHOICES, Scenario
 from bot.game.settings import MAX_NOTE, VOTING_SECONDS, Settings
-from bot.game.turn import Person, Plan, Turn
+from bot.game.turn import Plan, Turn
 
 _ABANDONED_SECONDS = 3600
 
@@ -88,7 +90,8 @@ def remove_player(game: Game, actor: Actor, player: int) -> Game:
     game = hooks.without(voting.withdraw(seating.leave_for_good(game, player), f"w{player}"), player)
     if ballot := game.ballot:
         game = game.but(ballot=ballot.but(said=tuple(line for line in ballot.said if line.author.id != player)))
-    game = game.but(asides=tuple(a for a in game.asides if a.by.id != player or a.kind not in ("talk", "spend")))
+    kept = (each for each in game.asides if each.by.id != player or not isinstance(each, Talk))
+    game = game.but(asides=tuple(each.but(said=()) if each.by.id == player else each for each in kept))
     return game.but(barred=(*game.barred, player)).noting("{} removed {}.", actor.person, seat.player)
 
 
@@ -124,7 +127,7 @@ def close_down(game: Game, why: str, *blanks: Part, shelve: bool) -> Game:
 def avoid(game: Game, person: Person, topic: str) -> Game:
     """Any player may add to the topics kept out, without being named."""
     seating.seat_for(game, person)
-    topics = ", ".join(filter(None, [game.settings.avoid, voting.tidy(topic)]))
+    topics = ", ".join(filter(None, [game.settings.avoid, tidy(topic)]))
     if len(topics) > MAX_NOTE:
         raise Refused("The list of topics is full. The host can shorten it in the settings.")
     return game.but(settings=game.settings.but(avoid=topics)).noting("A player added a topic to keep out.")

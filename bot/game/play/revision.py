@@ -2,13 +2,14 @@
 
 from typing import Literal
 
+from bot.game.asides.free_moves import Talk
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
-from bot.game.play import seating, voting
-from bot.game.play.asides import replay
+from bot.game.play import replay, seating, voting
 from bot.game.play.lifecycle import require_playing
+from bot.game.players import Person
 from bot.game.scenario import Scenario
-from bot.game.turn import Person, Turn
+from bot.game.turn import Turn
 
 # A strike adds two and a turn takes one away, so the table pauses at three in a row, or at one every turn.
 _STRIKE = 2
@@ -53,7 +54,7 @@ def strike(game: Game, person: Person, head: Turn) -> Game:
     game = _retell(game, head)
     assert game.telling
     game = game.but(telling=game.telling.but(reason="strike"), strikes=game.strikes + _STRIKE)
-    game = game.but(asides=tuple(aside for aside in game.asides if aside.kind != "talk"))
+    game = game.but(asides=tuple(aside for aside in game.asides if not isinstance(aside, Talk)))
     if game.strikes >= _STRIKES_TO_PAUSE:
         return game.but(paused=True).noting("Several scenes were struck, so the game waits for its host.")
     return game.noting("A player struck a scene. It is retold with the same outcome.")
@@ -90,6 +91,7 @@ def retold(game: Game, scenario: Scenario, head: Turn, turn: Turn, now: float) -
             choices += head.choices[len(choices) : place]
             choices[place : place + 1] = [choice]
     turn = turn.but(choices=tuple(choices))
+    game = replay.settled(game, scenario, turn)
     amended = replay.amended(game, scenario, turn)
     ballot, fresh = voting.refreshed(game, scenario, amended).ballot, voting.open_ballot(game, scenario, amended, now)
     assert ballot and fresh
@@ -111,7 +113,7 @@ def to_undo(game: Game, actor: Actor, head: Turn) -> Literal["telling", "correct
     reopened(game, head)
     if telling:
         return "telling"
-    if not game.telling and any(aside.kind in replay.BY_THE_HOST for aside in game.asides):
+    if replay.last_correction(game):
         return "correction"
     if head.parent is None:
         raise Refused("There is nothing to undo yet.")

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from bot.game.errors import Refused
 from bot.game.game import NOBODY, Game, Seat
 from bot.game.play import extras
+from bot.game.players import Person
 from bot.game.scenario import Scenario
 from bot.game.story.heroes import Hero
-from bot.game.turn import Person
 
 _MISSES_TO_BENCH = 2
 # One for each seat. A digit would run into the health beside the name.

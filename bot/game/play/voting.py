@@ -6,6 +6,7 @@ from bot.game.errors import Refused
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.matching import terms
 from bot.game.play import seating
+from bot.game.players import MAX_ACTION, Person, Speech, tidy
 from bot.game.rules import aims, dice, offers, resolution, rulings, spotlight
 from bot.game.rules.endings import ending_for
 from bot.game.rules.goals import Course
@@ -14,9 +15,8 @@ from bot.game.scenario import MAX_OPTIONS, Control, Scenario
 from bot.game.settings import VOTING_SECONDS, Settings
 from bot.game.story.heroes import Hero
 from bot.game.story.state import State
-from bot.game.turn import Option, Person, Plan, Ruling, Speech, Turn, VoteResult
+from bot.game.turn import Option, Plan, Ruling, Turn, VoteResult
 
-MAX_ACTION = 200
 MAX_SLOW_ACTION = 600
 _CHARACTERS_READ_A_SECOND = 15
 _STAGGERED_HEALTH = 10
@@ -106,15 +106,6 @@ def longest_action(settings: Settings) -> int:
     return MAX_SLOW_ACTION if settings.is_slow else MAX_ACTION
 
 
-def tidy(text: str, most: int = MAX_ACTION) -> str:
-    text = " ".join("".join(c for c in text if c.isspace() or c >= " ").split())
-    if not text:
-        raise Refused("Write a few words first.")
-    if len(text) > most:
-        raise Refused(f"That is {len(text)} characters; the most is {most}.")
-    return text
-
-
 def listed_as(ballot: Ballot, person: Person, text: str) -> Option | None:
     """The option that a typed action names, by its number or by the same words."""
     if (number := text.rstrip(".")).isdecimal():
@@ -135,7 +126,8 @@ def write_in(game: Game, person: Person, text: str, now: float) -> Game:
     ballot, text = open_to_votes(game), tidy(text, longest_action(game.settings))
     option, listed = written_by(person, text), listed_as(ballot, person, text)
     # A correction or a free move may have made their own impossible action possible.
-    again = game.asides and listed and listed.is_impossible and listed.but(ruling=None) == option
+    unanswered = listed and listed.ruling and listed.ruling.objection == "no ruling"
+    again = (game.asides or unanswered) and listed and listed.is_impossible and listed.but(ruling=None) == option
     if listed and not again:
         return vote(game, person, listed.id, now)
     # The vote waits for rulings, so rewriting for ever would hold it open.
@@ -270,8 +262,8 @@ def plan_for(game: Game, scenario: Scenario, head: Turn, winner: Option) -> Plan
 
 def completed(game: Game, scenario: Scenario, plan: Plan) -> Plan:
     """With what only the table knows: its asides, and at the end its heroes' aims."""
-    scored = aims.scored(scenario, game.seed, plan.state, plan.party) if plan.ending else ()
-    return plan.but(asides=game.asides, aims=scored)
+    dealt = aims.deal(scenario, game.seed, plan.party if plan.ending else (), game.dealt_aims)
+    return plan.but(asides=game.asides, aims=aims.scored(scenario, dealt, plan.state, plan.party))
 
 
 def _everyone(game: Game, ballot: Ballot, state: State) -> list[Pick]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.game.rules.goals import is_plot_item, moved_by_goals
+from bot.game import matching
+from bot.game.rules.goals import effects_of_goals, is_plot_item
 from bot.game.scenario import Flag, Scenario
-from bot.game.story import effects, items
+from bot.game.story import effects
 from bot.game.story.effects import Context, Effect, Gain, Lose, Meet, MeterChange, Move, SetFlag
+from bot.game.story.items import Item
 from bot.game.story.meters import Meter
 from bot.game.story.state import MAX_ITEMS, State
 from bot.game.turn import Plan
@@ -30,9 +32,9 @@ def may_gain(plan: Plan) -> bool:
     return plan.outcomes != {"failure"} and len(plan.state.held(plan.party)) < MAX_ITEMS + 2 * len(plan.party)
 
 
-def _is_settled(scenario: Scenario, plan: Plan, label: str) -> bool:
+def _is_settled(scenario: Scenario, plan: Plan, item: Item) -> bool:
     """The plot rests on it, or the engine has just moved it and the narrator is only saying so."""
-    return is_plot_item(scenario, label) or any(items.is_same(label, other) for other in plan.items_moved)
+    return is_plot_item(scenario, item) or any(map(item.is_like, plan.items_moved))
 
 
 def may_move(scenario: Scenario, plan: Plan) -> bool:
@@ -52,9 +54,8 @@ def open_flags(scenario: Scenario, plan: Plan) -> list[Flag]:
 
 def needs_trust(scenario: Scenario, claim: Effect) -> bool:
     """A weak model misreports items, and raises meters for no reason, which would hand out what goals must earn."""
-    return "item" in claim.names or (
-        isinstance(claim, MeterChange) and claim.meter in moved_by_goals(scenario, "meter")
-    )
+    earned = (effect.meter for effect in effects_of_goals(scenario) if isinstance(effect, MeterChange))
+    return claim.item is not None or (isinstance(claim, MeterChange) and claim.meter in earned)
 
 
 def settle(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> tuple[tuple[Effect, ...], State]:
@@ -69,8 +70,12 @@ def _allowed(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> Iterat
     meters = {meter.name: meter for meter in scenario.meters}
     finder = plan.acts[0].hero if len(plan.acts) == 1 else None
     gains = 0
+    # A price that the party cannot pay buys nothing, and costs nothing.
+    prices = [claim.lose for claim in claims if isinstance(claim, Lose)]
+    if any(plan.state.find(each, plan.party) and not plan.state.find_enough(each, plan.party) for each in prices):
+        claims = [claim for claim in claims if claim.item is None]
     # The last word on each thing stands, so that saying it twice does not do it twice.
-    for claim in {(type(claim), *claim.names.values()): claim for claim in claims}.values():
+    for claim in {(type(claim), claim.item, *claim.names.values()): claim for claim in claims}.values():
         match claim:
             case MeterChange() if claim.meter in meters:
                 down, up = meter_room(meters[claim.meter], plan)
@@ -78,12 +83,12 @@ def _allowed(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> Iterat
             case Gain() if may_gain(plan) and gains < _MOST_GAINS and not _is_settled(scenario, plan, claim.gain):
                 held = plan.state.find(claim.gain, plan.party, finder)
                 # Naming again what is carried gains nothing, unless it says how many more.
-                if held is None or items.split(claim.gain)[0]:
+                if held is None or claim.gain.is_counted:
                     gains += 1
                     yield claim.but(hero=held.owner if held else finder)
             case Lose() if not _is_settled(scenario, plan, claim.lose):
                 yield claim
-            case Meet() if not any(hero.is_named_in(claim.meet) for hero in plan.party):
+            case Meet() if not any(matching.names(claim.meet, hero.name) for hero in plan.party):
                 yield claim
             case Move() if may_move(scenario, plan):
                 yield claim

@@ -24,12 +24,11 @@ def introduced(course: Course, state: State) -> State:
 
 def present(course: Course, state: State) -> list[Acquaintance]:
     """One whom the author put here under a condition is gone once it no longer holds."""
-    written = {each.name for each in course.scene(state).people}
-    absent = written - {each.name for each in written_into(course, state)}
-    people = introduced(course, state).people
-    return [each for each in people if each.scene == state.scene and not each.gone and each.name not in absent]
+    absent = {each.name for each in course.scene(state).people} - {each.name for each in written_into(course, state)}
+    here = (each for each in introduced(course, state).people if each.scene == state.scene and not each.gone)
+    return [each for each in here if not any(map(each.goes_by, absent))]
 
 
 def absent(course: Course, state: State) -> list[Acquaintance]:
-    here = {each.name for each in present(course, state)}
-    return [each for each in state.people if each.name not in here]
+    here = {each.id for each in present(course, state)}
+    return [each for each in state.people if each.id not in here]

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from bot.game.plot import Setback
 from bot.game.rules import dice
 from bot.game.rules.goals import Course, OpenGoal, is_plot_item
-from bot.game.story import items
 from bot.game.story.effects import Condition, Effect, Harm, Lose, MeterChange, Tell, Time
 from bot.game.story.heroes import Skill
 from bot.game.story.state import State
@@ -54,7 +53,7 @@ def _usual(course: Course, ruling: Ruling, *, failed: bool) -> list[Effect]:
     elif ruling.skill:
         costs += [Condition(condition=_CONDITIONS[ruling.skill]), _DELAY]
     if physical and failed and ruling.uses and not is_plot_item(scenario, ruling.uses):
-        costs.append(Lose(lose=items.exactly(ruling.uses, 1)))
+        costs.append(Lose(lose=ruling.uses, taken=1))
     for meter in scenario.meters if ruling.skill == "charm" else ():
         if meter.social and meter.good != "neither":
             size = meter.step or max(1, (meter.max - meter.min) // 10)

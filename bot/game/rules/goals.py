@@ -12,8 +12,9 @@ from bot.game.rules import dice, route
 from bot.game.rules.route import Stop
 from bot.game.scenario import Length, Scenario
 from bot.game.settings import TURNS, Difficulty, Settings
-from bot.game.story import items
 from bot.game.story.detours import Detour
+from bot.game.story.effects import Effect, Gain, Lose
+from bot.game.story.items import Item
 from bot.game.story.people import already_known
 from bot.game.story.state import State
 
@@ -83,20 +84,19 @@ def next_scene(scenario: Scenario, scene: int, goal: Goal) -> int | None:
     return None if goal.next or scene + 1 == len(scenario.plot) else scene + 1
 
 
-def plot_items(scenario: Scenario) -> list[str]:
-    """Those that a goal gives or takes. Nothing else may move them."""
-    return moved_by_goals(scenario, "item")
-
-
-def moved_by_goals(scenario: Scenario, kind: str) -> list[str]:
-    """The names of one kind, such as "item" or "meter", in the effects of its goals and their ways."""
+def effects_of_goals(scenario: Scenario) -> list[Effect]:
+    """What its goals and their ways bring about."""
     goals = [goal for scene in scenario.scenes for goal in scene.goals]
-    effects = [*(e for goal in goals for e in goal.reward), *(e for g in goals for way in g.ways for e in way.effects)]
-    return [effect.names[kind] for effect in effects if kind in effect.names]
+    return [*(e for goal in goals for e in goal.reward), *(e for g in goals for way in g.ways for e in way.effects)]
 
 
-def is_plot_item(scenario: Scenario, label: str) -> bool:
-    return any(items.is_same(label, other) for other in plot_items(scenario))
+def plot_items(scenario: Scenario) -> list[Item]:
+    """The items that a goal gives or takes. Nothing else may move them."""
+    return [effect.item for effect in effects_of_goals(scenario) if isinstance(effect, Gain | Lose)]
+
+
+def is_plot_item(scenario: Scenario, item: Item) -> bool:
+    return any(map(item.is_like, plot_items(scenario)))
 
 
 class Course:

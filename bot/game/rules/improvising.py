@@ -78,7 +78,7 @@ def with_answer(course: Course, plan: Plan, answer: Answer) -> Plan:
 
 
 def _merged(detour: Detour, new: Sketch) -> Sketch:
-    return (detour.sketch or Sketch()).but(**new.model_dump(exclude_none=True))
+    return (detour.sketch or Sketch()).but(**{name: value for name, value in new if value is not None})
 
 
 def opened(course: Course, opening: Turn, answer: Answer) -> Turn:

@@ -8,8 +8,8 @@ from bot.game.plot import Risk
 from bot.game.rules import dice, rulings
 from bot.game.rules.goals import Course, OpenGoal, plot_items
 from bot.game.scenario import MAX_OPTIONS, Choice
-from bot.game.story import items
 from bot.game.story.heroes import Hero, Skill
+from bot.game.story.items import Item
 from bot.game.story.state import State
 from bot.game.turn import Option, Plan
 
@@ -22,7 +22,7 @@ class Offer(NamedTuple):
 
     goal: OpenGoal | None
     risk: Risk
-    uses: str | None = None
+    uses: Item | None = None
     skill: Skill | None = None
     """Set where it should suit the hero. Otherwise the narrator names the skill, after the words."""
 
@@ -32,7 +32,7 @@ def authored(course: Course, state: State, party: Sequence[Hero]) -> list[Option
     options = [
         Option(id=f"a{goal.number}-{number}", text=way.text, ruling=rulings.of_way(course, goal, number, state, party))
         for goal in course.open_goals(state)
-        for number, way in rulings.open_ways(goal, state, party).items()
+        for number, way in rulings.open_ways(course, goal, state, party).items()
         if way.shown
     ]
     return sorted(options[:MAX_OPTIONS], key=lambda option: dice.fork(state.luck, "order", option.id))
@@ -81,8 +81,8 @@ def wanted(course: Course, state: State, party: Sequence[Hero], hero: Hero | Non
     main, count = main or [None], max(0, room - len(side))
     # An item that answers a puzzle is left for the players to think of.
     withheld = [*plot_items(course.scenario), *(way.uses for goal in goals for way in goal.goal.ways if way.uses)]
-    at_hand = (item.label for item in state.items(party) if item.owner in (None, hero and hero.name))
-    tools = [label for label in at_hand if not any(items.is_same(label, other) for other in withheld)]
+    at_hand = (held.item for held in state.items(party) if held.owner in (None, hero and hero.name))
+    tools = [item for item in at_hand if not any(map(item.is_like, withheld))]
     tool = dice.pick(tools, state.luck, "tool") if tools else None
     kinds = [
         Offer(None, "safe"),

@@ -6,21 +6,21 @@ Only an action for an open goal earns steps, and every turn ticks the clock. A s
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.game.players import Speech
 from bot.game.rules import company, costs, dice, rulings, spotlight
 from bot.game.rules.dice import Roll
 from bot.game.rules.endings import ending_for
 from bot.game.rules.goals import MOST_STEPS, Course, OpenGoal
 from bot.game.rules.route import Stop
-from bot.game.story import effects, items
+from bot.game.story import effects
 from bot.game.story.effects import Condition, Context, Effect, Give, Harm, Heal, Lose, Shielded, Step, Time
 from bot.game.story.heroes import LIGHTER_WOUNDS, Hero
 from bot.game.story.state import State
-from bot.game.turn import Act, Option, Plan, Ruling, Speech
+from bot.game.turn import Act, Option, Plan, Ruling
 
 _RESCUED_HEALTH = 40
 _REST = Heal(heal=8)
 _BREATHER = Heal(heal=10)
-_REMEMBERED_ACTIONS = 8
 _TURNS_TO_A_TWIST = 3
 _TURNS_TO_REST = 8
 
@@ -41,6 +41,7 @@ def resolve(
     plan = Plan(said=said, party=party, lead=lead, state=company.introduced(course, state))
     if ending := ending_for(course.scenario, course.settings, state, party):
         return plan.but(acts=tuple(Act(option=pick.option) for pick in picks[:1]), ending=ending)
+    picks = [pick._replace(option=rulings.with_secrets(course, state, party, pick.option)) for pick in picks]
     turn = _Resolution(course, plan, picks)
     control = picks[0].option.control
     if control is None or control.advances:
@@ -155,15 +156,13 @@ class _Resolution:
     def _carry_out(self, act: Act, acts: Sequence[Act]) -> Act:
         option, ruling = act.option, act.option.ruling or Ruling()
         goal, outcome = self._goals.get(ruling.goal or 0), act.roll and act.roll.outcome
-        if option.kind == "written":
-            self._change(tried=(*self.plan.state.tried, rulings.fingerprint(option.text))[-_REMEMBERED_ACTIONS:])
         happened: tuple[Effect, ...] = ()
         gains: list[Effect] = []
         if act.worked:
             if goal and ruling.way is not None:
                 happened = self._take_way(act, goal, ruling.way)
             else:
-                gains += self._spending(act, ruling)
+                happened = self._spend(act)
                 gains += [Step(steps=self._steps(goal, acts), goal=goal.number)] if goal else []
             gains += [Heal(heal=_RESCUED_HEALTH, hero=option.rescues)] if option.rescues else []
             gains += [_REST] if outcome == "triumph" and len(acts) == 1 else []
@@ -184,28 +183,22 @@ class _Resolution:
         if (goal.number, number) in state.ways_taken:
             return ()
         self._change(ways_taken=(*state.ways_taken, (goal.number, number)))
-        paid: tuple[Effect, ...] = ()
-        if not way.uses:
-            paid = self._apply(self._spending(act, act.option.ruling or Ruling()), act.hero)
-        elif way.spends and (item := state.find_enough(way.uses, self.plan.party, act.hero)):
-            paid = self._apply([Lose(lose=way.uses)], item.owner)
         step = Step(steps=rulings.worth(act.option, goal), goal=goal.number)
-        return paid + self._apply([step, *way.effects], act.hero)
+        return self._spend(act) + self._apply([step, *way.effects], act.hero)
 
-    def _spending(self, act: Act, ruling: Ruling) -> list[Effect]:
-        if not (ruling.spends and ruling.uses):
-            return []
-        text = act.option.text
-        item = items.exactly(ruling.uses, items.number_named(text, ruling.uses))
-        named = [hero.name for hero in self.plan.party if hero.is_named_in(text)]
-        # The friend who is named may be the very hero whose turn it is to carry the action out.
-        friends = [name for name in named if name != act.hero] or named
-        if ruling.gift and friends:
-            return [Give(give=item, to=min(friends, key=lambda name: text.casefold().find(name.casefold())))]
-        return [Lose(lose=item)]
+    def _spend(self, act: Act) -> tuple[Effect, ...]:
+        """Takes what the ruling spends from one who has that many: the hero, if they do."""
+        ruling = act.option.ruling
+        if not (ruling and ruling.spends and ruling.uses):
+            return ()
+        item = ruling.uses.with_count(ruling.amount)
+        if (held := self.plan.state.find_enough(item, self.plan.party, act.hero)) is None:
+            return ()
+        effect = Give(give=item, to=ruling.to) if ruling.to else Lose(lose=item)
+        return self._apply([effect.but(taken=item.count)], held.owner)
 
     def _steps(self, goal: OpenGoal, acts: Sequence[Act]) -> int:
-        """When everyone acts, the party moves as far as one hero would."""
+        """When everyone acts, the party moves as far as one hero would, but a success always earns a step."""
         if goal.number in self._steps_given:
             return 0
         helping = [
@@ -217,7 +210,7 @@ class _Resolution:
         share = earned / sum(each.aim is not None for each in acts)
         # A fraction of a step is won by chance, so that a party gains nothing by spreading itself thin.
         steps = int(share + (dice.draw(100, self._before.luck, "share", goal.number) - 1) / 100)
-        self._steps_given[goal.number] = min(MOST_STEPS, goal.left, steps)
+        self._steps_given[goal.number] = min(MOST_STEPS, goal.left, max(1, steps))
         return self._steps_given[goal.number]
 
     def _reward_goals(self) -> OpenGoal | None:

@@ -1,14 +1,13 @@
 """Holding a ruling to the rules, whoever made it, and reading the odds from it."""
 
-import re
 from collections.abc import Sequence
 from itertools import chain
 
+from bot.game.matching import has_key, terms
 from bot.game.plot import Way
 from bot.game.rules import dice
 from bot.game.rules.goals import Course, OpenGoal, is_plot_item
 from bot.game.scenario import Choice
-from bot.game.story import items
 from bot.game.story.heroes import SECOND_SKILL, Hero
 from bot.game.story.items import Item
 from bot.game.story.state import State
@@ -20,10 +19,15 @@ _ITEM = 3
 HELP = 2
 _HINDRANCE = 2
 _REPEAT = 4
-_LONG_KEY = 5
 
 
-def open_ways(goal: OpenGoal, state: State, party: Sequence[Hero]) -> dict[int, Way]:
+def open_ways(course: Course, goal: OpenGoal, state: State, party: Sequence[Hero]) -> dict[int, Way]:
+    """The ways that a ruling may show. A hidden one that rests on a drawn secret would give it away by its odds."""
+    ways, secrets = _possible_ways(goal, state, party), course.scenario.secrets
+    return {number: way for number, way in ways.items() if way.shown or way.when.keys().isdisjoint(secrets)}
+
+
+def _possible_ways(goal: OpenGoal, state: State, party: Sequence[Hero]) -> dict[int, Way]:
     return {
         number: way
         for number, way in enumerate(goal.goal.ways)
@@ -35,9 +39,12 @@ def open_ways(goal: OpenGoal, state: State, party: Sequence[Hero]) -> dict[int, 
 
 def of_way(course: Course, goal: OpenGoal, number: int, state: State, party: Sequence[Hero]) -> Ruling:
     way = goal.goal.ways[number]
-    item = state.find_enough(way.uses, party) if way.uses else None
     risk = way.risk if course.scenario.dice else "sure"
-    return Ruling(goal=goal.number, risk=risk, skill=way.skill, uses=item and item.label, spends=way.spends, way=number)
+    ruling = Ruling(goal=goal.number, risk=risk, skill=way.skill, spends=way.spends, way=number)
+    if way.uses is None or (held := state.find_enough(way.uses, party)) is None:
+        return ruling
+    amount = way.uses.count if way.uses.is_counted else held.item.count
+    return ruling.but(uses=held.item, amount=amount if way.spends else 1)
 
 
 def of_choice(course: Course, state: State, party: Sequence[Hero], choice: Choice) -> Ruling:
@@ -45,45 +52,52 @@ def of_choice(course: Course, state: State, party: Sequence[Hero], choice: Choic
     return checked(course, state, party, choice.text, proposed)
 
 
-def by_default(course: Course, state: State) -> Ruling:
-    """For when no ruling can be had. It never makes a party's one decision for it, such as whom to accuse."""
-    leading = course.leading_goal(state)
-    choosing = sum(not each.goal.side for each in course.open_goals(state)) > 1
-    return Ruling(goal=None if not leading or (choosing and leading.steps == 1) else leading.number, risk="risky")
-
-
 def checked(course: Course, state: State, party: Sequence[Hero], text: str, ruling: Ruling) -> Ruling:
-    """Its goal is open and its item is held. If it is one of the author's ways, it is ruled as that."""
+    """The ruling with an open goal and a held item. If it is one of the author's ways, it is ruled as that."""
     if ruling.risk == "impossible":
-        return Ruling(risk="impossible", obstacle=ruling.obstacle, overruled_by=ruling.overruled_by)
+        return Ruling(risk="impossible", objection=ruling.objection, overruled_by=ruling.overruled_by)
     goal = course.open_goal(state, ruling.goal)
-    item = state.find(ruling.uses, party) if ruling.uses else None
-    if goal and not ruling.overruled_by:
-        ways = open_ways(goal, state, party)
-        named = (number for number, way in ways.items() if way.shown and (number == ruling.way or text == way.text))
-        found = (number for number, way in ways.items() if _is_found(way, text, item))
-        if (number := next(chain(named, found), None)) is not None:
-            way = of_way(course, goal, number, state, party)
-            # A way that names no item leaves the action its own.
-            return way if way.uses or item is None else way.but(uses=item.label)
-    spends = ruling.spends and item is not None and not is_plot_item(course.scenario, item.label)
-    ruling = ruling.but(goal=goal and goal.number, uses=item and item.label, spends=spends, way=None, obstacle=None)
+    held = state.find(ruling.uses, party) if ruling.uses else None
+    spends = ruling.spends and held is not None and not is_plot_item(course.scenario, held.item)
+    ruling = ruling.but(goal=goal and goal.number, uses=held and held.item, objection=None)
+    if ruling.spends and ruling.uses and not state.find_enough(ruling.uses.with_count(ruling.amount), party):
+        return Ruling(risk="impossible", objection="too few")
+    if goal and (way := _as_way(course, goal, open_ways(course, goal, state, party), state, party, text, ruling)):
+        return way
+    ruling = ruling.but(way=None) if spends else ruling.but(way=None, spends=False, amount=1, to=None)
     return ruling if course.scenario.dice else ruling.but(risk="sure", skill=None)
 
 
+def with_secrets(course: Course, state: State, party: Sequence[Hero], option: Option) -> Option:
+    """The option as it is played once the vote has closed, when it may turn out to be a way that was kept secret."""
+    ruling = option.ruling
+    if ruling is None or ruling.way is not None or (goal := course.open_goal(state, ruling.goal)) is None:
+        return option
+    way = _as_way(course, goal, _possible_ways(goal, state, party), state, party, option.text, ruling)
+    return option.but(ruling=way) if way else option
+
+
+def _as_way(
+    course: Course, goal: OpenGoal, ways: dict[int, Way], state: State, party: Sequence[Hero], text: str, ruling: Ruling
+) -> Ruling | None:
+    named = (number for number, way in ways.items() if way.shown and (number == ruling.way or text == way.text))
+    found = (number for number, way in ways.items() if _is_found(way, text, ruling.uses))
+    if ruling.overruled_by or (number := next(chain(named, found), None)) is None:
+        return None
+    way = of_way(course, goal, number, state, party).but(repeat=ruling.repeat)
+    # A way that names no item leaves the action its own.
+    if way.uses or ruling.uses is None:
+        return way
+    return way.but(uses=ruling.uses, amount=ruling.amount if way.spends else 1)
+
+
 def _is_found(way: Way, text: str, item: Item | None) -> bool:
-    by_item = way.uses and item and items.is_same(way.uses, item.label)
-    return bool(by_item) or text == way.text or any(has_word(text, key) for key in way.keys)
-
-
-def has_word(text: str, key: str) -> bool:
-    """A short key takes only a plain ending, so that "sing" is not found in "single"."""
-    ending = "" if len(key) >= _LONG_KEY else rf"(?:e?s|{re.escape(key[-1].casefold())}?(?:e?d|ing))?(?![a-z])"
-    return re.search(rf"(?<![a-z]){re.escape(key.casefold())}{ending}", text.casefold()) is not None
+    by_item = way.uses and item and way.uses.is_like(item)
+    return bool(by_item) or text == way.text or any(has_key(text, key) for key in way.keys)
 
 
 def fingerprint(text: str) -> str:
-    return dice.fork("", *re.findall(r"\w+", text.casefold()))[:8]
+    return dice.fork("", *terms(text))[:8]
 
 
 def helper(state: State, hero: Hero | None) -> str | None:
@@ -103,14 +117,14 @@ def modifiers(option: Option, hero: Hero | None, state: State) -> dict[str, int]
     elif hero and ruling.skill and hero.times(ruling.skill):
         found[f"trained in {ruling.skill}"] = SECOND_SKILL
     if ruling.uses:
-        found[ruling.uses] = _ITEM
+        found[ruling.uses.label] = _ITEM
     if friend := helper(state, hero):
         found[f"{friend} helps"] = HELP
     if hero and state.health_of(hero.name) <= WOUNDED and not hero.times("hardy"):
         found["wounded"] = -_HINDRANCE
     if hero and hero.name in state.conditions and not hero.times("steady"):
         found[state.conditions[hero.name]] = -_HINDRANCE
-    if option.kind == "written" and fingerprint(option.text) in state.tried:
+    if ruling.repeat:
         found["tried already"] = -_REPEAT
     return found
 

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from bot.game.base import Frozen, Label, Line, Name, Note
+from bot.game.story.items import ItemText
 
 
 class Sketch(Frozen):
@@ -14,7 +15,7 @@ class Sketch(Frozen):
     about: Line | None = None
     goal: Line | None = None
     side_goal: Line | None = None
-    prize: Label | None = None
+    prize: ItemText | None = None
     """An item, for the side goal."""
 
 

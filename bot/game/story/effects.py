@@ -11,17 +11,20 @@ from pydantic import Discriminator, Field, Tag
 from pydantic.json_schema import SkipJsonSchema
 
 from bot.game.base import Amount, Conditional, Label, Line, Name, Note
-from bot.game.story import items
 from bot.game.story.heroes import FULL_HEALTH, Hero
-from bot.game.story.items import CountedLabel, Item
+from bot.game.story.items import Count, Held, Item, ItemText
 from bot.game.story.meters import Meter
 from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
 
 _HARD_BLOW = 20
 _MOST_CLUES = 50
-_Taken = SkipJsonSchema[Annotated[int | None, Field(ge=1, exclude_if=lambda number: number is None)]]
-"""How many went, where the label does not say. One of three torches is "torch", which alone would mean them all."""
+SOMEONE_NEW = "someone new"
+SAME_AS = "same as "
+_Taken = SkipJsonSchema[Annotated[Count | None, Field(exclude_if=lambda number: number is None)]]
+"""How many go, where the rules have settled it. One of three torches is "torch", which alone would mean them all."""
+_Id = SkipJsonSchema[Annotated[str | None, Field(max_length=100, exclude_if=lambda who: who is None)]]
+"""The character's id, where the rules have settled it. An author refers to them by name."""
 
 
 class Context(NamedTuple):
@@ -72,6 +75,11 @@ class Effect(Conditional):
         """What it refers to, by kind, which its scenario must define."""
         return {}
 
+    @property
+    def item(self) -> Item | None:
+        """The item that it moves."""
+        return None
+
 
 class Tell(Effect):
     tell: Note
@@ -82,14 +90,14 @@ class Tell(Effect):
 
 
 class Gain(Effect):
-    gain: CountedLabel
+    gain: ItemText
     """An item, such as "crown" or "3 coins"."""
     hero: Name | None = None
     """Who keeps it. Default: the party's pack."""
 
     def apply(self, state: State, context: Context) -> tuple[State, Self]:
         owner = self.hero if context.has(self.hero) else None
-        return state.with_more(Item(self.gain, owner), items.count(self.gain), context.party), self.but(hero=owner)
+        return state.with_more(Held(self.gain, owner), self.gain.count, context.party), self.but(hero=owner)
 
     def cue(self, state: State) -> str:
         return f"{self.hero or 'The party'} now has: {self.gain}."
@@ -103,22 +111,20 @@ class Gain(Effect):
         return f"gained: {self.gain}"
 
     @property
-    def names(self) -> Mapping[str, str]:
-        return {"item": self.gain}
+    def item(self) -> Item:
+        return self.gain
 
 
 class Lose(Effect):
-    lose: CountedLabel
+    lose: ItemText
     """An item that is spent or lost: all of it, unless a number is given."""
     taken: _Taken = None
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        if (item := state.find(self.lose, context.party, context.hero)) is None:
+        if (held := state.find(self.lose, context.party, context.hero)) is None:
             return None
-        number = min(self.taken or items.split(self.lose)[0] or items.MAX_COUNT, items.count(item.label))
-        label = items.with_count(item.label, number)
-        happened = self.but(lose=label, taken=None if items.split(label)[0] else number)
-        return state.with_more(item, -number, context.party), happened
+        count = min(self.taken or (self.lose if self.lose.is_counted else held.item).count, held.item.count)
+        return state.with_more(held, -count, context.party), self.but(lose=held.item.with_count(count), taken=count)
 
     def cue(self, state: State) -> str:
         return f"This is now gone for good: {self.lose}."
@@ -132,12 +138,12 @@ class Lose(Effect):
         return f"lost: {self.lose}"
 
     @property
-    def names(self) -> Mapping[str, str]:
-        return {"item": self.lose}
+    def item(self) -> Item:
+        return self.lose
 
 
 class Give(Effect):
-    give: CountedLabel
+    give: ItemText
     """An item that changes hands within the party."""
     to: Name
     taken: _Taken = None
@@ -155,6 +161,10 @@ class Give(Effect):
     @property
     def caption(self) -> str:
         return f"{self.to} now has {self.give}"
+
+    @property
+    def item(self) -> Item:
+        return self.give
 
 
 class Harm(Effect):
@@ -245,23 +255,26 @@ class Meet(Effect):
     meet: Name
     """Someone who is now in the scene."""
     about: Line | None = None
+    who: _Id = None
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        old = state.person(self.meet)
-        new = old or Acquaintance(name=self.meet, place=state.location)
-        new = new.but(about=self.about or new.about, scene=state.scene, gone=False)
-        return None if new == old else (state.knowing(new), self.but(meet=new.name))
+        """With the id of someone known, it gives them another name. That is no meeting if they are here already."""
+        old = state.person(self.meet) or state.person(self.who or "")
+        new = old or Acquaintance.called(self.meet).but(place=state.location)
+        about = (new.about or self.about) if self.who else (self.about or new.about)
+        new = new.also_called(self.meet).but(about=about, scene=state.scene, gone=False)
+        return None if new == old else (state.knowing(new), self if self.who else self.but(meet=new.name))
 
     def cue(self, state: State) -> str:
         return f"{self.meet}{f' ({self.about})' if self.about else ''} is here."
 
     @property
     def caption(self) -> str:
-        return f"Met {self.meet}"
+        return "" if self.who else f"Met {self.meet}"
 
     @property
     def stats_line(self) -> str:
-        return f"met: {', '.join(filter(None, [self.meet, self.about]))}"
+        return "" if self.who else f"met: {', '.join(filter(None, [self.meet, self.about]))} | {SOMEONE_NEW}"
 
     @property
     def names(self) -> Mapping[str, str]:
@@ -404,11 +417,13 @@ class Time(Effect):
 
 KINDS: dict[str, type[Effect]] = {list(kind.model_fields)[1]: kind for kind in Effect.__subclasses__()}
 """By first field, after the `when` that they share."""
+_NAMES = {kind: name for name, kind in KINDS.items()}
 
 
 def _kind_of(effect: Any) -> str | None:
-    fields = effect if isinstance(effect, dict) else getattr(effect, "__dict__", ())
-    return next((name for name in KINDS if name in fields), None)
+    if isinstance(effect, Effect):
+        return _NAMES[type(effect)]
+    return next((name for name in KINDS if isinstance(effect, dict) and name in effect), None)
 
 
 if TYPE_CHECKING:

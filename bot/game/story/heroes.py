@@ -1,13 +1,13 @@
 """Whom a player plays."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from bot.game.base import Frozen, Label, Line, Name
+from bot.game.base import Frozen, Line, Name
+from bot.game.story.items import Item, ItemText
 
 Skill = Literal["might", "grace", "wits", "charm"]
 Power = Literal["heal", "reroll", "shield", "reveal"]
@@ -35,7 +35,7 @@ class Career(Frozen):
 
     advances: tuple[Advance, ...] = Field((), max_length=MAX_ADVANCES)
     scars: tuple[Line, ...] = Field((), max_length=MAX_SCARS)
-    belongings: tuple[Label, ...] = Field((), max_length=MAX_GEAR - _BELONGINGS)
+    belongings: tuple[ItemText, ...] = Field((), max_length=MAX_GEAR - _BELONGINGS)
     """Beyond those that a new hero may have."""
 
 
@@ -45,13 +45,13 @@ class Hero(Frozen):
     skill: Skill
     """Rolls that use this skill are easier for this hero."""
     about: Line | None = None
-    belongings: tuple[Label, ...] = Field((), max_length=_BELONGINGS)
+    belongings: tuple[ItemText, ...] = Field((), max_length=_BELONGINGS)
     move: Signature | None = None
     """Default: one that suits their skill."""
     career: SkipJsonSchema[Career | None] = Field(None, exclude_if=lambda career: career is None)
 
     @property
-    def gear(self) -> tuple[str, ...]:
+    def gear(self) -> tuple[Item, ...]:
         """All that they begin an adventure with."""
         return self.belongings + self.career.belongings if self.career else self.belongings
 
@@ -65,8 +65,5 @@ class Hero(Frozen):
     def with_career(self, **changes: object) -> Self:
         return self.but(career=(self.career or Career()).but(**changes))
 
-    def holding(self, gear: Sequence[str]) -> Self:
+    def holding(self, gear: Sequence[Item]) -> Self:
         return self.but(belongings=tuple(gear[:_BELONGINGS])).with_career(belongings=tuple(gear[_BELONGINGS:]))
-
-    def is_named_in(self, text: str) -> bool:
-        return re.search(rf"(?<![a-z]){re.escape(self.name.casefold())}(?![a-z])", text.casefold()) is not None

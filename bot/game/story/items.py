@@ -1,155 +1,207 @@
-"""Counting things. An item is kept as the words that players see, and a number at its front is its count."""
+"""Items. A label such as "four coins" is read once, where it comes in, and from then on is a name and a count."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import (
+    Field,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    TypeAdapter,
+    WithJsonSchema,
+    WrapSerializer,
+    model_serializer,
+    model_validator,
+)
 
-from bot.game.base import Label
+from bot.game import matching, numerals
+from bot.game.base import Frozen, Label
 
-MAX_COUNT = 999
-LONGEST_LABEL = 100
-"""Room for the longest name and any count."""
-_NUMBER_WORDS = [
-    words.split()
-    for words in (
-        "one two three four five six seven eight nine ten eleven twelve",
-        "ein/eine/einen zwei drei vier fünf sechs sieben acht neun zehn elf zwölf",
-        "un/une deux trois quatre cinq six sept huit neuf dix onze douze",
-        "un/una dos tres cuatro cinco seis siete ocho nueve diez once doce",
-        "um/uma dois/duas três quatro cinco seis sete oito nove dez onze doze",
-        "uno/una due tre quattro cinque sei sette otto nove dieci undici dodici",
-        "один/одна/одну два/две три четыре пять шесть семь восемь девять десять одиннадцать двенадцать",
-    )
-]
-# These are also plain English, as in "elf bread" and "due notice".
-_AMBIGUOUS = {"elf", "once", "due", "dos", "sept", "otto"}
-_NUMBERS = {
-    word: (number, language)
-    for language in reversed(_NUMBER_WORDS)
-    for number, forms in enumerate(language, 1)
-    for word in forms.split("/")
-    if word not in _AMBIGUOUS
-}
+MAX_COUNT = 999_999_999
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT)]
+
 # Chinese and Japanese put one of these after a number.
 _COUNTERS = "枚個个本つ把支块瓶张"
-_DIGITS = re.compile(rf"(?P<count>\d{{1,3}})(?: ?[×x] |(?: |[{_COUNTERS}]の?)(?=\D))(?P<name>.+)")
-_UNITS = "mm|cm|ml|kg|lb|oz|ft|inch|foot|yard|metre|meter|mile|league|litre|liter|gallon|gauge|volt|watt|carat"
-# Such as "9 mm pistol", "Ten of Swords" and "Four Leaf Clover", but not "3 kg of flour" or "Three Silver Coins".
-_NAMED_WITH_A_NUMBER = re.compile(
-    rf"(?i:\w+ (?:{_UNITS}) (?!of ).+)"
-    rf"|(?:{'|'.join(_NUMBER_WORDS[0][1:]).title()}) (?:of [A-Z]\w+|(?:[A-Z]\w+ )+[A-Z]\w*[^s])"
+_DIGITS = r"(?P<count>[1-9]\d{0,2}(?:[,.]\d{3}){1,2}|[1-9]\d{0,8})"
+_COUNT_FIRST = re.compile(
+    rf"{_DIGITS}(?:(?P<times> ?[×x] )| (?=\D)|[{_COUNTERS}]の?(?=\D)|(?=(?i:[cegps]p|g|cr)$))(?P<name>.+)"
 )
-_DIGITS_LAST = re.compile(
-    rf"(?P<name>.+?) ?(?:(?:×| x) ?|\([×x]|(?<!\d)(?=\d+[{_COUNTERS}]))(?P<count>\d{{1,3}})[){_COUNTERS}]?"
+_COUNT_LAST = re.compile(
+    rf"(?P<name>.+?)(?: ?(?:(?:×| x) ?|\([×x]?(?=[\d,.]+\)))|(?<![\d,.]) ?(?=\d+[{_COUNTERS}])|(?<=^[$£€¥])){_DIGITS}"
+    rf"[){_COUNTERS}]?"
 )
-_PLURALS = (
-    ("s", ""),
-    ("ies", "y"),
-    ("ves", "f"),
-    ("ves", "fe"),
-    *((f"{end}es", end) for end in ("ch", "sh", "x", "ss", "o")),
+_UNITS = frozenset(
+    matching.terms(
+        "mm cm ml kg lb oz ft inch foot yard metre meter mile league litre liter gallon gauge volt watt carat"
+    )
 )
+_PLURALS_WITHOUT_S = frozenset(
+    matching.terms("gold silver copper platinum gp sp cp pence yen fish sheep deer dice teeth feet geese mice oxen men")
+)
+_YEARS = range(1001, 2100)
+# A noun that is sure to be made singular by dropping its last letter.
+_PLAIN_PLURAL = re.compile(r"[\w ]*(?:[b-df-gj-rt]|[b-df-gj-np-rt]e)s", re.ASCII)
+_WRITTEN_NUMBER = re.compile(_DIGITS)
+_LABEL = TypeAdapter[str](Label)
 
 
-class Item(NamedTuple):
-    label: str
+class Item(Frozen):
+    """Some number of one kind of thing. It can also be given as its label."""
+
+    name: Label
+    count: Count = 1
+    written: Annotated[str, StringConstraints(min_length=1, max_length=140, pattern=r"^[^\x00-\x1f]*$")] | None = None
+    """Its label, where that is not simply the name or "3 × name"."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_label(cls, value: Any) -> Any:
+        if isinstance(value, dict | Item):
+            return value
+        name, count, written = _parts(value.strip()) if isinstance(value, str) else (value, 1, None)
+        return {"name": _LABEL.validate_python(name), "count": count, "written": written}
+
+    @model_serializer(mode="wrap")
+    def _without_defaults(self, fields: SerializerFunctionWrapHandler) -> Any:
+        return {name: value for name, value in fields(self).items() if value not in (1, None)}
+
+    @staticmethod
+    def parse(label: str) -> "Item":
+        return Item.model_validate(label)
+
+    @property
+    def label(self) -> str:
+        return self.written or _plain_label(self.name, self.count)
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether its label gives a number. To lose "torch" is to lose them all."""
+        return self.count > 1 or self.written is not None
+
+    def __str__(self) -> str:
+        return self.label
+
+    def is_like(self, other: "Item") -> bool:
+        """Whether they are one kind of thing, however many there are of each."""
+        return matching.is_same_name(self.name, other.name)
+
+    def covers(self, wanted: "Item") -> bool:
+        return self.is_like(wanted) and self.count >= wanted.count
+
+    def with_count(self, count: int) -> "Item":
+        """So many of it, written the same way as far as that can be done without knowing its language's plurals."""
+        if count == self.count:
+            return self
+        if self.written is None or (self.count == 1 and " " in self.written):
+            return Item(name=self.name, count=count)
+        before, name, after = self.written.rpartition(self.name)
+        if count == 1 and before.endswith(" "):
+            if " of " in name or not _PLAIN_PLURAL.fullmatch(name):
+                return Item(name=name, written=f"1 × {name}")
+            name = name[:-1]
+        if before[:1].isalpha():
+            before = f"{numerals.spell(count, like=before)} "
+        else:
+            before, after = (_WRITTEN_NUMBER.sub(str(count), part) for part in (before, after))
+        return Item(name=name or self.name, count=count, written=f"{before}{name}{after}")
+
+
+def _as_label(item: Item, as_record: SerializerFunctionWrapHandler) -> Any:
+    return item.label if _parts(item.label) == (item.name, item.count, item.written) else as_record(item)
+
+
+ItemText = Annotated[Item, WrapSerializer(_as_label), WithJsonSchema(_LABEL.json_schema())]
+"""An item in a scenario, which is written as its label wherever that reads back as the same item."""
+
+
+class Held(NamedTuple):
+    item: Item
     owner: str | None
     """None for the party's pack."""
 
 
+def _plain_label(name: str, count: int) -> str:
+    return name if count == 1 else f"{count} × {name}"
+
+
 @lru_cache(maxsize=1024)
-def split(label: str) -> tuple[int | None, str]:
-    """The count, if the label gives one, and the name: "four coins" is 4 and "coins"."""
-    if _NAMED_WITH_A_NUMBER.fullmatch(label):
-        return None, label
-    if (found := _DIGITS.fullmatch(label) or _DIGITS_LAST.fullmatch(label)) and int(found["count"]):
-        return int(found["count"]), found["name"]
-    first, _, rest = label.partition(" ")
-    return (_NUMBERS[first.lower()][0], rest) if rest and first.lower() in _NUMBERS else (None, label)
+def _parts(label: str) -> tuple[str, int, str | None]:
+    name, count = _split(label) if len(label) <= 140 else (label, 1)
+    return name, count, None if label == _plain_label(name, count) else label
 
 
-def _check_without_its_count(label: object, check: ValidatorFunctionWrapHandler) -> object:
-    if isinstance(label, str) and len(label) <= LONGEST_LABEL and (name := split(label)[1]) != label:
-        check(name)
-        return label.strip()
-    return check(label)
+def _split(label: str) -> tuple[str, int]:
+    if found := _COUNT_FIRST.fullmatch(label) or _COUNT_LAST.fullmatch(label):
+        name, count = found["name"].strip(), int(found["count"].replace(",", "").replace(".", ""))
+        is_year = found["count"].isdecimal() and count in _YEARS and count % 100 and not _is_plural(name)
+        is_name = label[0].isdecimal() and not found.groupdict().get("times") and (is_year or _is_size(name))
+        return (label, 1) if is_name else (name, count)
+    words = label.split(" ")
+    count, length, is_english = numerals.read(words[:-1])
+    name = " ".join(words[length:]).strip()
+    # Such as "six shooter" and "Ten of Swords", but not "Three Silver Coins".
+    is_name = _is_size(name) or (is_english and (name.startswith("of ") or (count > 1 and not _is_plural(name))))
+    return (name, count) if length and not is_name else (label, 1)
 
 
-CountedLabel = Annotated[Label, WrapValidator(_check_without_its_count)]
-"""The limit is on the name alone, since play can put a count in front of any item."""
+def _is_size(name: str) -> bool:
+    """Such as the "mm pistol" of a 9 mm pistol, but not the "kg of flour"."""
+    unit, *rest = name.lower().split() or [""]
+    return unit in _UNITS and bool(rest) and rest[0] != "of"
 
 
-def count(label: str) -> int:
-    return split(label)[0] or 1
+def _is_plural(name: str) -> bool:
+    return any(word.endswith("s") or word in _PLURALS_WITHOUT_S for word in matching.terms(name))
 
 
-def is_same(label: str, other: str) -> bool:
-    """Whether they are one kind of thing, however many there are of each."""
-    return not singulars(split(label)[1].casefold()).isdisjoint(singulars(split(other)[1].casefold()))
+def labels(some: Iterable[Item]) -> list[str]:
+    return [item.label for item in some]
 
 
-def covers(held: str, wanted: str) -> bool:
-    return is_same(held, wanted) and count(held) >= count(wanted)
+def added(owned: Sequence[Item], item: Item, count: int) -> tuple[Item, ...]:
+    """One owner's items with so many more of a kind, or fewer if the number is negative."""
+    for at, old in enumerate(owned):
+        if old.is_like(item):
+            left = min(MAX_COUNT, old.count + count)
+            # A name is surest to be plural where it had a count.
+            model = item if old.count == 1 < item.count else old
+            return (*owned[:at], *([model.with_count(left)] if left > 0 else []), *owned[at + 1 :])
+    return (*owned, item.with_count(count))
 
 
-@lru_cache(maxsize=4096)
-def singulars(name: str) -> frozenset[str]:
-    """The name, and whatever it could be the English plural of."""
-    return frozenset({name, *(name.removesuffix(end) + stem for end, stem in _PLURALS if name.endswith(end))})
+def meant(typed: str, among: Sequence[Held]) -> Held | None:
+    """What a player means by a name, with or without a number: the first of them, if all that fit are of one kind."""
+    for name in (typed, typed_item(typed)[0]):
+        if found := matching.meant(name, among, lambda held: [held.item.name]):
+            return found[0] if all(held.item.is_like(found[0].item) for held in found) else None
+    return None
 
 
-def with_count(label: str, number: int) -> str:
-    """Written the way that the label was, as far as that can be done without knowing its language's plurals."""
-    old, name = split(label)
-    if number == (old or 1):
-        return label
-    language = _NUMBERS.get(label.partition(" ")[0].lower(), (0, []))[1]
-    if (old or 1) == 1 or "×" in label or _NAMED_WITH_A_NUMBER.fullmatch(f"{number} {name}"):
-        return name if number == 1 else f"{number} × {name}"
-    if number == 1:
-        plain_plural = re.fullmatch(r"[\w ]*(?:[b-df-gj-rt]|[b-df-gj-np-rt]e)s", name, re.ASCII) and " of " not in name
-        return f"{'one' if language is _NUMBER_WORDS[0] else 1} {name[:-1]}" if plain_plural else f"1 × {name}"
-    word = language[number - 1].partition("/")[0] if number <= len(language) else ""
-    return f"{word if word in _NUMBERS else number} {name}"
+def typed_item(typed: str) -> tuple[str, int | None]:
+    """The name and the number, if there is one, in what a player asks for: "twenty coins", or "two torch"."""
+    words = typed.split()
+    name, count, written = _parts(" ".join(words))
+    if count > 1 or written:
+        return name, count
+    count, length, _ = numerals.read(words[:-1])
+    return (" ".join(words[length:]), count) if length else (typed, None)
 
 
-def exactly(label: str, number: int) -> str:
-    """Like `with_count`, but it always gives the number. To lose "torch" is to lose all of "3 × torch"."""
-    counted = with_count(label, number)
-    return counted if split(counted)[0] else f"{number} × {counted}"
-
-
-def number_named(action: str, label: str) -> int:
-    """How many of a counted item an action parts with: the number that it puts before the item's name, or else one."""
-    name = [word for word in split(label)[1].casefold().split() if len(word) > 2]
-    words = re.findall(r"\w+|\S", re.sub(r"\bof (?:my|our|the|these|those) ", "", action.casefold()))
-    for at, word in enumerate(words):
-        if any(_is_form_of(word, other) for other in name):
-            # One word may come between, as in "five shiny coins".
-            for before in reversed(words[max(0, at - 2) : at]):
-                if number := int(before) if before.isdecimal() else _NUMBERS.get(before, (0,))[0]:
-                    return min(count(label), number)
-                if before in ("a", "an", "the", "my", "our") or not before.isalpha():
-                    break
-    return 1
-
-
-def _is_form_of(word: str, other: str) -> bool:
-    """Beyond English, a number can change the ending of the word after it."""
-    return bool(singulars(word) & singulars(other)) or (not word.isascii() and word[:4] == other[:4])
-
-
-def meant(typed: str, among: Sequence[Item]) -> Item | None:
-    """What a player means by a name: the first item of that kind, or else the only one that has all its words."""
-    name = re.sub(r"^(?:an?|the|my) ", "", split(typed.strip())[1].casefold())
-    if same := [item for item in among if is_same(item.label, name)]:
-        return same[0]
-
-    def has_its_words(item: Item) -> bool:
-        forms = {form for word in item.label.casefold().split() for form in singulars(word)}
-        return all(singulars(word) & forms for word in name.split())
-
-    return found[0] if name and len(found := [*filter(has_its_words, among)]) == 1 else None
+def amount_in(action: str, item: Item) -> int | None:
+    """The number that an action puts before an item's name. One word may come between: "five shiny coins"."""
+    name = [word for word in matching.terms(item.name) if word not in matching.COMMON_WORDS]
+    for clause in action.replace(", ", ". ").split(". "):
+        words = list(matching.terms(clause))
+        for at, word in enumerate(words):
+            if not any(matching.is_same_word(word, other) for other in name):
+                continue
+            before = " ".join(words[:at])
+            for filler in ("my", "our", "the", "these", "those"):
+                before = f"{before} ".replace(f" of {filler} ", " ").strip()
+            lead = before.split()
+            skippable = lead[-1:] and lead[-1] not in matching.COMMON_WORDS
+            if amount := numerals.ending(lead) or (skippable and numerals.ending(lead[:-1])):
+                return min(MAX_COUNT, amount)
+    return None

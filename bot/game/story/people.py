@@ -1,9 +1,10 @@
-"""Someone in the story whom the party has met."""
+"""The characters whom a party has met. Each has an id, and may go by several names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pydantic import Field
 
+from bot.game import matching
 from bot.game.base import Frozen, Label, Line, Name, Note
 
 REGARD = {-2: "hostile", -1: "wary", 0: "neutral", 1: "friendly", 2: "devoted"}
@@ -12,12 +13,17 @@ LEFT_BEHIND = -1
 NOT_YET_MET_AGAIN = -2
 """The scene of someone who is known only from an earlier adventure."""
 MAX_CAST = 16
+_MAX_ALIASES = 4
 # Every turn stores these, so there are few.
 _KNOWN_AT_THE_START = 6
 
 
 class Acquaintance(Frozen):
+    id: str = Field(min_length=1, max_length=100)
+    """Made from the name that they were first met by, so that replaying a vote's asides gives the same one."""
     name: Name
+    aliases: tuple[Name, ...] = Field((), max_length=_MAX_ALIASES)
+    """Their other names."""
     about: Line | None = None
     place: Label | None = None
     """Where they were first met."""
@@ -27,11 +33,27 @@ class Acquaintance(Frozen):
     gone: bool = False
     """They have left that scene."""
 
+    @staticmethod
+    def called(name: str) -> "Acquaintance":
+        return Acquaintance(id=name.casefold(), name=name)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
+
+    def goes_by(self, name: str) -> bool:
+        return any(own.casefold() == name.casefold() for own in self.names)
+
+    def also_called(self, *names: str) -> "Acquaintance":
+        new = (name for name in dict.fromkeys(names) if not self.goes_by(name))
+        return self.but(aliases=(*self.aliases, *new)[-_MAX_ALIASES:])
+
 
 class Remembered(Frozen):
     """Someone from an earlier adventure."""
 
     name: Name
+    aliases: tuple[Name, ...] = Field((), max_length=_MAX_ALIASES)
     about: Line | None = None
     regard: int = Field(0, ge=min(REGARD), le=max(REGARD))
     memory: Note
@@ -39,6 +61,13 @@ class Remembered(Frozen):
 
 
 def already_known(cast: Sequence[Remembered]) -> tuple[Acquaintance, ...]:
-    """In no scene yet. Whenever one turns up, they think of the party as they did."""
-    known = (each for each in cast[:_KNOWN_AT_THE_START] if each.regard)
-    return tuple(Acquaintance(name=each.name, regard=each.regard, scene=NOT_YET_MET_AGAIN) for each in known)
+    """The cast who are in no scene yet. Whenever one turns up, they think of the party as they did."""
+    return tuple(
+        Acquaintance.called(each.name).but(aliases=each.aliases, regard=each.regard, scene=NOT_YET_MET_AGAIN)
+        for each in cast[:_KNOWN_AT_THE_START]
+        if each.regard
+    )
+
+
+def meant(typed: str, among: Iterable[Acquaintance]) -> list[Acquaintance]:
+    return matching.meant(typed, among, lambda each: each.names)

@@ -1,13 +1,14 @@
 """The exact facts of a story at one moment."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Literal
 
 from bot.game.base import Frozen, Line, Name
 from bot.game.story import items
 from bot.game.story.detours import Detour
 from bot.game.story.heroes import FULL_HEALTH, Hero
-from bot.game.story.items import Item
+from bot.game.story.items import Held, Item
 from bot.game.story.people import LEFT_BEHIND, MAX_PEOPLE, Acquaintance
 
 MAX_ITEMS = 20
@@ -32,9 +33,9 @@ class State(Frozen):
     clock: float = 0
     meters: dict[str, int] = {}
     health: dict[str, int] = {}
-    belongings: dict[str, tuple[str, ...]] = {}
+    belongings: dict[str, tuple[Item, ...]] = {}
     """By hero. One who is not listed still has what they began with."""
-    inventory: tuple[str, ...] = ()
+    inventory: tuple[Item, ...] = ()
     location: str | None = None
     routes: tuple[tuple[str, str], ...] = ()
     flags: tuple[str, ...] = ()
@@ -62,8 +63,6 @@ class State(Frozen):
     scene_turns: int = 0
     conditions: dict[str, str] = {}
     """By hero."""
-    tried: tuple[str, ...] = ()
-    """Hashes of the latest written actions, so that none of a player's words are kept here."""
     support: tuple[Support, ...] = ()
     helped: tuple[str, ...] = ()
     exchanges: dict[str, int] = {}
@@ -79,40 +78,35 @@ class State(Frozen):
     def health_of(self, hero: str) -> int:
         return self.health.get(hero, FULL_HEALTH)
 
-    def belongings_of(self, hero: Hero) -> tuple[str, ...]:
+    def belongings_of(self, hero: Hero) -> tuple[Item, ...]:
         return self.belongings.get(hero.name, hero.gear)
 
     def standing(self, party: Sequence[Hero]) -> list[Hero]:
         return [hero for hero in party if self.health_of(hero.name) > 0]
 
-    def items(self, party: Sequence[Hero]) -> list[Item]:
-        owned = (Item(label, hero.name) for hero in party for label in self.belongings_of(hero))
-        return [*(Item(label, None) for label in self.inventory), *owned]
+    def items(self, party: Sequence[Hero]) -> list[Held]:
+        owned = (Held(item, hero.name) for hero in party for item in self.belongings_of(hero))
+        return [*(Held(item, None) for item in self.inventory), *owned]
 
-    def held(self, party: Sequence[Hero]) -> list[str]:
-        return [item.label for item in self.items(party)]
+    def held(self, party: Sequence[Hero]) -> list[Item]:
+        return [held.item for held in self.items(party)]
 
-    def find(self, label: str, party: Sequence[Hero], owner: str | None = None) -> Item | None:
+    def find(self, item: Item, party: Sequence[Hero], owner: str | None = None) -> Held | None:
         """The party's item of that kind: this owner's, if several have one."""
-        found = [item for item in self.items(party) if items.is_same(item.label, label)]
-        return min(found, key=lambda item: item.owner != owner, default=None)
+        found = [held for held in self.items(party) if held.item.is_like(item)]
+        return min(found, key=lambda held: held.owner != owner, default=None)
 
-    def find_enough(self, label: str, party: Sequence[Hero], owner: str | None = None) -> Item | None:
-        """Like `find`, among those that have at least the number in the label."""
-        found = [item for item in self.items(party) if items.covers(item.label, label)]
-        return min(found, key=lambda item: item.owner != owner, default=None)
+    def find_enough(self, item: Item, party: Sequence[Hero], owner: str | None = None) -> Held | None:
+        """Like `find`, among those who have at least that many."""
+        found = [held for held in self.items(party) if held.item.covers(item)]
+        return min(found, key=lambda held: held.owner != owner, default=None)
 
-    def with_more(self, item: Item, number: int, party: Sequence[Hero]) -> "State":
+    def with_more(self, held: Held, count: int, party: Sequence[Hero]) -> "State":
         """Changes how many of an item its owner has, by a number that may be negative."""
-        labels = [held.label for held in self.items(party) if held.owner == item.owner]
-        if (at := next((n for n, label in enumerate(labels) if items.is_same(label, item.label)), None)) is None:
-            labels.append(items.with_count(item.label, number))
-        else:
-            left = min(items.MAX_COUNT, items.count(labels[at]) + number)
-            labels[at : at + 1] = [items.with_count(labels[at], left)] if left > 0 else []
-        if item.owner is None:
-            return self.but(inventory=tuple(labels))
-        return self.but(belongings=self.belongings | {item.owner: tuple(labels)})
+        owned = items.added([each.item for each in self.items(party) if each.owner == held.owner], held.item, count)
+        if held.owner is None:
+            return self.but(inventory=owned)
+        return self.but(belongings=self.belongings | {held.owner: owned})
 
     def moved_to(self, place: str | None) -> "State":
         if not place or place == self.location:
@@ -123,11 +117,13 @@ class State(Frozen):
         return self.but(location=place, routes=routes)
 
     def person(self, name: str) -> Acquaintance | None:
-        return next((each for each in self.people if each.name.casefold() == name.casefold()), None)
+        """Whoever has this id or goes by just this name, as an author's effects refer to them."""
+        by_name = (each for each in self.people if each.goes_by(name))
+        return next(chain((each for each in self.people if each.id == name), by_name), None)
 
     def knowing(self, person: Acquaintance) -> "State":
         """When there are too many, the party forgets the earliest who made no impression."""
-        if old := self.person(person.name):
+        if old := self.person(person.id):
             return self.but(people=tuple(person if each is old else each for each in self.people))
         forgotten = min(self.people, key=lambda each: bool(each.regard)) if len(self.people) >= MAX_PEOPLE else None
         return self.but(people=(*(each for each in self.people if each is not forgotten), person))
@@ -140,4 +136,4 @@ class State(Frozen):
         if detour:
             # It shares its number with the scene before, whose people stay behind.
             state = state.but(people=tuple(each.but(scene=min(each.scene, LEFT_BEHIND)) for each in self.people))
-        return state.but(detour=detour, conditions={}, tried=(), support=())
+        return state.but(detour=detour, conditions={}, support=())

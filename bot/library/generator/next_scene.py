@@ -2,6 +2,7 @@
 
 import re
 
+from bot.game import matching
 from bot.game.plot import Risk
 from bot.game.rules.improvising import Answer, Need
 from bot.game.scenario import Choice
@@ -105,4 +106,4 @@ def read(reply: str, need: Need, state: State) -> Answer:
 
 def _command(answers: Answers, blank: Blank) -> str | None:
     text = as_command(answers.get(blank.label, ""))
-    return text[0].upper() + text[1:] if text else None
+    return matching.capitalised(text) if text else None

@@ -3,6 +3,7 @@
 import re
 from itertools import groupby
 
+from bot.game import matching
 from bot.library.parsing.quoting import clip
 
 _LAST_LINES = 40
@@ -62,5 +63,5 @@ def stated_aim(greeting: str, setting: str) -> str | None:
         for found in pattern.finditer(text):
             aim = clip(found[1].replace("*", ""), 200).strip(' "”»')
             if aim and not _ABOUT_THE_CHAT.search(aim):
-                return aim[0].upper() + aim[1:]
+                return matching.capitalised(aim)
     return None

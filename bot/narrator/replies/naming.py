@@ -1,4 +1,4 @@
-"""Whether a text names a thing, in any language. It need only have the head word: the "key" of "brass key"."""
+"""Whether the model's prose bears out a thing that it reports. It need only have the head word of "brass key"."""
 
 import re
 import unicodedata
@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rapidfuzz.distance import Prefix
 
-from bot.game.story import items
+from bot.game import matching
+from bot.game.story.items import Item
 from bot.narrator.text import escape, is_english, is_unspaced
 
 _ARTICLES = (
@@ -67,7 +68,7 @@ def _ends_in(compound: str, word: str) -> bool:
 
 
 def _is_form_of(word: str, other: str, english: bool) -> bool:
-    if word == other or items.singulars(word) & items.singulars(other):
+    if matching.is_same_word(word, other):
         return True
     if is_unspaced(word[-1]):
         # Japanese also shortens a compound to its first half.
@@ -115,7 +116,7 @@ def bare(name: str) -> str:
 
 
 def _name(label: str) -> str:
-    return items.split(bare(escape(label).strip()))[1]
+    return bare(escape(label).strip())
 
 
 def is_within(name: str, other: str, *, english: bool = False) -> bool:
@@ -126,18 +127,18 @@ def is_within(name: str, other: str, *, english: bool = False) -> bool:
     return bool(wanted) and has_all and any(map(_finder(name, english), _heads(other, english)))
 
 
-def meant_by(name: str, held: Sequence[str], *, english: bool = False) -> list[str]:
+def meant_by(name: str, held: Sequence[Item], *, english: bool = False) -> list[Item]:
     """The kinds of item that a name could refer to, from its best way of matching."""
-    kinds = [item for at, item in enumerate(held) if not any(items.is_same(item, old) for old in held[:at])]
-    fits = {item: (is_within(name, item, english=english), is_within(item, name, english=english)) for item in kinds}
+    kinds = [item for at, item in enumerate(held) if not any(map(item.is_like, held[:at]))]
+    fits = {i: (is_within(name, i.name, english=english), is_within(i.name, name, english=english)) for i in kinds}
     return (
-        [item for item in kinds if _words(_name(item)) == _words(_name(name)) != []]
+        [item for item in kinds if _words(_name(item.name)) == _words(_name(name)) != []]
         or [item for item in kinds if all(fits[item])]
         or [item for item in kinds if any(fits[item])]
     )
 
 
-def same_item(name: str, held: Sequence[str], *, english: bool = False) -> str | None:
+def same_item(name: str, held: Sequence[Item], *, english: bool = False) -> Item | None:
     """The held item that a name refers to: "lantern" is the storm lantern, unless there is another lantern."""
     found = meant_by(name, held, english=english)
     return found[0] if len(found) == 1 else None

@@ -7,6 +7,7 @@ from typing import get_args
 
 from rapidfuzz import fuzz
 
+from bot.game import matching
 from bot.game.rules import spotlight
 from bot.game.rules.offers import Offer, besides
 from bot.game.scenario import Choice
@@ -63,12 +64,12 @@ def _choice(line: str, offer: Offer) -> Choice | None:
         return None
     return Choice.model_validate(
         {
-            "text": text[0].upper() + text[1:],
+            "text": matching.capitalised(text),
             "risk": next((risk for risk in _RISKS if risk in tags), offer.risk),
             "skill": next((skill for word, skill in _SKILLS.items() if word in tags), offer.skill),
             "goal": offer.goal and offer.goal.number,
             # A model that was asked to use an item does not always do so.
-            "uses": offer.uses if offer.uses and mentions(text, offer.uses) else None,
+            "uses": offer.uses if offer.uses and mentions(text, offer.uses.name) else None,
         }
     )
 

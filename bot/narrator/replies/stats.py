@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
+from bot.game import matching
 from bot.game.rules.goals import plot_items
 from bot.game.scenario import Scenario
-from bot.game.story import items
-from bot.game.story.effects import Effect, Gain, Lose, Meet, MeterChange, Move, SetFlag
+from bot.game.story import items, people
+from bot.game.story.effects import SAME_AS, SOMEONE_NEW, Effect, Gain, Lose, Meet, MeterChange, Move, SetFlag
+from bot.game.story.items import Item
 from bot.game.turn import Plan
 from bot.narrator.replies.naming import bare, is_within, meant_by, mentions, same_item
 from bot.narrator.text import is_english, terms, without_emoji, words
@@ -60,7 +63,7 @@ def read(block: str, narration: str, scenario: Scenario, plan: Plan) -> tuple[Ef
 
 
 def item_claims(
-    block: str, narration: str, held: Sequence[str], moved: Sequence[str] = (), plot: Sequence[str] = ()
+    block: str, narration: str, held: Sequence[Item], moved: Sequence[Item] = (), plot: Sequence[Item] = ()
 ) -> list[Gain | Lose]:
     """`moved` by the engine this turn, and `plot` items, must not come or go again under another name."""
     claims: list[Gain | Lose | None] = []
@@ -69,12 +72,12 @@ def item_claims(
         if (field := words(label)[-1:]) not in (["gained"], ["lost"]) or len(words(label)) > 2:
             continue
         for name in _listed(value, narration, held):
-            if any(item in moved for item in meant_by(name, [*moved, *held], english=english)):
+            if any(item in moved for item in meant_by(_item(name).name, [*moved, *held], english=english)):
                 continue
             if field == ["gained"]:
                 claims.append(_gain(name, narration, held, plot, english))
             else:
-                several = " and " in name and len(meant_by(name, held, english=english)) != 1
+                several = " and " in name and len(meant_by(_item(name).name, held, english=english)) != 1
                 claims += [
                     _loss(each, narration, held, english) for each in (name.split(" and ") if several else [name])
                 ]
@@ -122,16 +125,27 @@ def _move(value: str, narration: str, here: str | None) -> list[Move]:
     if not _is_name(place) or (here and is_within(place, here, english=is_english(narration))):
         return []
     told = any(mentions(narration, part, [here] if here else []) for part in place.split(", "))
-    return [Move(move=(place[0].upper() + place[1:])[:_LONGEST_NAME])] if told else []
+    return [Move(move=matching.capitalised(place))] if told else []
 
 
 def _meeting(value: str, narration: str, plan: Plan) -> list[Meet]:
-    name, *about = re.split(r"[,，、(（:]| [-–—] ", _plain(value), maxsplit=1)
-    name, who = bare(name.strip()), "".join(about).strip(" )）")
-    is_known = any(mentions(person.name, name) for person in plan.state.people)
-    if is_known or not _is_name(name) or len(name) > _LONGEST_PERSON or name.casefold() not in narration.casefold():
+    """The line ends in who they are, from a closed list: someone known, one of the heroes, or someone new."""
+    described, _, verdict = value.partition("|")
+    name, *about = re.split(r"[,，、(（:]| [-–—] ", _plain(described), maxsplit=1)
+    name, who, verdict = bare(name.strip()), "".join(about).strip(" )）"), verdict.strip(" .")
+    if not _is_name(name) or len(name) > _LONGEST_PERSON or not matching.names(narration, name):
         return []
-    return [Meet(meet=name[0].upper() + name[1:], about=who if _is_name(who) else None)]
+    meeting = Meet(meet=matching.capitalised(name), about=who if _is_name(who) else None)
+    if verdict.casefold() == SOMEONE_NEW:
+        return [meeting]
+    # With no grammar the verdict may be missing. Then the proper name stands for it: the "Ilse" of "Ilse the miller".
+    same = verdict.removeprefix(SAME_AS) or " ".join(takewhile(lambda word: not word.islower(), name.split())) or name
+    if any(matching.names(f"{hero.name} {'' if verdict else hero.about or ''}", same) for hero in plan.party):
+        return []
+    known = people.meant(same, plan.state.people) or [
+        each for each in plan.state.people if matching.names(same, each.name)
+    ]
+    return [meeting.but(who=known[0].id) if len(known) == 1 else meeting]
 
 
 def _plain(name: str) -> str:
@@ -148,54 +162,60 @@ def _is_name(name: str) -> bool:
     return len(name) <= _LONGEST_NAME and not _is_nothing(name) and not re.search(r"[\[\]<>\x00-\x1f]", name)
 
 
-def _listed(value: str, narration: str, held: Sequence[str]) -> list[str]:
+def _listed(value: str, narration: str, held: Sequence[Item]) -> list[str]:
     """A comma parts two items, unless it is in brackets, in a held item's name, or in "small, rusty key"."""
     value = _plain(value)
-    if any(terms(value) == terms(item) for item in held):
+    if any(terms(value) == terms(item.label) for item in held):
         return [value]
     parts = [_plain(part).removeprefix("and ") for part in _COMMA.split(value)]
-    is_phrase = " " in parts[-1] and " ".join(words(items.split(bare(value))[1])) in " ".join(words(narration))
+    is_phrase = " " in parts[-1] and " ".join(words(items.typed_item(bare(value))[0])) in " ".join(words(narration))
     if _is_nothing(parts[0]):
         return []
     return [name for name in ([value] if is_phrase and " " not in bare(parts[0]) else parts) if _is_name(name)]
 
 
-def _number(name: str) -> int | None:
-    return items.split(bare(name))[0] or (1 if re.match("an? ", name, re.I) else None)
+def _item(name: str) -> Item:
+    """What a line claims. "A coin" gives a number, as "1 coin" does."""
+    item = Item.parse(bare(name).strip() or name)
+    return item.but(written=item.label) if name.lower().startswith(("a ", "an ")) else item
 
 
-def _gain(name: str, narration: str, held: Sequence[str], plot: Sequence[str], english: bool) -> Gain | None:
-    number, kind = _number(name), items.split(bare(name))[1]
-    known = [item for item in meant_by(name, [*held, *plot], english=english) if is_within(name, item, english=english)]
-    if not mentions(narration, name, held):
+def _gain(name: str, narration: str, held: Sequence[Item], plot: Sequence[Item], english: bool) -> Gain | None:
+    new = _item(name)
+    if not mentions(narration, new.name, [item.name for item in held]):
         return None
-    if not known:
-        return Gain(gain=bare(name) if (number or 1) > 1 else kind)
+    known = meant_by(new.name, [*held, *plot], english=english)
+    if not (known := [item for item in known if is_within(new.name, item.name, english=english)]):
+        return Gain(gain=new if new.count > 1 else Item(name=new.name))
     if len(known) > 1 or known[0] not in held:
         return None
     # More of what is carried takes its name, so that the two are counted together.
-    is_counted = items.split(known[0])[0] or (items.split(bare(name))[0] and is_within(known[0], name, english=english))
-    if number and is_counted:
-        return Gain(gain=items.exactly(known[0], number))
-    return Gain(gain=bare(name)) if (number or 1) > 1 else None
+    has_a_number = new.is_counted and new.written != new.name
+    if new.is_counted and (
+        known[0].is_counted or (has_a_number and is_within(known[0].name, new.name, english=english))
+    ):
+        more = known[0].with_count(new.count)
+        return Gain(gain=more.but(written=more.label))
+    return Gain(gain=new) if new.count > 1 else None
 
 
-def _loss(name: str, narration: str, held: Sequence[str], english: bool) -> Lose | None:
+def _loss(name: str, narration: str, held: Sequence[Item], english: bool) -> Lose | None:
     some = _SOME.match(name)
     name = re.sub(r"^all (?:of )?", "", name[some.end() :] if some else name, flags=re.I)
-    item = same_item(name, held, english=english) or same_item(_REMARK.sub("", name), held, english=english)
-    if item is None or not (mentions(narration, item, held) or mentions(narration, name, held)):
+    lost, names = _item(name), [item.name for item in held]
+    item = same_item(lost.name, held, english=english) or same_item(_REMARK.sub("", lost.name), held, english=english)
+    if item is None or not (mentions(narration, item.name, names) or mentions(narration, lost.name, names)):
         return None
-    count, kind = items.split(item)
-    if (count or 1) == 1:
+    if item.count == 1 == lost.count:
         return None if some else Lose(lose=item)
-    number = _number(name) or (1 if some or _is_singular(name, item) else None)
-    return Lose(lose=items.exactly(item, number) if number else kind)
+    if lost.is_counted or some or _is_singular(lost.name, item):
+        return Lose(lose=item.with_count(lost.count), taken=lost.count)
+    return Lose(lose=item)
 
 
-def _is_singular(name: str, counted: str) -> bool:
+def _is_singular(name: str, counted: Item) -> bool:
     """Such as "coin" beside "four coins", or "torch" beside "3 × torch"."""
-    ours, theirs = words(_REMARK.sub("", name))[-1:], words(items.split(counted)[1])[-1:]
+    ours, theirs = words(_REMARK.sub("", name))[-1:], words(counted.name)[-1:]
     if ours == theirs:
-        return "×" in counted and name.isascii() and not name.endswith("s")
+        return counted.written is None and name.isascii() and not name.endswith("s")
     return bool(ours and theirs) and ours[0][:3] == theirs[0][:3] and len(ours[0]) < len(theirs[0])

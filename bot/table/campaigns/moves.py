@@ -1,7 +1,7 @@
 """What a person can do between two adventures."""
 
-from bot.game.play import voting
 from bot.game.play.campaign import advances, hooks
+from bot.game.players import tidy
 from bot.library.generator.generate import MAX_PREMISE, starting_from
 from bot.table.moves import Moves
 
@@ -17,7 +17,7 @@ class CampaignMoves:
         await self._table.change(lambda game: hooks.vote(game, self._table.scenario, self._person, hook, self._now()))
 
     async def suggest(self, premise: str) -> None:
-        [text] = starting_from(voting.tidy(premise, MAX_PREMISE)).values()
+        [text] = starting_from(tidy(premise, MAX_PREMISE)).values()
         await self._table.change(
             lambda game: hooks.suggest(game, self._table.scenario, self._person, text, self._now())
         )

@@ -4,7 +4,7 @@ from bot.game.access import ratings
 from bot.game.campaign_records import Campaign, Interlude, OwnHero
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.play.asides import replay
+from bot.game.play import replay
 from bot.game.play.campaign import carrying
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings, for_another_game

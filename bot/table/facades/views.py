@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from bot.game.asides.corrections import Detail
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor
 from bot.game.rules import endings
@@ -102,8 +103,8 @@ class Views:
         table = self._table
         return campaign.advance(table.game, table.turn.state if table.head else None, actor.person.id)
 
-    def correctable(self) -> Mapping[str, Mapping[str, str]]:
-        return sheet.correctable(self._scenario, self._table.game, self._table.turn.state)
+    def correctable(self, actor: Actor) -> Mapping[str, tuple[Detail, ...]]:
+        return sheet.correctable(self._scenario, self._table.game, self._table.turn.state, actor)
 
     def hint(self, actor: Actor) -> list[str]:
         return journal.hint(self._scenario, self._table.game, self._table.turn, actor.person.id)

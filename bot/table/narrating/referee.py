@@ -2,10 +2,16 @@
 
 import asyncio
 import logging
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 
 from cachetools import LRUCache
 
+from bot.game import matching
+from bot.game.asides.corrections import Correction
+from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.matching import terms
 from bot.game.play import voting
@@ -16,7 +22,6 @@ from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Priority
 from bot.memory.context import ContextBuilder
 from bot.narrator import rulings as asking
-from bot.narrator.replies import naming
 from bot.store.database import StoreError
 from bot.table import tasks
 from bot.table.state import TableState
@@ -26,6 +31,13 @@ log = logging.getLogger(__name__)
 # Long enough for a CPU to read the story first.
 _PATIENCE_SECONDS = 180
 _REMEMBERED = 32
+_RECENT_TURNS = 8
+MOST_RULINGS = 5
+"""For each player in one vote, so that nobody rewords an action until its odds suit them."""
+
+
+def _case(game: Game, head: Turn, option: Option) -> asking.Case:
+    return asking.Case(option.text, voting.pick_for(game, head.state, option).hero, game.party, head.state)
 
 
 class Referee:
@@ -34,6 +46,19 @@ class Referee:
         self._context_builder = context_builder
         self._given: LRUCache[object, Ruling] = LRUCache(_REMEMBERED)
         """So that asking again gains nothing, and an action gets the odds that it was quoted."""
+        self._asked: Counter[tuple[int, int]] = Counter()
+        """The model's rulings in this vote, by turn and player."""
+
+    def require_room(self, option: Option) -> None:
+        """Refuses a written action that would need one ruling too many. Someone who plays alone holds nobody up."""
+        game, head = self._table.game, self._table.turn
+        if len(game.seats) > 1 and option.author and self._asked[head.id, option.author.id] >= MOST_RULINGS:
+            case = _case(game, head, option)
+            if not (asking.plain_gift(case) or self._key(game, head, case) in self._given):
+                raise Refused(
+                    f"You have had {MOST_RULINGS} actions ruled on in this vote, which is the most. "
+                    "Go back to one of them, or vote for another."
+                )
 
     async def settle(self, option: Option) -> None:
         """Puts a ruling on an option that is waiting for one."""
@@ -59,17 +84,31 @@ class Referee:
 
     async def rule(self, option: Option) -> Ruling:
         game, head = await self._table.for_a_prompt(), self._table.turn
-        course = Course(self._table.scenario, game.settings)
-        case = asking.Case(option.text, voting.pick_for(game, head.state, option).hero, game.party, head.state)
-        # A correction or a free move can change what is possible without a new turn.
-        corrections = tuple(aside.deed for aside in game.asides if aside.kind == "correction")
-        goals = tuple(goal.number for goal in course.open_goals(head.state))
-        key = head.id, corrections, goals, frozenset(head.state.held(game.party)), case.hero, terms(option.text)
-        ruling = asking.plain_gift(case) or self._given.get(key)
-        if ruling is None and (ruling := await self._ask(game, head, case)):
+        case, asker = _case(game, head, option), (head.id, option.author.id if option.author else 0)
+        key = self._key(game, head, case)
+        if (ruling := asking.plain_gift(case) or self._given.get(key)) is None:
+            # It counts from now, since rewording an action cancels its ruling.
+            self._asked = Counter({each: n for each, n in self._asked.items() if each[0] == head.id}) + Counter([asker])
+            if (ruling := await self._ask(game, head, case)) is None:
+                self._asked[asker] -= 1
+                return Ruling(risk="impossible", objection="no ruling")
             self._given[key] = ruling
-        ruling = ruling or rulings.by_default(course, head.state)
-        return rulings.checked(course, head.state, game.party, option.text, ruling)
+        ruling = ruling.but(repeat=await self._was_tried(game, head, option.text))
+        return rulings.checked(Course(self._table.scenario, game.settings), head.state, game.party, option.text, ruling)
+
+    def _key(self, game: Game, head: Turn, case: asking.Case) -> object:
+        """All that a ruling depends on. A correction or a free move can change what is possible without a new turn."""
+        corrections = tuple(aside.deed for aside in game.asides if isinstance(aside, Correction))
+        goals = tuple(goal.number for goal in Course(self._table.scenario, game.settings).open_goals(head.state))
+        return head.id, corrections, goals, frozenset(head.state.held(game.party)), case.hero, terms(case.text)
+
+    async def _was_tried(self, game: Game, head: Turn, text: str) -> bool:
+        """Whether it rewords a recent action of this scene. Players' words are kept only in turns, to be erasable."""
+        turns: Sequence[Turn] = ()
+        with suppress(StoreError):
+            turns = await self._table.services.store.games.turns(game.id, head.number - _RECENT_TURNS + 1, head.number)
+        acts = (act for turn in takewhile(lambda turn: not turn.plan.new_scene, turns[::-1]) for act in turn.plan.acts)
+        return any(act.option.kind == "written" and matching.is_rewording(text, act.option.text) for act in acts)
 
     async def _ask(self, game: Game, head: Turn, case: asking.Case) -> Ruling | None:
         services = self._table.services
@@ -88,7 +127,7 @@ class Referee:
 
     async def _believed(self, game: Game, text: str, ruling: Ruling) -> Ruling:
         """A weak model names items that the action does not, and takes a tool that is used for one that is used up."""
-        named = ruling.uses is None or naming.mentions(text, ruling.uses)
+        named = ruling.uses is None or matching.touches(text, ruling.uses.name)
         if (named and not (ruling.spends and ruling.goal)) or await self._table.services.trust.believes(game.community):
             return ruling
         return ruling.but(uses=ruling.uses if named else None, spends=False)

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from bot.game import matching
 from bot.game.campaign_records import Legacy
 from bot.game.game import Game
 from bot.game.play.campaign import carrying
 from bot.game.plot import Character, Goal, Scene, Setback, Way
-from bot.game.rules.rulings import has_word
 from bot.game.scenario import MAX_HEROES, Lore, Scenario
-from bot.game.story import items
 from bot.game.story.effects import Time
 from bot.game.story.heroes import Hero
+from bot.game.story.items import Item
 from bot.game.story.people import Remembered
 from bot.library.generator.form import Answers
 from bot.library.generator.outline import NOTES, PREMISE, assemble
@@ -26,29 +26,25 @@ _NEWCOMER = Hero(name="Wren", role="Wanderer", skill="grace")
 
 class Ties(NamedTuple):
     person: Remembered | None
-    item: str
-    pack: tuple[str, ...]
+    item: Item
+    pack: tuple[Item, ...]
 
 
 def ties(game: Game, legacy: Legacy, hook: str) -> Ties:
     """What the hook names comes first. The item is in the pack or with a seated hero, so it is sure to be there."""
-    person = min(legacy.cast, key=lambda each: (not _names(hook, each.name), each.regard <= 0), default=None)
-    held = [*legacy.pack, *(label for hero in game.party for label in hero.gear)]
+    person = min(legacy.cast, key=lambda each: (not matching.names(hook, each.name), each.regard <= 0), default=None)
+    held = [*legacy.pack, *(item for hero in game.party for item in hero.gear)]
     if not held:
-        keepsake = clip(f"keepsake from {legacy.title}", 80)
+        keepsake = Item(name=clip(f"keepsake from {legacy.title}", 80))
         return Ties(person, keepsake, (keepsake,))
-    item = min(held, key=lambda each: (not _names(hook, each), each not in legacy.found, items.count(each) > 1))
+    item = min(held, key=lambda each: (not matching.names(hook, each.name), each not in legacy.found, each.count > 1))
     return Ties(person, item, legacy.pack)
-
-
-def _names(text: str, name: str) -> bool:
-    return has_word(text, items.split(name)[1])
 
 
 def first_answers(game: Game, legacy: Legacy, hook: str) -> dict[str, str]:
     """What the generator begins with."""
     person, item, _ = ties(game, legacy, hook)
-    return {PREMISE: hook, NOTES: sequels.notes_for_writing(legacy, game.party, person, item)}
+    return {PREMISE: hook, NOTES: sequels.notes_for_writing(legacy, game.party, person, item.label)}
 
 
 def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Scenario:
@@ -58,13 +54,13 @@ def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Sc
     cast, opening = tuple(sorted(legacy.cast, key=lambda each: each != person)), written.opening or ""
     scenes = [scene.but(people=tuple(_known(each, cast) for each in scene.people)) for scene in written.plot]
     at = min(1, len(scenes) - 1)
-    key = Way(text=f"Use the {items.split(item)[1]} from {legacy.title}", uses=item, shown=True)
+    key = Way(text=f"Use the {item.name} from {legacy.title}", uses=item, shown=True)
     # In a plot of one scene, a way that did everything would be the whole game.
     scenes[at] = _with_way(scenes[at], key if at else key.but(steps=_HELP_STEPS))
     if person:
         scenes[0], scenes[-1] = _with_person(scenes[0], person), _with_person(scenes[-1], person)
         scenes[-1] = _with_their_part(scenes[-1], person)
-        if not _names(opening, person.name) and is_english(opening):
+        if not matching.names(opening, person.name) and is_english(opening):
             opening += f"\n\n{person.name} is here, and has not forgotten you."
     past = sequels.what_happened(legacy)
     lore = [Lore(text=f"{sequels.describe(each)} {each.memory}", keys=(each.name,)) for each in cast]

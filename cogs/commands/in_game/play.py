@@ -4,6 +4,7 @@ from discord import ButtonStyle, app_commands
 from discord.ext import commands
 
 from bot.game.play import voting
+from bot.game.players import MAX_ACTION
 from bot.table.moves import Moves
 from cogs.checks.gate import Cost
 from cogs.commands.in_game.talking import talk
@@ -48,7 +49,7 @@ class Playing(commands.Cog):
     async def say(
         self,
         interaction: Interaction,
-        words: app_commands.Range[str, 1, voting.MAX_ACTION],
+        words: app_commands.Range[str, 1, MAX_ACTION],
         to: app_commands.Range[str, 1, 32] | None = None,
     ) -> None:
         await (talk(Context(interaction), to, words) if to else _say(Context(interaction), words))
@@ -100,9 +101,7 @@ async def _write_in(context: Context, action: str) -> None:
 @on_click("say_form", cost="click")
 async def say_form(context: Context) -> None:
     context.moves.check_write_in()
-    words = field(
-        "words", "What do you say? The next scene will hear it", voting.MAX_ACTION, hint="We come in peace. Mostly."
-    )
+    words = field("words", "What do you say? The next scene will hear it", MAX_ACTION, hint="We come in peace. Mostly.")
     await context.open_form(form("Speak to the party", context.route.to("said"), words))
 
 

@@ -2,8 +2,9 @@
 
 from discord import ButtonStyle
 
+from bot.game.asides.free_moves import GiveItem, Help, SpendItem, UseItem, UseSignature
 from bot.game.errors import Refused
-from bot.game.play.voting import MAX_ACTION
+from bot.game.players import MAX_ACTION
 from bot.view.views import AsideView, ItemView
 from cogs.context import Context, written_out
 from cogs.router import on_click
@@ -40,12 +41,12 @@ async def _show(context: Context, done: AsideView) -> None:
 
 @on_click("signature", cost="click")
 async def signature(context: Context) -> None:
-    await _show(context, await context.free_moves.signature())
+    await _show(context, await context.free_moves.make(UseSignature.checked))
 
 
 @on_click("help", cost="click")
 async def help_(context: Context) -> None:
-    await _show(context, await context.free_moves.help(context.choice))
+    await _show(context, await context.free_moves.make(Help.checked, context.choice))
 
 
 def _item(context: Context, key: str) -> ItemView:
@@ -73,16 +74,19 @@ async def item(context: Context) -> None:
 
 @on_click("use", cost="click")
 async def use(context: Context) -> None:
-    await _show(context, await context.free_moves.use(_item(context, context.route.detail).held))
+    await _show(context, await context.free_moves.make(UseItem.checked, _item(context, context.route.detail).held))
 
 
 @on_click("use_on", cost="click")
 async def use_on(context: Context) -> None:
-    await _show(context, await context.free_moves.use(_item(context, context.route.detail).held, context.choice))
+    await _show(
+        context,
+        await context.free_moves.make(UseItem.checked, _item(context, context.route.detail).held, context.choice),
+    )
 
 
 def _how_many(item: ItemView) -> list[Item]:
-    return [field("count", f"How many, of {item.number}?", 3, value="1")] if item.number > 1 else []
+    return [field("count", f"How many, of {item.number}?", 9, value="1")] if item.number > 1 else []
 
 
 def _count(context: Context) -> int:
@@ -101,7 +105,9 @@ async def give_form(context: Context) -> None:
 @on_click("given", cost="click")
 async def given(context: Context) -> None:
     held = _item(context, context.route.detail).held
-    await _show(context, await context.free_moves.give(held, _count(context), context.answers["hero"]))
+    await _show(
+        context, await context.free_moves.make(GiveItem.checked, held, _count(context), context.answers["hero"])
+    )
 
 
 @on_click("spend_form", cost="click")
@@ -114,4 +120,7 @@ async def spend_form(context: Context) -> None:
 @on_click("spent", cost="click")
 async def spent(context: Context) -> None:
     held = _item(context, context.route.detail).held
-    await _show(context, await context.free_moves.spend(held, _count(context), context.answers.get("purpose", "")))
+    await _show(
+        context,
+        await context.free_moves.make(SpendItem.checked, held, _count(context), context.answers.get("purpose", "")),
+    )

@@ -3,8 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from bot.game.errors import Refused
-from bot.game.play.voting import MAX_ACTION
+from bot.game.players import MAX_ACTION
 from bot.view.views import VoteView
 from cogs.channel.updater import EDIT_SECONDS
 from cogs.context import Context
@@ -19,9 +18,7 @@ _NO_MORE = "You have had your exchanges for now. The next scene brings more."
 
 @on_click("talk_form", cost="click")
 async def talk_form(context: Context) -> None:
-    context.moves.check_write_in()
-    if not context.views.sheet(context.actor).exchanges_left:
-        raise Refused(_NO_MORE)
+    context.free_moves.check_talk()
     view = context.views.latest_turn()
     present = {name: name for name in view.people} if isinstance(view, VoteView) else {}
     if (people := await context.narrow("To whom?", present, context.choice, context.route)) is None:

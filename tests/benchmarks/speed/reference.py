@@ -9,8 +9,8 @@ It uses no grammar, and has no talk. It makes no call for a ruling: a written ac
 import asyncio
 
 from bot.game.play import voting
-from bot.game.rules import rulings
 from bot.game.rules.goals import Course
+from bot.game.turn import Ruling
 from bot.llm.client.stream import StreamBuffer
 from bot.narrator import chapters, plan_text, prompt
 from bot.narrator.past import rules
@@ -76,7 +76,8 @@ class ReferenceTable:
     async def write_in(self, player, text):
         self.game = voting.write_in(self.game, player, text, 0)
         for option in voting.unruled(self.game.ballot):
-            ruling = rulings.by_default(self._course, self.turns[-1].state)
+            leading = self._course.leading_goal(self.turns[-1].state)
+            ruling = Ruling(goal=leading and leading.number, risk="risky")
             self.game = voting.rule_on(self.game, self.scenario, self.turns[-1], option, ruling)
 
     async def told(self, on_words):

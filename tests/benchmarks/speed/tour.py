@@ -8,13 +8,12 @@ from simcord.backend import serializers
 
 from bot.export import render, save_load
 from bot.game.game import Actor
-from bot.game.play import voting
-from bot.game.play.asides import replay
+from bot.game.play import replay, voting
 from bot.game.play.campaign import hooks
+from bot.game.players import Person
 from bot.game.rules import rulings, signatures
 from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Settings
-from bot.game.turn import Person
 from bot.library.generator import editing
 from bot.library.generator.outline import FORMS
 from bot.library.generator.parts import part_of

@@ -7,12 +7,11 @@ import discord
 import pytest
 
 from bot.game.access.guild_rules import RateLimit
+from bot.game.asides.free_moves import EXCHANGES, MOST_FREE_MOVES, GiveItem
 from bot.game.errors import Refused
 from bot.game.game import Actor
-from bot.game.play.asides.player import EXCHANGES
-from bot.game.play.asides.replay import MOST_FREE_MOVES
-from bot.game.play.voting import MAX_ACTION
-from bot.game.story.items import Item
+from bot.game.players import MAX_ACTION
+from bot.game.story.items import Held, Item
 from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves
 from cogs.commands.in_game import talking
@@ -22,6 +21,7 @@ from tests.cogs.in_game.test_goals import choices
 from tests.conftest import eventually
 from tests.scripted_server import Status
 from tests.support.discord_fixture import answer, buttons, control, walk, words
+from tests.support.game_states import labelled
 from tests.support.market import AIMS, ANSWER, MARKET, PIRATE
 
 PYM = "Mr Pym"
@@ -70,7 +70,7 @@ def channel(sim):
 
 def carried(sim):
     table = sim.table()
-    return {hero.name: list(table.turn.state.belongings_of(hero)) for hero in table.game.party}
+    return {hero.name: labelled(list(table.turn.state.belongings_of(hero))) for hero in table.game.party}
 
 
 async def test_an_aim_is_shown_to_its_player_alone_until_the_last_card(party, script):
@@ -152,7 +152,7 @@ async def test_the_host_spends_the_coins_that_they_picked(party):
     sim = party
     await fix(sim, "add", subject="3 coins", value=["Hedda"])
     await submit(sim, sim.ann, "four coins (in the pack)", "spend_form", count="2")
-    assert "3 coins" in carried(sim)["Hedda"] and "two coins" in sim.table().turn.state.inventory
+    assert "3 coins" in carried(sim)["Hedda"] and "two coins" in labelled(sim.table().turn.state.inventory)
 
 
 async def test_a_sheet_left_open_works_after_the_turn(party):
@@ -177,7 +177,7 @@ async def test_a_bad_count_or_a_stale_form_changes_nothing(party):
 
 async def test_one_form_that_arrives_twice_at_once_counts_once(party):
     moves = FreeMoves(Moves(party.table(), Actor(party.table().game.host)))
-    twice = (moves.give(Item("9 pennies", "Hedda"), 1, "Tamsin") for _ in range(2))
+    twice = (moves.make(GiveItem.checked, Held(Item.parse("9 pennies"), "Hedda"), 1, "Tamsin") for _ in range(2))
     _, second = await asyncio.gather(*twice, return_exceptions=True)
     assert isinstance(second, Refused) and carried(party)["Hedda"][0] == "8 pennies"
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from bot.game.play.voting import MAX_ACTION
+from bot.game.players import MAX_ACTION
 from bot.game.plot import MAX_GOALS
 from bot.game.scenario import Scenario
 from tests.conftest import eventually

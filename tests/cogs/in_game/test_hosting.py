@@ -5,11 +5,12 @@ import pytest
 
 from bot.game.errors import Refused
 from bot.game.game import Actor
-from bot.game.turn import Person
+from bot.game.players import Person
 from bot.table.moves import Moves
 from tests.scripted_server import Status
 from tests.stories import reply
 from tests.support.discord_fixture import answer, buttons, words
+from tests.support.game_states import labelled
 
 
 def story(sim):
@@ -77,7 +78,7 @@ async def test_undo_restores_everything_and_the_same_choice_rolls_the_same(sim, 
     script.replies.append(reply("Hedda drops the rope, and the dark takes it."))
     await sim.type(sim.ann, "act", action="Throw the rope down")
     first = sim.table().turn
-    assert first.state.inventory == ("storm lantern",)
+    assert labelled(first.state.inventory) == ("storm lantern",)
 
     await sim.press(sim.ann, "undo", on=await sim.more(sim.ann))
 

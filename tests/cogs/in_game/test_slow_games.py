@@ -3,7 +3,8 @@
 import pytest
 
 from bot.game.play import slow_votes
-from bot.game.play.voting import MAX_ACTION, MAX_SLOW_ACTION
+from bot.game.play.voting import MAX_SLOW_ACTION
+from bot.game.players import MAX_ACTION
 from tests.conftest import eventually
 from tests.support.discord_fixture import answer, words
 

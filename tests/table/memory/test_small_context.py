@@ -3,8 +3,8 @@ import itertools
 import pytest
 
 from bot.game.game import Actor
+from bot.game.players import Person
 from bot.game.settings import Settings
-from bot.game.turn import Person
 from bot.library.catalog import Catalog
 from bot.narrator import plan_text
 from bot.table.moves import Moves

@@ -4,9 +4,9 @@ from typing import get_args
 
 from bot.game.errors import Refused
 from bot.game.game import Game
+from bot.game.players import Person
 from bot.game.story.heroes import LIGHTER_WOUNDS, MAX_ADVANCES, SECOND_SKILL, Advance, Hero, Skill
 from bot.game.story.state import State
-from bot.game.turn import Person
 
 _SKILLS: tuple[Skill, ...] = get_args(Skill)
 _MOST_SKILLS = 2

@@ -11,8 +11,8 @@ from bot.game.play import extras, seating
 from bot.game.play.campaign import advances
 from bot.game.rules import dice
 from bot.game.scenario import Scenario
-from bot.game.story import items
 from bot.game.story.heroes import MAX_GEAR, MAX_SCARS, Hero
+from bot.game.story.items import Item
 from bot.game.story.people import MAX_CAST, Remembered
 from bot.game.story.state import State
 from bot.game.turn import Turn
@@ -23,8 +23,8 @@ _SCARS = ("A limp", "A scarred cheek", "A stiff shoulder", "A white streak of ha
 
 class Carried(NamedTuple):
     roster: tuple[OwnHero, ...]
-    pack: tuple[str, ...]
-    left_behind: tuple[str, ...]
+    pack: tuple[Item, ...]
+    left_behind: tuple[Item, ...]
 
 
 def can_go_on(game: Game, head: Turn) -> bool:
@@ -54,12 +54,12 @@ def as_they_began(game: Game) -> tuple[OwnHero, ...]:
 
 def carried(game: Game, scenario: Scenario, state: State, fallen: Collection[str]) -> Carried:
     """What the pack has no room for goes to the heroes at the table, as far as they have room."""
-    roster, left = [], list[str]()
-    pack = _as_labels(state.inventory)
+    roster, left = [], list[Item]()
+    pack = list(state.inventory)
     spare = pack[:-MAX_PACK]
     for own in as_they_began(game):
         hero, seated = own.hero, game.seat_of(own.player.id) is not None
-        held = _as_labels(state.belongings_of(hero))
+        held = list(state.belongings_of(hero))
         left += held[:-MAX_GEAR]
         gear = held[-MAX_GEAR:]
         while seated and spare and len(gear) < MAX_GEAR:
@@ -72,21 +72,15 @@ def carried(game: Game, scenario: Scenario, state: State, fallen: Collection[str
     return Carried(tuple(roster), tuple(pack[-MAX_PACK:]), (*left, *spare))
 
 
-def _as_labels(held: Sequence[str]) -> list[str]:
-    """A state may hold what a hero or a scenario may not, such as a label that its count has made too long."""
-    lines = ("".join(c for c in label if c >= " ")[:80].strip() for label in held)
-    return [line for line in lines if line]
-
-
 def _scarred(hero: Hero, title: str, seed: str) -> Hero:
     old = hero.career.scars if hero.career else ()
     scar = dice.pick([each for each in _SCARS if not any(had.startswith(each) for had in old)], seed, "scar", hero.name)
     return hero.with_career(scars=(*old, f"{scar}, from falling in {title}")[-MAX_SCARS:])
 
 
-def found(first: State, last: State, party: Sequence[Hero]) -> tuple[str, ...]:
+def found(first: State, last: State, party: Sequence[Hero]) -> tuple[Item, ...]:
     before = first.held(party)
-    return tuple(label for label in last.held(party) if not any(items.is_same(label, old) for old in before))
+    return tuple(item for item in last.held(party) if not any(map(item.is_like, before)))
 
 
 def cast(game: Game, scenario: Scenario, state: State, memories: Mapping[str, str]) -> tuple[Remembered, ...]:
@@ -99,7 +93,15 @@ def cast(game: Game, scenario: Scenario, state: State, memories: Mapping[str, st
         if person.name in memories and person.name.casefold() not in heroes:
             old = before.pop(person.name.casefold(), None)
             about = person.about or (old.about if old else None)
-            met.append(Remembered(name=person.name, about=about, regard=person.regard, memory=memories[person.name]))
+            met.append(
+                Remembered(
+                    name=person.name,
+                    aliases=person.aliases,
+                    about=about,
+                    regard=person.regard,
+                    memory=memories[person.name],
+                )
+            )
     kept = (met[: MAX_CAST // 2], before.values(), met[MAX_CAST // 2 :])
     ranked = sorted((each for some in kept for each in some), key=lambda each: not each.regard)
     newest = [each for each in met[:1] if each not in ranked[:MAX_CAST]]

@@ -7,10 +7,10 @@ from bot.game.campaign_records import Hook, HookVote, Interlude
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.play import seating
+from bot.game.players import Person
 from bot.game.rules import dice
 from bot.game.scenario import Scenario
 from bot.game.settings import VOTING_SECONDS
-from bot.game.turn import Person
 
 # There is a finale to read, and friends have to notice that the vote has begun.
 _FEWEST_SECONDS = 120

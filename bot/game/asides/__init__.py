@@ -1,0 +1,1 @@
+"""What is done between two turns, with no vote: free moves, talk and the host's corrections."""

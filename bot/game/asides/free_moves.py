@@ -1,0 +1,331 @@
+"""What one player may do between turns. To add a free move, write its class here."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import Field
+
+from bot.game import matching
+from bot.game.asides.aside import Aside, Situation, hero_meant
+from bot.game.base import Name
+from bot.game.errors import Refused
+from bot.game.players import Speech, tidy
+from bot.game.rules import company, signatures
+from bot.game.rules.goals import is_plot_item
+from bot.game.scenario import Scenario, Usable
+from bot.game.story import items, people
+from bot.game.story.effects import Context, Cure, Heal, Regard
+from bot.game.story.heroes import FULL_HEALTH, Hero, Power, Signature
+from bot.game.story.items import Held, Item
+from bot.game.story.people import Acquaintance
+from bot.game.story.state import State, Support
+
+MOST_FREE_MOVES = 8
+"""For each player, between two turns."""
+EXCHANGES = 3
+"""For each player, in a scene."""
+LONGEST_ANSWER = 600
+
+
+class FreeMove(Aside):
+    def require_room(self, earlier: Sequence[Aside]) -> None:
+        if sum(isinstance(each, FreeMove) and each.by.id == self.by.id for each in earlier) >= MOST_FREE_MOVES:
+            raise Refused(f"You have made {MOST_FREE_MOVES} free moves since the last turn, which is the most.")
+
+
+class GiveItem(FreeMove):
+    kind: Literal["give"] = "give"
+    item: Item
+    to: Name
+
+    @classmethod
+    def checked(cls, now: Situation, wanted: str | Held, count: int | None, to: str) -> Self:
+        (item, owner), to = _share(now, wanted, count), hero_meant(to, now.party, "give it to")
+        if owner == to:
+            raise Refused(f"{to} has it already.")
+        return cls(by=now.by, hero=owner, item=item, to=to)
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if not context.has(self.to) or (after := self._without(self.item, state, context)) is None:
+            return None
+        return after.with_more(Held(self.item, self.to), self.item.count, context.party), self
+
+    @property
+    def deed(self) -> str:
+        return f"{self.hero} gave {self.to} {self.item}." if self.hero else f"{self.to} took {self.item} from the pack."
+
+
+class UseItem(FreeMove):
+    """An item that the author gave no effect is only told of. A written action is how it improves a roll."""
+
+    kind: Literal["use"] = "use"
+    item: Item
+    user: Name | None = None
+    on: Name | None = None
+    used_up: bool = False
+
+    @classmethod
+    def checked(cls, now: Situation, wanted: str | Held, on: str = "") -> Self:
+        (item, owner), target = _share(now, wanted, 1), hero_meant(on, now.party, "use it on") if on else now.name
+        use = cls(by=now.by, hero=owner, item=item, user=now.name, on=None if target == now.name else target)
+        if (potion := usable(now.course.scenario, item)) is None:
+            return use
+        results = [each.but(hero=target) if getattr(each, "hero", "") is None else each for each in potion.effects]
+        if all(isinstance(each, Heal) and now.state.health_of(each.hero or "") == FULL_HEALTH for each in results):
+            raise Refused(f"{target or 'The party'} is not hurt, so that would be wasted.")
+        return use.but(effects=tuple(results), used_up=True)
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if (after := self._without(self.item, state, context)) is None:
+            return None
+        return self._with_effects(after if self.used_up else state, context, self.effects)
+
+    @property
+    def deed(self) -> str:
+        return f"{self.user or 'The party'} used {self.item}{f' on {self.on}' if self.on else ''}."
+
+    @property
+    def caption(self) -> str:
+        return " ".join([self.deed, *(f"{each.caption}." for each in self.effects if each.caption), *_healing(self)])
+
+    def cue(self, state: State) -> str:
+        return " ".join(filter(None, [self.deed, *(effect.cue(state) for effect in self.effects)]))
+
+
+class SpendItem(FreeMove):
+    kind: Literal["spend"] = "spend"
+    item: Item
+    spender: Name | None = None
+
+    @classmethod
+    def checked(cls, now: Situation, wanted: str | Held, count: int | None, purpose: str = "") -> Self:
+        item, owner = _share(now, wanted, count)
+        said = _words(now, purpose) if purpose.strip() else ()
+        return cls(by=now.by, hero=owner, item=item, spender=now.name, said=said)
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        return (after, self) if (after := self._without(self.item, state, context)) else None
+
+    @property
+    def deed(self) -> str:
+        return f"{self.spender or 'The party'} spent {self.item}."
+
+    def cue(self, state: State) -> str:
+        return " ".join([self.deed, *(f'It was for: "{speech.text}"' for speech in self.said)])
+
+
+class Help(FreeMove):
+    mark = "🤝"
+    kind: Literal["help"] = "help"
+    hero: Name
+    friend: Name | None = None
+    """Whose roll it is for. None for whoever acts."""
+
+    @staticmethod
+    def helper(now: Situation) -> Hero:
+        """Their hero, if that hero may help anyone now."""
+        hero, state = _standing(now), now.state
+        if not (now.course.scenario.dice and now.friends):
+            raise Refused("There is no other hero's roll to help with.")
+        if hero.name in state.helped:
+            raise Refused(f"{hero.name} has already helped in this scene.")
+        if other := next((each.hero for each in state.support if each.kind == "help"), None):
+            raise Refused(f"{other} is already helping with the next roll.")
+        if not now.everyone_acts and now.lead == hero.name:
+            raise Refused(f"It is {hero.name}'s own turn to act.")
+        return hero
+
+    @classmethod
+    def checked(cls, now: Situation, friend: str = "") -> Self:
+        hero = cls.helper(now).name
+        return cls(by=now.by, hero=hero, friend=hero_meant(friend, now.friends, "help") if now.everyone_acts else None)
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self]:
+        support = Support(hero=self.hero, kind="help", friend=self.friend)
+        return state.but(support=(*state.support, support), helped=(*state.helped, self.hero)), self
+
+    @property
+    def deed(self) -> str:
+        return f"{self.hero} stepped up to help{f' {self.friend}' if self.friend else ''}."
+
+    def cue(self, state: State) -> str:
+        return ""
+
+
+class UseSignature(FreeMove):
+    mark = "💫"
+    kind: Literal["signature"] = "signature"
+    hero: Name
+    name: Name
+    does: Power
+    friend: Name | None = None
+    """Who is healed, or whose roll is made twice."""
+
+    @staticmethod
+    def available(now: Situation) -> Signature:
+        """Their hero's signature move, if it has a use left."""
+        hero = _standing(now)
+        if (move := signatures.of(now.course.scenario, hero)) is None:
+            raise Refused(f"{hero.name} has no signature move in this story.")
+        if not signatures.uses_left(now.course, now.state, hero):
+            raise Refused(f"{hero.name} has no uses of {move.name} left.")
+        return move
+
+    @classmethod
+    def checked(cls, now: Situation, friend: str = "") -> Self:
+        move, hero = cls.available(now), _standing(now).name
+        use = cls(by=now.by, hero=hero, name=move.name, does=move.does)
+        if move.does == "reveal":
+            if (clue := signatures.hidden_clue(now.course, now.state)) is None:
+                raise Refused("There is nothing more to find here. The move is not spent.")
+            return use.but(effects=(clue,))
+        if move.does == "heal":
+            name = _patient(now, friend)
+            return use.but(friend=name, effects=(Heal(heal=signatures.HEALING, hero=name), Cure(cure=name)))
+        if any(each.kind == move.does for each in now.state.support):
+            raise Refused("That is in force already. The move is not spent.")
+        return use.but(friend=hero if move.does == "reroll" and now.everyone_acts else None)
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self]:
+        state = state.but(moves_used=state.moves_used | {self.hero: state.moves_used.get(self.hero, 0) + 1})
+        if self.does in ("reroll", "shield"):
+            state = state.but(support=(*state.support, Support(hero=self.hero, kind=self.does, friend=self.friend)))
+        return self._with_effects(state, context, self.effects)
+
+    @property
+    def deed(self) -> str:
+        return f"{self.hero} used {self.name}{f' on {self.friend}' if self.does == 'heal' else ''}."
+
+    @property
+    def caption(self) -> str:
+        return " ".join([self.deed, *_healing(self)])
+
+
+class Talk(Aside):
+    """An exchange with someone in the scene. It can change what they think of the party, and nothing else."""
+
+    kind: Literal["talk"] = "talk"
+    who: str = Field(min_length=1, max_length=100)
+    listener: Name
+    alias: Name | None = None
+    """Another name that they turned out to go by."""
+    answer: str = Field(max_length=LONGEST_ANSWER)
+
+    @staticmethod
+    def exchanges_left(now: Situation) -> int:
+        allowed = EXCHANGES * (1 if now.hero else max(1, now.players))
+        own = sum(isinstance(each, Talk) and each.by.id == now.by.id for each in now.asides)
+        return max(0, min(EXCHANGES - own, allowed - now.state.exchanges.get(now.name or "", 0)))
+
+    @classmethod
+    def require_open(cls, now: Situation) -> None:
+        if now.hero:
+            _standing(now)
+        if not cls.exchanges_left(now):
+            raise Refused("You have had your exchanges for now. The next scene brings more.")
+
+    @classmethod
+    def addressed(cls, now: Situation, name: str, narration: str) -> Acquaintance | None:
+        """Whom a name means. None where only the last scene has it, so that it may be anyone or anything."""
+        cls.require_open(now)
+        here, is_told = company.present(now.course, now.state), matching.names(narration, name)
+        found = people.meant(name, here) or (people.meant(name, now.state.people) if is_told else [])
+        if len(found) == 1 and not found[0].gone:
+            return found[0]
+        is_hero = any(matching.names(name, hero.name) for hero in now.party)
+        is_name = 1 < len(name) <= 32 and not matching.COMMON_WORDS.issuperset(matching.terms(name))
+        if is_told and is_name and not (found or is_hero):
+            return None
+        raise nobody_called(now, several=len(found) > 1)
+
+    @classmethod
+    def checked(cls, now: Situation, to: Acquaintance, alias: str | None, words: str, answer: str, regard: int) -> Self:
+        cls.require_open(now)
+        talk = cls(by=now.by, hero=now.name, who=to.id, listener=to.name, alias=alias, answer=answer)
+        return talk.but(said=_words(now, words), effects=(Regard(regard=to.name, by=regard),))
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self]:
+        known = state.person(self.who) or Acquaintance.called(self.listener).but(place=state.location)
+        state = state.knowing(known.also_called(*filter(None, [self.alias])).but(scene=state.scene, gone=False))
+        hero = self.hero or ""
+        state = state.but(exchanges=state.exchanges | {hero: state.exchanges.get(hero, 0) + 1})
+        return self._with_effects(state, context, self.effects)
+
+    @property
+    def caption(self) -> str:
+        return " ".join(f"{effect.caption}." for effect in self.effects)
+
+    def cue(self, state: State) -> str:
+        words = "".join(f': "{speech.text}"' for speech in self.said) or "."
+        return (
+            f'{self.hero or "One of the group"} spoke to {self.listener}{words} {self.listener} said: "{self.answer}"'
+        )
+
+
+def nobody_called(now: Situation, *, several: bool = False) -> Refused:
+    here = ", ".join(each.name for each in company.present(now.course, now.state))
+    who = "Several people here go" if several else "Nobody here goes"
+    return Refused(f"{who} by that name.{f' You can talk to {here}.' if here else ''}")
+
+
+def at_hand(now: Situation) -> list[Held]:
+    """A player's own things. The pack is everyone's, so only the host takes from it without a vote."""
+    held = now.state.items([now.hero] if now.hero else [])
+    mine = [each for each in held if (each.owner or now.is_host) and not is_plot_item(now.course.scenario, each.item)]
+    return sorted(mine, key=lambda each: each.owner is None)
+
+
+def usable(scenario: Scenario, item: Item) -> Usable | None:
+    return next((each for each in scenario.usable if each.item.is_like(item)), None)
+
+
+def _share(now: Situation, wanted: str | Held, count: int | None) -> Held:
+    """So many of an item that is at hand. With no number given or typed, it is one."""
+    held = _held(now, wanted)
+    if isinstance(wanted, str) and not matching.is_same_name(wanted, held.item.name):
+        count = count or items.typed_item(wanted)[1]
+    if (count := count or 1) > held.item.count:
+        raise Refused(f"There is not that much, only {held.item}.")
+    return held._replace(item=held.item.with_count(count))
+
+
+def _held(now: Situation, wanted: str | Held) -> Held:
+    """One picked from a list must be just as it was listed, so that a form sent twice counts once."""
+    if isinstance(wanted, Held):
+        if wanted not in at_hand(now):
+            raise Refused("That has changed since. Open your sheet again.")
+        return wanted
+    if found := items.meant(wanted, at_hand(now)):
+        return found
+    if (other := items.meant(wanted, now.state.items(now.party))) is None:
+        raise Refused(f"You have no one thing called {wanted}. Your sheet lists what you carry.")
+    if is_plot_item(now.course.scenario, other.item):
+        raise Refused(f"The story rests on {other.item}, so it takes an action on the ballot.")
+    whose = f"{other.owner}'s" if other.owner else "in the pack, which only the host takes from without a vote"
+    raise Refused(f"That is {whose}.")
+
+
+def _words(now: Situation, text: str) -> tuple[Speech, ...]:
+    return (Speech(author=now.by, hero=now.name, text=tidy(text)),)
+
+
+def _standing(now: Situation) -> Hero:
+    if now.hero is None:
+        raise Refused("This story has no heroes, so it has no such move.")
+    if not now.state.health_of(now.hero.name):
+        raise Refused(f"{now.hero.name} is down, and needs help first.")
+    return now.hero
+
+
+def _patient(now: Situation, typed: str) -> str:
+    """Whom to heal: by default, whoever is worst off."""
+    state = now.state
+    worst = min(now.party, key=lambda hero: (state.health_of(hero.name), hero.name not in state.conditions))
+    name = hero_meant(typed, now.party, "heal") if typed else worst.name
+    if state.health_of(name) == FULL_HEALTH and name not in state.conditions:
+        raise Refused(f"{f'{name} is not' if typed else 'Nobody is'} hurt. The move is not spent.")
+    return name
+
+
+def _healing(aside: Aside) -> list[str]:
+    return [f"Health +{effect.heal}." for effect in aside.effects if isinstance(effect, Heal)]

@@ -1,1 +1,0 @@
-"""What is done between turns, with no vote."""

@@ -1,0 +1,42 @@
+"""Asking the model whom a player means to talk to, where the name is in the last scene but not on record."""
+
+from collections.abc import Sequence
+
+from bot.game import matching
+from bot.game.story.heroes import Hero
+from bot.game.story.people import Acquaintance
+from bot.narrator import grammar, plan_text
+from bot.narrator.replies import prose
+from bot.narrator.request import Message, Request
+from bot.narrator.text import escape
+
+_TOKENS = 40
+_SPEAKERS = ("another person", "an animal or a creature")
+_OTHERS = ("an object", "a place", "something else")
+_RULES = "You sort the words of a story. Reply with one of the answers offered, and nothing more."
+
+
+def _answers(name: str, here: Sequence[Acquaintance], party: Sequence[Hero]) -> dict[str, Acquaintance | None]:
+    return {
+        **dict.fromkeys([*_OTHERS, *(escape(hero.name) for hero in party)]),
+        **dict.fromkeys(_SPEAKERS, Acquaintance.called(matching.capitalised(name))),
+        **{escape(each.name): each for each in here},
+    }
+
+
+def request(name: str, narration: str, here: Sequence[Acquaintance], party: Sequence[Hero]) -> Request:
+    answers = _answers(name, here, party)
+    lines = [
+        narration,
+        "",
+        *([f"Known to be here: {'; '.join(map(plan_text.person, here))}."] if here else []),
+        f'In that scene, who or what is "{name}"? One of: {", ".join(answers)}.',
+    ]
+    messages = Message("system", _RULES), Message("user", escape("\n".join(lines)))
+    return Request(messages, _TOKENS, f"root ::= {grammar.any_of(answers)}", creative=False)
+
+
+def read(text: str, name: str, here: Sequence[Acquaintance], party: Sequence[Hero]) -> Acquaintance | None:
+    """Someone who is known or new, or None for whatever cannot be talked to."""
+    answers, reply = _answers(name, here, party), prose.strip_reasoning(text)
+    return answers.get(max((each for each in answers if matching.names(reply, each)), key=len, default=""))
