@@ -1,7 +1,6 @@
 """Running the Discord bot, from a first run with no token onward."""
 
 import asyncio
-import gc
 import signal
 import ssl
 import sys
@@ -108,6 +107,4 @@ async def _run(config: Config, token: str, server: ModelServer) -> None:
         tell(f"Invite the bot{'' if config.guilds else ' to a server that you are in'}: {invite_link(bot)}")
         tell("Then type /adventure start in a channel. Ctrl-C stops the bot; games carry on when it is back.")
         signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-        # Each full collection would otherwise walk all that is loaded, which stops 500 tables for over 100 ms.
-        gc.freeze()
         await bot.connect()

@@ -4,7 +4,6 @@ A stall is the time by which a 1 ms sleep overran, less any in which this proces
 """
 
 import asyncio
-import gc
 import gzip
 import json
 import sys
@@ -65,7 +64,6 @@ async def measure(name, read, value):
 
 
 if __name__ == "__main__":
-    gc.freeze()  # As the bot does.
     for name, (read, value) in FILES.items():
         if all(word in name for word in sys.argv[1:]):
             asyncio.run(measure(name, read, value))

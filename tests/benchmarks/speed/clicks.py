@@ -6,7 +6,6 @@ SimCord's side of each request. Memory is measured by `footprint`, in a process 
 
 import asyncio
 import contextvars
-import gc
 import io
 import json
 import shutil
@@ -201,8 +200,6 @@ async def _measure(folder, tables, rounds, turns):
             stewards = sim.guild.create_role("Stewards", permissions=discord.Permissions(manage_guild=True))
             sim.admin = sim.member("Eve", roles=[stewards])
             await sim.shown(300)
-            # As `hearthtale` does once it has started.
-            gc.freeze()
             # As `play` does before the first line is typed. The first drawing loads Rich's tables.
             _draw(sim.table(channels[0]))
             await _stir(sim)

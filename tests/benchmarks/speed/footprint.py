@@ -5,7 +5,6 @@ Discord, so discord.py's caches of servers and channels are not in the figure.
 """
 
 import asyncio
-import gc
 import json
 import sys
 from pathlib import Path
@@ -41,7 +40,6 @@ async def measure(database, url):
     tables = Tables(await startup.open_services(database, ModelServer(url), model))
     try:
         await tables.reopen()
-        gc.freeze()
         figures = {"megabytes_at_first": _megabytes()}
         longest = max(tables.by_id.values(), key=lambda table: table.turn.number)
         for table in tables.by_id.values():
