@@ -9,6 +9,7 @@ from bot.game.players import Person
 from bot.game.story.heroes import Hero
 from bot.game.story.items import Item
 from bot.game.story.people import Remembered
+from bot.game.turn import Option
 
 MAX_ADVENTURES = 100
 MAX_ROSTER = 24
@@ -51,26 +52,13 @@ class Legacy(Frozen):
     cast: tuple[Remembered, ...]
 
 
-class Hook(Frozen):
-    text: str
-    author: Person | None = None
-
-
-class HookVote(Frozen):
-    player: Person
-    hook: Hook
-
-
 class Interlude(Frozen):
     """A sequel's lobby, until its scenario is written. Meanwhile the game holds the last adventure's scenario."""
 
     legacy: Legacy
-    voters: int
-    """How many were playing when the last adventure ended."""
-    hooks: tuple[Hook, ...] = ()
-    votes: tuple[HookVote, ...] = ()
-    deadline: float | None = None
-    chosen: Hook | None = None
+    proposed: bool = False
+    """Whether the narrator's ideas are on the game's ballot yet."""
+    chosen: Option | None = None
     written: int = 0
     """How many of the generator's forms are filled in."""
     answers: dict[str, str] = {}
@@ -80,4 +68,4 @@ class Interlude(Frozen):
     def stage(self) -> Literal["proposing", "voting", "writing", "failed"]:
         if self.chosen:
             return "failed" if self.error else "writing"
-        return "voting" if any(hook.author is None for hook in self.hooks) else "proposing"
+        return "voting" if self.proposed else "proposing"

@@ -7,7 +7,7 @@ from bot.game.campaign_records import MAX_ROSTER, Campaign, Interlude, OwnHero
 from bot.game.errors import Refused
 from bot.game.notes import Note, Part, StoredNote
 from bot.game.players import Person, Speech
-from bot.game.settings import Settings
+from bot.game.settings import VOTING_SECONDS, Settings
 from bot.game.story.heroes import Hero
 from bot.game.turn import AnyAside, Option, Plan, VoteResult
 
@@ -16,6 +16,8 @@ LOBBY = 0
 NOBODY = Person(id=0, name="A former player")
 """Takes the place of a forgotten player. Its id is also that of every author in a save."""
 _MAX_NOTES = 3
+# There is a finale to read, and friends have to notice that the vote has begun.
+_FEWEST_SECONDS_FOR_A_SEQUEL = 120
 
 
 class Actor(NamedTuple):
@@ -36,10 +38,14 @@ class Seat(Frozen):
 
 
 class Ballot(Frozen):
-    party: tuple[Hero, ...]
-    lead: str | None
-    options: tuple[Option, ...]
-    earliest: float
+    """The vote on a turn, or on what a sequel is about."""
+
+    party: tuple[Hero, ...] = ()
+    lead: str | None = None
+    options: tuple[Option, ...] = ()
+    expected: tuple[int, ...] = ()
+    """Players who are waited for even without a seat."""
+    earliest: float = 0
     """The deadline never comes before this, so that everyone has time to read."""
     deadline: float | None = None
     early: float | None = None
@@ -63,6 +69,10 @@ class Ballot(Frozen):
     def closing_at(self, deadline: float | None) -> "Ballot":
         """The countdown starts afresh, so it has a reminder of its own."""
         return self.but(deadline=deadline, early=None, reminded=False, reminder_sent=False)
+
+    def without_voter(self, player: int) -> "Ballot":
+        ballot = self.with_votes({voter: chosen for voter, chosen in self.votes.items() if voter != player})
+        return ballot.but(expected=tuple(other for other in self.expected if other != player))
 
     def with_votes(self, votes: dict[int, str]) -> "Ballot":
         """The countdown stops when there are none."""
@@ -151,6 +161,24 @@ class Game(Frozen):
         """Whoever keeps play going while the host is away."""
         present = [seat.player for seat in self.active or self.seats]
         return present[0] if present and all(player.id != self.host.id for player in present) else None
+
+    @property
+    def is_voting(self) -> bool:
+        if self.interlude:
+            return self.status == "lobby" and self.interlude.chosen is None
+        return self.status == "playing" and not self.paused and self.telling is None
+
+    @property
+    def voting_seconds(self) -> int:
+        return max(VOTING_SECONDS[self.settings.pace], _FEWEST_SECONDS_FOR_A_SEQUEL if self.interlude else 0)
+
+    @property
+    def undecided(self) -> list[int]:
+        """The players whom the vote is waiting for."""
+        if (ballot := self.ballot) is None:
+            return []
+        players = dict.fromkeys([*(seat.player.id for seat in self.active), *ballot.expected])
+        return [player for player in players if player not in ballot.votes]
 
     def admits(self, person: Person) -> bool:
         return person.id not in (NOBODY.id, *self.barred)

@@ -147,3 +147,32 @@ def _correction(deed: str, effect: Json) -> Json:
     text, _, reading = deed.removeprefix("“").rpartition("” is at ")
     done, steps = map(int, reading.split(" of "))
     return {"kind": "goal", "goal": effect.get("goal", 1), "text": text or ".", "done": done, "steps": steps}
+
+
+def sequel_vote(game: Json, before: Json | None) -> Json:
+    """`before` is the adventure that it follows, if that is still stored."""
+    if not game.get("interlude"):
+        return game
+    interlude = dict(game["interlude"])
+    hooks, votes, deadline, chosen, voters = (
+        interlude.pop(field) for field in ("hooks", "votes", "deadline", "chosen", "voters")
+    )
+
+    def option(hook: Json) -> Json:
+        if author := hook["author"]:
+            return {"id": f"w{author['id']}", "kind": "written", "text": hook["text"], "author": author}
+        return {"id": str(hooks.index(hook) + 1), "text": hook["text"]}
+
+    seated = {seat["player"]["id"] for seat in game["seats"]}
+    # The votes of those who had left were kept, and not counted.
+    cast = {str(each["player"]["id"]): option(each["hook"])["id"] for each in votes if each["player"]["id"] in seated}
+    # Only their number was stored. The roster begins with those who were at the table.
+    played = [seat for seat in before["seats"] if not seat["benched"]] if before else game["roster"][:voters]
+    ballot = {
+        "options": [option(hook) for hook in hooks],
+        "expected": [each["player"]["id"] for each in played if each["player"]["id"] not in game["barred"]],
+        "votes": cast,
+        "deadline": deadline if cast else None,
+    }
+    interlude |= {"proposed": any(not hook["author"] for hook in hooks), "chosen": chosen and option(chosen)}
+    return game | {"interlude": interlude, "ballot": ballot}

@@ -20,4 +20,5 @@ FUNCTIONS = {
     "game_from_1": _on_text(story_1.game),
     "turn_from_2": _on_text(story_2.turn),
     "game_from_2": _on_text(story_2.game),
+    "sequel_vote_from_2": _on_text(story_2.sequel_vote),
 }

@@ -4,16 +4,11 @@ import asyncio
 from contextlib import suppress
 
 from bot.game.game import Game
-from bot.game.play import slow_votes, voting
+from bot.game.play import slow_votes
+from bot.game.play.voting import deadline
 from bot.store.database import StoreError
 from bot.table import tasks
 from bot.table.state import TableState
-
-
-def deadline(game: Game) -> float | None:
-    """None unless it is counting down."""
-    counting = game.status == "playing" and not game.paused and game.telling is None
-    return game.ballot.closes_at if game.ballot and counting and not voting.awaits_a_ruling(game.ballot) else None
 
 
 async def close_in_time(table: TableState) -> None:

@@ -204,7 +204,7 @@ class Moves:
         def rule(game: Game) -> Game:
             changed = lifecycle.configure(self._unfinished(game), self.actor, **changes)
             changed = extras.configured(game, changed, self._scenario)
-            if changed.ballot and changed.settings.length != game.settings.length:
+            if self.table.head and changed.settings.length != game.settings.length:
                 # The length decides which goals are open, and the ballot's rulings name them.
                 return replay.with_only(changed, self._scenario, self.table.stored_turn, changed.asides)
             return changed

@@ -10,7 +10,7 @@ from bot.game.access import ratings
 from bot.game.access.rights import has_rights
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.play import extras, lifecycle, revision, seating
+from bot.game.play import extras, lifecycle, revision, seating, voting
 from bot.game.players import Person
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
@@ -252,6 +252,6 @@ class Tables:
                 if services.now() - table.game.played_at > _DORMANT_SECONDS:
                     table.release_caches()
             # An idle bot leaves the disk alone.
-            if any(deadlines.deadline(table.game) for table in self.by_id.values()):
+            if any(voting.deadline(table.game) for table in self.by_id.values()):
                 with suppress(StoreError):
                     await services.store.set_setting(_HEARTBEAT, str(services.now()))

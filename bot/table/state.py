@@ -14,6 +14,7 @@ from bot.game.access import ratings
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
 from bot.game.play import extras, lifecycle, replay, revision, slow_votes, voting
+from bot.game.play.campaign import hooks
 from bot.game.scenario import Scenario
 from bot.game.turn import Turn
 from bot.memory.recap import recap
@@ -76,7 +77,9 @@ class TableState(ABC):
             lost = self.services.downtime.lost()
             game, now = rule(lifecycle.postpone(self.game, lost - self._made_up)), self.services.now()
             game = slow_votes.with_early_close(game, now)
-            if voting.is_due(game, now):
+            if game.interlude and voting.is_due(game, now):
+                game = hooks.close(game)
+            elif voting.is_due(game, now):
                 head = replay.amended(game, self.scenario, self.stored_turn)
                 game = voting.close(game, self.scenario, head).but(recap=None, notes=())
             if self.head and not game.over and now - game.played_at > _LONG_BREAK_SECONDS:

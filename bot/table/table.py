@@ -135,12 +135,10 @@ class Table(TableState):
         if unruled or not voting_open:
             # Left in the queue, it would be read between a scene and its blocks.
             self._tasks.keep("typing", None, self.referee.read_ahead)
-        self._tasks.keep("deadline", deadlines.deadline(game), partial(deadlines.close_in_time, self))
+        self._tasks.keep("deadline", voting.deadline(game), partial(deadlines.close_in_time, self))
         self._tasks.keep("reminder", deadlines.reminder(game), partial(deadlines.remind_in_time, self))
         self._tasks.keep("drafts", object() if voting_open and idle else None, self._draft)
-        self._tasks.keep(
-            "sequel", sequel_writer.reason(game, self.services.now()), partial(sequel_writer.work, self, self._use)
-        )
+        self._tasks.keep("sequel", sequel_writer.reason(game), partial(sequel_writer.work, self, self._use))
         writing = self._tasks.is_busy("chapters") and self._summariser.is_writing
         if not playing or (voting_open and idle and not writing):
             self._tasks.keep(

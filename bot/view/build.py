@@ -178,6 +178,11 @@ def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
     )
 
 
+def voters(game: Game, option: Option) -> tuple[str, ...]:
+    votes = game.ballot.votes if game.ballot else {}
+    return tuple(seat.player.name for seat in game.seats if votes.get(seat.player.id) == option.id)
+
+
 def _frame(scenario: Scenario, game: Game) -> Frame:
     return Frame(game.id, scenario.title, scenario.accent, game.notes, game.recap, game.paused)
 
@@ -242,6 +247,6 @@ def _option(course: Course, game: Game, state: State, ballot: Ballot, number: in
         ruling=goals.ruling(course, game, state, option),
         author=option.author.name if option.author else None,
         at_risk=None if hero == ballot.lead else hero,
-        voters=tuple(seat.player.name for seat in game.seats if ballot.votes.get(seat.player.id) == option.id),
+        voters=voters(game, option),
         votes=ballot.count(option.id),
     )

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.game.game import Game
-from bot.game.play.campaign import advances, hooks
+from bot.game.play.campaign import advances
 from bot.game.story.heroes import Hero
 from bot.game.story.items import labels
 from bot.game.story.state import State
+from bot.view.build import voters
 from bot.view.views import AdvanceView, CampaignView, HookView, InterludeView
 
 
@@ -25,21 +26,15 @@ def lobby(game: Game, parts: Sequence[str]) -> CampaignView | None:
 
 
 def _interlude(game: Game, parts: Sequence[str]) -> InterludeView | None:
-    if (interlude := game.interlude) is None:
+    if (interlude := game.interlude) is None or (ballot := game.ballot) is None:
         return None
-    votes = hooks.counted(game)
     return InterludeView(
         stage=interlude.stage,
         hooks=tuple(
-            HookView(
-                hooks.key(hook),
-                hook.text,
-                hook.author.name if hook.author else None,
-                tuple(each.player.name for each in votes if each.hook == hook),
-            )
-            for hook in interlude.hooks
+            HookView(each.id, each.text, each.author.name if each.author else None, voters(game, each))
+            for each in ballot.options
         ),
-        deadline=interlude.deadline if votes else None,
+        deadline=ballot.closes_at,
         chosen=interlude.chosen.text if interlude.chosen else None,
         doing=parts[min(interlude.written, len(parts) - 1)],
         done=interlude.written,

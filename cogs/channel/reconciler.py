@@ -79,7 +79,7 @@ class Reconciler:
             self._pinged = game.head
             await self._mention(game.channel, [seat.player.id for seat in game.seats if seat.ping], "your move.")
         if (closes_at := slow_votes.reminder_owed(game)) and closes_at != self._reminded:
-            await self._mention(game.channel, slow_votes.undecided(game), f"the vote closes <t:{round(closes_at)}:R>.")
+            await self._mention(game.channel, game.undecided, f"the vote closes <t:{round(closes_at)}:R>.")
             self._reminded = closes_at
             await self._posts.reminder_sent()
         for post in self._earlier(current):

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from bot.game.play.campaign import hooks
 from bot.game.settings import Settings
 from bot.table.campaigns.moves import CampaignMoves
 from bot.table.campaigns.opening import open_sequel
@@ -40,7 +39,7 @@ async def sequel(tables, before, *friends):
     table = await open_sequel(tables, before.game, before.scenario, ANN, None)
     await until(table, lambda game: game.interlude.stage == "voting")
     for actor in (*friends, ANN):
-        await CampaignMoves(Moves(table, actor)).vote(hooks.key(table.game.interlude.hooks[0]))
+        await CampaignMoves(Moves(table, actor)).vote("1")
     if table.game.interlude and not table.game.interlude.chosen:
         await CampaignMoves(Moves(table, ANN)).close_the_vote()
     await until(table, lambda game: game.interlude is None or game.interlude.error)

@@ -7,6 +7,7 @@ from bot.game.play import lifecycle
 from bot.game.players import Person
 from bot.table import privacy
 from tests.campaign.stories import FERRY, HOOKS, campaign_model
+from tests.cogs.in_game.test_slow_games import HOUR, let_pass, reminders
 from tests.conftest import eventually
 from tests.scripted_server import Status
 from tests.support.discord_fixture import answer, buttons, walk, words
@@ -91,6 +92,21 @@ async def test_a_table_votes_on_a_sequel_across_restarts_and_an_absent_hero_wait
     assert "already has a sequel" in words(answer(await sim.press(sim.ann, "finale", on=last)))
     assert "already has a sequel" in words(answer(await sim.press(sim.ann, "undo", on=tools)))
     assert "already has a sequel" in words(answer(await sim.press(sim.ann, "next", on=last)))
+
+
+async def test_a_slow_vote_on_a_sequel_reminds_those_who_are_not_back_and_closes_early(sim):
+    await finish(sim, sim.ann, sim.bob, sim.cy, pace="hourly")
+    await sim.press(sim.ann, "next")
+    await reaches(sim, "voting")
+    await vote(sim, sim.ann, 2)
+    await let_pass(sim, 0.8 * HOUR)
+    [reminder] = await eventually(lambda: reminders(sim))
+    assert {int(each) for each in reminder["allowed_mentions"]["users"]} == {sim.bob.id, sim.cy.id}
+    await vote(sim, sim.bob, 2)
+    assert sim.table().game.interlude.stage == "voting"
+    await sim.skip(301)
+    await reaches(sim, None)
+    assert len(reminders(sim)) == 1
 
 
 async def test_a_campaign_is_found_weeks_later_and_failed_writing_is_tried_again(sim, script):

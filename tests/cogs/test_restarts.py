@@ -3,10 +3,10 @@ import asyncio
 import discord
 import pytest
 
+from bot.game.play.voting import deadline
 from bot.store.database import Database, StoreError
 from bot.store.posts import Posts
 from bot.table import downtime
-from bot.table.deadlines import deadline
 from cogs.channel import updater
 from cogs.channel.reconciler import Reconciler
 from tests.conftest import eventually

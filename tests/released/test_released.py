@@ -12,7 +12,6 @@ from bot.export import save_load
 from bot.export.save_format import read_save
 from bot.game.game import Actor
 from bot.game.play import voting
-from bot.game.play.campaign import hooks
 from bot.game.players import Person
 from bot.game.settings import Settings
 from bot.library.catalog import Catalog
@@ -43,7 +42,7 @@ FAULTS = {
     "market.save": {', "4 × chalk", "one tonic", "eleven': ', "eleven', ", 4 × chalk, one tonic": ""},
     # A gift to such a hero came back.
     "campaign.save": {
-        '"ten coins", "6 × torch"': '"ten coins", "4 × torch"',
+        '"6 × torch", "3 tonics", "four candles"]': '"4 × torch", "3 tonics", "four candles"]',
         "ten coins, 6 × torch": "ten coins, 4 × torch",
     },
 }
@@ -250,7 +249,7 @@ async def test_the_corrections_on_an_open_vote_can_be_undone(tables, release):
 async def test_a_sequels_vote_closes_and_the_sequel_plays_to_an_ending(tables, release, script):
     script.answer = campaign_model()
     table = await reopened(tables, release, "sequel's vote")
-    await CampaignMoves(Moves(table, ZOE)).vote(hooks.key(table.game.interlude.hooks[0]))
+    await CampaignMoves(Moves(table, ZOE)).vote("1")
     await asyncio.wait_for(table.until(lambda game: game.interlude is None), 60)
     await Moves(table, ANN).begin()
     assert (await seen.of_cards(table))["cards"][0]["carried"] == release.seen["cards"]["before the vote"]["cards"][-1][

@@ -68,12 +68,10 @@ def pause(game: Game, actor: Actor, paused: bool, now: float) -> Game:
 def restart_deadline(game: Game, now: float) -> Game:
     if game.ballot is None or not game.ballot.votes:
         return game
-    return game.but(ballot=game.ballot.closing_at(now + VOTING_SECONDS[game.settings.pace]))
+    return game.but(ballot=game.ballot.closing_at(now + game.voting_seconds))
 
 
 def postpone(game: Game, seconds: float) -> Game:
-    if game.interlude and game.interlude.deadline:
-        return game.but(interlude=game.interlude.but(deadline=game.interlude.deadline + seconds))
     if (ballot := game.ballot) is None or ballot.deadline is None:
         return game
     return game.but(

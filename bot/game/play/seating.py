@@ -135,8 +135,7 @@ def _is_blank(game: Game) -> bool:
 def _unseat(game: Game, player: int) -> Game:
     if (seat := game.seat_of(player)) and not may_swap(game, seat):
         game = game.but(former=(*game.former, seat.but(new=False)))
-    if ballot := game.ballot:
-        game = game.but(ballot=ballot.with_votes({voter: to for voter, to in ballot.votes.items() if voter != player}))
+    game = game.but(ballot=game.ballot and game.ballot.without_voter(player))
     return game.but(seats=tuple(each for each in game.seats if each is not seat))
 
 

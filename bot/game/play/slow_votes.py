@@ -1,15 +1,9 @@
 """What a vote of an hour or a day needs: a reminder, and an early close once its result is certain."""
 
 from bot.game.game import Game
-from bot.game.settings import VOTING_SECONDS
 
 _GRACE_SECONDS = {"hourly": 300, "daily": 900}
 _REMINDER_SHARE = 0.25
-
-
-def undecided(game: Game) -> list[int]:
-    votes = game.ballot.votes if game.ballot else {}
-    return [seat.player.id for seat in game.active if seat.player.id not in votes]
 
 
 def with_early_close(game: Game, now: float) -> Game:
@@ -17,7 +11,8 @@ def with_early_close(game: Game, now: float) -> Game:
     if (ballot := game.ballot) is None or game.telling:
         return game
     first, second, *_ = [*sorted((ballot.count(option.id) for option in ballot.options), reverse=True), 0, 0]
-    certain = game.settings.is_slow and game.settings.mode == "vote" and first > second + len(undecided(game))
+    has_a_winner = game.settings.mode == "vote" or game.interlude is not None
+    certain = game.settings.is_slow and has_a_winner and first > second + len(game.undecided)
     early = (ballot.early or now + _GRACE_SECONDS[game.settings.pace]) if certain and not game.paused else None
     return game if early == ballot.early else game.but(ballot=ballot.but(early=early))
 
@@ -26,7 +21,7 @@ def reminder_at(game: Game) -> float | None:
     ballot = game.ballot
     if ballot is None or ballot.deadline is None or ballot.reminded or ballot.early or not game.settings.is_slow:
         return None
-    return ballot.deadline - _REMINDER_SHARE * VOTING_SECONDS[game.settings.pace]
+    return ballot.deadline - _REMINDER_SHARE * game.voting_seconds
 
 
 def remind(game: Game) -> Game:
@@ -35,7 +30,7 @@ def remind(game: Game) -> Game:
 
 def reminder_owed(game: Game) -> float | None:
     """When the vote closes, if its reminder is due and has not been sent."""
-    if (ballot := game.ballot) is None or game.telling or game.over:
+    if (ballot := game.ballot) is None or not game.is_voting:
         return None
     return ballot.closes_at if ballot.reminded and not ballot.reminder_sent else None
 

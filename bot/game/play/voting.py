@@ -12,7 +12,7 @@ from bot.game.rules.endings import ending_for
 from bot.game.rules.goals import Course
 from bot.game.rules.resolution import Pick
 from bot.game.scenario import MAX_OPTIONS, Control, Scenario
-from bot.game.settings import VOTING_SECONDS, Settings
+from bot.game.settings import Settings
 from bot.game.story.heroes import Hero
 from bot.game.story.state import State
 from bot.game.turn import Option, Plan, Ruling, Turn, VoteResult
@@ -92,13 +92,16 @@ def open_to_the_host(game: Game, turn: int | None = None) -> Ballot:
 
 
 def vote(game: Game, person: Person, option_id: str, now: float) -> Game:
-    ballot = open_to_votes(game)
+    return cast(game, open_to_votes(game), person, option_id, now)
+
+
+def cast(game: Game, ballot: Ballot, person: Person, option_id: str, now: float) -> Game:
     game = seating.wake(game, seating.seat_for(game, person))
     if (option := ballot.option(option_id)) is None:
         raise Refused("That option is no longer on the ballot.")
     if option.is_impossible:
         raise Refused("That was ruled impossible. Its author can reword it, and the host can overrule.")
-    deadline = ballot.deadline or max(now + VOTING_SECONDS[game.settings.pace], ballot.earliest)
+    deadline = ballot.deadline or max(now + game.voting_seconds, ballot.earliest)
     return game.but(ballot=ballot.but(votes=ballot.votes | {person.id: option_id}, deadline=deadline))
 
 
@@ -212,14 +215,14 @@ def say(game: Game, person: Person, text: str) -> Game:
     return seating.wake(game, seat).but(ballot=ballot.but(said=said))
 
 
-def is_due(game: Game, now: float) -> bool:
+def deadline(game: Game) -> float | None:
+    """None unless it is counting down."""
     ballot = game.ballot
-    if game.status != "playing" or game.paused or game.telling or ballot is None or not ballot.votes:
-        return False
-    if awaits_a_ruling(ballot):
-        return False
-    everyone = all(seat.player.id in ballot.votes for seat in game.active)
-    return everyone or (ballot.closes_at is not None and now >= ballot.closes_at)
+    return ballot.closes_at if ballot and ballot.votes and game.is_voting and not awaits_a_ruling(ballot) else None
+
+
+def is_due(game: Game, now: float) -> bool:
+    return (closes_at := deadline(game)) is not None and (now >= closes_at or not game.undecided)
 
 
 def leaders(ballot: Ballot, state: State) -> list[Option]:
@@ -289,6 +292,6 @@ def close(game: Game, scenario: Scenario, head: Turn) -> Game:
         parent=head.id,
         plan=plan_for(game, scenario, head, ranked[0]),
         verdict=VoteResult(votes=votes, voters=len(ballot.votes), tie=tie),
-        absent=tuple(seat.player.id for seat in game.active if seat.player.id not in ballot.votes and not ballot.early),
+        absent=() if ballot.early else tuple(game.undecided),
     )
     return game.but(telling=telling, last_id=telling.id)

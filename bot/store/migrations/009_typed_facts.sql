@@ -14,3 +14,11 @@ WHERE digest = scenario;
 UPDATE turns SET body = turn_from_2(body);
 
 DROP TABLE plots;
+
+-- The vote on a sequel moves to its game's ballot.
+UPDATE games
+SET body = sequel_vote_from_2(body, coalesce(
+    (SELECT before.body FROM games AS before WHERE before.id = json_extract(games.body, '$.campaign.earlier[#-1]')),
+    'null'
+))
+WHERE json_extract(body, '$.interlude') IS NOT NULL;

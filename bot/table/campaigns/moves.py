@@ -23,7 +23,7 @@ class CampaignMoves:
         )
 
     async def close_the_vote(self) -> None:
-        await self._table.change(lambda game: hooks.close(game, self._actor))
+        await self._table.change(lambda game: hooks.close_early(game, self._actor))
 
     async def vote_again(self) -> None:
         await self._table.change(lambda game: hooks.vote_again(game, self._actor))

@@ -5,7 +5,7 @@ from bot.game.campaign_records import Campaign, Interlude, OwnHero
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.play import replay
-from bot.game.play.campaign import carrying
+from bot.game.play.campaign import carrying, hooks
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings, for_another_game
 from bot.table.registry import Tables
@@ -53,8 +53,8 @@ async def open_sequel(tables: Tables, game: Game, scenario: Scenario, actor: Act
         earlier=(*(before.earlier if before else ()), game.id),
         mature=bool(settings.told_mature),
     )
-    interlude = Interlude(legacy=await legacy.of(store, game, scenario, head, carried), voters=len(game.active))
-    kept = _inherited(game, carried.roster, campaign) | {"interlude": interlude}
+    interlude = Interlude(legacy=await legacy.of(store, game, scenario, head, carried))
+    kept = _inherited(game, carried.roster, campaign) | {"interlude": interlude, "ballot": hooks.open_ballot(game)}
     # With no channel, this is the terminal, where a seed makes the whole campaign repeatable.
     seed = None if channel else f"{game.seed}+"
     return await tables.open(

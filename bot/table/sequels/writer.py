@@ -25,43 +25,27 @@ from bot.table.state import TableState
 from bot.table.tasks import RETRY_SECONDS
 
 log = logging.getLogger(__name__)
-_SLACK_SECONDS = 0.5
 _LONGEST_IDEA = 240
 _IDEAS = Form("", sequels.IDEAS_TASK, tuple(Blank(*each, _LONGEST_IDEA) for each in sequels.IDEAS.items()), 200)
 
 
-def reason(game: Game, now: float) -> object:
+def reason(game: Game) -> object:
     """The work starts afresh whenever this changes."""
-    if (interlude := game.interlude) is None or game.over or interlude.stage == "failed":
+    if (interlude := game.interlude) is None or game.over or interlude.stage in ("voting", "failed"):
         return None
-    if interlude.chosen:
-        return interlude.chosen, interlude.written
-    return interlude.stage, interlude.stage == "voting" and interlude.deadline, hooks.is_due(game, now)
+    return interlude.chosen, interlude.written
 
 
 async def work(table: TableState, use: Callable[[Game, Scenario], None]) -> None:
     """`use` gives the table its new scenario."""
-    while reason(table.game, table.services.now()):
+    while reason(table.game):
         try:
-            await _step(table, hooks.current(table.game), use)
+            interlude = hooks.current(table.game)
+            await (_write(table, interlude, use) if interlude.chosen else _propose(table, interlude))
             return
         except StoreError as error:
             table.report_unsaved(str(error))
             await asyncio.sleep(RETRY_SECONDS[0])
-
-
-async def _step(table: TableState, interlude: Interlude, use: Callable[[Game, Scenario], None]) -> None:
-    now = table.services.now
-    if interlude.chosen:
-        await _write(table, interlude, use)
-    elif hooks.is_due(table.game, now()):
-        await table.change(lambda game: hooks.settled(game, now()))
-    elif interlude.stage == "proposing":
-        await _propose(table, interlude)
-    elif interlude.deadline:
-        # Time in which nobody could click is given back, which moves the deadline and starts this afresh.
-        await asyncio.sleep(interlude.deadline - now() + _SLACK_SECONDS)
-        await table.change(lambda game: hooks.settled(game, now()))
 
 
 async def _for_a_prompt(table: TableState) -> Game:
@@ -94,7 +78,7 @@ async def _write(table: TableState, interlude: Interlude, use: Callable[[Game, S
                 scenario = ties.sequel(
                     table.game.but(settings=game.settings), table.scenario, interlude.legacy, answers
                 )
-                game = carrying.with_heroes(table.game.but(interlude=None), scenario)
+                game = carrying.with_heroes(table.game.but(interlude=None, ballot=None), scenario)
                 await table.services.store.campaigns.set_scenario(game, scenario)
                 use(game, scenario)
             return

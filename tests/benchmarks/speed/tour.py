@@ -9,7 +9,6 @@ from simcord.backend import serializers
 from bot.export import render, save_load
 from bot.game.game import Actor
 from bot.game.play import replay, voting
-from bot.game.play.campaign import hooks
 from bot.game.players import Person
 from bot.game.rules import rulings, signatures
 from bot.game.scenario_draft import ScenarioDraft
@@ -316,7 +315,7 @@ async def carry_on(watch):
     await watch.click(ann, "next", game=finished.game.id)
     table = watch.table
     await until(table, lambda game: game.interlude.stage == "voting")
-    hook = table.game.interlude.hooks[0]
+    hook = table.game.ballot.options[0]
 
     async def fail():
         await table.change(lambda game: game.but(interlude=game.interlude.but(chosen=hook, error="The server is off.")))
@@ -328,7 +327,7 @@ async def carry_on(watch):
     await watch.click(bob, "hook_given", form={"premise": "We go after the one who got away"})
     await fail()
     await watch.click(ann, "hooks_again")
-    await watch.click(ann, "hook", hooks.key(hook))
+    await watch.click(ann, "hook", hook.id)
     await watch.click(ann, "close_hooks")
     await fail()
     await watch.click(ann, "write_on")
