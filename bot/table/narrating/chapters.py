@@ -19,7 +19,8 @@ async def catch_up(table: TableState, summariser: Summariser) -> None:
                 return
             chapter, last = written
             async with table.lock:
-                # The story may have been rewound, or the summary edited, while it was being written.
-                still_told = await store.games.turn(table.game.id, last.id)
+                # The story may have been rewound or struck, or the summary edited, while it was being written.
+                stored = await store.games.turn(table.game.id, last.id)
+                still_told = stored is not None and stored.narration == last.narration
                 if still_told and previous == await store.memories.latest_chapter(table.game.id):
                     await store.memories.keep_chapter(table.game.id, chapter)
