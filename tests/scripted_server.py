@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from os.path import commonprefix
 
 from bot.narrator import probe
+from bot.narrator.replies import checks
 
 CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
 OWNERS = {"koboldcpp": "koboldcpp", "llama.cpp": "llamacpp", "vllm": "vllm", "openai": "system"}
@@ -108,6 +109,8 @@ class ScriptedServer:
         self.check: Callable[[dict], Scripted] = lambda body: ""
         """Likewise for the closed question when it is asked alone, recorded in `checks`."""
         self.checks: list[dict] = []
+        self.knows_story = True
+        """It answers that question rightly about the known replies."""
         self.probe: Callable[[dict], Scripted] = passing_the_probe
         """Likewise for the probe, recorded in `probes`. It is never held."""
         self.probes: list[dict] = []
@@ -251,7 +254,8 @@ class ScriptedServer:
         if is_probe(body):
             return self.probe(body)
         if is_check(body):
-            return self.check(body)
+            known = self.knows_story and checks.KNOWN_REPLIES.get(body["messages"][-2]["content"])
+            return "first paragraph: {}\nlast paragraph: {}".format(*known) if known else self.check(body)
         if is_sketch(body):
             return self.sketch(body)
         return self.rule(body) if is_ruling(body) else self.answer(body)

@@ -1,5 +1,7 @@
 """Asking for what follows a scene: its changes, and words for the options that the rules want."""
 
+from collections.abc import Mapping
+
 from bot.game.rules import claims
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan
@@ -15,9 +17,8 @@ OPTION_TOKENS = 200
 _OPTIONS_TEMPERATURE = 0.4
 
 
-def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
+def for_blocks(past: Past, plan: Plan, asked: Request, narration: str, doubts: Mapping[str, str]) -> Request:
     """It extends the scene's prompt, which the server has just read. A finale has no blocks to ask for."""
-    doubts = checks.in_doubt(narration, trusted=past.trusted)
     if plan.ending:
         return checks.request(asked, narration, doubts)
     offers, first = past.wanted(plan).to_write, checks.grammar(doubts)

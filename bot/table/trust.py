@@ -8,6 +8,8 @@ from typing import Any
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import NO_TABLE, GpuQueue, Priority
 from bot.narrator import probe
+from bot.narrator.replies import checks
+from bot.narrator.request import Request
 from bot.store.database import StoreError
 from bot.store.store import Store
 
@@ -23,6 +25,7 @@ class Trust:
         self._decided = decided
         self._known: dict[str, bool | None] = {}
         self._tried: set[str] = set()
+        self._judges_well: dict[str | None, bool] = {}
         self._probing = asyncio.Lock()
 
     async def _verdict(self, model: str) -> bool | None:
@@ -51,8 +54,31 @@ class Trust:
             async with self._probing:
                 model = (await self._queue.server.connect()).model
                 if (verdict := await self._verdict(model)) is None:
-                    job = self._queue.submit(probe.request(), table=NO_TABLE, guild=guild, priority=Priority.LIVE)
-                    verdict = self._known[model] = probe.passes(await job.result())
+                    verdict = self._known[model] = probe.passes(await self._ask(probe.request(), guild))
                     await self._store.set_setting(f"believe {model}", str(verdict).lower())
                 return verdict
         return False
+
+    @property
+    def may_judge(self) -> bool:
+        """False once the model is known to take story for a chatbot's words, or the reverse."""
+        return self._judges_well.get(self._queue.model, True)
+
+    async def story_in(self, told: str, answer: str, guild: int) -> str:
+        """What is left of `told` by the model's `answer` about it. The first cut puts the model to a test."""
+        if (story := checks.story_in(told, answer, believed=True)) != told:
+            with suppress(ModelError):
+                async with self._probing:
+                    if (model := self._queue.model) not in self._judges_well:
+                        self._judges_well[model] = await self._knows_story(guild)
+                return story if self.may_judge else told
+        return told
+
+    async def _knows_story(self, guild: int) -> bool:
+        for reply in checks.KNOWN_REPLIES:
+            if not checks.is_right(reply, await self._ask(checks.about_a_known_reply(reply), guild)):
+                return False
+        return True
+
+    async def _ask(self, request: Request, guild: int) -> str:
+        return await self._queue.submit(request, table=NO_TABLE, guild=guild, priority=Priority.LIVE).result()

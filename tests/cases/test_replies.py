@@ -51,14 +51,16 @@ def test_a_model_that_can_do_no_better_does_not_stop_the_game(play_case, name):
     assert (turn["narration"], turn.get("error")) == (same, None)
 
 
-@pytest.mark.parametrize("check", [REFUSED, "first paragraph: chatbot remark\nlast paragraph: chatbot remark"])
-def test_a_weak_models_wrong_answer_costs_no_scene(play_case, check):
+@pytest.mark.parametrize("trusted", [True, False])
+@pytest.mark.parametrize("check", [REFUSED, "first paragraph: story\nlast paragraph: chatbot remark"])
+def test_a_model_that_misjudges_the_known_replies_costs_no_scene(play_case, script, check, trusted):
+    script.knows_story = False
     scene = (
         "Ilse lifts the lamp.\n\nFlour hangs in its light like fog, and somewhere above you a hoist creaks. She looks "
         "past your shoulder at the lane, counts under her breath, and steps aside to show a ladder that leads down "
         "into the wheel pit.\n\nThe water is rising."
     )
-    assert play_case("not-a-refusal", trusted=False, prose=scene, check=check, again=AGAIN)[0]["narration"] == scene
+    assert play_case("not-a-refusal", trusted=trusted, prose=scene, check=check, again=AGAIN)[0]["narration"] == scene
 
 
 def test_a_wrong_answer_about_a_characters_refusal_costs_no_scene(play_case):

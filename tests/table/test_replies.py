@@ -99,7 +99,7 @@ async def test_any_prose_and_options_are_admitted_and_kept(after, script, passag
         passage,
         blocks := "\n".join(
             [
-                *(f"{end} paragraph: story" for end in checks.in_doubt(passage, trusted=True)),
+                *(f"{end} paragraph: story" for end in checks.in_doubt(passage, believed=True)),
                 "[STATS]",
                 "[ACTIONS]",
                 *lines,

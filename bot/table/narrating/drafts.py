@@ -38,6 +38,7 @@ class Drafts:
     def __init__(
         self, services: Services, scenario: Scenario, context_builder: ContextBuilder, improviser: Improviser
     ) -> None:
+        self._services = services
         self._queue = services.queue
         self._scenario = scenario
         self._context_builder = context_builder
@@ -121,7 +122,7 @@ class Drafts:
             draft.cancel()
             return
         if draft.writing is None or draft.writing.story.error:
-            draft.writing = Writing(self._queue, game, draft.part, priority)
+            draft.writing = Writing(self._services, game, draft.part, priority)
         draft.writing.prioritise(priority, _BLOCKS.get(priority))
 
 

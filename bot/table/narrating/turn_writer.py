@@ -92,7 +92,7 @@ class TurnWriter:
         self, game: Game, part: Part, draft: Writing | None, on_change: Callable[[], None]
     ) -> parser.ParsedReply:
         for left in reversed(range(_ATTEMPTS)):
-            self.writing = draft or Writing(self._services.queue, game, part, Priority.LIVE, last_try=not left)
+            self.writing = draft or Writing(self._services, game, part, Priority.LIVE, last_try=not left)
             self.job, draft = self.writing.story, None
             on_change()
             told = await self.writing.result(on_change)

@@ -8,23 +8,27 @@ from collections.abc import Callable
 
 from bot.game.game import Game
 from bot.llm.errors import ModelError
-from bot.llm.queue.scheduler import GpuQueue, Job, Priority
+from bot.llm.queue.scheduler import Job, Priority
 from bot.memory.context import Part
 from bot.narrator import block_prompt
-from bot.narrator.replies import checks, parser, prose
+from bot.narrator.replies import checks, parser
 from bot.narrator.replies.parser import ParsedReply
 from bot.narrator.request import Request
+from bot.table.services import Services
 
 # A little faster than people read, which leaves time to write the options before anyone needs them.
 _CHARACTERS_READ_A_SECOND = 30
 
 
 class Writing:
-    def __init__(self, queue: GpuQueue, game: Game, part: Part, priority: Priority, *, last_try: bool = False) -> None:
+    def __init__(
+        self, services: Services, game: Game, part: Part, priority: Priority, *, last_try: bool = False
+    ) -> None:
         """On the `last_try`, a scene that is only in doubt is kept, so that the game goes on."""
         self.part = part
         self._last_try = last_try
-        self._queue = queue
+        self._queue = services.queue
+        self._trust = services.trust
         self._game = game
         self._blocks_priority: Priority | None = None
         self._is_draft = priority is not Priority.LIVE
@@ -56,19 +60,25 @@ class Writing:
             self._follow_up()
             if self.blocks:
                 await self._await_blocks(self.blocks)
-            return self.read()
+            return await self._checked(self.read())
         finally:
             self.cancel()
 
     def read(self) -> ParsedReply:
-        """For one that is written. It has no narration if the scene should be asked for again."""
-        told, past, blocks = self._told, self.part.past, self.blocks
-        assert told
-        answered = blocks.text if blocks and not blocks.error else ""
-        if past.trusted or not self._last_try:
-            answer = prose.strip_reasoning(answered or self.story.text)
-            told = told._replace(narration=checks.story_in(told.narration, answer, trusted=past.trusted))
-        return parser.with_blocks(told, answered, past.scenario, self.part.plan) if answered else told
+        """The scene and its blocks as they were written."""
+        assert self._told
+        if not self.blocks or self.blocks.error:
+            return self._told
+        return parser.with_blocks(self._told, self.blocks.text, self.part.past.scenario, self.part.plan)
+
+    async def _checked(self, told: ParsedReply) -> ParsedReply:
+        """With no narration if the scene should be asked for again."""
+        answer, story = (self.blocks or self.story).text, told.narration
+        if self.part.past.trusted:
+            story = await self._trust.story_in(story, answer, self._game.community)
+        if story == told.narration and not self._last_try:
+            story = checks.story_in(story, answer, believed=False)
+        return told._replace(narration=story)
 
     async def _await_blocks(self, blocks: Job) -> None:
         """They give way to other tables' scenes for as long as this one takes to read."""
@@ -103,13 +113,14 @@ class Writing:
         # A model may write blocks that it was not asked for, or leave out those that it was.
         if not self._told.narration or self._told.actions or "[ACTIONS]" in story.text:
             return
-        if part.plan.ending and not checks.in_doubt(self._told.narration, trusted=part.past.trusted):
+        doubts = checks.in_doubt(self._told.narration, believed=part.past.trusted and self._trust.may_judge)
+        if part.plan.ending and not doubts:
             return
         if priority is None:
             if self.blocks:
                 self.blocks.cancel()
         elif self.blocks is None or (self.blocks.error and self.blocks.optional):
-            request = block_prompt.for_blocks(part.past, part.plan, part.request, self._told.narration)
+            request = block_prompt.for_blocks(part.past, part.plan, part.request, self._told.narration, doubts)
             self.blocks = self._submit(request, priority)
         elif not self.blocks.live:
             self.blocks.optional = self._is_draft
