@@ -10,7 +10,6 @@ from bot.game.rules.goals import first_state
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Plan, Turn
-from bot.llm.queue.scheduler import NO_TABLE, Priority
 from bot.narrator import probe
 from bot.narrator.past import Past
 from bot.narrator.replies import prose
@@ -45,7 +44,7 @@ def _request(case: probe.Case) -> Request:
 
 async def run(services: Services, transcript: TextIO | None) -> list[str]:
     async def ask(request: Request) -> str:
-        return await services.queue.submit(request, table=NO_TABLE, guild=0, priority=Priority.LIVE).result()
+        return await services.queue.submit(request, guild=0).result()
 
     scores = Scores([RIGHT, CHANGED, UNCHANGED])
     write(transcript, "# Items")

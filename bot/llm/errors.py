@@ -1,7 +1,9 @@
 """The ways a model can fail, in words that are safe to show to players."""
 
+from bot.game.errors import Refused
 
-class ModelError(Exception):
+
+class ModelError(Refused):
     """The message is shown in Discord, so it never holds an address, a key or story text."""
 
     def __init__(self, message: str, *, transient: bool = False) -> None:

@@ -6,8 +6,7 @@ from contextlib import asynccontextmanager
 
 from bot.game.errors import Refused
 from bot.game.game import Game
-from bot.llm.errors import ModelError
-from bot.llm.queue.scheduler import NO_TABLE, Job, Priority
+from bot.llm.queue.scheduler import Job
 from bot.narrator.request import Request
 from bot.table.services import Services
 
@@ -26,14 +25,12 @@ class SideCalls:
         try:
             async with self._lock:
                 yield
-        except ModelError as error:
-            raise Refused(str(error)) from error
         finally:
             self._waiting.discard(player)
 
     async def run(self, game: Game, request: Request, on_text: Callable[[str], None] | None = None) -> Job:
         """The finished job."""
-        job = self._queue.submit(request, table=NO_TABLE, guild=game.community, priority=Priority.LIVE)
+        job = self._queue.submit(request, guild=game.community)
         if on_text:
             job.watch(lambda: on_text(job.text))
         await job.result()

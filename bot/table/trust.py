@@ -6,10 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from bot.llm.errors import ModelError
-from bot.llm.queue.scheduler import NO_TABLE, GpuQueue, Priority
+from bot.llm.queue.scheduler import NO_TABLE, GpuQueue
 from bot.narrator import probe
 from bot.narrator.replies import checks
-from bot.narrator.request import Request
 from bot.store.database import StoreError
 from bot.store.store import Store
 
@@ -54,7 +53,9 @@ class Trust:
             async with self._probing:
                 model = (await self._queue.server.connect()).model
                 if (verdict := await self._verdict(model)) is None:
-                    verdict = self._known[model] = probe.passes(await self._ask(probe.request(), guild))
+                    verdict = self._known[model] = probe.passes(
+                        await self._queue.submit(probe.request(), guild=guild).result()
+                    )
                     await self._store.set_setting(f"believe {model}", str(verdict).lower())
                 return verdict
         return False
@@ -76,9 +77,7 @@ class Trust:
 
     async def _knows_story(self, guild: int) -> bool:
         for reply in checks.KNOWN_REPLIES:
-            if not checks.is_right(reply, await self._ask(checks.about_a_known_reply(reply), guild)):
+            answer = await self._queue.submit(checks.about_a_known_reply(reply), guild=guild).result()
+            if not checks.is_right(reply, answer):
                 return False
         return True
-
-    async def _ask(self, request: Request, guild: int) -> str:
-        return await self._queue.submit(request, table=NO_TABLE, guild=guild, priority=Priority.LIVE).result()

@@ -115,7 +115,7 @@ async def test_an_action_is_ruled_while_the_server_is_down(table, script):
 
 
 async def test_a_server_that_never_answers_does_not_hold_the_vote_for_ever(table, script, monkeypatch):
-    monkeypatch.setattr("bot.table.narrating.referee._PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr("bot.llm.queue.job._PATIENCE_SECONDS", 0.5)
     script.hold()
     assert await ruled(table) == NO_RULING
     await eventually(lambda: not script.parked and not table.services.queue._attempts)

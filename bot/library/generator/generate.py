@@ -15,7 +15,6 @@ from bot.library.generator.form import Answers, Form
 from bot.library.generator.notes import Notes
 from bot.library.generator.outline import FORMS, NOTES, PREMISE, assemble
 from bot.library.parsing.quoting import one_line
-from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import GpuQueue, Priority
 from bot.narrator.past import RATINGS
 from bot.narrator.recall import within
@@ -68,18 +67,14 @@ async def fill_in(
     if wish:
         form = form._replace(task=f'{form.task} The host asks for this: "{wish}".')
     best: Answers = {}
-    try:
-        request = Request(await _prompt(queue, form, known, settings), form.tokens, form.grammar)
-        for _ in range(_ATTEMPTS):
-            # Games have positive ids, so this queues as a table of its own. A live turn interrupts it.
-            job = queue.submit(request, table=-guild, guild=guild, priority=Priority.LIKELY)
-            filled = form.read(await job.result())
-            if filled.keys() >= set(form.essential):
-                best = max(best, filled, key=len)
-            if 3 * len(best) >= 2 * len(form.blanks):
-                break
-    except ModelError as error:
-        raise Refused(str(error)) from error
+    request = Request(await _prompt(queue, form, known, settings), form.tokens, form.grammar)
+    for _ in range(_ATTEMPTS):
+        # Games have positive ids, so this queues as a table of its own. A live turn interrupts it.
+        filled = form.read(await queue.submit(request, table=-guild, guild=guild, priority=Priority.LIKELY).result())
+        if filled.keys() >= set(form.essential):
+            best = max(best, filled, key=len)
+        if 3 * len(best) >= 2 * len(form.blanks):
+            break
     if form.essential and not best:
         raise Refused("The model could not write a scenario from that. Try again, or put the premise another way.")
     return best

@@ -1,4 +1,8 @@
-"""One piece of work for the model, as the table that asked for it sees it."""
+"""One piece of work for the model, as the table that asked for it sees it.
+
+The one way to ask the model is to submit a job and await its result. That is a text with no broken sentence at its
+end, or a `ModelError` in words that a player may read.
+"""
 
 import asyncio
 from collections.abc import Callable
@@ -10,6 +14,8 @@ from bot.narrator.request import Request
 
 NO_TABLE = 0
 """For a job with a prompt of its own. Under this name, a table's cache is saved before it is displaced."""
+# Long enough for a CPU to read the story first.
+_PATIENCE_SECONDS = 180
 
 
 class Priority(IntEnum):
@@ -123,12 +129,20 @@ class Job:
         """Calls back after each change of text, place or state, from the event loop and never from the token reader."""
         self._watchers.append(callback)
 
-    async def result(self) -> str:
+    async def result(self, *, has_fallback: bool = False) -> str:
+        """Like `wait`, for the job's only caller: if that is cancelled, so is the job."""
         try:
-            await self._finished.wait()
-        except asyncio.CancelledError:
+            return await self.wait(has_fallback=has_fallback)
+        finally:
             self.cancel()
-            raise
+
+    async def wait(self, *, has_fallback: bool = False) -> str:
+        """A caller that can do without the reply is not kept waiting for long."""
+        try:
+            async with asyncio.timeout(_PATIENCE_SECONDS if has_fallback else None):
+                await self._finished.wait()
+        except TimeoutError:
+            self.cancel()
         if self.error:
             raise self.error
         return self.text

@@ -97,7 +97,15 @@ class GpuQueue:
         """Tokens a second in recent idle reading."""
         return self._worker.pace.reading_speed
 
-    def submit(self, request: Request, *, table: int, guild: int, priority: Priority, optional: bool = False) -> Job:
+    def submit(
+        self,
+        request: Request,
+        *,
+        guild: int,
+        table: int = NO_TABLE,
+        priority: Priority = Priority.LIVE,
+        optional: bool = False,
+    ) -> Job:
         return self._add(request, table, guild, priority, optional=optional, reads_only=False)
 
     def warm(self, messages: Sequence[Message], *, table: int, guild: int, priority: Priority) -> Job:

@@ -1,6 +1,5 @@
 """Getting the scenes that no author wrote: in idle time where there is any, and otherwise just before they are told."""
 
-import asyncio
 from contextlib import suppress
 
 from bot.game.game import Game
@@ -16,9 +15,6 @@ from bot.memory.context import ContextBuilder
 from bot.narrator.request import Request
 from bot.store.database import StoreError
 from bot.table.services import Services
-
-# Long enough for a CPU to read the story first.
-_PATIENCE_SECONDS = 180
 
 
 class Improviser:
@@ -56,17 +52,10 @@ class Improviser:
         queue, live = self._services.queue, priority is Priority.LIVE
         if not (live or (queue.speculates and queue.drafting)):
             return Answer()
-        with suppress(ModelError, StoreError, TimeoutError):
-            async with asyncio.timeout(_PATIENCE_SECONDS if live else None):
-                job = await self._job(game, head, need, priority)
-                # Not `job.result()`: each click cancels the idle work that waits here, and the job must outlast that.
-                changed = asyncio.Event()
-                job.watch(changed.set)
-                while not job.done:
-                    await changed.wait()
-                    changed.clear()
-            if not job.error:
-                return next_scene.read(job.text, need, head.state)
+        with suppress(ModelError, StoreError):
+            job = await self._job(game, head, need, priority)
+            # Each click cancels the idle work that waits here, and the job must outlast that.
+            return next_scene.read(await job.wait(has_fallback=live), need, head.state)
         return Answer()
 
     async def _job(self, game: Game, head: Turn, need: Need, priority: Priority) -> Job:

@@ -28,8 +28,6 @@ from bot.table.state import TableState
 
 log = logging.getLogger(__name__)
 
-# Long enough for a CPU to read the story first.
-_PATIENCE_SECONDS = 180
 _REMEMBERED = 32
 _RECENT_TURNS = 8
 MOST_RULINGS = 5
@@ -113,12 +111,12 @@ class Referee:
     async def _ask(self, game: Game, head: Turn, case: asking.Case) -> Ruling | None:
         services = self._table.services
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS):
-                past = await self._context_builder.past(game, head)
-                request, _ = await self._context_builder.fit(past, (), lambda past, _: asking.request(past, case))
-                ruling = asking.read(await services.submit(game, request, Priority.LIVE).result(), past, case)
-                return ruling and await self._believed(game, case.text, ruling)
-        except (ModelError, StoreError, TimeoutError):
+            past = await self._context_builder.past(game, head)
+            request, _ = await self._context_builder.fit(past, (), lambda past, _: asking.request(past, case))
+            reply = await services.submit(game, request, Priority.LIVE).result(has_fallback=True)
+            ruling = asking.read(reply, past, case)
+            return ruling and await self._believed(game, case.text, ruling)
+        except (ModelError, StoreError):
             return None
         except Exception:
             # The vote is waiting, so even a bug must end in a ruling.
