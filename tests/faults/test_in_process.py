@@ -31,7 +31,8 @@ def shut_out(sim):
 
 async def test_a_scene_that_the_disk_refuses_is_kept_and_not_paid_for_twice(sim, script):
     await sim.start(sim.ann)
-    script.replies.append("The tide turns. " * 200 + "\n[ACTIONS]\n1. Row for the shore\n2. Bail with a boot")
+    waves = "".join(f"Wave {number} breaks. " for number in range(200))
+    script.replies.append(f"The tide turns. {waves}\n[ACTIONS]\n1. Row for the shore\n2. Bail with a boot")
     free = await fill_the_disk(sim)
     await sim.press(sim.ann, "vote", "1")
     assert "database or disk is full" in words(sim.card())

@@ -284,8 +284,9 @@ async def test_a_card_crowded_with_talk_and_corrections_keeps_every_word_and_its
     await sim.start(*players[:8], scenario="crowd", seats=12, pace="daily")
     for player in players[8:]:
         await sim.press(player, "join", on=await sim.more(player))
+    rambling = "".join(f"Well, {count:04}. " for count in range(45))
     for n, player in enumerate(players):
-        await say(sim, script, player, f"{'Well, well. ' * 45}Reply{n}.", f" said{n}.".rjust(MAX_ACTION, "_"))
+        await say(sim, script, player, f"{rambling}Reply{n}.", f" said{n}.".rjust(MAX_ACTION, "_"))
         if n:
             await sim.type(player, "act", action=f" deed{n}.".rjust(600, "w"))
     await fix(sim, "add", host=players[0], subject="x" * 80, value=["H11"])
