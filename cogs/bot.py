@@ -24,7 +24,7 @@ from cogs.commands import campaign  # noqa: F401  (it only registers its buttons
 from cogs.commands.access import Access
 from cogs.commands.adventure import Adventure
 from cogs.commands.generation import announce
-from cogs.commands.in_game import heroes, more, overruling, sheet  # noqa: F401  (they only register their buttons)
+from cogs.commands.in_game import correcting, heroes, more, sheet  # noqa: F401  (they only register their buttons
 from cogs.commands.in_game.host_tools import HostTools
 from cogs.commands.in_game.journal import Journal
 from cogs.commands.in_game.play import Playing

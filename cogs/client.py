@@ -52,7 +52,7 @@ class Client(commands.AutoShardedBot):
         return updater
 
     def abandon(self, table: Table) -> None:
-        """For a finished game whose channel is not to be brought up to date."""
+        """Stops showing a finished game whose channel is not to be brought up to date."""
         self.updater(table).stop()
         self._discard(table)
 

@@ -10,8 +10,8 @@ from discord import ButtonStyle, ui
 
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
+from bot.game.person import Person
 from bot.game.play.seating import NotSeated
-from bot.game.players import Person
 from bot.table.facades.stored_games import Asker, StoredGames
 from bot.table.facades.views import Views
 from bot.table.free_moves import FreeMoves
@@ -78,7 +78,7 @@ class Context:
         return StoredGames(self.bot.tables, asker)
 
     async def rewind(self, move: Callable[[Moves], Awaitable[None]]) -> None:
-        """For the moves that can take back a finale, after its game has left the channel."""
+        """Gives the moves that can take back a finale, after its game has left the channel."""
         tables, route = self.bot.tables, self.route
         if route.game and tables.at(self.interaction.channel_id) is None:
             async with tables.after_the_finale(route.game, self.interaction.channel_id) as table:
@@ -88,7 +88,7 @@ class Context:
 
     @property
     def here(self) -> Route:
-        """For buttons that act on the turn now showing."""
+        """The route for buttons that act on the turn now showing."""
         game = self.table.game
         return Route("", game.id, game.telling.id if game.telling else game.head)
 
@@ -120,7 +120,7 @@ class Context:
         return " · ".join(filter(None, (each.get("value") for each in _fields(self.interaction.data or {}))))
 
     async def defer(self) -> None:
-        """For anything that may take longer than the three seconds that Discord waits."""
+        """Answers at once, for anything that may take longer than the three seconds that Discord waits."""
         await self.interaction.response.defer(ephemeral=True, thinking=True)
 
     async def open_form(self, form: ui.Modal) -> None:

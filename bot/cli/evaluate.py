@@ -9,7 +9,7 @@ from typing import TextIO, get_args
 from bot.cli import startup
 from bot.cli.config import Config
 from bot.eval import item_suite, ruling_suite
-from bot.eval.memory_suite.no_narrator import NoNarrator
+from bot.eval.memory_suite.replay import NoNarrator
 from bot.eval.memory_suite.story import Story, stories
 from bot.eval.memory_suite.suite import Design, Suite
 from bot.eval.play_suite import Evaluation

@@ -9,7 +9,7 @@ from bot.cli.config import Config
 from bot.cli.startup import COMMAND, find_scenario, with_tables
 from bot.export import save_load
 from bot.game.errors import Refused
-from bot.game.play import extras
+from bot.game.play import dice_and_heroes
 from bot.game.settings import for_new_game
 from bot.table.registry import Tables
 from bot.terminal.files import find_save
@@ -32,13 +32,13 @@ def play(
     scenario = save_load.scenario_with_party(save) if save else find_scenario(name, config)
     played = next((each for each in scenario.heroes if each.name.casefold() == (hero or "").casefold()), None)
     own = hero if not (played or save or resume) else None
-    described = own if own and ":" in own and (scenario.heroes or extras.offers_heroes(scenario)) else None
-    if own and not described and extras.offers_heroes(scenario):
-        played = extras.named(own)
+    described = own if own and ":" in own and (scenario.heroes or dice_and_heroes.offers_heroes(scenario)) else None
+    if own and not described and dice_and_heroes.offers_heroes(scenario):
+        played = dice_and_heroes.named(own)
     if hero and not (played or described):
         raise Refused(f"The heroes of {scenario.title} are: {', '.join(h.name for h in scenario.heroes) or 'none'}.")
     settings = for_new_game(scenario, **chosen)
-    extras.require_offered(scenario, for_new_game(scenario), settings)
+    dice_and_heroes.require_offered(scenario, for_new_game(scenario), settings)
     screen = JsonScreen() if json else RichScreen(interactive=sys.stdin.isatty())
     luck = None if seed is None else str(seed)
 

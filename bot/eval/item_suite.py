@@ -6,7 +6,7 @@ from typing import TextIO
 from pydantic import TypeAdapter
 
 from bot.eval.scores import Scores, row, with_progress, write
-from bot.game.rules.goals import first_state
+from bot.game.course.course import first_state
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Plan, Turn

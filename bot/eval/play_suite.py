@@ -10,10 +10,10 @@ from rapidfuzz import fuzz
 
 from bot.eval import players
 from bot.eval.scores import RecordingServices, Scores, row, with_progress, write
+from bot.game.course.scenes import scene_at
 from bot.game.errors import Refused
 from bot.game.game import Ballot
 from bot.game.play import revision
-from bot.game.rules.route import scene_at
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.story.effects import Clue, Gain, Lose

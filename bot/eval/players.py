@@ -2,11 +2,11 @@
 
 import random
 
+from bot.game.course.course import Course
 from bot.game.game import Actor, Ballot
 from bot.game.matching import terms
+from bot.game.person import Person
 from bot.game.play import voting
-from bot.game.players import Person
-from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Option

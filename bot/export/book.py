@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from bot.export.pictures import Plate
 from bot.export.save_format import Adventure
-from bot.game.rules.route import scene_at
+from bot.game.course.scenes import scene_at
 from bot.game.story.heroes import Hero
 from bot.game.story.state import State
 from bot.game.turn import Turn
-from bot.view import asides, captions
-from bot.view.meter_bars import Gauge, gauges
+from bot.view import captions
+from bot.view.gauges import Gauge, gauges
 
 
 class Deed(NamedTuple):
@@ -22,7 +22,7 @@ class Deed(NamedTuple):
     outcome: str | None
 
 
-class Passage(NamedTuple):
+class BookTurn(NamedTuple):
     number: int
     asides: list[str]
     said: list[tuple[str, str]]
@@ -34,14 +34,14 @@ class Passage(NamedTuple):
     picture: Plate | None = None
 
 
-class Part(NamedTuple):
+class Section(NamedTuple):
     number: int
     place: str | None
     goal: str | None
-    passages: list[Passage]
+    passages: list[BookTurn]
 
 
-class Line(NamedTuple):
+class Series(NamedTuple):
     """One meter over the whole story."""
 
     last: Gauge
@@ -57,8 +57,8 @@ class Book(NamedTuple):
     accent: str
     turns: int
     heroes: list[Hero]
-    parts: list[Part]
-    lines: list[Line]
+    parts: list[Section]
+    lines: list[Series]
     verdict: str | None
     ending: str | None
     epilogue: str | None
@@ -82,7 +82,7 @@ def lay_out(save: Adventure, plates: Mapping[int, Plate] | None = None) -> Book:
         goals = scene_at(scenario, turn.state).goals
         main = [goal.text for goal in goals if not goal.side and turn.state.meets(goal.when)]
         goal = " · ".join(main) if not _is_plotless(save, turn.state) and (turn.plan.new_scene or not first) else None
-        parts.append(Part(number, turn.state.location, goal, passages[first:end]))
+        parts.append(Section(number, turn.state.location, goal, passages[first:end]))
     ending = head.plan.ending
     return Book(
         title=scenario.title,
@@ -115,12 +115,14 @@ def _is_plotless(save: Adventure, state: State) -> bool:
     return not improvised and (not save.scenario.scenes or state.finished)
 
 
-def _passage(turn: Turn, before: Turn | None, readings: Sequence[Gauge]) -> Passage:
+def _passage(turn: Turn, before: Turn | None, readings: Sequence[Gauge]) -> BookTurn:
     chosen = {act.option.text for act in turn.plan.acts}
     changes = [f"{gauge.name} {gauge.change:+}".replace(" -", " −") for gauge in readings if gauge.change]
-    return Passage(
+    return BookTurn(
         number=turn.number,
-        asides=[line for aside in turn.plan.asides if not aside.is_private for line in asides.view(aside).lines],
+        asides=[
+            line for aside in turn.plan.asides if not aside.is_private for line in captions.aside_view(aside).lines
+        ],
         said=[(speech.hero or speech.author.name, speech.text) for speech in turn.plan.said],
         deeds=[
             Deed(
@@ -142,13 +144,13 @@ def _passage(turn: Turn, before: Turn | None, readings: Sequence[Gauge]) -> Pass
     )
 
 
-def _lines(readings: Sequence[Sequence[Gauge]]) -> list[Line]:
+def _lines(readings: Sequence[Sequence[Gauge]]) -> list[Series]:
     series: dict[tuple[bool, str], list[tuple[int, Gauge]]] = {}
     for number, shown in enumerate(readings):
         for gauge in shown:
             series.setdefault((gauge.hero, gauge.name), []).append((number, gauge))
     return [
-        Line(
+        Series(
             last=seen[-1][1],
             lowest=min(gauge.value for _, gauge in seen),
             highest=max(gauge.value for _, gauge in seen),

@@ -15,7 +15,7 @@ from bot.game.asides.aside import Aside
 from bot.game.base import Frozen, Name
 from bot.game.campaign_records import MAX_ADVENTURES, MAX_ROSTER, Campaign
 from bot.game.errors import Refused
-from bot.game.players import MAX_ACTION, Person
+from bot.game.person import MAX_ACTION, Person
 from bot.game.scenario import MAX_HEROES, Scenario
 from bot.game.settings import MAX_SEATS, Settings
 from bot.game.story.heroes import Hero

@@ -5,11 +5,12 @@ import secrets
 from collections.abc import Sequence
 
 from bot.export.save_format import VERSION, Adventure, Pinned, Save, anonymous, unsigned_asides
+from bot.game import dice
 from bot.game.campaign_records import Campaign
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game
-from bot.game.play import extras, replay, seating, voting
-from bot.game.rules import aims, dice
+from bot.game.play import dice_and_heroes, replay, seating, voting
+from bot.game.rules import endings
 from bot.game.scenario import MAX_HEROES, Scenario
 from bot.game.story.heroes import Hero
 from bot.game.turn import Turn
@@ -32,7 +33,7 @@ async def gather(store: Store, game: Game, scenario: Scenario, player: int) -> S
         if found := await store.games.load(each):
             earlier.append(await _adventure(store, *found, player))
     waiting = tuple(own.hero for own in game.waiting)
-    dealt = aims.deal(scenario, game.seed, (*latest.heroes, *waiting), game.dealt_aims)
+    dealt = endings.deal_aims(scenario, game.seed, (*latest.heroes, *waiting), game.dealt_aims)
     return Save.model_construct(
         hearthtale_save=VERSION, waiting=waiting, aims=dealt, earlier=tuple(earlier), **dict(latest)
     )
@@ -182,6 +183,6 @@ def scenario_with_party(save: Save) -> Scenario:
     """The scenario, with the story's own heroes first in line for whoever joins."""
     heroes: dict[str, Hero] = {}
     party = (*save.heroes, *save.waiting, *save.scenario.heroes)
-    for hero in party if extras.has_heroes(save.scenario, save.settings) else ():
+    for hero in party if dice_and_heroes.has_heroes(save.scenario, save.settings) else ():
         heroes.setdefault(hero.name.casefold(), hero)
     return save.scenario.but(heroes=tuple(heroes.values())[:MAX_HEROES])

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from bot.game.asides.aside import Aside
+from bot.game.course.scenes import scene_at
+from bot.game.person import MAX_ACTION
 from bot.game.play.voting import MAX_SLOW_ACTION
-from bot.game.players import MAX_ACTION
 from bot.game.plot import MAX_GOALS, Goal
-from bot.game.rules.route import scene_at
 from bot.game.scenario import MAX_FLAGS, MAX_OPTIONS, Scenario
 from bot.game.settings import MAX_SEATS
+from bot.game.story.characters import MAX_CHARACTERS, REGARD
 from bot.game.story.effects import Effect
 from bot.game.story.heroes import FULL_HEALTH
-from bot.game.story.people import MAX_PEOPLE, REGARD
 from bot.game.story.state import State
 from bot.game.turn import Act, Plan, Turn
 from bot.narrator.chapters import Chapter
@@ -124,10 +124,11 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
         and all(_are_names([hero]) and len(owned) <= _MANY for hero, owned in state.belongings.items()),
         "inventory": len(state.inventory) <= _MANY,
         "clues": len(state.clues) <= _LIST and all(is_text(clue, _NOTE) for clue in state.clues),
-        "people": len(state.people) <= MAX_PEOPLE and all(person.regard in REGARD for person in state.people),
+        "characters": len(state.characters) <= MAX_CHARACTERS
+        and all(person.regard in REGARD for person in state.characters),
         "acted": _are_counts(state.acted),
         "played": len(state.played) <= _HEROES,
-        "moves_used": _are_counts(state.moves_used),
+        "signatures_used": _are_counts(state.signatures_used),
         "exchanges": _are_counts(state.exchanges),
         "helped": len(state.helped) <= _MANY and _are_names(state.helped),
         "support": len(state.support) <= _LIST and all(_are_names([s.hero, s.friend]) for s in state.support),

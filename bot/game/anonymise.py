@@ -9,9 +9,9 @@ from bot.game.base import Frozen
 from bot.game.game import NOBODY as NOBODY
 from bot.game.game import Game
 from bot.game.notes import Note
+from bot.game.person import Person, Speech
 from bot.game.play import lifecycle, seating, voting
 from bot.game.play.campaign import hooks
-from bot.game.players import Person, Speech
 from bot.game.turn import Option, Turn
 
 _ACTION = "Something now forgotten"
@@ -99,7 +99,7 @@ def others(record: object, player: int) -> set[str]:
 
 
 def bare_names(game: Game) -> set[str]:
-    """Those in notes that do not know whom they name."""
+    """The names in notes that do not know whom they name."""
     return {name for note in game.notes if not isinstance(note, Note) for name in _BARE_NAME.findall(note)}
 
 

@@ -5,10 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from bot.game.base import Frozen, Label
-from bot.game.players import Person
+from bot.game.person import Person
+from bot.game.story.characters import Remembered
 from bot.game.story.heroes import Hero
 from bot.game.story.items import Item
-from bot.game.story.people import Remembered
 from bot.game.turn import Option
 
 MAX_ADVENTURES = 100

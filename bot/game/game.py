@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 from bot.game.base import Frozen
 from bot.game.campaign_records import MAX_ROSTER, Campaign, Interlude, OwnHero
 from bot.game.errors import Refused
-from bot.game.notes import Note, Part, StoredNote
-from bot.game.players import Person, Speech
+from bot.game.notes import Note, Piece, StoredNote
+from bot.game.person import Person, Speech
 from bot.game.settings import VOTING_SECONDS, Settings
 from bot.game.story.heroes import Hero
 from bot.game.turn import AnyAside, Option, Plan, VoteResult
@@ -199,7 +199,7 @@ class Game(Frozen):
         )
         return self.but(seats=seats, former=former)
 
-    def noting(self, wording: str, *blanks: Part) -> "Game":
+    def noting(self, wording: str, *blanks: Piece) -> "Game":
         """People, and any text that they chose, go in `blanks`: `noting("{} left.", person)`."""
         note = Note.filled(wording, *blanks)
         return self.but(notes=(*(old for old in self.notes if old != note), note)[-_MAX_NOTES:])
@@ -215,10 +215,15 @@ class Game(Frozen):
         return self.hosted_by(actor) or (self.stand_in is not None and actor.person.id == self.stand_in.id)
 
     def require_host_or_stand_in(self, actor: Actor) -> None:
-        """For what keeps play going, and can be taken back."""
+        """Guards what keeps play going, and can be taken back."""
         if not self.run_by(actor):
             self.require_host(actor)
 
     def require_current(self, turn: int | None) -> None:
         if turn not in (None, self.head, self.telling and self.telling.id):
             raise Refused("The story has moved on since then.")
+
+
+def has_rights(game: Game, actor: Actor) -> bool:
+    """`actor.moderator` must speak of the game's own channel, wherever they are asking from."""
+    return game.hosted_by(actor) or game.seat_of(actor.person.id) is not None

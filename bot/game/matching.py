@@ -156,7 +156,7 @@ def is_rewording(text: str, other: str) -> bool:
 
 
 def meant(typed: str, among: Iterable[_T], names_of: Callable[[_T], Iterable[str]]) -> list[_T]:
-    """Those that best fit a typed name, which may leave words out. "Loame" is Mr Loame, and not Mr Loame's butler."""
+    """The best fits for a typed name, which may omit words. "Loame" is Mr Loame, and not Mr Loame's butler."""
     wanted = _name_terms(typed)
     known = [(each, _name_terms(name)) for each in among for name in names_of(each)]
     tests: tuple[Callable[[Sequence[str]], bool], ...] = (

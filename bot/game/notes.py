@@ -5,26 +5,26 @@ from typing import Annotated, Self
 
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
-from bot.game.players import Person
+from bot.game.person import Person
 
-Part = Person | str
-_PARTS = TypeAdapter(tuple[Part, ...])
+Piece = Person | str
+_PARTS = TypeAdapter(tuple[Piece, ...])
 
 
 class Note(str):
     """Reads as its text. Its parts tell a person's name from other words, and from a namesake's."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[Piece, ...]
 
     @classmethod
-    def of(cls, parts: Iterable[Part]) -> Self:
+    def of(cls, parts: Iterable[Piece]) -> Self:
         parts = tuple(part for part in parts if part)
         note = cls("".join(part.name if isinstance(part, Person) else part for part in parts))
         note.parts = parts
         return note
 
     @classmethod
-    def filled(cls, wording: str, *blanks: Part) -> Self:
+    def filled(cls, wording: str, *blanks: Piece) -> Self:
         """Each `{}` takes the next of `blanks`. Without any, the wording is taken as it is."""
         pieces = wording.split("{}", len(blanks))
         return cls.of(part for pair in zip(pieces, (*blanks, ""), strict=True) for part in pair)

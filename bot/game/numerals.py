@@ -78,7 +78,7 @@ def _joins(words: Sequence[str], at: int) -> bool:
 
 
 def spell(number: int, like: str) -> str:
-    """As a word in the language of the numeral `like`, if it has a safe one, and otherwise in digits."""
+    """A number as a word in the language of the numeral `like`, if it has a safe one, and otherwise in digits."""
     _, language = _SMALL.get(like.strip().lower(), (0, []))
     word = language[number - 1].partition("/")[0] if number <= len(language) else ""
     return word if word in _SMALL else str(number)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from bot.game.base import Conditional, Frozen, Label, Line, Name, Note, Passage
+from bot.game.base import Conditional, Frozen, Label, Line, Name, Paragraph, Passage
 from bot.game.story.effects import AnyEffect
 from bot.game.story.heroes import Skill
 from bot.game.story.items import ItemText
@@ -20,18 +20,18 @@ def spell_out(value: object) -> object:
     return {"text": value} if isinstance(value, str) else value
 
 
-class Fact(Conditional):
-    text: Note
+class SceneText(Conditional):
+    text: Paragraph
 
 
-AnyFact = Annotated[Fact, BeforeValidator(spell_out, json_schema_input_type=Fact | Note)]
+AnySceneText = Annotated[SceneText, BeforeValidator(spell_out, json_schema_input_type=SceneText | Paragraph)]
 
 
-class Character(Conditional):
+class SceneCharacter(Conditional):
     name: Name
     about: Line | None = None
     """Players can read this in the journal, so a secret belongs in the scene's truth."""
-    knows: Note | None = None
+    knows: Paragraph | None = None
     """What they will tell a player who talks to them."""
 
 
@@ -64,7 +64,7 @@ class Way(Conditional):
 class Setback(Conditional):
     """What a bad roll costs."""
 
-    text: Note
+    text: Paragraph
     effects: Effects = ()
     skills: tuple[Skill, ...] = Field((), max_length=4)
     """The kinds of attempt that it fits. Default: all."""
@@ -75,7 +75,7 @@ class Goal(Conditional):
 
     text: Line
     """Shown to the players, as a short command."""
-    about: Note | None = None
+    about: Paragraph | None = None
     """For the model alone: what counts toward it."""
     steps: int = Field(4, ge=1, le=100)
     """How big it is beside the other goals. Steps are scaled to the game's length, except that 1 stays 1."""
@@ -96,11 +96,11 @@ class Scene(Frozen):
     """The party is moved here when the scene begins."""
     setting: Passage | None = None
     """For the model: what the party finds here."""
-    truth: tuple[AnyFact, ...] = Field((), max_length=20)
+    truth: tuple[AnySceneText, ...] = Field((), max_length=20)
     """For the model alone, which is told not to give it away."""
-    people: tuple[Character, ...] = Field((), max_length=10)
+    people: tuple[SceneCharacter, ...] = Field((), max_length=10)
     goals: tuple[Goal, ...] = Field(min_length=1, max_length=MAX_GOALS)
-    twists: tuple[AnyFact, ...] = Field((), max_length=30)
+    twists: tuple[AnySceneText, ...] = Field((), max_length=30)
     """Events, of which each game draws a few."""
     setbacks: tuple[Setback, ...] = Field((), max_length=12)
     required: bool = False

@@ -11,11 +11,11 @@ from pydantic_core import PydanticCustomError
 
 from bot.game.base import Amount, Conditional, Frozen, Label, Line, Name, Passage
 from bot.game.plot import END, Effects, Goal, Risk, Scene, spell_out
+from bot.game.story.characters import MAX_CAST, Remembered
 from bot.game.story.effects import Effect, Step
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import ItemText
 from bot.game.story.meters import Meter
-from bot.game.story.people import MAX_CAST, Remembered
 
 Length = Literal["short", "medium", "long", "endless"]
 Rating = Literal["family", "teen", "mature"]
@@ -220,7 +220,7 @@ class Scenario(Shared):
 
     @property
     def has_names_to_spare(self) -> bool:
-        """Without dice or scenes, an author may have used the names that a clock and health would take."""
+        """Whether a clock and health can have their names, which an author with no dice or scenes may have used."""
         names = [*RESERVED_NAMES, self.clock, *(meter.name for meter in self.meters)]
         return len({name.casefold() for name in names}) == len(names)
 

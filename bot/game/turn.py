@@ -7,9 +7,9 @@ from pydantic import Field
 from bot.game.asides import corrections, free_moves  # noqa: F401  (They define the kinds of aside.)
 from bot.game.asides.aside import Aside
 from bot.game.base import Frozen, Name
-from bot.game.players import Person, Speech
+from bot.game.dice import Outcome, Roll
+from bot.game.person import Person, Speech
 from bot.game.plot import Risk
-from bot.game.rules.dice import Outcome, Roll
 from bot.game.scenario import Choice, Control, Ending
 from bot.game.story.effects import AnyEffect, Effect, Harm
 from bot.game.story.heroes import Hero, Skill

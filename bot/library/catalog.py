@@ -36,7 +36,7 @@ class Catalog:
         self._readings: dict[Path, _Reading] = {}
 
     def scenarios(self) -> dict[str, Scenario]:
-        """By file stem. A host's file takes the place of a bundled one of the same stem."""
+        """The scenarios by file stem. A host's file takes the place of a bundled one of the same stem."""
         return {path.stem: result for path, (_, result) in self._look().items() if isinstance(result, Scenario)}
 
     def broken(self) -> dict[str, str]:
@@ -81,7 +81,7 @@ def find(name: str, among: Mapping[str, Scenario]) -> Scenario:
 
 
 def find_stem(name: str, among: Mapping[str, Listing]) -> str:
-    """By stem or title, ignoring case, accents and punctuation, or by a beginning that only one has."""
+    """The scenario with this stem or title, ignoring case, accents and punctuation, or the only one to begin so."""
     if name in among:
         return name
     wanted = _plain(name)

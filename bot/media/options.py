@@ -11,7 +11,7 @@ class Address(NamedTuple):
 
 
 class MediaOptions(NamedTuple):
-    """With no address, the narrator's KoboldCpp is used if it has a model of that kind. No other server ever is."""
+    """Where pictures and speech are made. With no address, only the narrator's KoboldCpp is ever used."""
 
     pictures: bool = True
     picture_server: Address | None = None

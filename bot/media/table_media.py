@@ -72,12 +72,12 @@ class TableMedia:
         return await self._store.pictures.of(self._table.game.id, turn) if self._has_pictures else None
 
     def take_clip(self) -> tuple[int, Clip] | None:
-        """With its turn. A clip is never stored, so it can be had only once."""
+        """The latest sound clip, with its turn. A clip is never stored, so it can be had only once."""
         clip, self._clip = self._clip, None
         return clip if clip and self._is_showing(clip[0]) else None
 
     def ask(self) -> Awaitable[Picture | str]:
-        """For a picture of the scene as it stands. Gives the picture, or why there is none."""
+        """Asks for a picture of the scene as it stands. Gives the picture, or why there is none."""
         game = self._table.game
         if not self.can_paint:
             raise Refused("This bot has nothing to paint with. Its owner can run: hearthtale doctor")

@@ -14,11 +14,9 @@ from bot.library.importers.pieces import last_part
 from bot.llm.client.info import ServerInfo
 from bot.llm.errors import ModelError
 from bot.memory import turn_parts
-from bot.memory.budget import MOST_RECALLED, token_budget
+from bot.memory.budget import MOST_RECALLED, Resources, Setting, cut_to, token_budget
 from bot.memory.earlier import EarlierAdventures
-from bot.memory.resources import Resources
 from bot.memory.search import StorySearch
-from bot.memory.setting import Setting, cut_to
 from bot.narrator import prompt, questions, recall, talk
 from bot.narrator.chapters import MOST_TURNS, Chapter
 from bot.narrator.lore import LoreIndex
@@ -37,7 +35,7 @@ _INDEX_FROM = 4
 _LAST_WORDS_BYTES = 400
 
 
-class Part(NamedTuple):
+class TurnPart(NamedTuple):
     """As much of a turn as one request can tell, which is nearly always the whole of it."""
 
     request: Request
@@ -74,7 +72,7 @@ class ContextBuilder:
         return await self._past(game, parent, await self._services.queue.server.connect())
 
     async def before_the_opening(self, game: Game, opening: Turn) -> Past:
-        """For a lobby, whose opening is not stored yet. The first turn's prompt will begin the same way."""
+        """The past of a lobby, whose opening is not stored yet. The first turn's prompt will begin the same way."""
         info = await self._services.queue.server.connect()
         lore = _in_force(await self._story_search.lore(), 0, info)
         past = Past(self._scenario, game.settings, opening, (), 1, lore=lore, blocks_apart=info.grammar)
@@ -164,8 +162,8 @@ class ContextBuilder:
         facts = await self._services.store.memories.facts(game.id)
         return [fact.text for fact in facts if fact.pinned]
 
-    async def for_part(self, game: Game, parent: Turn, plan: Plan, *, told: str = "", gently: bool = False) -> Part:
-        """For as many of the plan's acts as fit. `told` is the narration of the turn's earlier parts."""
+    async def for_part(self, game: Game, parent: Turn, plan: Plan, *, told: str = "", gently: bool = False) -> TurnPart:
+        """The request for as many of the plan's acts as fit. `told` is the narration of the turn's earlier parts."""
         info = await self._services.queue.server.connect()
         past = await self._past(game, parent, info)
         # Lore that has come into force since the last fold waits at the prompt's end for the next one.
@@ -178,14 +176,14 @@ class ContextBuilder:
         if not told:
             for less, kept in _with_less_memory(past, recalled):
                 if await self.fits(request := prompt.for_turn(less, plan, kept, gently=gently)):
-                    return Part(request, less.window, plan, less)
+                    return TurnPart(request, less.window, plan, less)
         past = _cut_short(past, parent, told or parent.narration)
         bare = replace(past, summary="", lore=())
         for part in turn_parts.shorter_and_shorter(plan, parent.state):
             if await self.fits(prompt.for_turn(bare, part, (), gently=gently)):
                 break
         request, window = await self.fit(past, recalled, lambda p, r: prompt.for_turn(p, part, r, gently=gently))
-        return Part(request, window, part, past)
+        return TurnPart(request, window, part, past)
 
     async def for_question(self, game: Game, head: Turn, question: str, asker: Hero | None = None) -> Request:
         past, recalled = await self._shown(game, head, question, questions.RECENT_TURNS, MOST_RECALLED)

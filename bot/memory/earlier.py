@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game.game import Game
+from bot.game.story.characters import NOT_YET_MET_AGAIN
 from bot.game.story.items import labels
-from bot.game.story.people import NOT_YET_MET_AGAIN
 from bot.game.turn import Plan
-from bot.memory.resources import Resources
+from bot.memory.budget import Resources
 from bot.narrator import recall
 from bot.narrator.recall import PassageId
 
@@ -88,7 +88,7 @@ class EarlierAdventures:
         names = [
             scenario.title,
             chapter.so_far if chapter else "",
-            *(each.name for each in state.people if each.scene != NOT_YET_MET_AGAIN),
+            *(each.name for each in state.characters if each.scene != NOT_YET_MET_AGAIN),
             *(place for route in state.routes for place in route),
             *state.clues,
             *labels(state.inventory),

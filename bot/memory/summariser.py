@@ -1,4 +1,4 @@
-"""Closing chapters in idle time. No turn waits for one, unless a busy server has put it off to its last chance."""
+"""Summaries of a story: its chapters, and the recap for someone who has been away."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,14 +6,19 @@ from dataclasses import replace
 from bot.game.game import Game
 from bot.game.turn import Turn
 from bot.llm.queue.scheduler import Job, Priority
+from bot.memory.budget import Resources
 from bot.memory.context import ContextBuilder
-from bot.memory.resources import Resources
 from bot.narrator import chapters
 from bot.narrator.chapters import Chapter
 from bot.narrator.past import Past
 from bot.narrator.request import Request
+from bot.narrator.text import sentences
+from bot.store.store import Store
 
 _OVERDUE_TURNS = 2 * chapters.MOST_TURNS
+
+
+_RECENT_TURNS = 3
 
 
 class Summariser:
@@ -62,3 +67,13 @@ class Summariser:
             return request, turns
         fewer = turns[: len(turns) // 2]
         return await self._request(replace(past, turns=fewer, window=fewer[0].number), fewer, previous)
+
+
+async def recap(store: Store, game: Game, head: Turn) -> str:
+    chapter = await store.memories.latest_chapter(game.id)
+    [opening] = await store.games.turns(game.id, 0, 0)
+    first = max(chapter.last + 1 if chapter else 1, head.number - _RECENT_TURNS)
+    lately = " ".join(
+        " ".join(sentences(t.narration)[:2]) for t in await store.games.turns(game.id, first, head.number)
+    )
+    return f"{chapter.so_far if chapter else opening.narration}\n\n{lately}".strip()

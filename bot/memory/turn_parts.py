@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from bot.game.players import Speech
+from bot.game.person import Speech
 from bot.game.story.state import State
 from bot.game.turn import Plan
 from bot.narrator.replies.parser import ParsedReply

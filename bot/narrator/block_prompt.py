@@ -35,7 +35,7 @@ def for_blocks(past: Past, plan: Plan, asked: Request, narration: str, doubts: M
 
 
 def for_options(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
-    """For a reply that offered none. It extends that reply's prompt, which the server has just read."""
+    """Asks for the options that a reply left out. It extends that reply's prompt, which the server has just read."""
     question = f"Write nothing but {what_to_offer(past, plan)}"
     rules = grammar.for_options(past.scenario, past.wanted(plan).to_write)
     return Request(asked.followed_by(narration, question), OPTION_TOKENS, rules)

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.game.base import Frozen
-from bot.game.story.effects import Clue, Gain, Lose, Move, SetFlag
+from bot.game.story.effects import Arrive, Clue, Gain, Lose, SetFlag
 from bot.game.turn import Turn
 from bot.narrator import recall
 from bot.narrator.past import Past
@@ -52,7 +52,7 @@ def is_due(unsummarised: Sequence[Turn]) -> bool:
     events = sum(
         3 * turn.plan.new_scene
         + len(turn.plan.achieved)
-        + sum(isinstance(effect, Gain | Lose | Clue | Move | SetFlag) for effect in turn.effects)
+        + sum(isinstance(effect, Gain | Lose | Clue | Arrive | SetFlag) for effect in turn.effects)
         + bool(turn.plan.outcomes & {"triumph", "failure"})
         for turn in unsummarised
     )

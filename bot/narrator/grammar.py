@@ -47,7 +47,7 @@ def _stats(scenario: Scenario, plan: Plan, *, items: bool) -> str:
         lines.append('("location: " name "\\n")?')
     # Both are admitted even where the roll forbids them, since a model that may not say what it means says nonsense.
     if items:
-        known = [*(hero.name for hero in plan.party), *(each.name for each in plan.state.people)]
+        known = [*(hero.name for hero in plan.party), *(each.name for each in plan.state.characters)]
         who = any_of([SOMEONE_NEW, *(SAME_AS + name for name in known)])
         lines.append(f'((("gained: " | "lost: ") name | "met: " name "| " {who}) "\\n"){{0,6}}')
     if flags := claims.open_flags(scenario, plan):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from bot.game import matching
+from bot.game.story.characters import Character
 from bot.game.story.heroes import Hero
-from bot.game.story.people import Acquaintance
 from bot.narrator import grammar, plan_text
 from bot.narrator.replies import prose
 from bot.narrator.request import Message, Request
@@ -16,15 +16,15 @@ _OTHERS = ("an object", "a place", "something else")
 _RULES = "You sort the words of a story. Reply with one of the answers offered, and nothing more."
 
 
-def _answers(name: str, here: Sequence[Acquaintance], party: Sequence[Hero]) -> dict[str, Acquaintance | None]:
+def _answers(name: str, here: Sequence[Character], party: Sequence[Hero]) -> dict[str, Character | None]:
     return {
         **dict.fromkeys([*_OTHERS, *(escape(hero.name) for hero in party)]),
-        **dict.fromkeys(_SPEAKERS, Acquaintance.called(matching.capitalised(name))),
+        **dict.fromkeys(_SPEAKERS, Character.called(matching.capitalised(name))),
         **{escape(each.name): each for each in here},
     }
 
 
-def request(name: str, narration: str, here: Sequence[Acquaintance], party: Sequence[Hero]) -> Request:
+def request(name: str, narration: str, here: Sequence[Character], party: Sequence[Hero]) -> Request:
     answers = _answers(name, here, party)
     lines = [
         narration,
@@ -36,7 +36,7 @@ def request(name: str, narration: str, here: Sequence[Acquaintance], party: Sequ
     return Request(messages, _TOKENS, f"root ::= {grammar.any_of(answers)}", creative=False)
 
 
-def read(text: str, name: str, here: Sequence[Acquaintance], party: Sequence[Hero]) -> Acquaintance | None:
+def read(text: str, name: str, here: Sequence[Character], party: Sequence[Hero]) -> Character | None:
     """Someone who is known or new, or None for whatever cannot be talked to."""
     answers, reply = _answers(name, here, party), prose.strip_reasoning(text)
     return answers.get(max((each for each in answers if matching.names(reply, each)), key=len, default=""))

@@ -59,7 +59,7 @@ class _Phrases:
                 self._joint[phrase].append((rank, phrases))
 
     def named_in(self, texts: Sequence[str]) -> list[set[int]]:
-        """For each text. The parts of a joint key may be in different ones."""
+        """The entries that each text names. The parts of a joint key may be in different ones."""
         each = [self._runs(self._form(text)) for text in texts]
         anywhere = set().union(*each)
         return [

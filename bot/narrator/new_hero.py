@@ -7,9 +7,10 @@ from typing import get_args
 
 from pydantic import ValidationError
 
+from bot.game import dice
+from bot.game.course import signatures
+from bot.game.course.course import plot_items
 from bot.game.errors import Refused
-from bot.game.rules import dice, signatures
-from bot.game.rules.goals import plot_items
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.story.heroes import Hero, Skill

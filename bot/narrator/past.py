@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.game.play import extras
-from bot.game.rules.goals import Course
+from bot.game.course.course import Course
+from bot.game.play import dice_and_heroes
 from bot.game.scenario import PLAIN_CHOICES, Rating, Scenario
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.story.effects import SAME_AS, SOMEONE_NEW
@@ -43,8 +43,8 @@ def limits(settings: Settings) -> list[str]:
 
 
 def rules(scenario: Scenario, settings: Settings, lore: Sequence[str], *, apart: bool = False) -> str:
-    """With `apart`, the blocks are asked for in a request of their own."""
-    heroes = extras.has_heroes(scenario, settings)
+    """The narrator's system prompt. With `apart`, the blocks are asked for in a request of their own."""
+    heroes = dice_and_heroes.has_heroes(scenario, settings)
     who = "Call each hero by name. Never decide, speak or feel for a hero" if heroes else (
         'Address the reader as "you", and never decide, speak or feel for them'
     )  # fmt: skip

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from bot.game.rules import company
-from bot.game.rules.goals import Course, OpenGoal
+from bot.game.course import presence
+from bot.game.course.course import Course, OpenGoal
+from bot.game.course.scenes import scene_at
 from bot.game.rules.offers import Offer
-from bot.game.rules.route import scene_at
 from bot.game.rules.rulings import WOUNDED
 from bot.game.scenario import Scenario
+from bot.game.story.characters import REGARD, Character
 from bot.game.story.effects import Clue, Effect, Gain, Lose
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import labels
-from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
 from bot.game.turn import Act, Plan
 
@@ -88,7 +88,7 @@ def scene(course: Course, state: State, *, secrets: bool = True, drawn: bool = T
     here, over = course.scene(state), state.finished and not state.detour
     about = [] if over else [here.setting]
     lines = [" ".join(filter(None, ["Place:", state.location and _sentence(state.location), *about]))]
-    people = [*map(person, company.present(course, state))]
+    people = [*map(person, presence.present(course, state))]
     truth = [fact.text for fact in here.truth if secrets and state.meets(fact.when)]
     if not over:
         lines += [f"Here: {'; '.join(people)}."] if people else []
@@ -96,7 +96,7 @@ def scene(course: Course, state: State, *, secrets: bool = True, drawn: bool = T
     return [line for line in lines if line != "Place:"]
 
 
-def person(met: Acquaintance) -> str:
+def person(met: Character) -> str:
     about = [met.about and met.about.rstrip("."), met.regard and f"{REGARD[met.regard]} to the party"]
     return met.name + (f" ({notes})" if (notes := "; ".join(str(note) for note in about if note)) else "")
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from bot.game.asides.aside import Aside
 from bot.game.asides.free_moves import Talk
-from bot.game.rules import company, signatures
-from bot.game.rules.goals import Course
+from bot.game.course import presence, signatures
+from bot.game.course.course import Course
 from bot.game.story.heroes import Hero
 from bot.game.story.items import labels
 from bot.game.story.state import State
@@ -52,7 +52,7 @@ def present(
     health = [f"{hero.name} {state.health_of(hero.name)}" for hero in party if scenario.dice]
     lists = {
         "Place": [state.location] if state.location else [],
-        "Here": [*map(plan_text.person, company.present(course, state))],
+        "Here": [*map(plan_text.person, presence.present(course, state))],
         "Just said": [aside.cue(state) for aside in asides if isinstance(aside, Talk)][-_RECENT_EXCHANGES:],
         "Goals": [each.goal.text.rstrip(".") for each in course.open_goals(state)],
         "They could": options[:_MOST_OPTIONS],

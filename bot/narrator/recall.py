@@ -105,12 +105,12 @@ def _rarity(places: Sequence[PassageId], turns: range) -> float:
 
 
 def best(scores: Mapping[PassageId, float], limit: int) -> list[PassageId]:
-    """Of two that score alike, the newer comes first."""
+    """The passages that score highest. Of two that score alike, the newer comes first."""
     return heapq.nlargest(limit, scores, key=lambda place: (scores[place], place))
 
 
 def rank(words: Mapping[PassageId, float], cosines: Mapping[PassageId, float], limit: int) -> list[PassageId]:
-    """Those that come near the best. A passage with no vector yet is taken to mean as much as its words do."""
+    """The passages that come near the best. One with no vector yet is taken to mean as much as its words do."""
     scores = {
         place: _WORDS_WEIGHT * words.get(place, 0) + cosines.get(place, words.get(place, 0) / 2)
         for place in {*words, *cosines}
@@ -120,7 +120,7 @@ def rank(words: Mapping[PassageId, float], cosines: Mapping[PassageId, float], l
 
 
 def alike(passages: Mapping[PassageId, str], language: str) -> list[list[PassageId]]:
-    """Those that say nearly the same, together, and otherwise in the same order."""
+    """Passages grouped with those that say nearly the same, and otherwise in the same order."""
     groups: dict[frozenset[str], list[PassageId]] = defaultdict(list)
     for place, text in passages.items():
         own = frozenset(stems(text, language))

@@ -169,7 +169,7 @@ def _find(among: Iterable[str], text: str, before: str = r"(?<![a-z])") -> tuple
 
 
 def read(text: str, past: Past, case: Case) -> Ruling | None:
-    """None if the reply is no ruling."""
+    """The ruling in a reply, or None if it has none."""
     purposes, items, reply = _purposes(past, case), _items(past, case), escape(prose.strip_reasoning(text))
     # A model with no grammar may first repeat the action, or leave out a line's label.
     if obstacle := _find(_OBSTACLES, reply, rf"(?:{_BY}|{_FOR}|^\W*)")[0]:

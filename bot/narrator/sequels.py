@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from bot.game.campaign_records import Legacy
 from bot.game.settings import Settings
+from bot.game.story.characters import REGARD, Remembered
 from bot.game.story.heroes import Hero
 from bot.game.story.items import labels
-from bot.game.story.people import REGARD, Remembered
 from bot.narrator.past import limits
 from bot.narrator.text import escape
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from bot.game.asides.aside import Aside
 from bot.game.asides.free_moves import LONGEST_ANSWER, Talk
-from bot.game.rules import company
+from bot.game.course import presence
+from bot.game.story.characters import REGARD, Character
 from bot.game.story.heroes import Hero
-from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
 from bot.narrator import questions, recall
 from bot.narrator.past import Past, limits
@@ -28,7 +28,7 @@ _FEELING = re.compile(rf"[\[(]\s*({'|'.join(_FEELINGS)})(?:\s*\)|\b[^\[\]]*\])",
 
 
 class Case(NamedTuple):
-    listener: Acquaintance
+    listener: Character
     hero: Hero | None
     words: str
 
@@ -36,7 +36,7 @@ class Case(NamedTuple):
 def request(past: Past, state: State, asides: Sequence[Aside], case: Case, recalled: Sequence[str]) -> Request:
     """`asides` are those since the last turn."""
     person, hero = case.listener, case.hero
-    knows = [each.knows for each in company.written_into(past.course, state) if person.goes_by(each.name)]
+    knows = [each.knows for each in presence.written_into(past.course, state) if person.goes_by(each.name)]
     earlier = [aside for turn in past.turns for aside in turn.plan.asides] + list(asides)
     exchanges = [aside for aside in earlier if isinstance(aside, Talk) and aside.who == person.id][-_REMEMBERED:]
     lines = [
@@ -65,11 +65,11 @@ def request(past: Past, state: State, asides: Sequence[Aside], case: Case, recal
     return Request(tuple(messages), _ANSWER_TOKENS)
 
 
-def visible(text: str, listener: Acquaintance) -> str:
+def visible(text: str, listener: Character) -> str:
     return _spoken(prose.visible(_without_feeling(text)), listener)
 
 
-def read(text: str, listener: Acquaintance) -> tuple[str, int | None]:
+def read(text: str, listener: Character) -> tuple[str, int | None]:
     """The answer, which may be empty, and the change in regard if the model gave one."""
     feeling = _FEELING.search(text := prose.strip_reasoning(text))
     answer = recall.shortened(_spoken(prose.story_of(_without_feeling(text)), listener), LONGEST_ANSWER)
@@ -86,7 +86,7 @@ def _without_feeling(text: str) -> str:
     return said
 
 
-def _spoken(text: str, listener: Acquaintance) -> str:
+def _spoken(text: str, listener: Character) -> str:
     """Without the name and the quotation marks that the card adds itself."""
     text = re.sub(rf"^\W*{re.escape(listener.name)}(?: says)?\W*:[\s*]*", "", " ".join(text.split()), flags=re.I)
     return text if set(_QUOTES) & set(text[1:-1]) else text.strip(_QUOTES)

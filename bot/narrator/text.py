@@ -30,7 +30,7 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> tuple[str, ...]:
-    """For telling names apart. Unlike `words`, it keeps emoji and the signs of numbers."""
+    """A text's terms, for telling names apart. Unlike `words`, it keeps emoji and the signs of numbers."""
     return matching.terms(unaccented(escape(text)))
 
 

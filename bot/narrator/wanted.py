@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from bot.game.course.course import Course
 from bot.game.rules import offers, spotlight
-from bot.game.rules.goals import Course
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Choice
 from bot.game.story.heroes import Hero

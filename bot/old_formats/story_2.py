@@ -53,7 +53,8 @@ def _plan(old: Json) -> Json:
 
 def _state(old: Json) -> Json:
     people = [person | {"id": person["name"].casefold()} for person in old.get("people", ())]
-    return {name: value for name, value in old.items() if name != "tried"} | {"people": people}
+    new = {name: value for name, value in old.items() if name not in ("tried", "people", "moves_used")}
+    return new | {"characters": people, "signatures_used": old.get("moves_used", {})}
 
 
 def _option(old: Json, heroes: list[str], goals: list[Json]) -> Json:

@@ -32,7 +32,7 @@ class Campaigns:
         return bool(await self._database.read(select, game.guild, game.id))
 
     async def barred(self, game: Game) -> tuple[int, ...]:
-        """Those who were removed from any adventure of a game's campaign, earlier or later."""
+        """The players who were removed from any adventure of a game's campaign, earlier or later."""
         first = game.campaign.earlier[0] if game.campaign and game.campaign.earlier else game.id
         rows = await self._database.read(
             "SELECT DISTINCT value FROM games, json_each(body, '$.barred') WHERE guild IS ? AND games.id >= ?2 "
@@ -54,7 +54,7 @@ class Campaigns:
         return [(Game.model_validate_json(body).but(id=game), title) for game, body, title in rows]
 
     async def latest(self, title: str) -> int | None:
-        """For the terminal: the game to resume. A lone adventure that is finished comes after any other."""
+        """The game that the terminal resumes. A lone adventure that is finished comes after any other."""
         rows = await self._database.read(
             f"SELECT id FROM games WHERE ?2 IN ({_TITLE}, json_extract(body, '$.campaign.title')) "
             f"AND (status IN ('playing', 'shelved') OR (status = 'lobby' AND {_PREVIOUS}) "

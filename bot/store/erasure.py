@@ -39,7 +39,7 @@ class Erasure:
         return found
 
     async def games_of(self, player: int) -> set[int]:
-        """Those that hold the player's id."""
+        """The games that hold the player's id."""
         return {
             *await self._scan("games", "id", "instr(body, ?)", str(player)),
             *await self._scan("turns", "game", "instr(body, ?)", str(player)),
@@ -50,7 +50,7 @@ class Erasure:
         return await self._scan("games", "id", "EXISTS (SELECT 1 FROM json_each(body, '$.notes') WHERE type = 'text')")
 
     async def game(self, game: int) -> Game | None:
-        """Without its scenario, which can be large."""
+        """A game without its scenario, which can be large."""
         rows = await self._database.read("SELECT body FROM games WHERE id = ?", game)
         return Game.model_validate_json(rows[0][0]).but(id=game) if rows else None
 
@@ -85,7 +85,7 @@ class Erasure:
         await self._database.write(*statements)
 
     async def facts(self, game: int, author: int | None) -> dict[int, str]:
-        """By id. Those that came in a save have no author."""
+        """A player's facts, by id. Those that came in a save have no author."""
         return dict(
             await self._database.read("SELECT id, text FROM facts WHERE game = ? AND author IS ?", game, author)
         )

@@ -1,23 +1,59 @@
 """Games and their turns."""
 
+import secrets
+import time
 from contextlib import suppress
 
 from pydantic import TypeAdapter
 
 from bot.game.game import Game
-from bot.game.play import extras
+from bot.game.play import dice_and_heroes
 from bot.game.scenario import Scenario
 from bot.game.turn import Act, Turn
 from bot.narrator import chapters
 from bot.store import passages
 from bot.store.database import Database, Statement, StoreError
-from bot.store.ids import Ids
 from bot.store.memories import Memories
 from bot.store.scenarios import SWEEP, Scenarios
 
 _LAST = 2**31
 _TITLE = "(SELECT json_extract(body, '$.title') FROM scenarios WHERE digest = scenario)"
 _ACTS = TypeAdapter(list[list[Act]])
+
+
+# The search index has room for game ids below 2**29, so they follow a slow clock, which stops short of that.
+_GAME_EPOCH = 1_735_689_600
+_SECONDS_A_GAME = 8
+_LAST_TICK = 2**28
+# That clock may not have moved since the last start, so each start also skips a random number of game ids.
+_MOST_SKIPPED = 4096
+
+
+def _continue_from(table: str, floor: int, skip: int = 0) -> list[Statement]:
+    return [
+        ("INSERT INTO sqlite_sequence SELECT ?1, 0 WHERE ?1 NOT IN (SELECT name FROM sqlite_sequence)", (table,)),
+        ("UPDATE sqlite_sequence SET seq = max(seq, ?) + ? WHERE name = ?", (floor, skip, table)),
+    ]
+
+
+class Ids:
+    def __init__(self) -> None:
+        self._started = round(time.time() * 1000)
+        self._skip = secrets.randbelow(_MOST_SKIPPED)
+
+    def before_a_game(self) -> list[Statement]:
+        skip, self._skip = self._skip, 0
+        return _continue_from("games", min(int(time.time() - _GAME_EPOCH) // _SECONDS_A_GAME, _LAST_TICK), skip)
+
+    def before_any_fact(self) -> list[Statement]:
+        return _continue_from("facts", self._started)
+
+    def carried_over(self, game: Game) -> Game:
+        """A turn that was waiting to be told gets a new id too: it may have been told once, with other options."""
+        game = game.but(last_id=max(game.last_id, self._started))
+        if game.telling and game.telling.id <= self._started and game.status != "ended":
+            return game.but(telling=game.telling.but(id=game.last_id + 1), last_id=game.last_id + 1)
+        return game
 
 
 def _game(game: int, body: str) -> Game:
@@ -93,7 +129,7 @@ class Games:
         )
 
     async def struck(self) -> list[Game]:
-        """Those whose last scene was struck, and has not been retold."""
+        """The games whose last scene was struck, and has not been retold."""
         rows = await self._database.read(
             "SELECT id, body FROM games WHERE json_extract(body, '$.telling.reason') = 'strike'"
         )
@@ -108,14 +144,14 @@ class Games:
     async def _select(self, where: str, *values: object) -> list[tuple[Game, Scenario]]:
         rows = await self._database.read(f"SELECT id, body, scenario FROM games WHERE {where}", *values)
         found = [(_game(game, body), await self._scenarios.load(digest)) for game, body, digest in rows]
-        return [(game, extras.as_played(scenario, game.settings)) for game, scenario in found]
+        return [(game, dice_and_heroes.as_played(scenario, game.settings)) for game, scenario in found]
 
     async def load(self, game: int) -> tuple[Game, Scenario] | None:
         found = await self._select("id = ?", game)
         return next(((self._ids.carried_over(stored), scenario) for stored, scenario in found), None)
 
     async def unfinished(self) -> list[tuple[Game, Scenario]]:
-        """For start-up: those being played, and those whose last card may not have reached its channel."""
+        """The games that are being played, and those whose last card may not have reached its channel."""
         found = await self._select("status IN ('lobby', 'playing') OR id IN (SELECT game FROM posts WHERE NOT settled)")
         games, statements = [], self._ids.before_any_fact()
         for stored, scenario in found:
@@ -130,7 +166,7 @@ class Games:
         return games
 
     async def shelved(self, guild: int | None, channel: int | None, player: int | None) -> list[tuple[Game, str]]:
-        """With their titles, newest first: in a guild, or else a channel. Only those naming `player`, if given."""
+        """Shelved games and their titles, newest first, in a guild or else a channel. Only `player`'s, if given."""
         rows = await self._database.read(
             f"SELECT id, body, {_TITLE} FROM games WHERE {'guild = ?' if guild else 'guild IS NULL AND channel IS ?'} "
             "AND status = 'shelved' AND instr(body, ?) ORDER BY id DESC LIMIT 100",
@@ -140,7 +176,7 @@ class Games:
         return [(_game(game, body), title) for game, body, title in rows]
 
     async def being_played(self, guild: int | None, channel: int | None, player: int) -> list[tuple[Game, str]]:
-        """Those not yet ended, with their titles: in a guild or else a channel, or anywhere if `player` has a seat."""
+        """Unended games and their titles: in a guild or else a channel, or anywhere if `player` has a seat."""
         rows = await self._database.read(
             f"SELECT id, body, {_TITLE} FROM games WHERE status != 'ended' "
             "AND (guild = ?1 OR channel = ?2 OR (instr(body, ?3) AND EXISTS "

@@ -19,7 +19,7 @@ class Memories:
         self._database = database
 
     async def chapters(self, game: int, limit: int = -1) -> list[Chapter]:
-        """The latest, in story order."""
+        """A game's latest chapters, in story order."""
         rows = await self._database.read(
             "SELECT body FROM chapters WHERE game = ? ORDER BY last DESC LIMIT ?", game, limit
         )

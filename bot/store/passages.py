@@ -67,7 +67,7 @@ class Passages:
         self._database = database
 
     async def holding(self, game: int, terms: Sequence[str], turns: range, limit: int) -> list[list[PassageId]]:
-        """For each term, the newest passages that have it. The limit keeps a long game as quick as a short one."""
+        """The newest passages that have each term. The limit keeps a long game as quick as a short one."""
         rows = await self._database.read(
             "SELECT (SELECT json_group_array(rowid - ?) FROM (SELECT rowid FROM passages "
             "WHERE passages MATCH value AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?)) "
@@ -95,7 +95,7 @@ class Passages:
         return [(row - _row(game, 0)) // PASSAGES_PER_TURN for (row,) in rows]
 
     async def texts(self, game: int, places: Iterable[PassageId]) -> dict[PassageId, str]:
-        """Those that exist, in the order given."""
+        """The texts of the passages that exist, in the order given."""
         rows = await self._database.read(
             "SELECT value, text FROM json_each(?) CROSS JOIN passages ON passages.rowid = value + ? ORDER BY key",
             json.dumps(list(places)),

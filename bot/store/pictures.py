@@ -20,7 +20,7 @@ class Pictures:
         self._database = database
 
     async def keep(self, game: int, turn: int, alt: str, data: bytes, most_bytes: int) -> Picture | None:
-        """None if the turn has left the story. The oldest pictures of any game make room for it."""
+        """Stores a picture, unless its turn has left the story. The oldest pictures of any game make room for it."""
         await self._database.write(
             (
                 "REPLACE INTO pictures (game, turn, alt, body) "
@@ -42,7 +42,7 @@ class Pictures:
         return Picture(*rows[0]) if rows else None
 
     async def sizes(self, game: int) -> dict[int, int]:
-        """In bytes, by turn, in the order of the story."""
+        """The pictures' sizes in bytes, by turn, in the order of the story."""
         return dict(
             await self._database.read("SELECT turn, length(body) FROM pictures WHERE game = ? ORDER BY 1", game)
         )

@@ -38,7 +38,7 @@ class Posts:
         return [Post(turn, where, json.loads(ids), sending, bool(done)) for turn, where, ids, sending, done in rows]
 
     async def owed(self, game: int) -> list[Post]:
-        """Those not yet in their last form, and those still showing a turn that has left the story."""
+        """The posts not yet in their last form, and those still showing a turn that has left the story."""
         undone = "messages != '[]' AND abs(turn) IN (SELECT id FROM turns WHERE game = ? AND NOT live)"
         return await self._select(f"game = ? AND (NOT settled OR {undone})", game, game)
 
@@ -46,7 +46,7 @@ class Posts:
         return next(iter(await self._select("game = ? AND turn = ?", game, turn)), None)
 
     async def in_channel(self, channel: int) -> list[Post]:
-        """Of every game."""
+        """A channel's posts, of every game."""
         return await self._select("channel = ?", channel)
 
     async def channels(self, game: int) -> set[int]:

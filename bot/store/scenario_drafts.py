@@ -16,7 +16,7 @@ class ScenarioDrafts:
         return draft.but(id=key)
 
     async def save(self, draft: ScenarioDraft, *, unfinished: bool) -> bool:
-        """False if it has been deleted, which a late save must not undo."""
+        """Saves a draft. False if it has been deleted, which a late save must not undo."""
         update = "UPDATE scenario_drafts SET unfinished = ?, body = ? WHERE id = ? RETURNING id"
         return bool(await self._database.write((update, (unfinished, draft.model_dump_json(), draft.id))))
 
@@ -33,7 +33,7 @@ class ScenarioDrafts:
         return await self._select("community = ?", community)
 
     async def unfinished(self) -> list[ScenarioDraft]:
-        """Those that the model was writing when the bot stopped."""
+        """The drafts that the model was writing when the bot stopped."""
         return await self._select("unfinished")
 
     async def delete(self, key: int) -> None:

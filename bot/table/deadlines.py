@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from bot.game.game import Game
-from bot.game.play import slow_votes
+from bot.game.play import voting
 from bot.game.play.voting import deadline
 from bot.store.database import StoreError
 from bot.table import tasks
@@ -25,14 +25,14 @@ async def close_in_time(table: TableState) -> None:
 
 
 def reminder(game: Game) -> float | None:
-    return deadline(game) and slow_votes.reminder_at(game)
+    return deadline(game) and voting.reminder_at(game)
 
 
 async def remind_in_time(table: TableState) -> None:
     if due := reminder(table.game):
         await asyncio.sleep(due - table.services.now())
         with suppress(StoreError):
-            await table.change(slow_votes.remind)
+            await table.change(voting.remind)
 
 
 async def extend(table: TableState) -> None:

@@ -13,7 +13,7 @@ class Downtime:
         self._seen_at: float | None = None
 
     def watch(self) -> None:
-        """From now on `lost` is read at every beat, so a longer gap means that the computer slept."""
+        """Starts to count sleep. `lost` is read at every beat, so a longer gap means that the computer slept."""
         self._seen_at = time.time()
 
     def lost(self) -> float:

@@ -5,16 +5,16 @@ from typing import Concatenate, ParamSpec
 
 from bot.game.asides.aside import Aside, Situation
 from bot.game.asides.free_moves import Talk, nobody_called
+from bot.game.course import presence
 from bot.game.errors import Refused
 from bot.game.game import Game
+from bot.game.person import tidy
 from bot.game.play import replay, seating, voting
-from bot.game.players import tidy
-from bot.game.rules import company
-from bot.game.story.people import Acquaintance
+from bot.game.story.characters import Character
 from bot.narrator import listeners, talk
 from bot.narrator.replies import checks
 from bot.table.moves import Moves
-from bot.view import asides
+from bot.view import captions
 from bot.view.views import AsideView
 
 _Details = ParamSpec("_Details")
@@ -40,7 +40,7 @@ class FreeMoves:
             return game
 
         await table.change(rule)
-        return asides.view(made[0])
+        return captions.aside_view(made[0])
 
     def check_talk(self) -> None:
         """Refuses as talking would, before anything has been typed."""
@@ -79,9 +79,9 @@ class FreeMoves:
                 raise Refused(moved_on)
             return await self.make(checked)
 
-    async def _identify(self, game: Game, now: Situation, name: str, narration: str) -> Acquaintance:
+    async def _identify(self, game: Game, now: Situation, name: str, narration: str) -> Character:
         """Whom the last scene means by a name that is not on record. It may as well be a mallet."""
-        here = company.present(now.course, now.state)
+        here = presence.present(now.course, now.state)
         job = await self._table.side_calls.run(game, listeners.request(name, narration, here, now.party))
         if (listener := listeners.read(job.text, name, here, now.party)) is None:
             raise nobody_called(now)
@@ -98,7 +98,7 @@ class FreeMoves:
             return game
 
         await table.change(rule)
-        return asides.view(made[0]) if made else None
+        return captions.aside_view(made[0]) if made else None
 
     async def undo_correction(self) -> None:
         """Unlike `Moves.undo`, it never takes back a turn, however often it is pressed."""

@@ -5,13 +5,13 @@ from contextlib import suppress
 from typing import Any, get_args
 
 from bot.game.access import ratings, spoilers
+from bot.game.course.course import Course
 from bot.game.errors import Refused, accepts
 from bot.game.game import Actor, Game
-from bot.game.play import extras, lifecycle, replay, revision, seating, voting
-from bot.game.players import MAX_ACTION, tidy
+from bot.game.person import MAX_ACTION, tidy
+from bot.game.play import dice_and_heroes, lifecycle, replay, revision, seating, voting
 from bot.game.plot import Risk
 from bot.game.rules import rulings
-from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.story.heroes import Hero
 from bot.game.turn import Ruling
@@ -85,7 +85,7 @@ class Moves:
         await self.table.change(lambda game: seating.join(self._unfinished(game), self._scenario, self._person, hero))
 
     async def make_hero(self, name: str, sentence: str) -> Hero:
-        """From a player's description. If the model cannot help, they get a plain hero who is all that they wrote."""
+        """A hero made from a player's description. If the model cannot help, it is all that they wrote."""
         hero, table = new_hero.plain(name, tidy(sentence)), self.table
         seating.join(self._unfinished(table.game), self._scenario, self._person, hero)
         async with table.side_calls.turn_of(self._person.id):
@@ -203,7 +203,7 @@ class Moves:
 
         def rule(game: Game) -> Game:
             changed = lifecycle.configure(self._unfinished(game), self.actor, **changes)
-            changed = extras.configured(game, changed, self._scenario)
+            changed = dice_and_heroes.configured(game, changed, self._scenario)
             if self.table.head and changed.settings.length != game.settings.length:
                 # The length decides which goals are open, and the ballot's rulings name them.
                 return replay.with_only(changed, self._scenario, self.table.stored_turn, changed.asides)

@@ -9,8 +9,8 @@ from bot.game import anonymise
 from bot.game.anonymise import Traces
 from bot.game.errors import Refused
 from bot.game.game import Game
+from bot.game.person import Person
 from bot.game.play import lifecycle
-from bot.game.players import Person
 from bot.store.store import Store
 from bot.table.registry import Tables
 from bot.table.table import Table

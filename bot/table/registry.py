@@ -7,11 +7,10 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from bot.game.access import ratings
-from bot.game.access.rights import has_rights
 from bot.game.errors import Refused
-from bot.game.game import Actor, Game
-from bot.game.play import extras, lifecycle, revision, seating, voting
-from bot.game.players import Person
+from bot.game.game import Actor, Game, has_rights
+from bot.game.person import Person
+from bot.game.play import dice_and_heroes, lifecycle, revision, seating, voting
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.store.database import StoreError
@@ -86,7 +85,9 @@ class Tables:
             channel=channel,
             host=host,
             seed=secrets.token_hex(16) if seed is None else seed,
-            settings=extras.fitted(scenario, settings).but(told_mature=bool(inherited and settings.told_mature)),
+            settings=dice_and_heroes.fitted(scenario, settings).but(
+                told_mature=bool(inherited and settings.told_mature)
+            ),
             played_at=self.services.now(),
         ).but(**inherited or {})
         game = seating.join(game, scenario, host)
@@ -110,7 +111,7 @@ class Tables:
             raise Refused("The story has moved on since then.")
 
     async def as_it_was(self, game_id: int) -> Table | None:
-        """For the terminal: a finished game or a lobby, which `pick_up` does not take."""
+        """The table of a finished game or a lobby, which `pick_up` does not take."""
         async with self._opening:
             if table := await self._fetch(game_id):
                 await self._ensure_loaded(table)

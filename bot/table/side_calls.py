@@ -29,7 +29,7 @@ class SideCalls:
             self._waiting.discard(player)
 
     async def run(self, game: Game, request: Request, on_text: Callable[[str], None] | None = None) -> Job:
-        """The finished job."""
+        """Asks the model, and gives the finished job."""
         job = self._queue.submit(request, guild=game.community)
         if on_text:
             job.watch(lambda: on_text(job.text))

@@ -13,11 +13,11 @@ from typing import Self
 from bot.game.access import ratings
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
-from bot.game.play import extras, lifecycle, replay, revision, slow_votes, voting
+from bot.game.play import dice_and_heroes, lifecycle, replay, revision, voting
 from bot.game.play.campaign import hooks
 from bot.game.scenario import Scenario
 from bot.game.turn import Turn
-from bot.memory.recap import recap
+from bot.memory.summariser import recap
 from bot.store.database import StoreError
 from bot.table.services import Services
 from bot.view.build import ShownTurn
@@ -32,7 +32,7 @@ class TableState(ABC):
     def __init__(self, services: Services, game: Game, scenario: Scenario, age_check: AgeCheck | None = None) -> None:
         self.services = services
         self.game = game
-        self.scenario = extras.as_played(scenario, game.settings)
+        self.scenario = dice_and_heroes.as_played(scenario, game.settings)
         self.head: ShownTurn | None = None
         self.lock = asyncio.Lock()
         self.watchers: list[Callable[[Self], None]] = []
@@ -76,7 +76,7 @@ class TableState(ABC):
         async with self.lock:
             lost = self.services.downtime.lost()
             game, now = rule(lifecycle.postpone(self.game, lost - self._made_up)), self.services.now()
-            game = slow_votes.with_early_close(game, now)
+            game = voting.with_early_close(game, now)
             if game.interlude and voting.is_due(game, now):
                 game = hooks.close(game)
             elif voting.is_due(game, now):
@@ -177,6 +177,6 @@ class TableState(ABC):
         return self.game if await self.may_be_mature() else ratings.lower(self.game)
 
     async def lower_rating(self) -> None:
-        """For when the channel is found not to be age-restricted."""
+        """Rates the game teen, once its channel is found not to be age-restricted."""
         if self.game.settings.rating == "mature":
             await self.change(ratings.lower)

@@ -3,19 +3,18 @@
 import asyncio
 from functools import partial
 
+from bot.game.course.course import Course
 from bot.game.game import Actor, Game, PendingTurn
-from bot.game.play import extras, lifecycle, voting
+from bot.game.play import dice_and_heroes, lifecycle, voting
 from bot.game.rules import improvising
-from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.llm.queue.scheduler import Priority
 from bot.media.table_media import TableMedia
 from bot.memory.summariser import Summariser
 from bot.narrator.replies import prose
 from bot.table import deadlines
-from bot.table.narrating import chapters
 from bot.table.narrating.referee import Referee
-from bot.table.narrating.telling import Teller
+from bot.table.narrating.telling import Teller, catch_up
 from bot.table.narrating.turn_writer import TurnWriter
 from bot.table.sequels import writer as sequel_writer
 from bot.table.services import Services
@@ -101,7 +100,7 @@ class Table(TableState):
             await self.commit(game, improvising.opened(course, opening, answer) if answer else opening)
 
     async def reload(self, game: Game) -> None:
-        """For a game whose stored turns have been rewritten. The caller holds the lock, and has saved `game`."""
+        """Takes up a game whose stored turns have been rewritten. The caller holds the lock, and has saved `game`."""
         self.game = game
         await self.load()
         self.turn_writer.release_caches()
@@ -117,7 +116,7 @@ class Table(TableState):
 
     def _schedule_work(self, *, idle: bool) -> None:
         game, ballot, telling = self.game, self.game.ballot, self.game.telling
-        if (played := extras.as_played(self.scenario, game.settings)) is not self.scenario:
+        if (played := dice_and_heroes.as_played(self.scenario, game.settings)) is not self.scenario:
             self.turn_writer.release_caches()
             self.scenario = played
             self._build_writers()
@@ -141,9 +140,7 @@ class Table(TableState):
         self._tasks.keep("sequel", sequel_writer.reason(game), partial(sequel_writer.work, self, self._use))
         writing = self._tasks.is_busy("chapters") and self._summariser.is_writing
         if not playing or (voting_open and idle and not writing):
-            self._tasks.keep(
-                "chapters", game.head if playing else None, partial(chapters.catch_up, self, self._summariser)
-            )
+            self._tasks.keep("chapters", game.head if playing else None, partial(catch_up, self, self._summariser))
         if not playing:
             self.turn_writer.drop_drafts()
         if game.over:

@@ -16,7 +16,7 @@ class KeyedTasks:
         self._tasks: dict[Kind, tuple[object, asyncio.Task[None]]] = {}
 
     def keep(self, kind: Kind, reason: object, work: Callable[[], Coroutine[Any, Any, None]]) -> bool:
-        """With no reason, no task. True if the reason has changed."""
+        """Keeps a task running for as long as its reason holds. True if the reason has changed."""
         old_reason, task = self._tasks.get(kind, (None, None))
         if reason == old_reason:
             return False

@@ -2,7 +2,7 @@
 
 from bot.game.errors import Refused
 from bot.game.game import Game
-from bot.table.campaigns.moves import CampaignMoves
+from bot.table.campaigns import CampaignMoves
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.terminal.output import tell

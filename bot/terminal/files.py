@@ -51,7 +51,7 @@ def _write_new(path: Path, data: bytes) -> None:
 
 
 def find_save(name: str) -> Save | None:
-    """None for anything else, such as a scenario's name or file."""
+    """The save that a name refers to, or None for anything else, such as a scenario's name or file."""
     if not (path := Path(name)).is_file() and path.suffix.lower() != render.SUFFIXES["save"]:
         return None
     try:

@@ -11,7 +11,7 @@ _UNPRINTABLE = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Without anything that a terminal would obey, apart from line breaks."""
+    """The text without anything that a terminal would obey, apart from line breaks."""
     return _UNPRINTABLE.sub("", text)
 
 

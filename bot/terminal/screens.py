@@ -12,8 +12,8 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from bot.terminal.output import printable
+from bot.view.gauges import Colour
 from bot.view.journal import Page
-from bot.view.meter_bars import Colour
 from bot.view.views import Heading, LastView, RulingView, TellingView, TurnView, VoteView
 
 _COLOURS: dict[Colour, str] = {"green": "green", "amber": "yellow", "red": "red", "blue": "blue"}

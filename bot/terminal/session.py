@@ -9,13 +9,12 @@ from typing import TextIO
 
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
+from bot.game.person import Person
 from bot.game.play import voting
-from bot.game.players import Person
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.story.heroes import Hero
-from bot.table.campaigns.moves import CampaignMoves
-from bot.table.campaigns.opening import open_sequel
+from bot.table.campaigns import CampaignMoves, open_sequel
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.table.registry import Tables

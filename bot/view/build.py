@@ -4,26 +4,27 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game.asides.aside import Aside
+from bot.game.course import presence
+from bot.game.course.course import Course
 from bot.game.errors import accepts
 from bot.game.game import Actor, Ballot, Game, PendingTurn
-from bot.game.play import extras, lifecycle, revision, seating, voting
+from bot.game.person import Speech
+from bot.game.play import dice_and_heroes, lifecycle, revision, seating, voting
 from bot.game.play.campaign import carrying
-from bot.game.players import Speech
-from bot.game.rules import company, rulings
-from bot.game.rules.goals import Course
+from bot.game.rules import rulings
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.story.heroes import Hero
 from bot.game.story.items import labels
 from bot.game.story.state import State
 from bot.game.turn import Act, Option, Plan, Ruling, Turn
-from bot.view import asides, captions, goals
-from bot.view.meter_bars import gauges
+from bot.view import captions, goals
+from bot.view.gauges import gauges
 from bot.view.views import (
     Action,
     AimView,
     Allowed,
-    Attempt,
+    AttemptView,
     ClosedView,
     EndingView,
     Frame,
@@ -59,14 +60,14 @@ class Progress(NamedTuple):
 
 
 def settings(scenario: Scenario, chosen: Settings) -> dict[str, str]:
-    """Those that are picked from a list and apply to the scenario."""
+    """The settings that are picked from a list and apply to the scenario."""
     return {name: getattr(chosen, name) for name in _SETTINGS if scenario.dice or name != "difficulty"}
 
 
 def extra_settings(scenario: Scenario, chosen: Settings) -> dict[str, str]:
-    """Those that only a lobby can change."""
-    offered = {"dice": chosen.dice or "off"} if extras.offers_dice(scenario, chosen) else {}
-    return offered | ({"heroes": chosen.heroes} if extras.offers_heroes(scenario) else {})
+    """The settings that only a lobby can change."""
+    offered = {"dice": chosen.dice or "off"} if dice_and_heroes.offers_dice(scenario, chosen) else {}
+    return offered | ({"heroes": chosen.heroes} if dice_and_heroes.offers_heroes(scenario) else {})
 
 
 def lobby(scenario: Scenario, game: Game, *, begun: bool, remote: bool) -> LobbyView:
@@ -77,7 +78,7 @@ def lobby(scenario: Scenario, game: Game, *, begun: bool, remote: bool) -> Lobby
         host=game.host.name,
         stand_in=game.stand_in.name if game.stand_in else None,
         open=game.status == "lobby",
-        has_heroes=extras.may_choose_a_hero(scenario, game.settings),
+        has_heroes=dice_and_heroes.may_choose_a_hero(scenario, game.settings),
         settings=settings(scenario, game.settings) | extra_settings(scenario, game.settings),
         locked=game.settings.locked,
         remote=remote,
@@ -107,7 +108,7 @@ def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> Vot
         turn=_turn(scenario, game, head, game.party, game.asides),
         goals=goals.open_goals(course, head.turn),
         party=game.party,
-        people=tuple(each.name for each in company.present(course, state)),
+        people=tuple(each.name for each in presence.present(course, state)),
         everyone_acts=everyone,
         lead=ballot.lead,
         player_at_risk=leader if risky and not everyone and len(game.party) > 1 else None,
@@ -196,7 +197,7 @@ def _heading(number: int, plan: Plan) -> Heading:
     for option in dict.fromkeys(act.option for act in plan.acts):
         acts = [act for act in plan.acts if act.option == option]
         caption = captions.action(acts[0].but(hero=", ".join(act.hero for act in acts if act.hero)))
-        attempts = tuple(Attempt(act.hero, captions.action(act), captions.roll(act), _ruling(act)) for act in acts)
+        attempts = tuple(AttemptView(act.hero, captions.action(act), captions.roll(act), _ruling(act)) for act in acts)
         actions.append(Action(caption, option.author.name if option.author else None, attempts))
     return Heading(number, _said(plan.said), tuple(actions))
 
@@ -224,7 +225,7 @@ def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero
         finds=captions.finds(turn),
         stakes=captions.stakes(scenario, game.settings),
         corrected_by=turn.corrected_by.name if turn.corrected_by else None,
-        asides=tuple(map(asides.view, since)),
+        asides=tuple(map(captions.aside_view, since)),
         ending=_ending(turn.plan),
     )
 

@@ -45,7 +45,7 @@ def _interlude(game: Game, parts: Sequence[str]) -> InterludeView | None:
 
 
 def advance(game: Game, state: State | None, player: int) -> AdvanceView | None:
-    """None unless they have one to choose."""
+    """The advance that a player may choose, if they have one."""
     if not (own := game.own_hero(player)) or not (choices := advances.choices(game, state, player)):
         return None
     return AdvanceView(own.hero.name, own.hero.advances[-1], {each: advances.WHAT_IT_DOES[each] for each in choices})

@@ -1,14 +1,16 @@
 """The short phrases around a turn's narration, as plain text, the same in every front end."""
 
+from bot.game.asides.aside import Aside
+from bot.game.asides.free_moves import Talk
+from bot.game.dice import Outcome
 from bot.game.game import Game
-from bot.game.play import extras, voting
-from bot.game.rules.dice import Outcome
+from bot.game.play import dice_and_heroes, voting
 from bot.game.scenario import Ending, Scenario
 from bot.game.settings import Settings
 from bot.game.story.effects import Clue
 from bot.game.story.state import State
 from bot.game.turn import Act, Option, Turn, VoteResult
-from bot.view.views import AimView
+from bot.view.views import AimView, AsideView, Said
 
 _OUTCOMES: dict[Outcome, str] = {
     "triumph": "Triumph",
@@ -22,7 +24,7 @@ def stakes(scenario: Scenario, settings: Settings) -> str:
     """How to win, for the first card."""
     if not scenario.has_clock or settings.length == "endless":
         return ""
-    standing = ", and keep a hero standing" if extras.has_heroes(scenario, settings) and scenario.dice else ""
+    standing = ", and keep a hero standing" if dice_and_heroes.has_heroes(scenario, settings) and scenario.dice else ""
     return f"Get through every scene before {scenario.clock.capitalize()} reaches 100{standing}. Each turn takes time."
 
 
@@ -65,7 +67,7 @@ def vote_result(result: VoteResult) -> str:
 
 
 def aim(act: Act) -> str:
-    """For a written action, whose ruling may have closed the vote before anyone saw it."""
+    """A written action's goal, since its ruling may have closed the vote before anyone saw it."""
     return f"for: {act.aim.rstrip('.')}" if act.aim and act.option.kind == "written" else ""
 
 
@@ -91,3 +93,9 @@ def waiting(ahead: int, seconds: float | None) -> str:
         return "The narrator is thinking…"
     estimate = f", about {max(5, round(seconds / 5) * 5)} s" if seconds else ""
     return f"Waiting for the narrator: {ahead} ahead of you{estimate}."
+
+
+def aside_view(aside: Aside) -> AsideView:
+    words = (Said(speech.hero, speech.author.name, speech.text) for speech in aside.said if not aside.is_private)
+    listener, answer = (aside.listener, aside.answer) if isinstance(aside, Talk) else (None, "")
+    return AsideView(aside.mark, aside.caption, aside.clues, next(words, None), listener, answer)

@@ -3,10 +3,10 @@
 from string import ascii_uppercase
 from typing import Literal
 
+from bot.game.course.course import Course, OpenGoal
 from bot.game.game import Game
 from bot.game.play import voting
 from bot.game.rules import rulings
-from bot.game.rules.goals import Course, OpenGoal
 from bot.game.story.effects import Step
 from bot.game.story.items import Item
 from bot.game.story.state import State
@@ -51,7 +51,7 @@ def open_goals(course: Course, turn: Turn) -> tuple[GoalView, ...]:
 
 
 def ruling(course: Course, game: Game, state: State, option: Option) -> RulingView | None:
-    """None while it is awaited."""
+    """An option's ruling, or None while it is awaited."""
     if (ruled := option.ruling) is None:
         return None
     goal = course.open_goal(state, ruled.goal)

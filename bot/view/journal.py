@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bot.game import matching
+from bot.game.course import presence
+from bot.game.course.course import Course
 from bot.game.game import Game
 from bot.game.play import voting
-from bot.game.rules import company, rulings
-from bot.game.rules.goals import Course
+from bot.game.rules import rulings
 from bot.game.scenario import Scenario
+from bot.game.story.characters import REGARD
 from bot.game.story.items import labels
-from bot.game.story.people import REGARD
 from bot.game.story.state import State
 from bot.game.turn import Act, Turn
 from bot.narrator.chapters import Chapter
@@ -85,7 +86,7 @@ def pages(
 
 def _people(course: Course, state: State, noted: Sequence[str]) -> list[str]:
     """`noted` are those whom the last chapter's summary lists."""
-    met, here = company.introduced(course, state).people, company.present(course, state)
+    met, here = presence.introduced(course, state).characters, presence.present(course, state)
     lines = []
     for each in reversed(met):
         where = "here" if each in here else each.place and f"met at {each.place}"

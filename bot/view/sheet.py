@@ -1,13 +1,15 @@
 """A player's own sheet, and what the host can correct."""
 
+from bot.game import dice
 from bot.game.asides import corrections
 from bot.game.asides.corrections import Detail
 from bot.game.asides.free_moves import Help, Talk, UseSignature, at_hand, usable
+from bot.game.course import signatures
+from bot.game.course.course import Course
 from bot.game.errors import accepts
 from bot.game.game import Actor, Game
 from bot.game.play import replay, seating
-from bot.game.rules import aims, dice, signatures
-from bot.game.rules.goals import Course
+from bot.game.rules import endings
 from bot.game.scenario import Scenario
 from bot.game.story.heroes import Hero
 from bot.game.story.items import labels
@@ -39,7 +41,7 @@ def own(scenario: Scenario, game: Game, state: State, actor: Actor) -> SheetView
     hero, course, page = now.hero, now.course, dict[str, list[str]]()
     if hero:
         page[f"{hero.name}, {hero.role}"] = about(course, state, hero)
-        if dealt := aims.deal(scenario, game.seed, [hero], game.dealt_aims):
+        if dealt := endings.deal_aims(scenario, game.seed, [hero], game.dealt_aims):
             aim = scenario.aims[dealt[hero.name]]
             # Or swapping heroes would show each one's aim.
             undealt = seating.may_swap(game, seating.seat_for(game, actor.person))

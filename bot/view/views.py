@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from bot.game.story.heroes import Hero
 from bot.game.story.items import Held
-from bot.view.meter_bars import Gauge
+from bot.view.gauges import Gauge
 
 
 class Frame(NamedTuple):
@@ -68,7 +68,7 @@ class RulingView(NamedTuple):
     """The caption of an option, with its goal's mark in place of the text."""
 
 
-class Attempt(NamedTuple):
+class AttemptView(NamedTuple):
     hero: str | None
     caption: str
     roll: str
@@ -81,7 +81,7 @@ class Action(NamedTuple):
 
     caption: str
     author: str | None
-    attempts: tuple[Attempt, ...]
+    attempts: tuple[AttemptView, ...]
 
 
 class Heading(NamedTuple):

@@ -7,7 +7,7 @@ pass. A message is deleted only after whatever replaces it has been sent.
 import discord
 
 from bot.game.game import Game
-from bot.game.play import slow_votes
+from bot.game.play import voting
 from bot.table.facades.posts import Picture, Post, PostLog, clip_of
 from bot.table.facades.views import Views
 from bot.table.table import Table
@@ -78,7 +78,7 @@ class Reconciler:
         if game.ballot and not game.telling and not game.over and self._pinged != game.head:
             self._pinged = game.head
             await self._mention(game.channel, [seat.player.id for seat in game.seats if seat.ping], "your move.")
-        if (closes_at := slow_votes.reminder_owed(game)) and closes_at != self._reminded:
+        if (closes_at := voting.reminder_owed(game)) and closes_at != self._reminded:
             await self._mention(game.channel, game.undecided, f"the vote closes <t:{round(closes_at)}:R>.")
             self._reminded = closes_at
             await self._posts.reminder_sent()

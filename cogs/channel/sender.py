@@ -16,12 +16,12 @@ from time import perf_counter
 from typing import NamedTuple
 
 import discord
+from discord import ui
 
 from bot.table.facades.posts import Picture, Post, PostLog
 from cogs.failures import FAILURES, is_transient
 from cogs.ui.cards import Card
-from cogs.ui.pictures import files_for, with_picture
-from cogs.ui.widgets import NO_MENTIONS
+from cogs.ui.widgets import NO_MENTIONS, panel
 
 # Discord allows about five edits in five seconds in a channel, and fifty requests a second in all.
 BURST = 5
@@ -31,6 +31,32 @@ _PAGE = 100
 _MOST_CHAT = 500
 _MARKED = 1 << 10
 _CLOCK_ERROR = timedelta(minutes=10)
+
+
+_MOST_COMPONENTS = 40
+
+
+def _name(picture: Picture) -> str:
+    return f"scene-{picture.id}.jpg"
+
+
+def with_picture(card: Card, picture: Picture) -> Card:
+    """Under the heading. A card that has no component to spare gets it once its vote has closed."""
+    [box] = card[0].children
+    assert isinstance(box, ui.Container)
+    if card[0].total_children_count >= _MOST_COMPONENTS:
+        return card
+    heading, *rest = box.children
+    item = discord.MediaGalleryItem(f"attachment://{_name(picture)}", description=picture.alt)
+    colour = box.accent_colour
+    return [panel(heading, ui.MediaGallery(item), *rest, accent=int(colour or 0)), *card[1:]]
+
+
+def files_for(view: ui.LayoutView, picture: Picture | None) -> list[discord.File]:
+    """Sent with every edit, since Discord does not promise that a component can name a file from an earlier one."""
+    if picture and any(isinstance(item, ui.MediaGallery) for item in view.walk_children()):
+        return [discord.File(io.BytesIO(picture.data), _name(picture))]
+    return []
 
 
 class RateLimiter:
@@ -151,7 +177,7 @@ class MessageSender:
                 return
 
     async def own_messages(self, channel: int, after: int) -> list[discord.Message]:
-        """Those with components. The search ends at a long run of chat, or if the channel's history is withheld."""
+        """The bot's messages with components. The search ends at a long run of chat, or if history is withheld."""
         found, chat = [], 0
         with suppress(discord.Forbidden):
             async for message in (await self._reading(channel)).history(limit=None):

@@ -52,7 +52,7 @@ class Channels:
         return found
 
     async def age_restricted(self, channel: int) -> bool | None:
-        """None if Discord will not say."""
+        """Whether a channel is age-restricted, or None if Discord will not say."""
         with suppress(*FAILURES):
             found = await self._find(channel)
             return is_age_restricted(await self._find(found.parent_id) if isinstance(found, discord.Thread) else found)
@@ -79,7 +79,7 @@ class Channels:
         return permissions.view_channel and moderates(permissions) and not private
 
     async def read_by(self, channel: int, member: discord.Member) -> bool | None:
-        """None if it is deleted or a private thread, or if Discord will not say."""
+        """A channel as its readers have it. None if it is deleted or a private thread, or if Discord will not say."""
         with suppress(*FAILURES):
             if found := await self._permissions(channel, member):
                 permissions, private = found

@@ -2,8 +2,8 @@
 
 from bot.game.errors import Refused
 from bot.library.generator.generate import MAX_PREMISE
-from bot.table.campaigns import opening
-from bot.table.campaigns.moves import CampaignMoves
+from bot.table import campaigns
+from bot.table.campaigns import CampaignMoves
 from cogs.commands.in_game.heroes import require_permission
 from cogs.commands.starting import require_fit_channel
 from cogs.context import Context
@@ -14,13 +14,13 @@ from cogs.ui.widgets import Route, field, form, menu, options
 
 @on_click("next", cost="world")
 async def next_adventure(context: Context) -> None:
-    """From a last card, or from the menu of campaigns."""
+    """Opens a sequel from a last card, or from the menu of campaigns."""
     tables, stored = context.bot.tables, context.stored_games
     game, scenario = await stored.to_carry_on(context.route.game or int(context.choice))
-    await require_fit_channel(context, opening.settings_for_a_sequel(await tables.with_history(game), scenario), None)
+    await require_fit_channel(context, campaigns.settings_for_a_sequel(await tables.with_history(game), scenario), None)
     # Reading a long story can take longer than Discord waits.
     await context.defer()
-    await opening.open_sequel(tables, game, scenario, await context.standing(game), context.interaction.channel_id)
+    await campaigns.open_sequel(tables, game, scenario, await context.standing(game), context.interaction.channel_id)
     await context.acknowledge("The next adventure's lobby is open. Vote on what it is about.")
 
 

@@ -60,7 +60,7 @@ async def write_scenario(context: Context, premise: str, settings: Settings, the
 
 
 async def show_stopped(context: Context, draft: ScenarioDraft) -> None:
-    """With the notes as a file, in case the model never gets through them."""
+    """Shows a stopped draft with its notes as a file, in case the model never gets through them."""
     files = [OutgoingFile("notes", ".txt", notes.encode())] if (notes := draft.answers.get(NOTES)) else []
     await answer_with(context, draft_panels.stopped(draft, *(file.item for file in files)), *files)
 

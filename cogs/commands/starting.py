@@ -11,7 +11,7 @@ from bot.game.game import Game
 from bot.game.scenario import Rating, Scenario
 from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Difficulty, Settings, for_new_game
-from bot.table.campaigns import opening
+from bot.table.campaigns import play_again, settings_for_a_replay
 from bot.table.facades.generation import scenario_of
 from cogs.checks.channel_rights import moderates
 from cogs.commands.attachments import answer_with, scenario_file
@@ -154,9 +154,9 @@ def _moderates_anywhere(user: discord.User | discord.Member) -> bool:
 @on_click("again", cost="game")
 async def again(context: Context) -> None:
     game, scenario = await context.stored_games.to_play(context.route.game)
-    await require_fit_channel(context, opening.settings_for_a_replay(game), scenario)
+    await require_fit_channel(context, settings_for_a_replay(game), scenario)
     actor = await context.standing(game)
-    await opening.play_again(context.bot.tables, game, scenario, actor, context.interaction.channel_id)
+    await play_again(context.bot.tables, game, scenario, actor, context.interaction.channel_id)
     await context.acknowledge(_LOBBY_IS_OPEN)
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from discord import ButtonStyle, ui
 
 from bot.game.scenario import PROGRESS
-from bot.view.meter_bars import Colour, Gauge
+from bot.view.gauges import Colour, Gauge
 from bot.view.views import (
     AimView,
     AsideView,

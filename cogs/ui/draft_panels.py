@@ -54,7 +54,7 @@ def stopped(draft: ScenarioDraft, *files: Item) -> ui.LayoutView:
 
 
 def notice(draft: ScenarioDraft) -> ui.LayoutView:
-    """For the channel, so it gives nothing of the draft away."""
+    """The channel's notice of a draft, which gives nothing of it away."""
     news = "has stopped before it was finished" if draft.error else "is ready"
     return panel(text(f"<@{draft.author}>, your draft {news}."), row(button("Open it", route("draft_open", draft))))
 

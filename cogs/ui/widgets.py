@@ -71,7 +71,7 @@ def options(
 
 
 def menu(placeholder: str, route: Route, choices: list[discord.SelectOption]) -> Item:
-    """Of any length. A panel shows a long one as several, one under another."""
+    """A menu of any length. A panel shows a long one as several, one under another."""
     return row(ui.Select(placeholder=placeholder, custom_id=str(route), options=choices))
 
 

@@ -14,12 +14,13 @@ from pathlib import Path
 from statistics import fmean
 
 from bot.game.asides.free_moves import Help, UseSignature
+from bot.game.course import course, signatures
+from bot.game.course.course import Course
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
+from bot.game.person import Person
 from bot.game.play import lifecycle, replay, seating, voting
-from bot.game.players import Person
-from bot.game.rules import goals, offers, rulings, signatures, spotlight
-from bot.game.rules.goals import Course
+from bot.game.rules import offers, rulings, spotlight
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import TURNS, Settings
 from bot.game.story.effects import SetFlag
@@ -182,10 +183,10 @@ def calibrate(scenarios, games):
     for length, (difficulty, wanted) in itertools.product(LENGTHS, zip(DIFFICULTIES, TARGETS, strict=True)):
         low, high = 0.7, 1.7
         for _ in range(7):
-            goals.TIME_ALLOWED[length][difficulty] = middle = round((low + high) / 2, 3)
+            course.TIME_ALLOWED[length][difficulty] = middle = round((low + high) / 2, 3)
             share = won(sample(scenarios, games, length=length, difficulty=difficulty))
             low, high = (low, middle) if share > wanted else (middle, high)
-    print(goals.TIME_ALLOWED)
+    print(course.TIME_ALLOWED)
 
 
 def report(scenarios, games, lengths):

@@ -18,12 +18,12 @@ from bot.store.store import Store
 from bot.table.moves import Moves
 from bot.table.registry import Tables
 from bot.table.services import Services
-from tests.campaign.playing import sequel, take
-from tests.campaign.stories import campaign_model
 from tests.library.outline import ANSWERS
 from tests.scripted_server import ScriptedServer, tokens
 from tests.stories import is_summary
 from tests.support.table_fixture import ANN, BOB, prompt_of
+from tests.table.campaigns.playing import sequel, take
+from tests.table.campaigns.stories import campaign_model
 
 ADVENTURES = 10
 

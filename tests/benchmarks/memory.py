@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from bot.cli import config, startup
-from bot.eval.memory_suite.no_narrator import NoNarrator
+from bot.eval.memory_suite.replay import NoNarrator
 from bot.eval.memory_suite.story import doing, stories
 from bot.game.game import Game
-from bot.game.players import Person
+from bot.game.person import Person
 from bot.game.scenario import Lore
 from bot.game.settings import Settings
 from bot.memory.context import ContextBuilder

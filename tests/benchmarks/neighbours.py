@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.game.game import Game
+from bot.game.person import Speech
 from bot.game.play import lifecycle
-from bot.game.players import Speech
 from bot.game.scenario import Lore
 from bot.game.settings import Settings
 from bot.library.catalog import Catalog

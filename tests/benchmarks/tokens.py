@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from platformdirs import user_cache_path
 
 from bot.game.game import Actor
-from bot.game.players import Person
+from bot.game.person import Person
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.library.catalog import Catalog
 from bot.llm.client.server import ModelServer

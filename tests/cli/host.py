@@ -74,7 +74,7 @@ def host(tmp_path, script, monkeypatch, capsys):
     monkeypatch.setattr(config, "DEFAULT_SERVER", script.url)
     monkeypatch.setattr(discord.http.HTTPClient, "request", request)
     monkeypatch.setattr(Hearthtale, "connect", connect)
-    monkeypatch.setattr(models, "best_offer", lambda: models.OFFERS[0])
+    monkeypatch.setattr(models, "best_offer", lambda: models.DOWNLOADS[0])
     monkeypatch.setattr(models, "_download", download)
     monkeypatch.setattr("getpass.getpass", lambda prompt: input())
     # The bot sets these for the life of its process.

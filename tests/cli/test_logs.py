@@ -4,7 +4,7 @@ import logging
 import pytest
 
 from bot.cli.logs import RedactingFormatter
-from bot.game.players import Person
+from bot.game.person import Person
 from bot.llm.errors import ModelError
 
 STORY = "the heron whispered"

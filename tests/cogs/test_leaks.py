@@ -8,8 +8,8 @@ from simcord.backend import serializers
 
 from bot.narrator.past import RATINGS
 from cogs.ui.widgets import Route, button, panel, row
-from tests.cogs.in_game.test_hosting import play_to_the_end
-from tests.cogs.test_library import file_in, said
+from tests.cogs.commands.in_game.test_hosting import play_to_the_end
+from tests.cogs.commands.test_library import file_in, said
 from tests.conftest import eventually
 from tests.scripted_server import Status
 from tests.support.discord_fixture import answer, control, words

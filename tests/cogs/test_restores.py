@@ -5,7 +5,6 @@ from contextlib import closing
 
 import pytest
 
-from bot.store import ids
 from cogs.channel.sender import MessageSender
 from tests.support.discord_fixture import answer, buttons, words
 

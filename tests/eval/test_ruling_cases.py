@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from bot.eval.ruling_suite import scenes
-from bot.game.rules.goals import Course, first_state
+from bot.game.course.course import Course, first_state
 from bot.game.settings import Settings
 from bot.library.catalog import Catalog
 

@@ -133,4 +133,6 @@ class FreeMoves:
 
         changes = gained("Hedda", "coin"), gained("Oswin", "coin"), gained("Hedda", "tonic")
         assert changes == (-made["give"] - made["spend"], made["give"], -made["use"]), f"{made} came to {changes}."
-        assert sum(after.state.moves_used.values()) - sum(before.state.moves_used.values()) == made["signature"]
+        assert (
+            sum(after.state.signatures_used.values()) - sum(before.state.signatures_used.values()) == made["signature"]
+        )

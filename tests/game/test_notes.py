@@ -1,7 +1,7 @@
 import json
 
 from bot.game.game import Game
-from bot.game.players import Person
+from bot.game.person import Person
 from tests.support.game_states import ANN, BOB, at_the_opening
 
 

@@ -2,9 +2,9 @@ import discord
 import pytest
 
 from bot.media.options import Address, MediaOptions
-from tests.campaign.stories import FERRY
 from tests.conftest import eventually
 from tests.support.discord_fixture import answer, buttons, walk, words
+from tests.table.campaigns.stories import FERRY
 
 
 @pytest.fixture

@@ -15,11 +15,11 @@ from bot.narrator.request import Message, Request
 from bot.table import privacy
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
-from tests.campaign.playing import first_adventure, sequel, take
-from tests.campaign.stories import FERRY, campaign_model
 from tests.conftest import eventually
 from tests.stories import CRYPT
 from tests.support.table_fixture import ANN, BOB
+from tests.table.campaigns.playing import first_adventure, sequel, take
+from tests.table.campaigns.stories import FERRY, campaign_model
 
 STORY = Request((Message("user", "Tell a story."),), 50)
 

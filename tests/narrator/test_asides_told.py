@@ -1,9 +1,9 @@
 from bot.game.asides.free_moves import UseItem
-from bot.game.rules.goals import Course
+from bot.game.course.course import Course
 from bot.game.settings import Settings
 from bot.game.story.effects import Condition, Gain
 from bot.narrator import plan_text, questions
-from bot.view import asides
+from bot.view import captions
 from tests.stories import CRYPT
 from tests.support.game_states import ANN, plan_with
 
@@ -11,7 +11,7 @@ from tests.support.game_states import ANN, plan_with
 def test_all_that_an_item_does_is_told_to_the_narrator_and_the_table():
     effects = Gain(gain="empty vial"), Condition(condition="giddy", hero="Hedda")
     used = UseItem(by=ANN, hero="Hedda", user="Hedda", item="1 potion", used_up=True, effects=effects)
-    assert asides.view(used).caption == "Hedda used 1 potion. Gained empty vial. Hedda is giddy."
+    assert captions.aside_view(used).caption == "Hedda used 1 potion. Gained empty vial. Hedda is giddy."
     told = plan_text.cue(CRYPT, plan_with(None, asides=[used])).splitlines()[0]
     assert "empty vial" in told and "giddy" in told and told.count("potion") == 1
 

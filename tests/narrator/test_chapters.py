@@ -1,8 +1,8 @@
 import pytest
 
-from bot.game.rules.goals import first_state
+from bot.game.course.course import first_state
 from bot.game.settings import Settings
-from bot.game.story.effects import Gain, Move
+from bot.game.story.effects import Arrive, Gain
 from bot.game.turn import Plan, Turn
 from bot.narrator import chapters
 from bot.narrator.chapters import Chapter
@@ -108,6 +108,6 @@ def test_the_request_extends_the_tables_prompt_and_condenses_only_a_long_summary
 
 def test_a_chapter_is_due_after_enough_events_or_enough_turns():
     [quiet] = turns("Nothing stirs.")
-    busy = quiet.but(claims=(Move(move="Mill"), Gain(gain="key")))
+    busy = quiet.but(claims=(Arrive(move="Mill"), Gain(gain="key")))
     assert [chapters.is_due([quiet] * n) for n in (11, 12)] == [False, True]
     assert [chapters.is_due([busy] * n) for n in (3, 4)] == [False, True]

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.game.players import Speech
+from bot.game.person import Speech
 from bot.game.plot import Scene
 from bot.game.scenario import Ending
 from bot.game.settings import Settings

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.game.rules.goals import first_state
+from bot.game.course.course import first_state
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.story.heroes import Hero

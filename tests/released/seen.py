@@ -2,14 +2,14 @@
 
 import json
 
+from bot.game.course.course import Course
 from bot.game.game import Actor
-from bot.game.rules.goals import Course
 from bot.game.story.effects import Gain, Lose
 from bot.game.story.items import labels
 from bot.table.facades.generation import scenario_of
 from bot.table.facades.views import Views
 from bot.view import journal
-from bot.view.meter_bars import gauges
+from bot.view.gauges import gauges
 from bot.view.views import LobbyView, TellingView, VoteView
 
 SETTINGS = ("difficulty", "mode", "pace", "length", "rating", "reply", "style", "avoid", "seats")

@@ -11,8 +11,8 @@ import pytest
 from bot.export import save_load
 from bot.export.save_format import read_save
 from bot.game.game import Actor
+from bot.game.person import Person
 from bot.game.play import voting
-from bot.game.players import Person
 from bot.game.settings import Settings
 from bot.library.catalog import Catalog
 from bot.library.guild_library import GuildLibrary
@@ -20,16 +20,15 @@ from bot.library.parsing.scenario_file import read_scenario
 from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import GpuQueue
 from bot.store.store import Store
-from bot.table.campaigns.moves import CampaignMoves
-from bot.table.campaigns.opening import open_sequel
+from bot.table.campaigns import CampaignMoves, open_sequel
 from bot.table.facades.generation import Editor, ScenarioGeneration, scenario_of
 from bot.table.facades.views import Views
 from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves
 from bot.table.registry import Tables
 from bot.table.services import Services
-from tests.campaign.stories import campaign_model
 from tests.released import seen
+from tests.table.campaigns.stories import campaign_model
 
 GUILD, FREE_CHANNEL, STOPPED_AT = 900, 200, 1_750_000_000
 ANN, ZOE = Actor(Person(id=1, name="Ann")), Actor(Person(id=3, name="Zoë 🎲"))

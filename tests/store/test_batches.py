@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, closing
 import pytest
 
 from bot.game.game import Game
-from bot.game.players import Speech
+from bot.game.person import Speech
 from bot.game.scenario import Lore
 from bot.game.settings import Settings
 from bot.store import saves

@@ -1,8 +1,8 @@
+from bot.game.course.course import first_state
+from bot.game.dice import Roll
 from bot.game.game import Actor, Game
+from bot.game.person import Person
 from bot.game.play import seating, voting
-from bot.game.players import Person
-from bot.game.rules.dice import Roll
-from bot.game.rules.goals import first_state
 from bot.game.settings import Settings
 from bot.game.story.items import Item
 from bot.game.turn import Act, Option, Plan, Ruling, Turn

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.export import save_load
 from bot.game.game import Actor
-from bot.game.players import Person
+from bot.game.person import Person
 from bot.game.settings import Settings
 from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import GpuQueue
@@ -20,7 +20,7 @@ ANN = Actor(Person(id=811111111111111111, name="Annika"))
 BOB = Actor(Person(id=822222222222222222, name="Bobbo"))
 ZOE = Actor(Person(id=833333333333333333, name="Zoe"))
 SEED = "a-secret-seed"
-VERSION_1 = (Path(__file__).parents[1] / "table" / "version-1.save.json").read_bytes()
+VERSION_1 = (Path(__file__).parents[1] / "export" / "version-1.save.json").read_bytes()
 
 
 @asynccontextmanager

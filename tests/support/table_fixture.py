@@ -6,8 +6,8 @@ import itertools
 import pytest
 
 from bot.game.game import Actor
+from bot.game.person import Person
 from bot.game.play import voting
-from bot.game.players import Person
 from bot.game.settings import Settings
 from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import GpuQueue

@@ -8,10 +8,10 @@ from bot.game.play import lifecycle, replay, revision, seating, voting
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.table.state import TableState
-from tests.campaign.playing import take
 from tests.stories import CRYPT, narrator
 from tests.support.game_states import CY, DEE
 from tests.support.table_fixture import ANN, BOB, table_fixture  # noqa: F401
+from tests.table.campaigns.playing import take
 
 PEOPLE = ANN, BOB, Actor(CY), Actor(DEE), Actor(DEE, moderator=True)
 MOVES = {

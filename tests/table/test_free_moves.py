@@ -8,7 +8,7 @@ from bot.export.save_format import read_save, write_save
 from bot.game.access import ratings
 from bot.game.asides.free_moves import GiveItem, SpendItem, UseSignature
 from bot.game.errors import Refused
-from bot.game.plot import Character, Goal, Scene, Way
+from bot.game.plot import Goal, Scene, SceneCharacter, Way
 from bot.game.scenario import Aim
 from bot.game.settings import Settings
 from bot.game.story.heroes import Signature
@@ -25,7 +25,7 @@ from tests.support.saved_games import ANN, BOB, ZOE, begin, gather, play, tables
 from tests.support.table_fixture import prompt_of
 
 pytestmark = pytest.mark.usefixtures("no_errors_logged")
-PYM = Character(name="Mr Pym", about="The porter.", knows="The drain is round the back.")
+PYM = SceneCharacter(name="Mr Pym", about="The porter.", knows="The drain is round the back.")
 AIM = "Pocket the silver spoon"
 STORY = HEIST.but(
     scenes=(HEIST.scenes[0].but(people=(PYM,)), *HEIST.scenes[1:]), aims=(Aim(text=AIM, holds="silver spoon"),)
@@ -61,7 +61,7 @@ async def test_talk_is_answered_at_once_and_the_next_scene_and_the_journal_know_
     assert people == ["Mr Pym (here, friendly): The porter."]
     await play(table)
     assert all(text in prompt_of(script.requests[1]) for text in (WORDS, ANSWER, "friendly to the party"))
-    assert (table.game.asides, table.turn.state.person("Mr Pym").regard) == ((), 1)
+    assert (table.game.asides, table.turn.state.character("Mr Pym").regard) == ((), 1)
 
 
 async def test_talk_and_questions_are_shown_nothing_that_is_withheld(table, script):
@@ -120,7 +120,7 @@ async def test_another_name_for_someone_here_makes_no_second_person(table, scrip
     script.replies.append("Mr Pym")
     for _ in range(2):
         assert (await talk(table, script, name="the porter")).listener == "Mr Pym"
-    assert [each.names for each in table.turn.state.people] == [("Mr Pym", "the porter")]
+    assert [each.names for each in table.turn.state.characters] == [("Mr Pym", "the porter")]
 
 
 async def test_talkers_wait_in_line_and_an_answer_that_comes_too_late_is_not_kept(table, script):
@@ -165,7 +165,7 @@ async def test_undo_takes_back_a_correction_first_and_never_a_free_move(table, s
     await Moves(table, ANN).undo()
     assert (table.turn.number, "hat" in labelled(table.turn.state.inventory)) == (1, False)
     await Moves(table, ANN).undo()
-    assert (table.turn.number, table.turn.state.moves_used) == (0, {"Oswin": 1})
+    assert (table.turn.number, table.turn.state.signatures_used) == (0, {"Oswin": 1})
 
 
 async def test_retelling_or_rewording_a_scene_plays_what_followed_it_once(table):
@@ -214,7 +214,7 @@ async def test_someone_whom_the_narrator_brings_in_is_tracked(table, script):
     met = "met: Ida, the cleaner\nmet: none\nmet: Hedda\nmet: Pym\nmet: The ghost"
     script.replies.append(reply("Ida clanks past Pym and Hedda with a bucket.", met))
     await play(table)
-    assert [(each.name, each.about) for each in table.turn.state.people[1:]] == [("Ida", "the cleaner")]
+    assert [(each.name, each.about) for each in table.turn.state.characters[1:]] == [("Ida", "the cleaner")]
 
 
 @pytest.mark.parametrize("answers", [True, False])
@@ -235,7 +235,7 @@ async def test_only_a_trusted_model_can_take_offence(tmp_path, script, trusted, 
         tables.services.trust_model = trusted
         table = await begin(tables, STORY)
         await talk(table, script, "Get out. [offended]")
-        assert table.turn.state.person("Mr Pym").regard == regard
+        assert table.turn.state.character("Mr Pym").regard == regard
 
 
 async def test_an_answer_given_as_mature_makes_the_game_mature(table, script):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from bot.game.course.course import Course
 from bot.game.play import voting
-from bot.game.rules.goals import Course
 from bot.library.parsing.scenario_file import read_scenario
 from bot.narrator import plan_text, wanted
 from bot.narrator.replies import checks

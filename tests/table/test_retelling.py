@@ -5,10 +5,10 @@ import pytest
 from bot.game.game import Actor
 from bot.game.play import voting
 from bot.table.moves import Moves
-from tests.campaign.playing import take
 from tests.stories import CRYPT, narrator
 from tests.support.game_states import CY, DEE
 from tests.support.table_fixture import ANN, BOB, table_fixture  # noqa: F401
+from tests.table.campaigns.playing import take
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.export.render import export
-from bot.game.plot import Character, Fact
+from bot.game.plot import SceneCharacter, SceneText
 from bot.game.scenario import Flag
 from bot.table.facades.views import Views
 from tests.stories import HEIST
@@ -19,8 +19,8 @@ MYSTERY = HEIST.but(
         changed(hero, about=f"{hero.name} snores.", belongings=(f"{hero.role} badge",)) for hero in HEIST.heroes
     ),
     scenes=(
-        LOBBY.but(truth=(*LOBBY.truth, *(Fact(text=text, when={flag: True}) for flag, text in GUILT.items()))),
-        CELLAR.but(truth=(Fact(text="The third step is rotten."),), people=(Character(name="Old Nan"),)),
+        LOBBY.but(truth=(*LOBBY.truth, *(SceneText(text=text, when={flag: True}) for flag, text in GUILT.items()))),
+        CELLAR.but(truth=(SceneText(text="The third step is rotten."),), people=(SceneCharacter(name="Old Nan"),)),
         *LATER,
     ),
 )

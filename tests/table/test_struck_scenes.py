@@ -1,14 +1,18 @@
 """A struck scene is gone at once, even if it is never retold."""
 
+import asyncio
+
 import pytest
 
 from bot.export import render, save_load
 from bot.export.save_format import read_save, write_save
 from bot.game.play import revision
+from bot.memory.summariser import Summariser
 from bot.narrator.chapters import MOST_TURNS
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.table.registry import Tables
+from tests.conftest import eventually
 from tests.scripted_server import Status
 from tests.stories import is_summary
 from tests.support.table_fixture import ANN, QUIET, prompt_of
@@ -25,7 +29,7 @@ async def told(table_fixture, script, turns):
     script.answer = lambda body: "" if is_summary(body) else REPLY
     await table_fixture.play(table)
     script.answer = lambda body: "Nobody." if "Question: " in prompt_of(body) else Status(400)
-    assert "Zanzibar" in str(table.turn.choices) and "Zanzibar" in str(table.turn.state.people)
+    assert "Zanzibar" in str(table.turn.choices) and "Zanzibar" in str(table.turn.state.characters)
     return table
 
 
@@ -50,6 +54,28 @@ async def test_nothing_that_players_can_read_holds_a_struck_scene(table_fixture,
     assert "Zanzibar" not in await table_fixture.asked(table, "Who gave Ann the jade whistle?")
     assert "Zanzibar" not in await exported(table)
     await Moves(table, ANN).stop(shelve=False)
+    assert "Zanzibar" not in await exported(table)
+
+
+async def test_a_summary_that_was_being_written_does_not_keep_a_struck_scene(table_fixture, script, monkeypatch):
+    written, struck, next_chapter = asyncio.Event(), asyncio.Event(), Summariser.next_chapter
+
+    async def slowly(*args):
+        if chapter := await next_chapter(*args):
+            written.set()
+            await struck.wait()
+        return chapter
+
+    monkeypatch.setattr(Summariser, "next_chapter", slowly)
+    table = await table_fixture.start()
+    for _ in range(MOST_TURNS - 1):
+        await table_fixture.play(table)
+    await table_fixture.play(table, scene=SCENE, settle=False)
+    await written.wait()
+    script.answer = lambda body: "" if is_summary(body) else Status(400)
+    await Moves(table, ANN).strike()
+    struck.set()
+    await eventually(lambda: not table._tasks.is_busy("chapters"))
     assert "Zanzibar" not in await exported(table)
 
 

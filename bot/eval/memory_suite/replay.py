@@ -1,6 +1,7 @@
 """Feeding a fixed story through the real store, context builder and summariser. The slow summaries are kept."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -9,15 +10,34 @@ from bot.eval.memory_suite import baselines
 from bot.eval.memory_suite.story import Story
 from bot.eval.scores import with_progress
 from bot.game.game import Game
-from bot.game.players import Person
+from bot.game.person import Person
 from bot.game.settings import Settings
 from bot.game.turn import Turn
+from bot.llm.client.dialects.openai import estimate
 from bot.llm.client.info import ServerInfo
+from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import Priority
 from bot.memory.context import ContextBuilder
 from bot.memory.summariser import Summariser
 from bot.narrator.chapters import Chapter
+from bot.narrator.request import Message
 from bot.table.services import Services
+
+
+class NoNarrator(ModelServer):
+    """Gives prompts a context to fit, and estimates their length. It contacts nothing."""
+
+    def __init__(self, context: int) -> None:
+        super().__init__("http://localhost")
+        self._context = context
+
+    async def connect(self) -> ServerInfo:
+        return ServerInfo(
+            "openai", "none", self._context, "none", 1, 0, keeps_caches=True, grammar=False, metered=False
+        )
+
+    async def count(self, messages: Sequence[Message]) -> int:
+        return estimate(messages)
 
 
 class Summaries(BaseModel):

@@ -7,7 +7,7 @@ from importlib import resources
 from typing import Literal
 
 from bot.game.base import Frozen
-from bot.game.rules.goals import first_state
+from bot.game.course.course import first_state
 from bot.game.scenario import Choice, Scenario
 from bot.game.turn import Act, Option, Plan, Turn
 
@@ -66,7 +66,7 @@ class Story(Frozen):
         return Scenario(title=self.title, system_prompt=self.system_prompt, opening=self.opening, choices=choices)
 
     def turns(self, last: int) -> list[Turn]:
-        """From the opening to turn `last`. A longer telling begins with the shorter one."""
+        """The turns from the opening to turn `last`. A longer telling begins with the shorter one."""
         filler = _Filler.model_validate_json((_FILES / "filler.json").read_bytes())
         chance, state, extras = random.Random(self.title), first_state(self.scenario, ""), self._extras(last)
 

@@ -30,7 +30,7 @@ def keep_track(before: Game, game: Game) -> Game:
 
 
 def lower(game: Game) -> Game:
-    """For a game whose channel is no longer age-restricted."""
+    """The game rated teen, once its channel is no longer age-restricted."""
     if game.settings.rating != "mature":
         return game
     note = "This channel is no longer age-restricted, so the story is now rated teen."

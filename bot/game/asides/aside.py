@@ -11,9 +11,9 @@ from pydantic import Field
 
 from bot.game import matching
 from bot.game.base import Frozen, Name
+from bot.game.course.course import Course
 from bot.game.errors import Refused
-from bot.game.players import Person, Speech
-from bot.game.rules.goals import Course
+from bot.game.person import Person, Speech
 from bot.game.settings import MAX_SEATS
 from bot.game.story import effects
 from bot.game.story.effects import AnyEffect, Clue, Context, Effect, Tell

@@ -11,14 +11,14 @@ from pydantic import Field
 from bot.game import matching
 from bot.game.asides.aside import Aside, Situation
 from bot.game.base import Label, Line, Name
+from bot.game.course import presence
 from bot.game.errors import Refused
-from bot.game.players import Speech, tidy
-from bot.game.rules import company
-from bot.game.story import items, people
+from bot.game.person import Speech, tidy
+from bot.game.story import characters, items
+from bot.game.story.characters import REGARD, Character
 from bot.game.story.effects import Context, Meet
 from bot.game.story.heroes import FULL_HEALTH
 from bot.game.story.items import Held, Item
-from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
 
 MOST_CORRECTIONS = 30
@@ -194,7 +194,7 @@ class RemoveCharacter(Correction):
 
     @staticmethod
     def details(now: Situation) -> tuple[Detail, ...]:
-        return (Detail("Who?", choices={each.name: each.name for each in company.present(now.course, now.state)}),)
+        return (Detail("Who?", choices={each.name: each.name for each in presence.present(now.course, now.state)}),)
 
     @classmethod
     def checked(cls, now: Situation, subject: str, value: str) -> Self:
@@ -202,7 +202,7 @@ class RemoveCharacter(Correction):
         return cls(by=now.by, who=known.id, name=known.name)
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        if (known := state.person(self.who)) is None:
+        if (known := state.character(self.who)) is None:
             return None
         return state.knowing(known.but(gone=known.gone or known.scene == state.scene)), self
 
@@ -220,7 +220,7 @@ class SetRegard(Correction):
 
     @staticmethod
     def details(now: Situation) -> tuple[Detail, ...]:
-        who = Detail("Who?", choices={each.name: each.name for each in reversed(now.state.people)})
+        who = Detail("Who?", choices={each.name: each.name for each in reversed(now.state.characters)})
         return who, Detail("They are", choices={word: word.capitalize() for word in REGARD.values()})
 
     @classmethod
@@ -232,7 +232,7 @@ class SetRegard(Correction):
         return cls(by=now.by, who=known.id, name=known.name, regard=level)
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        return (state.knowing(known.but(regard=self.regard)), self) if (known := state.person(self.who)) else None
+        return (state.knowing(known.but(regard=self.regard)), self) if (known := state.character(self.who)) else None
 
     @property
     def deed(self) -> str:
@@ -364,9 +364,9 @@ def _rolling_hero(now: Situation, typed: str) -> str:
     return _hero(now, typed)
 
 
-def _known(now: Situation, typed: str) -> Acquaintance:
-    if len(found := people.meant(typed, now.state.people)) != 1:
-        raise Refused(f"The party has met: {', '.join(each.name for each in now.state.people) or 'nobody'}.")
+def _known(now: Situation, typed: str) -> Character:
+    if len(found := characters.meant(typed, now.state.characters)) != 1:
+        raise Refused(f"The party has met: {', '.join(each.name for each in now.state.characters) or 'nobody'}.")
     return found[0]
 
 

@@ -8,16 +8,16 @@ from pydantic import Field
 from bot.game import matching
 from bot.game.asides.aside import Aside, Situation, hero_meant
 from bot.game.base import Name
+from bot.game.course import presence, signatures
+from bot.game.course.course import is_plot_item
 from bot.game.errors import Refused
-from bot.game.players import Speech, tidy
-from bot.game.rules import company, signatures
-from bot.game.rules.goals import is_plot_item
+from bot.game.person import Speech, tidy
 from bot.game.scenario import Scenario, Usable
-from bot.game.story import items, people
+from bot.game.story import characters, items
+from bot.game.story.characters import Character
 from bot.game.story.effects import Context, Cure, Heal, Regard
 from bot.game.story.heroes import FULL_HEALTH, Hero, Power, Signature
 from bot.game.story.items import Held, Item
-from bot.game.story.people import Acquaintance
 from bot.game.story.state import State, Support
 
 MOST_FREE_MOVES = 8
@@ -187,7 +187,9 @@ class UseSignature(FreeMove):
         return use.but(friend=hero if move.does == "reroll" and now.everyone_acts else None)
 
     def apply(self, state: State, context: Context) -> tuple[State, Self]:
-        state = state.but(moves_used=state.moves_used | {self.hero: state.moves_used.get(self.hero, 0) + 1})
+        state = state.but(
+            signatures_used=state.signatures_used | {self.hero: state.signatures_used.get(self.hero, 0) + 1}
+        )
         if self.does in ("reroll", "shield"):
             state = state.but(support=(*state.support, Support(hero=self.hero, kind=self.does, friend=self.friend)))
         return self._with_effects(state, context, self.effects)
@@ -225,11 +227,11 @@ class Talk(Aside):
             raise Refused("You have had your exchanges for now. The next scene brings more.")
 
     @classmethod
-    def addressed(cls, now: Situation, name: str, narration: str) -> Acquaintance | None:
+    def addressed(cls, now: Situation, name: str, narration: str) -> Character | None:
         """Whom a name means. None where only the last scene has it, so that it may be anyone or anything."""
         cls.require_open(now)
-        here, is_told = company.present(now.course, now.state), matching.names(narration, name)
-        found = people.meant(name, here) or (people.meant(name, now.state.people) if is_told else [])
+        here, is_told = presence.present(now.course, now.state), matching.names(narration, name)
+        found = characters.meant(name, here) or (characters.meant(name, now.state.characters) if is_told else [])
         if len(found) == 1 and not found[0].gone:
             return found[0]
         is_hero = any(matching.names(name, hero.name) for hero in now.party)
@@ -239,13 +241,13 @@ class Talk(Aside):
         raise nobody_called(now, several=len(found) > 1)
 
     @classmethod
-    def checked(cls, now: Situation, to: Acquaintance, alias: str | None, words: str, answer: str, regard: int) -> Self:
+    def checked(cls, now: Situation, to: Character, alias: str | None, words: str, answer: str, regard: int) -> Self:
         cls.require_open(now)
         talk = cls(by=now.by, hero=now.name, who=to.id, listener=to.name, alias=alias, answer=answer)
         return talk.but(said=_words(now, words), effects=(Regard(regard=to.name, by=regard),))
 
     def apply(self, state: State, context: Context) -> tuple[State, Self]:
-        known = state.person(self.who) or Acquaintance.called(self.listener).but(place=state.location)
+        known = state.character(self.who) or Character.called(self.listener).but(place=state.location)
         state = state.knowing(known.also_called(*filter(None, [self.alias])).but(scene=state.scene, gone=False))
         hero = self.hero or ""
         state = state.but(exchanges=state.exchanges | {hero: state.exchanges.get(hero, 0) + 1})
@@ -263,7 +265,7 @@ class Talk(Aside):
 
 
 def nobody_called(now: Situation, *, several: bool = False) -> Refused:
-    here = ", ".join(each.name for each in company.present(now.course, now.state))
+    here = ", ".join(each.name for each in presence.present(now.course, now.state))
     who = "Several people here go" if several else "Nobody here goes"
     return Refused(f"{who} by that name.{f' You can talk to {here}.' if here else ''}")
 

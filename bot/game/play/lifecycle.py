@@ -3,13 +3,13 @@
 from typing import Any
 
 from bot.game.asides.free_moves import Talk
+from bot.game.course.course import first_state
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
-from bot.game.notes import Part
+from bot.game.notes import Piece
+from bot.game.person import Person, tidy
 from bot.game.play import seating, voting
 from bot.game.play.campaign import hooks
-from bot.game.players import Person, tidy
-from bot.game.rules.goals import first_state
 from bot.game.scenario import PLAIN_CHOICES, Scenario
 from bot.game.settings import MAX_NOTE, VOTING_SECONDS, Settings
 from bot.game.turn import Plan, Turn
@@ -114,7 +114,7 @@ def stop(game: Game, actor: Actor, now: float, *, shelve: bool) -> Game:
     return close_down(game, "{} {} the game.", actor.person, "shelved" if shelve else "ended", shelve=shelve)
 
 
-def close_down(game: Game, why: str, *blanks: Part, shelve: bool) -> Game:
+def close_down(game: Game, why: str, *blanks: Piece, shelve: bool) -> Game:
     if shelve and game.status == "playing":
         return game.but(status="shelved").noting(why, *blanks)
     # A struck scene stays struck, though it is never retold.

@@ -10,12 +10,13 @@ from pydantic import ValidationError
 
 from bot.game.asides.aside import Aside, Situation
 from bot.game.asides.corrections import KINDS, Correction, SetGoal, SetScene
+from bot.game.course import presence
+from bot.game.course.course import Course
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
+from bot.game.person import MAX_ACTION
 from bot.game.play import voting
-from bot.game.players import MAX_ACTION
-from bot.game.rules import company, resolution
-from bot.game.rules.goals import Course
+from bot.game.rules import resolution
 from bot.game.scenario import Control, Scenario
 from bot.game.story.effects import Context
 from bot.game.story.state import State
@@ -27,7 +28,7 @@ _TELL_IT = Control(label="Correction", instruction="Tell briefly how this comes 
 def _replayed(game: Game, scenario: Scenario, head: Turn) -> tuple[State, tuple[Aside, ...]]:
     """The state after the game's asides, and those that could happen."""
     course, happened = Course(scenario, game.settings), []
-    state = company.introduced(course, head.state)
+    state = presence.introduced(course, head.state)
     for aside in game.asides:
         party = {hero.name: hero for hero in (*game.heroes, *head.plan.party, *aside.newcomers)}
         if result := aside.apply(
@@ -58,7 +59,7 @@ def situation(game: Game, scenario: Scenario, state: State, actor: Actor) -> Sit
     course, seat = Course(scenario, game.settings), game.seat_of(actor.person.id)
     return Situation(
         course=course,
-        state=company.introduced(course, state),
+        state=presence.introduced(course, state),
         party=game.party,
         lead=game.ballot.lead if game.ballot else None,
         players=len(game.active),

@@ -5,9 +5,9 @@ from typing import Literal
 from bot.game.asides.free_moves import Talk
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
+from bot.game.person import Person
 from bot.game.play import replay, seating, voting
 from bot.game.play.lifecycle import require_playing
-from bot.game.players import Person
 from bot.game.scenario import Scenario
 from bot.game.turn import Turn
 

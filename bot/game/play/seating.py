@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from bot.game.errors import Refused
 from bot.game.game import NOBODY, Game, Seat
-from bot.game.play import extras
-from bot.game.players import Person
+from bot.game.person import Person
+from bot.game.play import dice_and_heroes
 from bot.game.scenario import Scenario
 from bot.game.story.heroes import Hero
 
@@ -77,26 +77,26 @@ def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = Non
     others, own = _taken(game, scenario, person.id), former or game.own_hero(person.id)
     if hero is None and own and own.hero and own.hero.name.casefold() not in others:
         hero = own.hero
-    elif not extras.may_choose_a_hero(scenario, game.settings):
+    elif not dice_and_heroes.may_choose_a_hero(scenario, game.settings):
         hero = None
     elif hero is None:
         hero = ready_made(game, scenario)
     elif hero.name.casefold() in others:
         raise Refused(f"There is already a hero called {hero.name}.")
     if seat:
-        return extras.with_heroes(game.with_seat(seat.but(hero=hero)), scenario)
+        return dice_and_heroes.with_heroes(game.with_seat(seat.but(hero=hero)), scenario)
     if game.status == "lobby" and (game.host.id == NOBODY.id or (_is_blank(game) and not game.seats)):
         game = game.but(host=person)
     seat = Seat(player=person, hero=hero, new=game.status != "lobby" and not former)
     game = game.but(seats=(*game.seats, seat), former=tuple(each for each in game.former if each is not former))
-    game = extras.with_heroes(game, scenario)
+    game = dice_and_heroes.with_heroes(game, scenario)
     hero = game.seats[-1].hero
     return game if game.status == "lobby" else game.noting("{} joined{}.", person, f" as {hero.name}" if hero else "")
 
 
 def _extra_hero(game: Game, scenario: Scenario, taken: Collection[str]) -> Hero | None:
     if game.settings.heroes == "on":
-        return extras.plain_hero(game, scenario)
+        return dice_and_heroes.plain_hero(game, scenario)
     if not scenario.heroes:
         return None
     model = scenario.heroes[len(taken) % len(scenario.heroes)]

@@ -1,15 +1,16 @@
-"""A ballot, from opening to the options it picks."""
+"""A ballot, from opening to the options it picks. A slow one also has a reminder and an early close."""
 
 from collections import Counter
 
+from bot.game import dice
+from bot.game.course.course import Course
 from bot.game.errors import Refused
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.matching import terms
+from bot.game.person import MAX_ACTION, Person, Speech, tidy
 from bot.game.play import seating
-from bot.game.players import MAX_ACTION, Person, Speech, tidy
-from bot.game.rules import aims, dice, offers, resolution, rulings, spotlight
+from bot.game.rules import endings, offers, resolution, rulings, spotlight
 from bot.game.rules.endings import ending_for
-from bot.game.rules.goals import Course
 from bot.game.rules.resolution import Pick
 from bot.game.scenario import MAX_OPTIONS, Control, Scenario
 from bot.game.settings import Settings
@@ -20,6 +21,10 @@ from bot.game.turn import Option, Plan, Ruling, Turn, VoteResult
 MAX_SLOW_ACTION = 600
 _CHARACTERS_READ_A_SECOND = 15
 _STAGGERED_HEALTH = 10
+
+
+_GRACE_SECONDS = {"hourly": 300, "daily": 900}
+_REMINDER_SHARE = 0.25
 
 
 def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballot | None:
@@ -184,7 +189,7 @@ def direct(game: Game, scenario: Scenario, head: Turn, person: Person, index: in
 
 
 def is_available(control: Control, course: Course, state: State) -> bool:
-    """With no plot to give up on, moving on is only a note to the narrator."""
+    """Whether a control can be used. With no plot to give up on, moving on is only a note to the narrator."""
     return not (control.gives_up and course.open_goals(state) and course.way_out(state) is None)
 
 
@@ -216,7 +221,7 @@ def say(game: Game, person: Person, text: str) -> Game:
 
 
 def deadline(game: Game) -> float | None:
-    """None unless it is counting down."""
+    """When the vote closes, or None unless it is counting down."""
     ballot = game.ballot
     return ballot.closes_at if ballot and ballot.votes and game.is_voting and not awaits_a_ruling(ballot) else None
 
@@ -264,9 +269,9 @@ def plan_for(game: Game, scenario: Scenario, head: Turn, winner: Option) -> Plan
 
 
 def completed(game: Game, scenario: Scenario, plan: Plan) -> Plan:
-    """With what only the table knows: its asides, and at the end its heroes' aims."""
-    dealt = aims.deal(scenario, game.seed, plan.party if plan.ending else (), game.dealt_aims)
-    return plan.but(asides=game.asides, aims=aims.scored(scenario, dealt, plan.state, plan.party))
+    """The plan with what only the table knows: its asides, and at the end its heroes' aims."""
+    dealt = endings.deal_aims(scenario, game.seed, plan.party if plan.ending else (), game.dealt_aims)
+    return plan.but(asides=game.asides, aims=endings.scored_aims(scenario, dealt, plan.state, plan.party))
 
 
 def _everyone(game: Game, ballot: Ballot, state: State) -> list[Pick]:
@@ -295,3 +300,36 @@ def close(game: Game, scenario: Scenario, head: Turn) -> Game:
         absent=() if ballot.early else tuple(game.undecided),
     )
     return game.but(telling=telling, last_id=telling.id)
+
+
+def with_early_close(game: Game, now: float) -> Game:
+    """The grace is for anyone who wants to change their vote. If that opens the race again, the deadline is back."""
+    if (ballot := game.ballot) is None or game.telling:
+        return game
+    first, second, *_ = [*sorted((ballot.count(option.id) for option in ballot.options), reverse=True), 0, 0]
+    has_a_winner = game.settings.mode == "vote" or game.interlude is not None
+    certain = game.settings.is_slow and has_a_winner and first > second + len(game.undecided)
+    early = (ballot.early or now + _GRACE_SECONDS[game.settings.pace]) if certain and not game.paused else None
+    return game if early == ballot.early else game.but(ballot=ballot.but(early=early))
+
+
+def reminder_at(game: Game) -> float | None:
+    ballot = game.ballot
+    if ballot is None or ballot.deadline is None or ballot.reminded or ballot.early or not game.settings.is_slow:
+        return None
+    return ballot.deadline - _REMINDER_SHARE * game.voting_seconds
+
+
+def remind(game: Game) -> Game:
+    return game.but(ballot=game.ballot.but(reminded=True)) if game.ballot and reminder_at(game) else game
+
+
+def reminder_owed(game: Game) -> float | None:
+    """When the vote closes, if its reminder is due and has not been sent."""
+    if (ballot := game.ballot) is None or not game.is_voting:
+        return None
+    return ballot.closes_at if ballot.reminded and not ballot.reminder_sent else None
+
+
+def reminder_sent(game: Game) -> Game:
+    return game.but(ballot=game.ballot.but(reminder_sent=game.ballot.reminded)) if game.ballot else game

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from bot.game import matching
-from bot.game.rules.goals import effects_of_goals, is_plot_item
+from bot.game.course.course import effects_of_goals, is_plot_item
 from bot.game.scenario import Flag, Scenario
 from bot.game.story import effects
-from bot.game.story.effects import Context, Effect, Gain, Lose, Meet, MeterChange, Move, SetFlag
+from bot.game.story.effects import Arrive, Context, Effect, Gain, Lose, Meet, MeterChange, SetFlag
 from bot.game.story.items import Item
 from bot.game.story.meters import Meter
 from bot.game.story.state import MAX_ITEMS, State
@@ -90,7 +90,7 @@ def _allowed(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> Iterat
                 yield claim
             case Meet() if not any(matching.names(claim.meet, hero.name) for hero in plan.party):
                 yield claim
-            case Move() if may_move(scenario, plan):
+            case Arrive() if may_move(scenario, plan):
                 yield claim
             case SetFlag() if any(flag.name == claim.flag for flag in open_flags(scenario, plan)):
                 yield claim

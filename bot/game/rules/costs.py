@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from bot.game import dice
+from bot.game.course.course import Course, OpenGoal, is_plot_item
 from bot.game.plot import Setback
-from bot.game.rules import dice
-from bot.game.rules.goals import Course, OpenGoal, is_plot_item
 from bot.game.story.effects import Condition, Effect, Harm, Lose, MeterChange, Tell, Time
 from bot.game.story.heroes import Skill
 from bot.game.story.state import State

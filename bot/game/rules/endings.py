@@ -1,11 +1,13 @@
-"""When a story is over. Nothing that the model or a player writes is consulted."""
+"""When a story is over, and whose secret aim was met. Nothing that the model or a player writes is consulted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from bot.game.scenario import PROGRESS, STANDING, Aim, Ending, Scenario
+from bot.game import dice
+from bot.game.scenario import HEALTH, PROGRESS, STANDING, Aim, Ending, Scenario
 from bot.game.settings import Settings
 from bot.game.story.heroes import Hero
 from bot.game.story.state import State
+from bot.game.turn import ScoredAim
 
 _CLOSE = "The story comes to a satisfying close."
 
@@ -55,3 +57,34 @@ def _plain_endings(scenario: Scenario, state: State) -> list[Ending]:
             Ending(title="The Last to Fall", outcome="loss", finale=beaten, at_most={STANDING: 0}),
         ]
     return endings
+
+
+def deal_aims(scenario: Scenario, seed: str, heroes: Iterable[Hero], dealt: Mapping[str, int]) -> dict[str, int]:
+    """Each hero's aim, as its place in the scenario's list. Those that are `dealt` already stay."""
+    places = {}
+    for hero in heroes:
+        own, anyones = ([n for n, aim in enumerate(scenario.aims) if aim.hero == name] for name in (hero.name, None))
+        if fitting := own or anyones:
+            kept = dealt.get(hero.name)
+            places[hero.name] = kept if kept in fitting else dice.pick(fitting, seed, "aim", hero.name)
+    return places
+
+
+def scored_aims(
+    scenario: Scenario, dealt: Mapping[str, int], state: State, party: Sequence[Hero]
+) -> tuple[ScoredAim, ...]:
+    return tuple(
+        ScoredAim(hero=hero.name, text=aim.text, met=_aim_is_met(aim, hero, scenario, state, party))
+        for hero in party
+        if hero.name in dealt and (aim := scenario.aims[dealt[hero.name]])
+    )
+
+
+def _aim_is_met(aim: Aim, hero: Hero, scenario: Scenario, state: State, party: Sequence[Hero]) -> bool:
+    readings = {HEALTH: state.health_of(hero.name)} | readings_of(scenario, state, party)
+    friend = aim.befriends and state.character(aim.befriends)
+    return (
+        holds(aim, readings, state)
+        and (not aim.befriends or bool(friend and friend.regard > 0))
+        and (not aim.holds or any(item.covers(aim.holds) for item in state.belongings_of(hero)))
+    )

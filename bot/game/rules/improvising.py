@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from bot.game.rules import company, route
-from bot.game.rules.goals import MOST_STEPS, Course, is_plot_item
+from bot.game.course import presence, scenes
+from bot.game.course.course import MOST_STEPS, Course, is_plot_item
 from bot.game.scenario import Choice
 from bot.game.story.detours import Detour, Sketch
 from bot.game.story.state import MAX_ITEMS, State
@@ -48,7 +48,7 @@ def foreseen(course: Course, state: State) -> Need | None:
 
 
 def _need(course: Course, state: State, *, arriving: bool) -> Need | None:
-    if (detour := course.detour(state)) is None or (detour.finale and not route.is_bare(course.scenario)):
+    if (detour := course.detour(state)) is None or (detour.finale and not scenes.is_bare(course.scenario)):
         return None
     aim = not (course.scenario.scenes or state.aim or detour.onward is None)
     lacking = aim if detour.finale else not (detour.sketch and detour.sketch.goal)
@@ -74,7 +74,7 @@ def with_answer(course: Course, plan: Plan, answer: Answer) -> Plan:
     state = state.but(detour=detour.but(sketch=sketch), aim=state.aim or answer.aim)
     if plan.new_scene or not state.location:
         state = state.moved_to(course.scene(state).location)
-    return plan.but(state=company.introduced(course, state))
+    return plan.but(state=presence.introduced(course, state))
 
 
 def _merged(detour: Detour, new: Sketch) -> Sketch:

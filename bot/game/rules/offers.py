@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 from typing import NamedTuple, get_args
 
+from bot.game import dice
+from bot.game.course.course import Course, OpenGoal, plot_items
 from bot.game.plot import Risk
-from bot.game.rules import dice, rulings
-from bot.game.rules.goals import Course, OpenGoal, plot_items
+from bot.game.rules import rulings
 from bot.game.scenario import MAX_OPTIONS, Choice
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import Item

@@ -6,12 +6,14 @@ Only an action for an open goal earns steps, and every turn ticks the clock. A s
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.game.players import Speech
-from bot.game.rules import company, costs, dice, rulings, spotlight
-from bot.game.rules.dice import Roll
+from bot.game import dice
+from bot.game.course import presence
+from bot.game.course.course import MOST_STEPS, Course, OpenGoal
+from bot.game.course.scenes import Stop
+from bot.game.dice import Roll
+from bot.game.person import Speech
+from bot.game.rules import costs, rulings, spotlight
 from bot.game.rules.endings import ending_for
-from bot.game.rules.goals import MOST_STEPS, Course, OpenGoal
-from bot.game.rules.route import Stop
 from bot.game.story import effects
 from bot.game.story.effects import Condition, Context, Effect, Give, Harm, Heal, Lose, Shielded, Step, Time
 from bot.game.story.heroes import LIGHTER_WOUNDS, Hero
@@ -38,7 +40,7 @@ def resolve(
     lead: str | None = None,
     said: tuple[Speech, ...] = (),
 ) -> Plan:
-    plan = Plan(said=said, party=party, lead=lead, state=company.introduced(course, state))
+    plan = Plan(said=said, party=party, lead=lead, state=presence.introduced(course, state))
     if ending := ending_for(course.scenario, course.settings, state, party):
         return plan.but(acts=tuple(Act(option=pick.option) for pick in picks[:1]), ending=ending)
     picks = [pick._replace(option=rulings.with_secrets(course, state, party, pick.option)) for pick in picks]
@@ -55,7 +57,7 @@ def decree(course: Course, plan: Plan, option: Option, *, goal: OpenGoal | None 
     """The host completes a goal, or else moves the party to a scene. It takes no time and no roll."""
     picks = [Pick(option, None)]
     turn = _Resolution(
-        course, plan.but(acts=(Act(option=option),), state=company.introduced(course, plan.state)), picks
+        course, plan.but(acts=(Act(option=option),), state=presence.introduced(course, plan.state)), picks
     )
     if goal:
         turn.complete(goal)
@@ -66,7 +68,7 @@ def decree(course: Course, plan: Plan, option: Option, *, goal: OpenGoal | None 
 
 def _finish(course: Course, plan: Plan, picks: Sequence[Pick]) -> Plan:
     luck = dice.fork(plan.state.luck, *sorted(pick.option.id for pick in picks))
-    plan = plan.but(state=company.introduced(course, plan.state).but(luck=luck, progress=course.progress(plan.state)))
+    plan = plan.but(state=presence.introduced(course, plan.state).but(luck=luck, progress=course.progress(plan.state)))
     if ending := ending_for(course.scenario, course.settings, plan.state, plan.party):
         return plan.but(ending=ending, twist=None)
     return plan

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import chain
 
+from bot.game import dice
+from bot.game.course.course import Course, OpenGoal, is_plot_item
 from bot.game.matching import has_key, terms
 from bot.game.plot import Way
-from bot.game.rules import dice
-from bot.game.rules.goals import Course, OpenGoal, is_plot_item
 from bot.game.scenario import Choice
 from bot.game.story.heroes import SECOND_SKILL, Hero
 from bot.game.story.items import Item

@@ -20,7 +20,7 @@ def after(state: State, party: Sequence[Hero], acting: Iterable[str | None]) -> 
 
 
 def next_lead(plan: Plan, state: State, party: Sequence[Hero]) -> str | None:
-    """Of those standing, the one who has acted least. Ties go round the table."""
+    """The standing hero who has acted least. Ties go round the table."""
     names, turns = [hero.name for hero in party], _turns(state, party)
     start = names.index(plan.lead) + any(act.hero == plan.lead for act in plan.acts) if plan.lead in names else 0
     standing = (name for name in names[start:] + names[:start] if state.health_of(name) > 0)

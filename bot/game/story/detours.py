@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from bot.game.base import Frozen, Label, Line, Name, Note
+from bot.game.base import Frozen, Label, Line, Name, Paragraph
 from bot.game.story.items import ItemText
 
 
@@ -10,7 +10,7 @@ class Sketch(Frozen):
     """The model's words for a scene. The engine sets its steps and rewards, so no answer can bend the rules."""
 
     place: Label | None = None
-    setting: Note | None = None
+    setting: Paragraph | None = None
     person: Name | None = None
     about: Line | None = None
     goal: Line | None = None

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, Union
 from pydantic import Discriminator, Field, Tag
 from pydantic.json_schema import SkipJsonSchema
 
-from bot.game.base import Amount, Conditional, Label, Line, Name, Note
+from bot.game.base import Amount, Conditional, Label, Line, Name, Paragraph
+from bot.game.story.characters import REGARD, Character
 from bot.game.story.heroes import FULL_HEALTH, Hero
 from bot.game.story.items import Count, Held, Item, ItemText
 from bot.game.story.meters import Meter
-from bot.game.story.people import REGARD, Acquaintance
 from bot.game.story.state import State
 
 _HARD_BLOW = 20
@@ -82,7 +82,7 @@ class Effect(Conditional):
 
 
 class Tell(Effect):
-    tell: Note
+    tell: Paragraph
     """Something that the narrator is to tell."""
 
     def cue(self, state: State) -> str:
@@ -259,8 +259,8 @@ class Meet(Effect):
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
         """With the id of someone known, it gives them another name. That is no meeting if they are here already."""
-        old = state.person(self.meet) or state.person(self.who or "")
-        new = old or Acquaintance.called(self.meet).but(place=state.location)
+        old = state.character(self.meet) or state.character(self.who or "")
+        new = old or Character.called(self.meet).but(place=state.location)
         about = (new.about or self.about) if self.who else (self.about or new.about)
         new = new.also_called(self.meet).but(about=about, scene=state.scene, gone=False)
         return None if new == old else (state.knowing(new), self if self.who else self.but(meet=new.name))
@@ -286,7 +286,7 @@ class Depart(Effect):
     """Someone who leaves the scene."""
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        if (person := state.person(self.depart)) is None or person.gone or person.scene != state.scene:
+        if (person := state.character(self.depart)) is None or person.gone or person.scene != state.scene:
             return None
         return state.knowing(person.but(gone=True)), self.but(depart=person.name)
 
@@ -305,7 +305,7 @@ class Regard(Effect):
     """Steps along hostile, wary, neutral, friendly and devoted."""
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        if (person := state.person(self.regard)) is None:
+        if (person := state.character(self.regard)) is None:
             return None
         if (after := max(min(REGARD), min(max(REGARD), person.regard + self.by))) == person.regard:
             return None
@@ -333,7 +333,7 @@ class Step(Effect):
 
 
 class Clue(Effect):
-    clue: Note
+    clue: Paragraph
     """A fact that the party learns. The card prints it as written, and the journal keeps it."""
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
@@ -381,7 +381,7 @@ class MeterChange(Effect):
         return {"meter": self.meter}
 
 
-class Move(Effect):
+class Arrive(Effect):
     move: Label
     """The place where the party now is."""
 

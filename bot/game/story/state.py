@@ -6,10 +6,10 @@ from typing import Literal
 
 from bot.game.base import Frozen, Line, Name
 from bot.game.story import items
+from bot.game.story.characters import LEFT_BEHIND, MAX_CHARACTERS, Character
 from bot.game.story.detours import Detour
 from bot.game.story.heroes import FULL_HEALTH, Hero
 from bot.game.story.items import Held, Item
-from bot.game.story.people import LEFT_BEHIND, MAX_PEOPLE, Acquaintance
 
 MAX_ITEMS = 20
 """The narrator's claims stop here. What the plot gives is never refused."""
@@ -41,12 +41,12 @@ class State(Frozen):
     flags: tuple[str, ...] = ()
     """Secret, since a mystery's answer is one."""
     clues: tuple[str, ...] = ()
-    people: tuple[Acquaintance, ...] = ()
+    characters: tuple[Character, ...] = ()
     acted: dict[str, int] = {}
     """How many turns each hero has had, for those who were at the table for the last one."""
     played: tuple[Name, ...] = ()
     """Every hero who has been at the table for a turn."""
-    moves_used: dict[str, int] = {}
+    signatures_used: dict[str, int] = {}
     """How often each hero has used their signature move."""
     aim: Line | None = None
     """What wins a story whose scenario does not say."""
@@ -116,17 +116,19 @@ class State(Frozen):
             routes = (*routes, (self.location, place))[-_MAX_ROUTES:]
         return self.but(location=place, routes=routes)
 
-    def person(self, name: str) -> Acquaintance | None:
+    def character(self, name: str) -> Character | None:
         """Whoever has this id or goes by just this name, as an author's effects refer to them."""
-        by_name = (each for each in self.people if each.goes_by(name))
-        return next(chain((each for each in self.people if each.id == name), by_name), None)
+        by_name = (each for each in self.characters if each.goes_by(name))
+        return next(chain((each for each in self.characters if each.id == name), by_name), None)
 
-    def knowing(self, person: Acquaintance) -> "State":
+    def knowing(self, person: Character) -> "State":
         """When there are too many, the party forgets the earliest who made no impression."""
-        if old := self.person(person.id):
-            return self.but(people=tuple(person if each is old else each for each in self.people))
-        forgotten = min(self.people, key=lambda each: bool(each.regard)) if len(self.people) >= MAX_PEOPLE else None
-        return self.but(people=(*(each for each in self.people if each is not forgotten), person))
+        if old := self.character(person.id):
+            return self.but(characters=tuple(person if each is old else each for each in self.characters))
+        forgotten = (
+            min(self.characters, key=lambda each: bool(each.regard)) if len(self.characters) >= MAX_CHARACTERS else None
+        )
+        return self.but(characters=(*(each for each in self.characters if each is not forgotten), person))
 
     def rested(self) -> "State":
         return self.but(helped=(), exchanges={})
@@ -135,5 +137,7 @@ class State(Frozen):
         state = self.rested().but(scene=scene, steps={}, goals_done=(), ways_taken=(), twists_told=(), scene_turns=0)
         if detour:
             # It shares its number with the scene before, whose people stay behind.
-            state = state.but(people=tuple(each.but(scene=min(each.scene, LEFT_BEHIND)) for each in self.people))
+            state = state.but(
+                characters=tuple(each.but(scene=min(each.scene, LEFT_BEHIND)) for each in self.characters)
+            )
         return state.but(detour=detour, conditions={}, support=())

@@ -73,7 +73,7 @@ class Form(NamedTuple):
     """There is no scenario without these."""
 
     def after(self, answers: Answers) -> "Form":
-        """With the earlier answers in place of `{Label}`, since a small context may no longer hold them."""
+        """The form with earlier answers in place of `{Label}`, since a small context may no longer hold them."""
 
         def named(text: str) -> str:
             return _EARLIER_ANSWER.sub(lambda label: answers.get(label[1], f"the {label[1].lower()}"), text)
@@ -125,12 +125,12 @@ def with_spares(rows: Rows, most: int) -> Rows:
 
 
 def as_command(answer: str) -> str:
-    """As a ballot or a list of goals shows it, with no full stop and no quotation marks around it."""
+    """A text as a ballot or a list of goals shows it, with no full stop and no quotation marks around it."""
     return re.sub(r'^["“]([^"“”]+)["”]\.?$', r"\1", answer).rstrip(".。 ") or answer
 
 
 def distinct(things: Iterable[T], text: Callable[[T], str]) -> tuple[T, ...]:
-    """Without those that the model has written already."""
+    """The answers without those that the model has written already."""
     kept: list[T] = []
     for thing in things:
         if not repeats(text(thing), map(text, kept)):

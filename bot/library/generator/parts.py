@@ -65,7 +65,7 @@ class Sheet(NamedTuple):
     boxes: tuple[Box, ...]
 
 
-class Part(NamedTuple):
+class DraftPart(NamedTuple):
     title: str
     sheets: tuple[Sheet, ...]
     form: Form | None = None
@@ -84,10 +84,10 @@ def _form_with(label: str) -> Form:
     return next(form for form in FORMS if any(blank.label == label for blank in form.blanks))
 
 
-def _of_the_world(title: str, *boxes: Box) -> Part:
+def _of_the_world(title: str, *boxes: Box) -> DraftPart:
     blanks = tuple(blank for blank in FORMS[0].blanks if any(box.label == blank.label for box in boxes))
     form = FORMS[0]._replace(task="Write this part of the adventure afresh.", blanks=blanks, essential=())
-    return Part(title, (Sheet(title, boxes),), form)
+    return DraftPart(title, (Sheet(title, boxes),), form)
 
 
 def _goal(act: str, title: str, prefix: str = "", *, required: bool = True) -> tuple[Box, Box]:
@@ -101,7 +101,7 @@ def _side_goal(act: str, title: str) -> Box:
     return _one(title, f"Act {act} side goal", group=f"goals {act}")
 
 
-def _scene(act: str, title: str, goals: tuple[Box, ...], *more: Sheet) -> Part:
+def _scene(act: str, title: str, goals: tuple[Box, ...], *more: Sheet) -> DraftPart:
     scene = _sheet(
         "Place, people and twists",
         _one("Place", "Place" if act == "1" else f"Act {act} place"),
@@ -110,7 +110,7 @@ def _scene(act: str, title: str, goals: tuple[Box, ...], *more: Sheet) -> Part:
         _one("A hidden truth", f"Act {act} truth"),
         Box("Twists", plot.twist_rows(act), group="twists"),
     )
-    return Part(f"Scene {act}: {title}", (scene, Sheet("Goals", goals), *more), _form_with(f"Act {act} scene"))
+    return DraftPart(f"Scene {act}: {title}", (scene, Sheet("Goals", goals), *more), _form_with(f"Act {act} scene"))
 
 
 def _endings(title: str, *labels: str) -> Sheet:
@@ -133,7 +133,7 @@ _PARTS = {
         _one("Looks and manner", "Enemy detail"),
         _one("The enemy's secret", "Secret"),
     ),
-    "opening": Part(
+    "opening": DraftPart(
         "Opening",
         (
             _sheet("Opening", _one("Opening", "Scene", required=True)),
@@ -144,7 +144,7 @@ _PARTS = {
         ),
         _form_with("Scene"),
     ),
-    "heroes": Part(
+    "heroes": DraftPart(
         "Heroes",
         (
             _sheet(
@@ -187,12 +187,14 @@ _PARTS = {
         ),
         _sheet("The enemy's moves", *(_one(f"The enemy's {move}", f"Act 4 {move}") for move in plot.MOVES)),
     ),
-    "endings": Part(
+    "endings": DraftPart(
         "Endings",
         (_endings("Victory and defeat", "Victory", "Defeat"), _endings("Better endings", "Shared victory", "Peace")),
         _form_with("Victory"),
     ),
-    "lore": Part("Lore", (_sheet("Lore", Box("Lore", outline.LORE_ROWS, ("name", "detail"))),), _form_with("Person")),
+    "lore": DraftPart(
+        "Lore", (_sheet("Lore", Box("Lore", outline.LORE_ROWS, ("name", "detail"))),), _form_with("Person")
+    ),
 }
 
 
@@ -202,15 +204,15 @@ def note_pages(answers: Answers) -> dict[str, str]:
     return {f"{NOTES} {number}": page for number, page in enumerate(pages, 1)}
 
 
-def parts(answers: Answers) -> dict[str, Part]:
-    """By the key that buttons hold."""
+def parts(answers: Answers) -> dict[str, DraftPart]:
+    """A draft's parts, by the key that buttons hold."""
     boxes = [_one(label) for label in note_pages(answers)]
     runs = [tuple(boxes[start : start + _BOXES]) for start in range(0, len(boxes), _BOXES)]
     sheets = (Sheet(NOTES if len(runs) == 1 else f"{NOTES}, part {n}", run) for n, run in enumerate(runs, 1))
-    return _PARTS | {"notes": Part("Your notes", tuple(sheets))}
+    return _PARTS | {"notes": DraftPart("Your notes", tuple(sheets))}
 
 
-def part_of(answers: Answers, key: str) -> Part:
+def part_of(answers: Answers, key: str) -> DraftPart:
     if (part := parts(answers).get(key)) is None:
         raise Refused("The draft has no such part.")
     return part

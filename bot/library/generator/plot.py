@@ -6,7 +6,7 @@ Act 4 has the foe, against whom the friend helps, and with whom the secret lets 
 
 from collections.abc import Iterable, Iterator
 
-from bot.game.plot import END, Character, Fact, Goal, Scene, Setback, Way
+from bot.game.plot import END, Goal, Scene, SceneCharacter, SceneText, Setback, Way
 from bot.game.scenario import Flag
 from bot.game.story.effects import Clue, Condition, Effect, Gain, Harm, SetFlag, Tell, Time
 from bot.library.generator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
@@ -128,7 +128,7 @@ def scenes(answers: Answers) -> tuple[Scene, ...]:
 
 
 def flags(plot: Iterable[Scene], answers: Answers) -> tuple[Flag, ...]:
-    """Those that can be earned."""
+    """The flags that can be earned."""
     meanings = {FRIEND: answers.get("Act 1 thanks")}
     earned = _flags_set(goal for scene in plot for goal in scene.goals)
     return tuple(Flag(name=name, meaning=meanings.get(name)) for name in (FRIEND, SECRET, PEACE) if name in earned)
@@ -192,13 +192,13 @@ def _scenes(answers: Answers, acts: dict[str, list[Goal]]) -> Iterator[Scene]:
         told += twists
         truth = [answers.get(f"Act {act} truth"), answers.get("Secret") if act == "4" else None]
         named = [*people_rows(act), *[("Enemy", "Enemy detail")] * (act == "4")]
-        people = (Character(name=answers[who], about=answers.get(about)) for who, about in named if who in answers)
+        people = (SceneCharacter(name=answers[who], about=answers.get(about)) for who, about in named if who in answers)
         yield Scene(
             name=f"act {act}",
             location=answers.get("Place" if act == "1" else f"Act {act} place"),
             setting=answers.get(f"Act {act} scene"),
-            truth=tuple(Fact(text=text) for text in truth if text),
+            truth=tuple(SceneText(text=text) for text in truth if text),
             people=distinct(people, lambda person: person.name),
             goals=tuple(goals),
-            twists=tuple(Fact(text=twist) for twist in twists),
+            twists=tuple(SceneText(text=twist) for twist in twists),
         )

@@ -63,7 +63,7 @@ def as_lore(label: str, text: str, tokens: int = _PIECE_TOKENS) -> list[Lore]:
 
 
 def telling_words(pieces: list[str]) -> list[tuple[str, ...]]:
-    """For each piece, its names, then the words that the fewest other pieces share."""
+    """The keys of each piece: its names, then the words that the fewest other pieces share."""
     terms = [_terms(piece) for piece in pieces]
     spread = Counter(term for found in terms for term in found)
     keys = []

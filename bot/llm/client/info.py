@@ -1,9 +1,12 @@
-"""What a model server can do, and what the host says about it."""
+"""What a model server can do: what it says, what the host says, and what its refusals have shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 ROOMY_CONTEXT = 8192
+
+
+_GRAMMAR_TRIES = 2
 
 
 @dataclass(frozen=True)
@@ -45,3 +48,20 @@ class Overrides:
     def context_within(self, limit: int) -> int:
         """The host may use less of a context than the server has, but never more."""
         return min(self.context or limit, limit)
+
+
+@dataclass
+class Quirks:
+    refused: set[str] = field(default_factory=set)
+    """Request fields that it does not take."""
+    effort: str | None = None
+    """The least reasoning that it can be asked for, once there is cause to ask."""
+    thinks: bool = False
+    """It reasons whatever it is told, so replies need room for that."""
+    grammar_failures: int = 0
+    """Requests in a row that failed with a grammar and succeeded without."""
+    shares_context: bool = False
+
+    @property
+    def breaks_on_grammars(self) -> bool:
+        return self.grammar_failures >= _GRAMMAR_TRIES

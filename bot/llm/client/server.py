@@ -80,7 +80,7 @@ class ModelServer:
 
     @property
     def http(self) -> HttpClient:
-        """For the server's endpoints that are not about text."""
+        """The client for the server's endpoints that are not about text."""
         return self._http
 
     @property

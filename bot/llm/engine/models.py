@@ -25,7 +25,7 @@ _GIB = 1 << 30
 
 
 @dataclass(frozen=True)
-class Offer:
+class Download:
     name: str
     size_bytes: int
     """The size of the download."""
@@ -41,8 +41,8 @@ class Offer:
         return f"{self.repo}/{self.file}" if self.file.endswith(".gguf") else self.repo
 
 
-OFFERS = (
-    Offer(
+DOWNLOADS = (
+    Download(
         "Mistral Small 3.2 24B",
         14_300_000_000,
         "bartowski/mistralai_Mistral-Small-3.2-24B-Instruct-2506-GGUF",
@@ -50,7 +50,7 @@ OFFERS = (
         memory_bytes=30 * _GIB,
         cores=None,
     ),
-    Offer(
+    Download(
         "Mistral Nemo 12B",
         7_477_208_192,
         "bartowski/Mistral-Nemo-Instruct-2407-GGUF",
@@ -58,7 +58,7 @@ OFFERS = (
         memory_bytes=15 * _GIB,
         cores=None,
     ),
-    Offer(
+    Download(
         "Qwen3 4B",
         2_500_000_000,
         "unsloth/Qwen3-4B-Instruct-2507-GGUF",
@@ -66,7 +66,7 @@ OFFERS = (
         memory_bytes=7 * _GIB,
         cores=4,
     ),
-    Offer(
+    Download(
         "SmolLM3 3B",
         6_167_451_314,
         "HuggingFaceTB/SmolLM3-3B",
@@ -77,16 +77,16 @@ OFFERS = (
 )
 
 
-def suited(memory_bytes: int, cores: int, *, metal: bool) -> list[Offer]:
+def suited(memory_bytes: int, cores: int, *, metal: bool) -> list[Download]:
     """The models that a machine can play with, best first."""
     return [
         offer
-        for offer in OFFERS
+        for offer in DOWNLOADS
         if offer.memory_bytes <= memory_bytes and (metal or (offer.cores is not None and offer.cores <= cores))
     ]
 
 
-def best_offer() -> Offer:
+def best_offer() -> Download:
     """The best model that suits this machine and that the Hub will serve."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 

@@ -6,6 +6,7 @@ All of it is belief: other clients and restarts change the truth unseen. A wrong
 import itertools
 from contextlib import suppress
 from dataclasses import dataclass
+from os.path import commonprefix
 
 import psutil
 from cachetools import LRUCache
@@ -14,11 +15,37 @@ from bot.llm.client.dialects.kobold import Kobold
 from bot.llm.client.http_client import understood
 from bot.llm.client.server import ModelServer, ServerInfo
 from bot.llm.errors import ModelError
-from bot.llm.queue.prefixes import Prompt, length, shared
+from bot.narrator.request import Message
 
 _REMOTE_BUDGET = 4 << 30
 # Characters. Reading this many again takes about as long as saving a slot.
 _QUICKER_TO_READ = 1200
+
+
+Prompt = tuple[Message, ...]
+
+
+def length(prompt: Prompt) -> int:
+    return sum(len(message.content) for message in prompt)
+
+
+def shared(one: Prompt, other: Prompt) -> int:
+    """How far two prompts run together."""
+    total = 0
+    for mine, theirs in zip(one, other, strict=False):
+        if mine != theirs:
+            same_role = mine.role == theirs.role
+            return total + (len(commonprefix([mine.content, theirs.content])) if same_role else 0)  # noqa: RUF071
+        total += len(mine.content)
+    return total
+
+
+def beginning(prompt: Prompt, characters: int) -> Prompt:
+    for index, message in enumerate(prompt):
+        if characters <= len(message.content):
+            return (*prompt[:index], message._replace(content=message.content[:characters]))
+        characters -= len(message.content)
+    return prompt
 
 
 @dataclass

@@ -148,12 +148,12 @@ class Job:
         return self.text
 
     def announce(self) -> None:
-        """For the queue: something has changed."""
+        """Tells the job's watchers that the queue has changed it."""
         for callback in self._watchers:
             asyncio.get_running_loop().call_soon(callback)
 
     def finish(self, error: ModelError | None = None) -> None:
-        """For the queue: the job is over. Only the first ending counts."""
+        """Ends the job, as only the queue may. Only the first ending counts."""
         if not self.done:
             self.error, self.running = error, False
             self.announce()

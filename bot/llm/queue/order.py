@@ -56,7 +56,7 @@ def next_idle(jobs: Collection[Job], cached: Callable[[int], bool], current: int
 
 
 def interrupts(queued: Job, running: Job) -> bool:
-    """Of two idle jobs."""
+    """Whether one idle job interrupts another."""
     if running.long_shot:
         return queued.priority <= Priority.SOON
     return queued.is_owed if running.is_awaited else queued.is_awaited and running.optional

@@ -120,7 +120,7 @@ class GpuQueue:
 
     @asynccontextmanager
     async def lent(self) -> AsyncIterator[None]:
-        """For work that takes the whole server and cannot be interrupted, so no job starts. Check `can_lend` first."""
+        """Lends the whole server to work that cannot be interrupted, so no job starts. Check `can_lend` first."""
         self._lent = True
         try:
             self._dispatch()

@@ -75,14 +75,14 @@ def _choice(line: str, offer: Offer) -> Choice | None:
 
 
 def within_earshot(choices: Sequence[Choice], absent: Iterable[str], narration: str) -> tuple[Choice, ...]:
-    """Less those that speak to someone who was left behind, unless this scene's telling has brought them along."""
+    """The choices, less any that speak to someone who was left behind and whom this scene does not mention."""
     away = [re.escape(bare(name)) for name in absent if not mentions(narration, name)]
     to_nobody = re.compile(rf"(?:{_SPEAKING}) (?:the )?(?:{'|'.join(away)})(?![\w'’])", re.I)
     return tuple(choice for choice in choices if not (away and to_nobody.match(choice.text)))
 
 
 def offered(choices: Sequence[Choice], offers: Sequence[Offer], plan: Plan, parent: Turn) -> tuple[Choice, ...]:
-    """Less what was just done, and Bram's chance to help Bram. A goal left with none keeps an option that it had."""
+    """The choices, less what was just done and Bram's chance to help Bram. A goal left with none keeps an old one."""
     # Where several have just acted, any hero may take any option.
     if len(plan.acts) == 1 and (lead := spotlight.next_lead(plan, plan.state, plan.party)):
         to_oneself = re.compile(rf"(?:{_FOR_ANOTHER}) {re.escape(lead)}(?![\w'’])", re.I)

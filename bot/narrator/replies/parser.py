@@ -37,6 +37,6 @@ def with_blocks(told: ParsedReply, text: str, scenario: Scenario, plan: Plan) ->
 
 
 def actions_of(text: str) -> str:
-    """From a reply that was asked for nothing else, and so may be a list with no marker and no numbers."""
+    """The options in a reply that was asked for nothing else, and so may have no marker and no numbers."""
     story, _, actions = prose.sections(text)
     return actions or story.strip()

@@ -95,7 +95,7 @@ def strip_reasoning(text: str) -> str:
 
 
 def story_of(text: str) -> str:
-    """From a reply that was asked for no blocks, so that only a marker can begin one."""
+    """The story in a reply that was asked for no blocks, so that only a marker can begin one."""
     return before_a_loop(finished(sections(text, None)[0]))
 
 

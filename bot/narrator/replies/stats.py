@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from bot.game import matching
-from bot.game.rules.goals import plot_items
+from bot.game.course.course import plot_items
 from bot.game.scenario import Scenario
-from bot.game.story import items, people
-from bot.game.story.effects import SAME_AS, SOMEONE_NEW, Effect, Gain, Lose, Meet, MeterChange, Move, SetFlag
+from bot.game.story import characters, items
+from bot.game.story.effects import SAME_AS, SOMEONE_NEW, Arrive, Effect, Gain, Lose, Meet, MeterChange, SetFlag
 from bot.game.story.items import Item
 from bot.game.turn import Plan
 from bot.narrator.replies.naming import bare, is_within, meant_by, mentions, same_item
@@ -120,12 +120,12 @@ def _meter_change(meter: str, value: str, now: int) -> list[MeterChange]:
     return [MeterChange(meter=meter, by=max(-_LARGEST_CHANGE, min(_LARGEST_CHANGE, change)))] if change else []
 
 
-def _move(value: str, narration: str, here: str | None) -> list[Move]:
+def _move(value: str, narration: str, here: str | None) -> list[Arrive]:
     place = _plain(value)
     if not _is_name(place) or (here and is_within(place, here, english=is_english(narration))):
         return []
     told = any(mentions(narration, part, [here] if here else []) for part in place.split(", "))
-    return [Move(move=matching.capitalised(place))] if told else []
+    return [Arrive(move=matching.capitalised(place))] if told else []
 
 
 def _meeting(value: str, narration: str, plan: Plan) -> list[Meet]:
@@ -142,8 +142,8 @@ def _meeting(value: str, narration: str, plan: Plan) -> list[Meet]:
     same = verdict.removeprefix(SAME_AS) or " ".join(takewhile(lambda word: not word.islower(), name.split())) or name
     if any(matching.names(f"{hero.name} {'' if verdict else hero.about or ''}", same) for hero in plan.party):
         return []
-    known = people.meant(same, plan.state.people) or [
-        each for each in plan.state.people if matching.names(same, each.name)
+    known = characters.meant(same, plan.state.characters) or [
+        each for each in plan.state.characters if matching.names(same, each.name)
     ]
     return [meeting.but(who=known[0].id) if len(known) == 1 else meeting]
 

@@ -23,7 +23,7 @@ class Configuration:
         await self._store.guilds.keep_rules(guild, rules)
 
     async def commands_digest(self) -> str | None:
-        """Of the commands that were last published."""
+        """The digest of the commands that were last published."""
         return await self._store.get_setting("commands")
 
     async def set_commands_digest(self, digest: str) -> None:

@@ -1,7 +1,7 @@
 """The record of which messages show one table's turns."""
 
 from bot.game.game import Game
-from bot.game.play import lifecycle, slow_votes
+from bot.game.play import lifecycle, voting
 from bot.store.database import StoreError
 from bot.store.pictures import Picture
 from bot.store.posts import Post, clip_of
@@ -23,7 +23,7 @@ class PostLog:
         return await self._store.posts.of(self._game, turn)
 
     async def in_channel(self, channel: int) -> list[Post]:
-        """Of every game."""
+        """A channel's posts, of every game."""
         return await self._store.posts.in_channel(channel)
 
     async def save(self, *posts: Post) -> None:
@@ -37,7 +37,7 @@ class PostLog:
         return [fact.id for fact in await self._store.memories.facts(self._game)]
 
     async def reminder_sent(self) -> None:
-        await self._table.change(slow_votes.reminder_sent)
+        await self._table.change(voting.reminder_sent)
 
     async def channel_deleted(self, channel: int | None) -> None:
         """Shelves the game, unless another channel has picked it up already."""

@@ -6,13 +6,12 @@ from itertools import compress
 from typing import NamedTuple
 
 from bot.game.access import ratings, spoilers
-from bot.game.access.rights import has_rights
 from bot.game.errors import Refused
-from bot.game.game import Actor, Game
+from bot.game.game import Actor, Game, has_rights
 from bot.game.play.campaign import carrying
 from bot.game.scenario import Scenario
 from bot.store import saves
-from bot.store.loads import Load
+from bot.store.saves import Load
 from bot.table.registry import Tables
 
 _GONE = "That game is no longer stored."
@@ -46,7 +45,7 @@ class StoredGames:
         self._asker = asker
 
     async def shelved(self, *, moderates_anywhere: bool) -> dict[str, str]:
-        """Those that they could pick up here, newest first, by id."""
+        """The shelved games that they could pick up here, newest first, by id."""
         asker, games = self._asker, self._store.games
         found = await games.shelved(asker.guild, asker.channel, asker.actor.person.id)
         if moderates_anywhere:

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 
 from bot.game.asides.corrections import Detail
+from bot.game.course.course import Course
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor
 from bot.game.rules import endings
-from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
 from bot.game.story.heroes import Hero
 from bot.game.story.state import State
 from bot.library.generator.outline import FORMS
-from bot.memory.recap import recap
+from bot.memory.summariser import recap
 from bot.table.table import Table
 from bot.view import build, campaign, captions, journal, sheet
 from bot.view.journal import JournalView
@@ -68,7 +68,7 @@ class Views:
         return build.vote(self._scenario, game, head, game.ballot)
 
     async def earlier(self, turn: int) -> LobbyView | ClosedView | None:
-        """None for a turn that has left the story, or is being told again."""
+        """An earlier turn's view, or None if it has left the story or is being told again."""
         if turn == LOBBY:
             return self.lobby()
         game, shown = self._table.game, await self._table.shown_turn(turn)
@@ -96,7 +96,7 @@ class Views:
         return sheet.own(self._scenario, self._table.game, self._table.turn.state, actor)
 
     def hero(self, hero: Hero) -> list[str]:
-        """As they begin."""
+        """A hero's sheet as they begin."""
         return sheet.about(Course(self._scenario, self._table.game.settings), State(luck=""), hero)
 
     def advance(self, actor: Actor) -> AdvanceView | None:

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
+from bot.game.course.course import Course
 from bot.game.game import Game
 from bot.game.rules import improvising
-from bot.game.rules.goals import Course
 from bot.game.rules.improvising import Answer, Need
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan, Turn
@@ -38,7 +38,7 @@ class Improviser:
         return await self._answer(game, opening, need, priority) if need else None
 
     async def look_ahead(self, game: Game, head: Turn) -> None:
-        """For an action that has no draft, such as one not yet written."""
+        """Prepares the next scene for an action that has no draft, such as one not yet written."""
         if need := improvising.foreseen(Course(self._scenario, game.settings), head.state):
             await self._answer(game, head, need, Priority.IDLE)
 

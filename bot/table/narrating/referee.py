@@ -11,12 +11,12 @@ from cachetools import LRUCache
 
 from bot.game import matching
 from bot.game.asides.corrections import Correction
+from bot.game.course.course import Course
 from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.matching import terms
 from bot.game.play import voting
 from bot.game.rules import rulings
-from bot.game.rules.goals import Course
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Priority

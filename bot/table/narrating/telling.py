@@ -1,12 +1,14 @@
-"""Seeing a decided turn through to its commit, and trying again when that fails."""
+"""Seeing a decided turn through to its commit, trying again when that fails, and summarising it afterwards."""
 
 import asyncio
 import logging
+from contextlib import suppress
 
 from bot.game.game import Game, PendingTurn
 from bot.game.play import seating
 from bot.game.turn import Turn
 from bot.llm.errors import ModelError, PromptTooLongError
+from bot.memory.summariser import Summariser
 from bot.store.database import StoreError
 from bot.table import tasks
 from bot.table.narrating.turn_writer import TurnWriter
@@ -59,3 +61,21 @@ def _after_the_vote(game: Game, pending: PendingTurn) -> Game:
     if pending.reason != "vote":
         return game.but(recap=None)
     return seating.mark_attendance(game, pending.absent).but(strikes=max(0, game.strikes - 1))
+
+
+async def catch_up(table: TableState, summariser: Summariser) -> None:
+    store = table.services.store
+    # A chapter that fails is simply due again after the next turn.
+    with suppress(ModelError, StoreError):
+        while True:
+            previous = await store.memories.latest_chapter(table.game.id)
+            game = await table.for_a_prompt()
+            if (written := await summariser.next_chapter(game, table.turn, previous)) is None:
+                return
+            chapter, last = written
+            async with table.lock:
+                # The story may have been rewound or struck, or the summary edited, while it was being written.
+                stored = await store.games.turn(table.game.id, last.id)
+                still_told = stored is not None and stored.narration == last.narration
+                if still_told and previous == await store.memories.latest_chapter(table.game.id):
+                    await store.memories.keep_chapter(table.game.id, chapter)

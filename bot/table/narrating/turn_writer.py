@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from bot.game.course import presence
 from bot.game.game import Game, PendingTurn
-from bot.game.rules import claims, company
+from bot.game.rules import claims
 from bot.game.scenario import Choice, Scenario
 from bot.game.story.effects import Effect
 from bot.game.story.state import State
@@ -12,13 +13,13 @@ from bot.game.turn import Plan, Turn
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory import turn_parts
-from bot.memory.context import ContextBuilder, Part
+from bot.memory.context import ContextBuilder, TurnPart
 from bot.narrator import block_prompt
 from bot.narrator.replies import options, parser
 from bot.narrator.request import Request
 from bot.store.database import StoreError
-from bot.table.narrating.drafts import Drafts
 from bot.table.narrating.improviser import Improviser
+from bot.table.narrating.turn_drafts import TurnDrafts
 from bot.table.narrating.writing import Writing
 from bot.table.services import Services
 
@@ -35,7 +36,7 @@ class TurnWriter:
         self.writing: Writing | None = None
         """The latest."""
         self.improviser = Improviser(services, scenario, self.context_builder)
-        self._drafts = Drafts(services, scenario, self.context_builder, self.improviser)
+        self._drafts = TurnDrafts(services, scenario, self.context_builder, self.improviser)
 
     async def tell(self, game: Game, telling: PendingTurn, on_change: Callable[[], None]) -> Turn:
         parent = await self._services.store.games.turn(game.id, telling.parent)
@@ -67,11 +68,18 @@ class TurnWriter:
         )
 
     async def _choices(
-        self, game: Game, parent: Turn, plan: Plan, state: State, told: parser.ParsedReply, part: Part, part_told: str
+        self,
+        game: Game,
+        parent: Turn,
+        plan: Plan,
+        state: State,
+        told: parser.ParsedReply,
+        part: TurnPart,
+        part_told: str,
     ) -> tuple[Choice, ...]:
         """If the reply has too few, the model is asked again, after the turn's last `part`."""
         wanted = part.past.wanted(plan)
-        new, absent = wanted.to_write, [person.name for person in company.absent(part.past.course, state)]
+        new, absent = wanted.to_write, [person.name for person in presence.absent(part.past.course, state)]
         choices = options.within_earshot(options.read(told.actions, new), absent, told.narration)
         choices = choices if part.past.trusted else options.without_tics(choices)
         if len(options.offered(choices, new, plan.but(kept=()), parent)) < min(len(new), options.FEWEST_OPTIONS):
@@ -89,7 +97,7 @@ class TurnWriter:
         return claims.settle(self._scenario, plan, others)
 
     async def _tell_part(
-        self, game: Game, part: Part, draft: Writing | None, on_change: Callable[[], None]
+        self, game: Game, part: TurnPart, draft: Writing | None, on_change: Callable[[], None]
     ) -> parser.ParsedReply:
         for left in reversed(range(_ATTEMPTS)):
             self.writing = draft or Writing(self._services, game, part, Priority.LIVE, last_try=not left)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from bot.game.game import Game
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Job, Priority
-from bot.memory.context import Part
+from bot.memory.context import TurnPart
 from bot.narrator import block_prompt
 from bot.narrator.replies import checks, parser
 from bot.narrator.replies.parser import ParsedReply
@@ -22,7 +22,7 @@ _CHARACTERS_READ_A_SECOND = 30
 
 class Writing:
     def __init__(
-        self, services: Services, game: Game, part: Part, priority: Priority, *, last_try: bool = False
+        self, services: Services, game: Game, part: TurnPart, priority: Priority, *, last_try: bool = False
     ) -> None:
         """On the `last_try`, a scene that is only in doubt is kept, so that the game goes on."""
         self.part = part
@@ -38,7 +38,7 @@ class Writing:
         self.story.watch(self._follow_up)
 
     def prioritise(self, story: Priority, blocks: Priority | None) -> None:
-        """With no priority for the blocks, they are not written."""
+        """Sets how urgent the story and its blocks are. With no priority for the blocks, they are not written."""
         self.story.prioritise(story)
         self._blocks_priority = blocks
         self._follow_up()

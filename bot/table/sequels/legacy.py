@@ -1,11 +1,11 @@
 """What a finished adventure leaves to its sequel, as things stood at its very end."""
 
 from bot.game.campaign_records import Legacy
+from bot.game.course.course import Course
 from bot.game.game import Game
 from bot.game.play.campaign import carrying
-from bot.game.rules.goals import Course
 from bot.game.scenario import Scenario
-from bot.game.story.people import NOT_YET_MET_AGAIN, Acquaintance
+from bot.game.story.characters import NOT_YET_MET_AGAIN, Character
 from bot.game.turn import Turn
 from bot.library.parsing.quoting import clip
 from bot.narrator import recall
@@ -23,7 +23,7 @@ def _verdict(head: Turn) -> str:
     return f"It ended in {captions.victory(ending).lower()}: {ending.title}." if ending else "They left it unfinished."
 
 
-async def _memory(store: Store, game: Game, scenario: Scenario, head: Turn, person: Acquaintance) -> str:
+async def _memory(store: Store, game: Game, scenario: Scenario, head: Turn, person: Character) -> str:
     """From the narration alone, since a player's own words must stay where they can be erased."""
     told = await store.campaigns.last_told_of(game.id, person.name, head.number + (game.telling is None))
     scene = " ".join([sentence for sentence in sentences(told) if person.name in sentence][:2])
@@ -42,7 +42,7 @@ async def of(store: Store, game: Game, scenario: Scenario, head: Turn, carried: 
     undone = [goal.text for goal in goals if goal.text not in head.plan.achieved and (goal.side or not won)]
     finale = "" if game.telling else recall.shortened(head.narration, _FINALE_BYTES)
     epilogue = recall.shortened(ending.epilogue or "", _FINALE_BYTES) if ending else ""
-    met = [person for person in head.state.people if person.scene != NOT_YET_MET_AGAIN]
+    met = [person for person in head.state.characters if person.scene != NOT_YET_MET_AGAIN]
     memories = {person.name: await _memory(store, game, scenario, head, person) for person in met}
     return Legacy(
         title=scenario.title,

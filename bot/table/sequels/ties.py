@@ -7,12 +7,12 @@ from bot.game import matching
 from bot.game.campaign_records import Legacy
 from bot.game.game import Game
 from bot.game.play.campaign import carrying
-from bot.game.plot import Character, Goal, Scene, Setback, Way
+from bot.game.plot import Goal, Scene, SceneCharacter, Setback, Way
 from bot.game.scenario import MAX_HEROES, Lore, Scenario
+from bot.game.story.characters import Remembered
 from bot.game.story.effects import Time
 from bot.game.story.heroes import Hero
 from bot.game.story.items import Item
-from bot.game.story.people import Remembered
 from bot.library.generator.form import Answers
 from bot.library.generator.outline import NOTES, PREMISE, assemble
 from bot.library.parsing.quoting import clip
@@ -86,11 +86,11 @@ def _numbered(game: Game) -> str:
     return f"{clip(game.campaign.title, 70)} {game.campaign.number}"
 
 
-def _character(person: Remembered) -> Character:
-    return Character(name=person.name, about=person.about, knows=person.memory)
+def _character(person: Remembered) -> SceneCharacter:
+    return SceneCharacter(name=person.name, about=person.about, knows=person.memory)
 
 
-def _known(character: Character, cast: Iterable[Remembered]) -> Character:
+def _known(character: SceneCharacter, cast: Iterable[Remembered]) -> SceneCharacter:
     """Whomever the model brought back by itself remembers the party too."""
     return next((_character(each) for each in cast if each.name.casefold() == character.name.casefold()), character)
 

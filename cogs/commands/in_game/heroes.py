@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from bot.game.errors import Refused
+from bot.game.person import MAX_ACTION
 from bot.game.play import seating
-from bot.game.players import MAX_ACTION
 from bot.game.story.heroes import Hero
 from bot.table.facades.views import Views
 from cogs.context import Context, written_out

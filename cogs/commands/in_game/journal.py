@@ -4,7 +4,7 @@ from discord import ButtonStyle, app_commands
 from discord.ext import commands
 
 from bot.game.errors import Refused
-from bot.game.players import MAX_ACTION
+from bot.game.person import MAX_ACTION
 from bot.table.moves import MAX_SUMMARY
 from bot.view.journal import JournalView
 from cogs.context import Context, Interaction, written_out

@@ -3,8 +3,8 @@
 from discord import ButtonStyle, app_commands
 from discord.ext import commands
 
+from bot.game.person import MAX_ACTION
 from bot.game.play import voting
-from bot.game.players import MAX_ACTION
 from bot.table.moves import Moves
 from cogs.checks.gate import Cost
 from cogs.commands.in_game.talking import talk

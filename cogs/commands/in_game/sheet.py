@@ -4,7 +4,7 @@ from discord import ButtonStyle
 
 from bot.game.asides.free_moves import GiveItem, Help, SpendItem, UseItem, UseSignature
 from bot.game.errors import Refused
-from bot.game.players import MAX_ACTION
+from bot.game.person import MAX_ACTION
 from bot.view.views import AsideView, ItemView
 from cogs.context import Context, written_out
 from cogs.router import on_click

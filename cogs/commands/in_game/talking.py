@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from bot.game.players import MAX_ACTION
+from bot.game.person import MAX_ACTION
 from bot.view.views import VoteView
 from cogs.channel.updater import EDIT_SECONDS
 from cogs.context import Context

@@ -28,7 +28,7 @@ from bot.game.play import voting
 from bot.llm.queue.scheduler import GpuQueue
 from bot.memory.vectors import VectorIndex
 from bot.narrator.chapters import Chapter
-from bot.table.campaigns.opening import open_sequel
+from bot.table.campaigns import open_sequel
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.terminal import commands
@@ -40,10 +40,10 @@ from cogs.ui.widgets import Route
 from tests.benchmarks.speed import crowd, ghostwriter, tour
 from tests.benchmarks.speed.crowd import SETTINGS
 from tests.benchmarks.speed.simulation import Hardware, SimulatedKobold
-from tests.campaign.stories import campaign_model
 from tests.conftest import eventually
 from tests.scripted_server import ScriptedServer
 from tests.support.discord_fixture import DiscordFixture
+from tests.table.campaigns.stories import campaign_model
 
 # Several replies a second, so that the bot is far busier in the background than one GPU could keep it.
 _BRISK = Hardware(reads=1e5, writes=2000, halves_at=10**9, slot_seconds=0, pauses=0.05)

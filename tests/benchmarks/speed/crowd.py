@@ -6,10 +6,10 @@ import time
 
 from platformdirs import user_cache_path
 
+from bot.game.course.course import Course, first_state
 from bot.game.game import Game
 from bot.game.play import seating, voting
 from bot.game.rules import claims
-from bot.game.rules.goals import Course, first_state
 from bot.game.settings import Settings
 from bot.game.turn import Plan, Turn
 from bot.llm.embeddings import WIDTH, EmbeddingModel

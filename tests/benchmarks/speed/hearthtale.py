@@ -64,7 +64,7 @@ class HearthtaleTable:
         """The seconds to the first words, or None if there was no answer."""
         began, first = now(), []
         with suppress(Refused, IndexError):
-            name = Views(self.table).latest_turn().people[0]
+            name = Views(self.table).latest_turn().characters[0]
             moves = FreeMoves(Moves(self.table, Actor(player)))
             await moves.talk(name, "What do you know of this place?", lambda words: words and first.append(now()))
         return first[0] - began if first else None

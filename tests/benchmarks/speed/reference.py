@@ -8,8 +8,8 @@ It uses no grammar, and has no talk. It makes no call for a ruling: a written ac
 
 import asyncio
 
+from bot.game.course.course import Course
 from bot.game.play import voting
-from bot.game.rules.goals import Course
 from bot.game.turn import Ruling
 from bot.llm.client.stream import StreamBuffer
 from bot.narrator import chapters, plan_text, prompt

@@ -7,10 +7,11 @@ from simcord import actors
 from simcord.backend import serializers
 
 from bot.export import render, save_load
+from bot.game.course import signatures
 from bot.game.game import Actor
+from bot.game.person import Person
 from bot.game.play import replay, voting
-from bot.game.players import Person
-from bot.game.rules import rulings, signatures
+from bot.game.rules import rulings
 from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Settings
 from bot.library.generator import editing
@@ -21,10 +22,10 @@ from bot.media.makers import Makers
 from bot.media.options import Address, MediaOptions
 from bot.table.facades.views import Views
 from tests.benchmarks.speed import crowd
-from tests.campaign.playing import until
 from tests.conftest import eventually
 from tests.library.files import CARD, encode
 from tests.library.outline import ANSWERS, NOTES
+from tests.table.campaigns.playing import until
 
 _WISHES = '["normal", null, false]'
 _WORDS = "Wedge the rusted door shut with the oar"

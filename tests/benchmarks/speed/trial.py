@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 
 from bot.cli.startup import open_services
-from bot.game.players import Person
+from bot.game.person import Person
 from bot.llm.client.server import ModelServer
 from bot.media.options import MediaOptions
 from tests.benchmarks.speed import clock, crowd, ghostwriter

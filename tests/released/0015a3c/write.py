@@ -16,12 +16,15 @@ from importlib import resources
 from pathlib import Path
 
 import seen
+from bot.game.play.asides.corrections import Correction
+from bot.table.campaigns.moves import CampaignMoves
+from bot.table.campaigns.opening import open_sequel
+from tests.campaign.stories import FERRY, campaign_model
 
 from bot.export import render, save_load
 from bot.export.save_format import read_save
 from bot.game.access.guild_rules import GuildRules
 from bot.game.game import Actor
-from bot.game.play.asides.corrections import Correction
 from bot.game.play.campaign import hooks
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
@@ -33,15 +36,12 @@ from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import GpuQueue
 from bot.store.posts import Post
 from bot.store.store import Store
-from bot.table.campaigns.moves import CampaignMoves
-from bot.table.campaigns.opening import open_sequel
 from bot.table.facades.generation import Editor, ScenarioGeneration
 from bot.table.free_moves import FreeMoves
 from bot.table.moves import Moves
 from bot.table.registry import Tables
 from bot.table.services import Services
 from tests import stories
-from tests.campaign.stories import FERRY, campaign_model
 from tests.conftest import eventually
 from tests.scripted_server import ScriptedServer
 from tests.support.table_fixture import is_at_rest

@@ -4,7 +4,7 @@ from typing import get_args
 
 from bot.game.errors import Refused
 from bot.game.game import Game
-from bot.game.players import Person
+from bot.game.person import Person
 from bot.game.story.heroes import LIGHTER_WOUNDS, MAX_ADVANCES, SECOND_SKILL, Advance, Hero, Skill
 from bot.game.story.state import State
 
@@ -38,11 +38,11 @@ def _before_the_latest(hero: Hero) -> Hero:
 
 
 def choices(game: Game, state: State | None, player: int) -> list[Advance]:
-    """Empty once the hero has been through a turn, or the choice could be made to fit each roll."""
+    """The advances on offer: none after the hero's first turn, or the choice could be made to fit each roll."""
     own, seat = game.own_hero(player), game.seat_of(player) or game.former_seat(player)
     if not own or not own.choosing or game.over or game.telling or (seat and seat.hero != own.hero):
         return []
-    if state and (own.hero.name in state.played or own.hero.name in state.moves_used):
+    if state and (own.hero.name in state.played or own.hero.name in state.signatures_used):
         return []
     return open_to(_before_the_latest(own.hero))
 

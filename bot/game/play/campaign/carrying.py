@@ -3,17 +3,16 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from bot.game.access.rights import has_rights
+from bot.game import dice
 from bot.game.campaign_records import MAX_ADVENTURES, MAX_ROSTER, OwnHero
 from bot.game.errors import Refused
-from bot.game.game import LOBBY, Actor, Game
-from bot.game.play import extras, seating
+from bot.game.game import LOBBY, Actor, Game, has_rights
+from bot.game.play import dice_and_heroes, seating
 from bot.game.play.campaign import advances
-from bot.game.rules import dice
 from bot.game.scenario import Scenario
+from bot.game.story.characters import MAX_CAST, Remembered
 from bot.game.story.heroes import MAX_GEAR, MAX_SCARS, Hero
 from bot.game.story.items import Item
-from bot.game.story.people import MAX_CAST, Remembered
 from bot.game.story.state import State
 from bot.game.turn import Turn
 
@@ -89,7 +88,7 @@ def cast(game: Game, scenario: Scenario, state: State, memories: Mapping[str, st
     heroes = {own.hero.name.casefold() for own in as_they_began(game)}
     met = []
     # Whoever was met only at the very end is likely to be the beaten foe.
-    for person in sorted(state.people, key=lambda each: each.scene == state.scene):
+    for person in sorted(state.characters, key=lambda each: each.scene == state.scene):
         if person.name in memories and person.name.casefold() not in heroes:
             old = before.pop(person.name.casefold(), None)
             about = person.about or (old.about if old else None)
@@ -109,8 +108,8 @@ def cast(game: Game, scenario: Scenario, state: State, memories: Mapping[str, st
 
 
 def with_heroes(game: Game, scenario: Scenario) -> Game:
-    """For a lobby whose scenario has just been written. Those who came from a story without heroes get one."""
-    game = game.but(settings=extras.fitted(scenario, game.settings))
+    """A lobby whose scenario has just been written, with a hero for anyone who came without one."""
+    game = game.but(settings=dice_and_heroes.fitted(scenario, game.settings))
     for seat in game.seats:
         if seat.hero is None:
             game = game.with_seat(seat.but(hero=seating.ready_made(game, scenario)))

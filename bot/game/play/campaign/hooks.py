@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from bot.game.campaign_records import Interlude
 from bot.game.errors import Refused
 from bot.game.game import Actor, Ballot, Game
+from bot.game.person import Person
 from bot.game.play import seating, voting
-from bot.game.players import Person
 from bot.game.scenario import Scenario
 from bot.game.story.state import State
 from bot.game.turn import Option, Ruling
@@ -81,7 +81,7 @@ def _reopened(game: Game, interlude: Interlude) -> Game:
 
 
 def without(game: Game, player: int) -> Game:
-    """Less a player's hero and vote. A sequel that is being written from their idea goes back to the vote."""
+    """The game less a player's hero and vote. A sequel being written from their idea goes back to the vote."""
     roster = tuple(each for each in game.roster if each.player.id != player)
     game = game.but(roster=roster, ballot=game.ballot and game.ballot.without_voter(player))
     if (interlude := game.interlude) and (chosen := interlude.chosen) and chosen.author and chosen.author.id == player:

@@ -8,8 +8,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from bot.llm.client.http_client import HttpClient, Json
-from bot.llm.client.info import Overrides, ServerInfo
-from bot.llm.client.quirks import Quirks
+from bot.llm.client.info import Overrides, Quirks, ServerInfo
 from bot.llm.errors import ModelError, RequestRejected
 from bot.narrator.request import Message, Request
 from bot.narrator.text import rough_tokens

@@ -1,1 +1,0 @@
-"""Campaigns at a running table."""

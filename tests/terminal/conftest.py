@@ -1,0 +1,3 @@
+from tests.cli.host import host
+
+__all__ = ["host"]
