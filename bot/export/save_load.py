@@ -45,7 +45,7 @@ async def _adventure(store: Store, game: Game, scenario: Scenario, player: int) 
         raise Refused("The story has not begun yet.")
     if not (turns := await saves.read_turns(store, game.id)):
         raise Refused("That game is no longer stored.")
-    if game.telling and game.telling.reason == "strike":
+    if game.is_struck:
         # Its options are stored only for the votes that they may have.
         turns[-1] = turns[-1].but(choices=())
     seats = sorted(game.seats, key=lambda seat: seat.player.id != player)

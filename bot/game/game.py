@@ -131,6 +131,11 @@ class Game(Frozen):
         return self.status in ("ended", "shelved")
 
     @property
+    def is_struck(self) -> bool:
+        """Whether its last scene was struck, and has not been retold."""
+        return self.telling is not None and self.telling.reason == "strike"
+
+    @property
     def community(self) -> int:
         """Who shares a turn at the queue. Each direct message counts as a guild of its own."""
         return self.guild or self.channel or 0

@@ -41,7 +41,7 @@ _LANGUAGES = {
 _HEBREW_PREFIXES = "הובלמשכ"
 _ARTICLES = ("a", "an", "the", "my", "our", "your")
 _LONG_KEY = 5
-_SHARED_IN_A_REPEAT = 0.75
+_PADDING = frozenset(("now", "again", "please", "just", "quickly", "really", "once", "more"))
 
 _T = TypeVar("_T")
 
@@ -150,9 +150,9 @@ def touches(text: str, name: str) -> bool:
 
 
 def is_rewording(text: str, other: str) -> bool:
-    """Whether one says little more than the other, in whatever order and however it is padded."""
-    fewer, more = sorted([_content(text), _content(other)], key=len)
-    return _shared(fewer, more) >= _SHARED_IN_A_REPEAT * len(fewer) > 0
+    """Whether one says all that the other does, in whatever order, and not much more."""
+    fewer, more = sorted([_content(text) - _PADDING, _content(other) - _PADDING], key=len)
+    return 0 < len(fewer) == _shared(fewer, more) and len(more) <= 3 * len(fewer)
 
 
 def meant(typed: str, among: Iterable[_T], names_of: Callable[[_T], Iterable[str]]) -> list[_T]:

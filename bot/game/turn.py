@@ -75,11 +75,13 @@ class Act(Frozen):
     """The text of the goal that it was for."""
     roll: Roll | None = None
     helper: str | None = None
+    unpaid: bool = False
+    """It failed because another hero had just spent what it needed."""
     effects: tuple[AnyEffect, ...] = ()
 
     @property
     def worked(self) -> bool:
-        return self.roll is None or self.roll.outcome != "failure"
+        return not self.unpaid and (self.roll is None or self.roll.outcome != "failure")
 
     @property
     def harm(self) -> int:

@@ -66,7 +66,8 @@ def _deed(act: Act, plan: Plan) -> str:
     if option.kind == "finale":
         return ""
     deed = f'"{option.text}"' if option.kind == "written" else option.text
-    outcome = [_RESULTS[act.roll.outcome] if act.roll else "", _events(act.effects, plan.state), _reach(act, plan)]
+    result = "There is not enough left to pay." if act.unpaid else _RESULTS[act.roll.outcome] if act.roll else ""
+    outcome = [result, _events(act.effects, plan.state), _reach(act, plan)]
     helped = f", helped by {act.helper}" if act.helper else ""
     # A line that opens with the hero's name gets copied into the story.
     opening = f"{'Attempt' if act.roll else 'Action'}{f' by {act.hero}' if act.hero else ''}{helped}: {deed}"

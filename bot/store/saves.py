@@ -1,16 +1,13 @@
-"""Saves in the store: reading and writing a whole story a batch at a time, and the room that loaded ones take."""
+"""Reading and writing a whole story. Both go a batch at a time, so that a long one holds up no other table."""
 
-import asyncio
 from collections.abc import Sequence
 from operator import itemgetter
-from typing import NamedTuple
 
 from bot.game.game import Game
 from bot.game.scenario import Scenario
 from bot.game.turn import Turn
 from bot.narrator.chapters import Chapter
 from bot.store import games
-from bot.store.database import Database
 from bot.store.posts import Post
 from bot.store.store import Store
 
@@ -47,32 +44,3 @@ async def last_told(store: Store, channel: int | None) -> tuple[Game, Scenario] 
         channel,
     )
     return await store.games.load(rows[0][0]) if rows else None
-
-
-class Load(NamedTuple):
-    game: int
-    title: str
-    size: int
-    host: int
-
-
-class Loads:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self.claiming = asyncio.Lock()
-        """Held from finding room to taking it."""
-
-    async def add(self, game: int, community: int | None, title: str, size: int) -> None:
-        await self._database.write(("INSERT INTO loads VALUES (?, ?, ?, ?)", (game, community, title, size)))
-
-    async def of(self, community: int | None) -> list[Load]:
-        """A guild's, or a direct-message channel's. The largest comes first."""
-        rows = await self._database.read(
-            "SELECT game, title, size, json_extract(body, '$.host.id') FROM loads JOIN games ON id = game "
-            "WHERE community = ? ORDER BY size DESC, game",
-            community,
-        )
-        return [Load(*row) for row in rows]
-
-    async def games(self) -> list[int]:
-        return [game for (game,) in await self._database.read("SELECT game FROM loads")]

@@ -8,11 +8,11 @@ from bot.store.database import Database
 from bot.store.erasure import Erasure
 from bot.store.games import Games
 from bot.store.guilds import Guilds
+from bot.store.loads import Loads
 from bot.store.memories import Memories
 from bot.store.passages import Passages
 from bot.store.pictures import Pictures
 from bot.store.posts import Posts
-from bot.store.saves import Loads
 from bot.store.scenario_drafts import ScenarioDrafts
 from bot.store.scenarios import Scenarios
 

@@ -85,7 +85,7 @@ class TableState(ABC):
             if self.head and not game.over and now - game.played_at > _LONG_BREAK_SECONDS:
                 game = game.but(recap=await recap(self.services.store, game, self.turn))
             game = ratings.keep_track(self.game, game).but(played_at=now)
-            if self.head and revision.is_struck(game) and not revision.is_struck(self.game):
+            if self.head and game.is_struck and not self.game.is_struck:
                 game, blank = game.but(recap=None), revision.blank(self.stored_turn)
                 await self.services.store.games.strike(game, blank)
                 self.head = self.head._replace(turn=blank)

@@ -9,7 +9,7 @@ from bot.game.course.course import Course
 from bot.game.errors import accepts
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.person import Speech
-from bot.game.play import dice_and_heroes, lifecycle, revision, seating, voting
+from bot.game.play import dice_and_heroes, lifecycle, replay, revision, seating, voting
 from bot.game.play.campaign import carrying
 from bot.game.rules import rulings
 from bot.game.scenario import Scenario
@@ -147,7 +147,7 @@ def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
     """Each is the answer of the rule that the move would apply."""
     person, seat = actor.person, game.seat_of(actor.person.id)
     options = game.ballot.options if game.ballot else ()
-    undo = head and accepts(revision.to_undo, game, actor, head) and revision.to_undo(game, actor, head)
+    undo = head is not None and accepts(revision.to_undo, game, actor, head)
     return Allowed(
         seated=seat is not None,
         pinged=seat is not None and seat.ping,
@@ -160,8 +160,8 @@ def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
         host=game.hosted_by(actor),
         pause=accepts(lifecycle.pause, game, actor, not game.paused, 0),
         retell=head is not None and accepts(revision.retry, game, actor, head),
-        undo=bool(undo),
-        uncorrect=undo == "correction",
+        undo=undo,
+        uncorrect=undo and replay.last_correction(game) is not None,
         correct=head is not None and accepts(revision.correct, game, actor, head, _ANY_WORDS),
         overrulable={
             option.id: f"{number} · {option.text}"
@@ -170,7 +170,7 @@ def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
         },
         removable_players={
             each.player.id: each.player.name
-            for each in game.seats
+            for each in (*game.seats, *game.former)
             if accepts(lifecycle.remove_player, game, actor, each.player.id)
         },
         removable_actions={
@@ -209,7 +209,7 @@ def _ruling(act: Act) -> RulingView:
 
 def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero], since: Sequence[Aside]) -> TurnView:
     turn, state = shown.turn, shown.turn.state
-    struck = revision.is_struck(game) and turn.id == game.head
+    struck = game.is_struck and turn.id == game.head
     return TurnView(
         id=turn.id,
         heading=_heading(turn.number, turn.plan),

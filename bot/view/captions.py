@@ -44,7 +44,7 @@ def action(act: Act) -> str:
 
 def roll(act: Act) -> str:
     if act.roll is None:
-        return ""
+        return "Failure · it had just been spent" if act.unpaid else ""
     face, bonus, target = act.roll.face, act.roll.bonus, act.roll.target
     sum_of = f"{face} {'+' if bonus > 0 else '−'} {abs(bonus)}" if bonus and face > 1 else str(face)
     notes = [

@@ -79,7 +79,7 @@ class Channels:
         return permissions.view_channel and moderates(permissions) and not private
 
     async def read_by(self, channel: int, member: discord.Member) -> bool | None:
-        """A channel as its readers have it. None if it is deleted or a private thread, or if Discord will not say."""
+        """Whether a member can read a channel. None if it is deleted or a private thread, or Discord will not say."""
         with suppress(*FAILURES):
             if found := await self._permissions(channel, member):
                 permissions, private = found

@@ -1,5 +1,6 @@
 """The database is put back as it was, and the channel still shows what came after."""
 
+import secrets
 import sqlite3
 from contextlib import closing
 
@@ -84,7 +85,7 @@ async def test_a_lost_turns_button_does_not_vote_on_a_new_turn(sim, script, butt
 
 async def test_a_lost_games_button_does_not_join_a_new_game(sim, monkeypatch):
     skips = iter([7, 3])
-    monkeypatch.setattr(ids.secrets, "randbelow", lambda _: next(skips) * 100)
+    monkeypatch.setattr(secrets, "randbelow", lambda _: next(skips) * 100)
     await sim.restart()
     back_up(sim)
     await sim.type(sim.ann, "adventure start", scenario="crypt")

@@ -44,6 +44,8 @@ def test_a_name_is_not_the_beginning_of_a_longer_one():
         ("Now, quickly and with all my strength, I really do lever open that gate", True),
         ("lever gate", True),
         ("I climb the gate", False),
+        ("I lever the gate shut", False),
+        ("I open the gate, lever up the paving, dig a pit, cover it with reeds and wait for the guard", False),
         ("I lever the coffin open", False),
     ],
 )

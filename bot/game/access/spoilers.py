@@ -6,16 +6,18 @@ from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 
 NEWS = "{} downloaded this story's plot."
+UNDER_WAY = 3
+"""The turns after which a host can always save their own game."""
 _IDLE_SECONDS = 30 * 86400
 
 
-def require_may_see(games: Sequence[tuple[Game, Actor]], now: float, *, finished_it: bool = False) -> None:
+def require_may_see(games: Sequence[tuple[Game, Actor]], now: float, *, played_it: bool = False) -> None:
     """Until a story's games have ended, its plot is kept for the host of the one that came first.
 
     Anyone can open a game, so hosting a later one counts for nothing. `games` are those of this plot, each with the
-    asker's standing in it. `finished_it` is for someone who has played it to an ending.
+    asker's standing in it. `played_it` is for someone who has played it to an ending, or saves a game well under way.
     """
-    if finished_it or all(game.status == "ended" for game, _ in games):
+    if played_it or all(game.status == "ended" for game, _ in games):
         return
 
     def place(game: Game) -> tuple[bool, int]:

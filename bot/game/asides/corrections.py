@@ -8,8 +8,7 @@ from typing import ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field
 
-from bot.game import matching
-from bot.game.asides.aside import Aside, Situation
+from bot.game.asides.aside import Aside, Situation, hero_meant
 from bot.game.base import Label, Line, Name
 from bot.game.course import presence
 from bot.game.errors import Refused
@@ -352,10 +351,7 @@ def _whose(now: Situation) -> Detail:
 
 
 def _hero(now: Situation, typed: str) -> str:
-    found = matching.meant(typed, now.party, lambda hero: [hero.name]) if typed else now.party
-    if len(found) != 1:
-        raise Refused(f"The heroes are: {', '.join(hero.name for hero in now.party) or 'none'}.")
-    return found[0].name
+    return now.party[0].name if len(now.party) == 1 and not typed else hero_meant(typed, now.party, "correct")
 
 
 def _rolling_hero(now: Situation, typed: str) -> str:

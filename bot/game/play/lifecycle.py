@@ -81,7 +81,8 @@ def postpone(game: Game, seconds: float) -> Game:
 
 def remove_player(game: Game, actor: Actor, player: int) -> Game:
     game.require_host(actor)
-    if (seat := game.seat_of(player)) is None:
+    # Or a troll could leave before being removed, and come back.
+    if (seat := game.seat_of(player) or game.former_seat(player)) is None or not game.admits(seat.player):
         raise Refused("They are no longer at the table.")
     if player == actor.person.id:
         raise Refused("To go yourself, leave the table.")
@@ -118,7 +119,7 @@ def close_down(game: Game, why: str, *blanks: Piece, shelve: bool) -> Game:
     if shelve and game.status == "playing":
         return game.but(status="shelved").noting(why, *blanks)
     # A struck scene stays struck, though it is never retold.
-    struck = game.telling if game.telling and game.telling.reason == "strike" else None
+    struck = game.telling if game.is_struck else None
     return game.but(status="ended", telling=struck).noting(why, *blanks)
 
 

@@ -74,8 +74,9 @@ def add(game: Game, scenario: Scenario, head: Turn, aside: Aside) -> Game:
     earlier = [each for each in game.asides if not (each.is_private and aside.is_private)]
     aside.require_room(earlier)
     aside = aside.but(newcomers=tuple(hero for hero in game.party if hero not in head.plan.party))
-    *_, happened = _replayed(game.but(asides=(*earlier, aside)), scenario, head)[1]
-    return with_only(game, scenario, head, (*earlier, happened))
+    if len(happened := _replayed(game.but(asides=(*earlier, aside)), scenario, head)[1]) <= len(earlier):
+        raise Refused("That can no longer be done.")
+    return with_only(game, scenario, head, happened)
 
 
 def correct(game: Game, scenario: Scenario, head: Turn, actor: Actor, kind: str, subject: str, value: str = "") -> Game:

@@ -60,10 +60,6 @@ def strike(game: Game, person: Person, head: Turn) -> Game:
     return game.noting("A player struck a scene. It is retold with the same outcome.")
 
 
-def is_struck(game: Game) -> bool:
-    return game.telling is not None and game.telling.reason == "strike"
-
-
 def blank(head: Turn) -> Turn:
     """What is kept of a struck turn until it is retold, which may be never. Its options may have votes."""
     return head.but(narration=STRUCK, claims=(), state=head.plan.state)

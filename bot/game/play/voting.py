@@ -67,7 +67,7 @@ def refreshed(game: Game, scenario: Scenario, head: Turn) -> Game:
     options = [option for option in options if option.id == "f" or "f" not in fresh]
     kept = {option.id for option in options}
     ballot = old.but(options=(*options, *(option for option in new.options if option.id not in kept)), lead=new.lead)
-    for option_id in set(old.votes.values()) - kept:
+    for option_id in set(old.votes.values()) - {option.id for option in options if not option.is_impossible}:
         ballot = _without_votes(ballot, option_id)
     return game.but(ballot=ballot.but(party=new.party))
 

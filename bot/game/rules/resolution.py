@@ -93,7 +93,7 @@ class _Resolution:
         if self.plan.state.scene_turns % _TURNS_TO_REST == 0:
             self.plan = self.plan.but(state=self.plan.state.rested())
         control = self._picks[0].option.control
-        acts = [self._roll(pick) for pick in self._picks]
+        acts = self._affordable([self._roll(pick) for pick in self._picks])
         done = tuple(self._carry_out(act, acts) for act in acts)
         state = spotlight.after(self.plan.state, self.plan.party, (act.hero for act in acts))
         self.plan = self.plan.but(acts=done, state=state)
@@ -154,6 +154,16 @@ class _Resolution:
             second = dice.draw(20, self._before.luck, "second roll", *self._path(option, hero))
             roll = roll.but(face=max(face, second), discarded=min(face, second))
         return act.but(roll=roll, helper=rulings.helper(self._before, pick.hero))
+
+    def _affordable(self, acts: Sequence[Act]) -> list[Act]:
+        """The same coins cannot pay for two heroes' actions."""
+        plan, checked = self.plan, []
+        for act in acts:
+            ruling = act.option.ruling
+            unpaid = bool(act.worked and ruling and ruling.spends and ruling.uses and not self._spend(act))
+            checked.append(act.but(unpaid=True, roll=None) if unpaid else act)
+        self.plan = plan
+        return checked
 
     def _carry_out(self, act: Act, acts: Sequence[Act]) -> Act:
         option, ruling = act.option, act.option.ruling or Ruling()

@@ -162,13 +162,12 @@ def labels(some: Iterable[Item]) -> list[str]:
 
 def added(owned: Sequence[Item], item: Item, count: int) -> tuple[Item, ...]:
     """One owner's items with so many more of a kind, or fewer if the number is negative."""
-    for at, old in enumerate(owned):
-        if old.is_like(item):
-            left = min(MAX_COUNT, old.count + count)
-            # A name is surest to be plural where it had a count.
-            model = item if old.count == 1 < item.count else old
-            return (*owned[:at], *([model.with_count(left)] if left > 0 else []), *owned[at + 1 :])
-    return (*owned, item.with_count(count))
+    stacks = [each for each in owned if each.is_like(item)]
+    left = min(MAX_COUNT, sum(each.count for each in stacks) + count)
+    # A name is surest to be plural where it had a count.
+    model = next((each for each in (*stacks, item) if each.count > 1), stacks[0] if stacks else item)
+    at = owned.index(stacks[0]) if stacks else len(owned)
+    return (*owned[:at], *([model.with_count(left)] if left > 0 else []), *(e for e in owned[at:] if e not in stacks))
 
 
 def meant(typed: str, among: Sequence[Held]) -> Held | None:

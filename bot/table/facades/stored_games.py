@@ -11,7 +11,7 @@ from bot.game.game import Actor, Game, has_rights
 from bot.game.play.campaign import carrying
 from bot.game.scenario import Scenario
 from bot.store import saves
-from bot.store.saves import Load
+from bot.store.loads import Load
 from bot.table.registry import Tables
 
 _GONE = "That game is no longer stored."
@@ -139,12 +139,14 @@ class StoredGames:
         playing = await self._store.games.being_played(asker.guild, asker.channel, person.id)
         # Added lore or heroes leave a plot as it was, so it goes by title. A sequel's lobby has no plot of its own yet.
         same = [game for game, title in playing if title.casefold() == scenario.title.casefold() and not game.interlude]
-        games, finished_it = same, False
-        if saved and saved.status == "ended" and same:
-            head = await self._store.games.turn(saved.id, saved.head)
-            games, finished_it = [*same, saved], bool(head and head.plan.ending) and await self._is_member(saved)
+        games, played_it = same, False
+        if saved and same and (head := await self._store.games.turn(saved.id, saved.head)):
+            if saved.status == "ended":
+                games, played_it = [*same, saved], bool(head.plan.ending) and await self._is_member(saved)
+            else:
+                played_it = head.number >= spoilers.UNDER_WAY
         standings = [(game, await asker.standing(game)) for game in games]
-        spoilers.require_may_see(standings, self._tables.now(), finished_it=finished_it)
+        spoilers.require_may_see(standings, self._tables.now(), played_it=played_it)
         # Nobody waits at a shelved game's table, so it hears only of those who could come back to it.
         return [game for game, actor in standings if not game.over or (game in same and has_rights(game, actor))]
 

@@ -17,6 +17,7 @@ from bot.game.game import Game
 from bot.game.matching import terms
 from bot.game.play import voting
 from bot.game.rules import rulings
+from bot.game.story.items import amount_in
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Priority
@@ -128,4 +129,6 @@ class Referee:
         named = ruling.uses is None or matching.touches(text, ruling.uses.name)
         if (named and not (ruling.spends and ruling.goal)) or await self._table.services.trust.believes(game.community):
             return ruling
-        return ruling.but(uses=ruling.uses if named else None, spends=False)
+        # A price that the player put a number to is spent, whoever rules on it.
+        priced = ruling.uses is not None and amount_in(text, ruling.uses) is not None
+        return ruling.but(uses=ruling.uses if named else None, spends=priced)

@@ -390,7 +390,13 @@ def _worth(state, asides):
 @pytest.mark.parametrize("seed", range(25))
 def test_no_sequence_of_moves_leaves_and_undos_makes_or_loses_an_item(seed):
     rng, past = random.Random(seed), []
-    play = Play(players=(ANN, BOB), state={"health": dict.fromkeys(("Hedda", "Oswin", "Tamsin", "Wren"), 5)})
+    play = Play(
+        players=(ANN, BOB),
+        state={
+            "health": dict.fromkeys(("Hedda", "Oswin", "Tamsin", "Wren"), 5),
+            "belongings": {"Oswin": ("coin", "5 coins")},
+        },
+    )
     start, made = _worth(play.head.state, ()), 0
     for _ in range(80):
         person, hero = rng.choice([ANN, BOB, CY, DEE]), rng.choice(STORY.heroes).name

@@ -132,3 +132,9 @@ def test_a_newcomer_cannot_swap_after_seeing_their_roll():
     game = voting.close(voting.vote(seating.join(game, CRYPT, BOB), BOB, "1", 0), CRYPT, head)
     with pytest.raises(Refused, match="too late"):
         seating.join(game, CRYPT, BOB, TAMSIN)
+
+
+def test_someone_who_leaves_first_can_still_be_removed():
+    game = lifecycle.remove_player(seating.leave(with_zed()[0], BOB.id), HOST, BOB.id)
+    with pytest.raises(Refused, match="removed you"):
+        seating.join(game, CRYPT, BOB)

@@ -4,14 +4,14 @@ import pytest
 from pydantic import ValidationError
 
 from bot.game.course.course import Course, first_state
-from bot.game.play import voting
+from bot.game.play import replay, voting
 from bot.game.scenario import Choice
 from bot.game.story import effects
 from bot.game.story.effects import Context, Gain, Give, Lose
 from bot.game.turn import Plan, Ruling
 from bot.view import goals
 from tests.stories import HEIST
-from tests.support.game_states import ANN, BOB, CY, at_the_opening, changed, labelled, written
+from tests.support.game_states import ANN, BOB, CY, HOST, at_the_opening, changed, labelled, written
 
 LONG = "old lamp".rjust(80, "o")
 APPLES = {"belongings": {"Hedda": ("3 apples",), "Oswin": ("3 apples",), "Tamsin": ()}}
@@ -90,3 +90,16 @@ def test_a_gift_from_the_pack_reaches_the_hero_who_carries_it_out_and_the_ballot
     assert labelled((plan.state.inventory, plan.state.belongings["Hedda"][-1])) == (("6 coins",), "3 coins")
     ruled = goals.ruling(Course(HEIST, game.settings), game, head.state, game.ballot.options[-1])
     assert "gives 3 coins" in ruled.caption
+
+
+def test_the_same_coins_do_not_pay_for_two_heroes():
+    game, head = at_the_opening(ANN, BOB, scenario=HEIST, mode="everyone")
+    for person in ANN, BOB:
+        game = written(game, head, person, f"{person.name} pays", HEIST, uses="coins", spends=True, amount=4)
+    assert [act.worked for act in voting.close(game, HEIST, head).telling.plan.acts] == [True, False]
+
+
+def test_an_action_that_can_no_longer_be_paid_for_loses_its_votes():
+    game, head = at_the_opening(ANN, BOB, scenario=HEIST)
+    game = written(game, head, BOB, "I pay four coins", HEIST, uses="coins", spends=True, amount=4)
+    assert replay.correct(game, HEIST, head, HOST, "remove", "1 coin").ballot.votes == {}
