@@ -12,7 +12,7 @@ from markupsafe import Markup
 from bot.export.book import lay_out
 from bot.export.pictures import Plates
 from bot.export.save_format import Save, write_save
-from bot.library.parsing.quoting import one_line
+from bot.narrator.quoting import one_line
 
 Kind = Literal["book", "markdown", "save"]
 SUFFIXES: dict[Kind, str] = {"book": ".html", "markdown": ".md", "save": ".save"}

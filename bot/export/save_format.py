@@ -26,9 +26,9 @@ from bot.library.parsing.field_errors import Fault
 from bot.library.parsing.formats import Format, recognise
 from bot.library.parsing.jsonc import MAX_BYTES, MAX_VALUES, read_json
 from bot.library.parsing.offloading import offload, rough_size
-from bot.library.parsing.quoting import clip
 from bot.library.parsing.validation import validate
 from bot.narrator.chapters import Chapter
+from bot.narrator.quoting import clip
 from bot.old_formats import saves as old_saves
 from bot.table.moves import MAX_FACTS
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
 from bot.library.parsing.jsonc import read_file
-from bot.library.parsing.quoting import nearest, quote
 from bot.library.parsing.scenario_file import read_scenario
+from bot.narrator.quoting import nearest, quote
 from bot.narrator.text import terms, without_emoji
 from bot.store.scenarios import Upload
 

@@ -8,7 +8,7 @@ from bot.game.errors import Refused
 from bot.game.scenario import Scenario
 from bot.library.catalog import Catalog, Listing, find_stem, slug
 from bot.library.importers import Imported, attach_lore
-from bot.library.parsing.quoting import quote
+from bot.narrator.quoting import quote
 from bot.store.scenarios import Scenarios, Upload, size_of
 
 MAX_UPLOADS = 50

@@ -10,7 +10,7 @@ from bot.library.generator import editing
 from bot.library.generator.notes import Notes
 from bot.library.generator.outline import NOTES, PREMISE
 from bot.library.generator.parts import LONGEST_BOX, Box, Sheet, part_of, parts
-from bot.library.parsing.quoting import clip
+from bot.narrator.quoting import clip
 from cogs.ui import markup
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Item, Route, button, field, form, menu, options, panel, row, small, text

@@ -8,12 +8,12 @@ from pydantic import ValidationError
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
 from bot.library.generator import notes
-from bot.library.generator.form import Answers, as_command
 from bot.library.generator.generate import scenario_from
 from bot.library.generator.outline import NOTES, clock_named
 from bot.library.generator.parts import Box, Sheet, note_pages, parts
 from bot.library.parsing.field_errors import faults
-from bot.library.parsing.quoting import one_line, quote
+from bot.narrator.form import Answers, as_command
+from bot.narrator.quoting import one_line, quote
 from bot.narrator.replies.naming import bare
 from bot.narrator.replies.options import repeats
 

@@ -11,12 +11,12 @@ from bot.game.errors import Refused
 from bot.game.scenario import Rating, Scenario
 from bot.game.settings import Settings
 from bot.library.generator import notes as host_notes
-from bot.library.generator.form import Answers, Form
 from bot.library.generator.notes import Notes
 from bot.library.generator.outline import FORMS, NOTES, PREMISE, assemble
-from bot.library.parsing.quoting import one_line
 from bot.llm.queue.scheduler import GpuQueue, Priority
+from bot.narrator.form import Answers, Form
 from bot.narrator.past import RATINGS
+from bot.narrator.quoting import one_line
 from bot.narrator.recall import within
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape, words

@@ -10,7 +10,7 @@ from bot.game.errors import Refused
 from bot.game.scenario import Lore
 from bot.library.importers.pieces import split, telling_words
 from bot.library.parsing.jsonc import decode
-from bot.library.parsing.quoting import one_line
+from bot.narrator.quoting import one_line
 from bot.narrator.text import rough_tokens, sentences, words
 
 MAX_NOTES = 40_000

@@ -10,9 +10,9 @@ from bot.game.plot import Risk
 from bot.game.scenario import PROGRESS, RESERVED_NAMES, Choice, Ending, Flag, Lore, Rating, Scenario
 from bot.game.story.heroes import Hero, Skill
 from bot.library.generator import plot
-from bot.library.generator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
 from bot.library.generator.notes import Notes
-from bot.library.parsing.quoting import clip
+from bot.narrator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
+from bot.narrator.quoting import clip
 from bot.narrator.replies.naming import bare
 from bot.narrator.replies.options import LONGEST_OPTION
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from bot.game.errors import Refused
 from bot.library.generator import outline, plot
-from bot.library.generator.form import Answers, Form, Rows
 from bot.library.generator.generate import MAX_PREMISE
 from bot.library.generator.outline import FORMS, NOTES, PREMISE
 from bot.library.importers.pieces import split
+from bot.narrator.form import Answers, Form, Rows
 
 LONGEST_BOX = 4000
 _BOXES = 5

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from bot.game.plot import END, Goal, Scene, SceneCharacter, SceneText, Setback, Way
 from bot.game.scenario import Flag
 from bot.game.story.effects import Clue, Condition, Effect, Gain, Harm, SetFlag, Tell, Time
-from bot.library.generator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
+from bot.narrator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
 from bot.narrator.replies.naming import bare
 from bot.narrator.replies.options import LONGEST_OPTION, repeats
 

@@ -17,7 +17,7 @@ from bot.library.importers.languages import language_for
 from bot.library.importers.macros import Macros
 from bot.library.importers.markup import plain
 from bot.library.importers.pieces import as_lore, first_part, last_part
-from bot.library.parsing.quoting import clip, quote
+from bot.narrator.quoting import clip, quote
 from bot.narrator.text import rough_tokens
 
 MAX_TEXT = 20_000_000

@@ -7,7 +7,7 @@ from bot.game.scenario import Scenario
 from bot.library.importers.builder import ScenarioBuilder, fields, items
 from bot.library.importers.languages import ENGLISH
 from bot.library.importers.lorebook import read_book
-from bot.library.parsing.quoting import clip
+from bot.narrator.quoting import clip
 
 _EXAMPLE_BREAK = re.compile("<start>", re.IGNORECASE)
 _DESCRIPTION = ("description", "char_persona", "context")

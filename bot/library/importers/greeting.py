@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from bot.game import matching
-from bot.library.parsing.quoting import clip
+from bot.narrator.quoting import clip
 
 _LAST_LINES = 40
 _LINES_AFTER = 3

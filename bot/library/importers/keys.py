@@ -3,8 +3,8 @@
 import re
 
 from bot.library.importers.builder import ScenarioBuilder
-from bot.library.parsing.quoting import one_line, quote
 from bot.narrator.lore import BOTH
+from bot.narrator.quoting import one_line, quote
 from bot.narrator.text import words
 
 _MOST_KEYS = 200

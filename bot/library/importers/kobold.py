@@ -5,7 +5,7 @@ import re
 from bot.game.scenario import Scenario
 from bot.library.importers.builder import ScenarioBuilder, by_id, fields
 from bot.library.importers.lorebook import read_entries, world_of_lore
-from bot.library.parsing.quoting import clip
+from bot.narrator.quoting import clip
 
 _PICTURE = re.compile(r"\[<\|[dhp]\|[^|]*+\|[dhp]\|>\]")
 

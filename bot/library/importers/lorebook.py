@@ -13,8 +13,8 @@ from bot.library.importers.builder import ScenarioBuilder, by_id, check_entries,
 from bot.library.importers.keys import read_keys
 from bot.library.importers.pieces import split
 from bot.library.parsing.jsonc import whole_number
-from bot.library.parsing.quoting import clip, quote
 from bot.narrator.lore import BOTH
+from bot.narrator.quoting import clip, quote
 from bot.narrator.text import rough_tokens
 
 _WHOLE_TOKENS = 400

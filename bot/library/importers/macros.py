@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from bot.library.importers.languages import ENGLISH
 from bot.library.parsing.jsonc import whole_number
-from bot.library.parsing.quoting import quote
+from bot.narrator.quoting import quote
 
 _DEEPEST = 20
 _TOKEN = re.compile(r"(\{\{(?!\{)|\}\})")

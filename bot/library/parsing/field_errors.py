@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from bot.game.scenario import Address, Scenario
 from bot.game.story.effects import KINDS
-from bot.library.parsing.quoting import clip, nearest, quote
+from bot.narrator.quoting import clip, nearest, quote
 
 _WHOLE_NUMBER = "must be a whole number, not {found}."
 _TRUTH = "must be true or false, not {found}."

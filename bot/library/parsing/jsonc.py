@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from bot.game.errors import Refused
 from bot.game.scenario import Address
-from bot.library.parsing.quoting import clip, quote
+from bot.narrator.quoting import clip, quote
 
 MAX_BYTES = 50_000_000
 MAX_DEPTH = 64

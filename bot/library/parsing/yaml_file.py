@@ -8,7 +8,7 @@ import yaml
 
 from bot.game.errors import Refused
 from bot.library.parsing.jsonc import MAX_DEPTH, Document, decode, read_json, whole_number
-from bot.library.parsing.quoting import clip, quote
+from bot.narrator.quoting import clip, quote
 
 MAX_YAML_BYTES = 1_000_000
 _MOST_VALUES = 100_000

@@ -14,7 +14,7 @@ from bot.library.generator.generate import Progress, fill_in, scenario_from, sta
 from bot.library.generator.outline import FORMS
 from bot.library.generator.parts import Sheet, part_of
 from bot.library.guild_library import MAX_UPLOADS
-from bot.library.parsing.quoting import one_line
+from bot.narrator.quoting import one_line
 from bot.table.registry import Tables
 
 MAX_DRAFTS = MAX_UPLOADS

@@ -8,10 +8,10 @@ from bot.game.rules import improvising
 from bot.game.rules.improvising import Answer, Need
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan, Turn
-from bot.library.generator import next_scene
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory.context import ContextBuilder
+from bot.narrator import next_scene
 from bot.narrator.request import Request
 from bot.store.database import StoreError
 from bot.table.services import Services

@@ -7,8 +7,8 @@ from bot.game.play.campaign import carrying
 from bot.game.scenario import Scenario
 from bot.game.story.characters import NOT_YET_MET_AGAIN, Character
 from bot.game.turn import Turn
-from bot.library.parsing.quoting import clip
 from bot.narrator import recall
+from bot.narrator.quoting import clip
 from bot.narrator.text import sentences
 from bot.store.store import Store
 from bot.view import captions

@@ -13,10 +13,10 @@ from bot.game.story.characters import Remembered
 from bot.game.story.effects import Time
 from bot.game.story.heroes import Hero
 from bot.game.story.items import Item
-from bot.library.generator.form import Answers
 from bot.library.generator.outline import NOTES, PREMISE, assemble
-from bot.library.parsing.quoting import clip
 from bot.narrator import sequels
+from bot.narrator.form import Answers
+from bot.narrator.quoting import clip
 from bot.narrator.text import is_english
 
 _HELP_STEPS = 2

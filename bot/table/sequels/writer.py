@@ -11,13 +11,13 @@ from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.play.campaign import carrying, hooks
 from bot.game.scenario import Scenario
-from bot.library.generator.form import Blank, Form, distinct
 from bot.library.generator.generate import fill_in
 from bot.library.generator.outline import FORMS
-from bot.library.parsing.quoting import clip
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Priority
 from bot.narrator import sequels
+from bot.narrator.form import Blank, Form, distinct
+from bot.narrator.quoting import clip
 from bot.narrator.request import Message, Request
 from bot.store.database import StoreError
 from bot.table.sequels import ties

@@ -11,7 +11,7 @@ from bot.game.errors import Refused
 from bot.game.rules.improvising import Need
 from bot.game.scenario import PLAIN_CHOICES
 from bot.game.settings import Settings
-from bot.library.generator import next_scene
+from bot.narrator import next_scene
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from tests.conftest import eventually

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
-from bot.library.parsing.quoting import clip, one_line
 from bot.narrator import grammar
+from bot.narrator.quoting import clip, one_line
 from bot.narrator.replies import prose
 from bot.narrator.replies.options import repeats
 from bot.narrator.text import escape, words

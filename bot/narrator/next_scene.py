@@ -9,7 +9,7 @@ from bot.game.scenario import Choice
 from bot.game.story.detours import Sketch
 from bot.game.story.heroes import Skill
 from bot.game.story.state import State
-from bot.library.generator.form import Answers, Blank, Form, as_command, distinct
+from bot.narrator.form import Answers, Blank, Form, as_command, distinct
 from bot.narrator.past import Past
 from bot.narrator.replies.options import FEWEST_OPTIONS, LONGEST_OPTION, repeats
 from bot.narrator.request import Request
