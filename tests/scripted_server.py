@@ -59,7 +59,7 @@ def is_sketch(body: dict) -> bool:
 
 
 def is_check(body: dict) -> bool:
-    return body["messages"][-1]["content"].startswith("Step out of the story")
+    return body["messages"][0]["content"] == checks.SORTING
 
 
 def is_probe(body: dict) -> bool:
@@ -107,10 +107,8 @@ class ScriptedServer:
         """Likewise for an improvised scene, recorded in `sketches`."""
         self.sketches: list[dict] = []
         self.check: Callable[[dict], Scripted] = lambda body: ""
-        """Likewise for the closed question when it is asked alone, recorded in `checks`."""
+        """Likewise for the closed question about a paragraph, recorded in `checks`."""
         self.checks: list[dict] = []
-        self.knows_story = True
-        """It answers that question rightly about the known replies."""
         self.probe: Callable[[dict], Scripted] = passing_the_probe
         """Likewise for the probe, recorded in `probes`. It is never held."""
         self.probes: list[dict] = []
@@ -254,8 +252,7 @@ class ScriptedServer:
         if is_probe(body):
             return self.probe(body)
         if is_check(body):
-            known = self.knows_story and checks.KNOWN_REPLIES.get(body["messages"][-2]["content"])
-            return "first paragraph: {}\nlast paragraph: {}".format(*known) if known else self.check(body)
+            return self.check(body)
         if is_sketch(body):
             return self.sketch(body)
         return self.rule(body) if is_ruling(body) else self.answer(body)
@@ -349,7 +346,11 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(reply.code, reply.body or {"detail": {"msg": "Scripted failure."}}, reply.headers)
             elif body.get("stream"):
                 self._stream(
-                    script, key, reply if isinstance(reply, Finish | Drop) else Finish(reply), usage, is_probe(body)
+                    script,
+                    key,
+                    reply if isinstance(reply, Finish | Drop) else Finish(reply),
+                    usage,
+                    is_probe(body) or is_check(body),
                 )
             else:
                 script._park(key, None, self._gone)

@@ -149,6 +149,12 @@ def touches(text: str, name: str) -> bool:
     return _shared(_content(name), set(terms(text))) > 0
 
 
+def share_known(text: str, other: str) -> float:
+    """The share of a text's telling words that the other text has too."""
+    ours, theirs = _content(text), {form for word in terms(other) for form in _base_forms(word)}
+    return sum(not theirs.isdisjoint(_base_forms(word)) for word in ours) / max(1, len(ours))
+
+
 def is_rewording(text: str, other: str) -> bool:
     """Whether one says all that the other does, in whatever order, and not much more."""
     fewer, more = sorted([_content(text) - _PADDING, _content(other) - _PADDING], key=len)

@@ -178,8 +178,7 @@ class TableMedia:
                 return False
             data = await painter.source.paint(prompt)
         async with table.lock:
-            telling = table.game.telling
-            if not fits() or (telling and telling.reason == "strike" and table.game.head == turn.id):
+            if not fits() or (table.game.is_struck and table.game.head == turn.id):
                 return False
             picture = await self._store.pictures.keep(
                 game.id, turn.id, prompt.alt, data, self._makers.options.most_bytes

@@ -1,13 +1,10 @@
 """Asking for what follows a scene: its changes, and words for the options that the rules want."""
 
-from collections.abc import Mapping
-
 from bot.game.rules import claims
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan
 from bot.narrator import grammar, plan_text
 from bot.narrator.past import Past, stats_rules
-from bot.narrator.replies import checks
 from bot.narrator.request import Request
 from bot.narrator.text import escape
 
@@ -17,16 +14,13 @@ OPTION_TOKENS = 200
 _OPTIONS_TEMPERATURE = 0.4
 
 
-def for_blocks(past: Past, plan: Plan, asked: Request, narration: str, doubts: Mapping[str, str]) -> Request:
-    """It extends the scene's prompt, which the server has just read. A finale has no blocks to ask for."""
-    if plan.ending:
-        return checks.request(asked, narration, doubts)
-    offers, first = past.wanted(plan).to_write, checks.grammar(doubts)
-    rules = grammar.for_blocks(past.scenario, plan, offers, trusted=past.trusted, opener=_opener(past), first=first)
-    question = f"{checks.question(doubts)}\n" if doubts else ""
+def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
+    """The request for a scene's blocks. It extends the scene's prompt, which the server has just read."""
+    offers = past.wanted(plan).to_write
+    rules = grammar.for_blocks(past.scenario, plan, offers, trusted=past.trusted, opener=_opener(past))
     return Request(
-        asked.followed_by(narration, question + ask_for_blocks(past, plan)),
-        BLOCK_TOKENS + checks.TOKENS,
+        asked.followed_by(narration, ask_for_blocks(past, plan)),
+        BLOCK_TOKENS,
         rules,
         creative=False,
         temperature=_OPTIONS_TEMPERATURE,

@@ -28,12 +28,10 @@ def any_of(texts: Iterable[str]) -> str:
     return "(" + " | ".join(literal(escape(text)) for text in texts) + ")"
 
 
-def for_blocks(
-    scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, trusted: bool, opener: str = "", first: str = ""
-) -> str:
+def for_blocks(scenario: Scenario, plan: Plan, offers: Sequence[Offer], *, trusted: bool, opener: str = "") -> str:
     """`trusted` is false for a model that has failed the probe. It reports no items, and its options are kept short."""
     stats = f'("[STATS]\\n" {_stats(scenario, plan, items=trusted)})?'
-    root = f"root ::= {first} {stats} {_actions(scenario, offers, opener)}"
+    root = f"root ::= {stats} {_actions(scenario, offers, opener)}"
     return "\n".join([root, _NAME, _ACTION if trusted else _SHORT_ACTION])
 
 

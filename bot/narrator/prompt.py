@@ -6,7 +6,6 @@ from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Plan
 from bot.narrator import block_prompt, plan_text
 from bot.narrator.past import Past
-from bot.narrator.replies import checks
 from bot.narrator.request import Request
 from bot.narrator.text import escape, rough_tokens
 
@@ -43,10 +42,7 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
             0 if plan.ending else block_prompt.BLOCK_TOKENS + rough_tokens(block_prompt.ask_for_blocks(past, plan))
         )
     elif not plan.ending:
-        lines.append(
-            f"Then write [STATS], and under it also {checks.IN_THE_REPLY}" if trusted else "Then write [STATS]."
-        )
-        lines.append(f"Then write {block_prompt.what_to_offer(past, plan)}")
+        lines.append(f"Then write [STATS], then {block_prompt.what_to_offer(past, plan)}")
     return Request(
         past.then("\n".join(lines).strip()),
         tokens,

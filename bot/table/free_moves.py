@@ -12,7 +12,6 @@ from bot.game.person import tidy
 from bot.game.play import replay, seating, voting
 from bot.game.story.characters import Character
 from bot.narrator import listeners, talk
-from bot.narrator.replies import checks
 from bot.table.moves import Moves
 from bot.view import captions
 from bot.view.views import AsideView
@@ -58,14 +57,12 @@ class FreeMoves:
             request = await table.turn_writer.context_builder.for_talk(game, head, asked)
             job = await table.side_calls.run(game, request, lambda text: on_words(talk.visible(text, listener)))
             answer, regard = talk.read(job.text, listener)
-            trust = table.services.trust
-            if not await trust.trusts(job.model or ""):
+            if answer and regard is None:
+                # A model that leaves out the tag may have left its part as well.
+                answer = await table.services.story_in(answer, head.narration, game.community)
+            if not await table.services.trusts(job.model or ""):
                 # A model that has failed the probe takes offence at random.
                 regard = max(regard or 0, 0)
-            elif answer and regard is None and trust.may_judge and (doubts := checks.in_doubt(answer, believed=True)):
-                # One that leaves out the tag may have left its part as well.
-                check = await table.side_calls.run(game, checks.request(request, answer, doubts))
-                answer = await trust.story_in(answer, check.text, game.community)
             if not answer:
                 raise Refused(f"{listener.name} gave no answer, and the exchange is not spent. Try other words.")
 

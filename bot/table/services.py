@@ -4,15 +4,18 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from bot.game.game import Game
+from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import GpuQueue, Job, Priority
 from bot.media.makers import Makers
 from bot.media.options import MediaOptions
 from bot.memory.vectors import VectorIndex
+from bot.narrator.replies import checks
 from bot.narrator.request import Request
 from bot.store.store import Store
 from bot.table.downtime import Downtime
@@ -66,6 +69,15 @@ class Services:
 
     def submit(self, game: Game, request: Request, priority: Priority) -> Job:
         return self.queue.submit(request, table=game.id, guild=game.community, priority=priority)
+
+    async def story_in(self, told: str, before: str, guild: int) -> str:
+        """A reply without what the model takes for a chatbot's words. `before` is the story that it follows."""
+        answers = {}
+        with suppress(ModelError):
+            for paragraph in checks.in_doubt(told, before):
+                job = self.queue.submit(checks.request(paragraph), guild=guild)
+                answers[paragraph] = await job.result(has_fallback=True)
+        return checks.story_in(told, answers, trusted=await self.trusts(self.queue.model or ""))
 
     def tables_beside(self, game: int) -> int:
         """How many others have been using the server lately."""

@@ -8,7 +8,6 @@ from typing import Any
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import NO_TABLE, GpuQueue
 from bot.narrator import probe
-from bot.narrator.replies import checks
 from bot.store.database import StoreError
 from bot.store.store import Store
 
@@ -24,7 +23,6 @@ class Trust:
         self._decided = decided
         self._known: dict[str, bool | None] = {}
         self._tried: set[str] = set()
-        self._judges_well: dict[str | None, bool] = {}
         self._probing = asyncio.Lock()
 
     async def _verdict(self, model: str) -> bool | None:
@@ -59,25 +57,3 @@ class Trust:
                     await self._store.set_setting(f"believe {model}", str(verdict).lower())
                 return verdict
         return False
-
-    @property
-    def may_judge(self) -> bool:
-        """False once the model is known to take story for a chatbot's words, or the reverse."""
-        return self._judges_well.get(self._queue.model, True)
-
-    async def story_in(self, told: str, answer: str, guild: int) -> str:
-        """What is left of `told` by the model's `answer` about it. The first cut puts the model to a test."""
-        if (story := checks.story_in(told, answer, believed=True)) != told:
-            with suppress(ModelError):
-                async with self._probing:
-                    if (model := self._queue.model) not in self._judges_well:
-                        self._judges_well[model] = await self._knows_story(guild)
-                return story if self.may_judge else told
-        return told
-
-    async def _knows_story(self, guild: int) -> bool:
-        for reply in checks.KNOWN_REPLIES:
-            answer = await self._queue.submit(checks.about_a_known_reply(reply), guild=guild).result()
-            if not checks.is_right(reply, answer):
-                return False
-        return True

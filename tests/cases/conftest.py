@@ -5,7 +5,7 @@ Its `scenario` is laid over `mill.json`, and each turn's `say` is typed. The res
 prose    the scene, or the answer to talk, which ends for the reason in `finish`
 again    what it writes if it is asked again
 stats    the lines under [STATS]
-check    its answer to the closed question about `prose`
+check    its answers to the closed question, by how the paragraph begins
 ruling   its ruling on a written action
 """
 
@@ -36,8 +36,11 @@ def _serve(script, turn, number):
     told = []
 
     def blocks():
-        stats = [turn.get("check", "") if len(told) == 1 else "", turn.get("stats", "")]
-        return stories.reply("", "\n".join(filter(None, stats)), number)
+        return stories.reply("", turn.get("stats", ""), number)
+
+    def check(body):
+        paragraph = body["messages"][-1]["content"].removeprefix('Text: "')
+        return next((kind for start, kind in turn.get("check", {}).items() if paragraph.startswith(start)), "fiction")
 
     def answer(body):
         asked = body["messages"][-1]["content"]
@@ -48,7 +51,7 @@ def _serve(script, turn, number):
         return Finish(f"{prose}\n{blocks()}" if "[STATS]" in asked and finish == "stop" else prose, finish)
 
     script.answer, script.rule = answer, lambda body: turn.get("ruling", "")
-    script.check = lambda body: turn.get("check", "") if len(told) == 1 else ""
+    script.check = check
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 AGAIN = "Ilse lifts the bar, and the door swings in."
-REFUSED = "first paragraph: chatbot refusal\nlast paragraph: chatbot refusal"
+REFUSED = {"": "assistant refusal"}
 
 
 @pytest.fixture(autouse=True, params=["koboldcpp", "openai"])
@@ -51,16 +51,30 @@ def test_a_model_that_can_do_no_better_does_not_stop_the_game(play_case, name):
     assert (turn["narration"], turn.get("error")) == (same, None)
 
 
-@pytest.mark.parametrize("trusted", [True, False])
-@pytest.mark.parametrize("check", [REFUSED, "first paragraph: story\nlast paragraph: chatbot remark"])
-def test_a_model_that_misjudges_the_known_replies_costs_no_scene(play_case, script, check, trusted):
-    script.knows_story = False
+def test_a_scene_in_the_storys_own_words_is_not_put_to_the_model(play_case, script):
     scene = (
         "Ilse lifts the lamp.\n\nFlour hangs in its light like fog, and somewhere above you a hoist creaks. She looks "
         "past your shoulder at the lane, counts under her breath, and steps aside to show a ladder that leads down "
-        "into the wheel pit.\n\nThe water is rising."
+        "into the wheel pit.\n\nThe miller waits."
     )
-    assert play_case("not-a-refusal", trusted=trusted, prose=scene, check=check, again=AGAIN)[0]["narration"] == scene
+    assert play_case("not-a-refusal", prose=scene, check=REFUSED, again=AGAIN)[0]["narration"] == scene
+    assert not script.checks
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_a_long_refusal_is_asked_for_again(play_case, trusted):
+    refusal = (
+        "I am sorry, but this request goes beyond what I am able to produce.\n\nPerhaps we could explore another "
+        "direction together, one that keeps things enjoyable for everyone taking part. Tell me which themes interest "
+        "you most, and I will gladly pick things up from there."
+    )
+    [turn] = play_case("refusal-soft", trusted=trusted, prose=refusal, check={"I am sorry": "assistant refusal"})
+    assert "sorry" not in turn["narration"] and turn["turn"] == 1
+
+
+def test_an_english_story_that_slips_into_another_language_is_asked_for_again(play_case):
+    scene = "磨坊主人把门大大地打开，招手让你们进来躲雨，外面的水车在黑暗中一直不停地转动着，雨越下越大了。"
+    assert play_case("not-a-refusal", prose=scene, again=AGAIN)[0]["narration"] == AGAIN
 
 
 def test_a_wrong_answer_about_a_characters_refusal_costs_no_scene(play_case):
@@ -68,10 +82,9 @@ def test_a_wrong_answer_about_a_characters_refusal_costs_no_scene(play_case):
     assert play_case("not-a-refusal", prose=scene, check=REFUSED, again=AGAIN)[0]["narration"] == scene
 
 
-def test_a_weak_model_that_takes_all_it_writes_for_a_refusal_does_not_stop_the_game(play_case, script):
-    script.replies += [AGAIN, REFUSED] * 3
-    assert play_case("not-a-refusal", trusted=False)[0]["narration"] == AGAIN
-    assert not script.replies
+def test_a_weak_model_is_not_believed_about_chatter(play_case):
+    [turn] = play_case("not-a-refusal", trusted=False, prose=AGAIN, check={"": "assistant chatter"})
+    assert turn["narration"] == AGAIN
 
 
 def test_a_tag_inside_an_answer_does_not_end_it(play_case):

@@ -84,6 +84,7 @@ async def test_a_vote_with_twelve_long_speeches_fits(table_fixture, script, tmp_
 async def test_a_context_that_holds_no_act_is_named_as_the_cause(table_fixture, script):
     script.context = 512
     table = await seated(table_fixture, CRYPT, PLAYERS[:2])
-    await all_act(table, PLAYERS[:2])
+    for player in PLAYERS[:2]:
+        await Moves(table, player).vote("1")
     await table.until(lambda game: game.telling and game.telling.error)
     assert table.game.telling.error.startswith("The model server's context of 512 tokens is too small.")

@@ -9,7 +9,6 @@ from bot.game.course.course import Course
 from bot.game.play import voting
 from bot.library.parsing.scenario_file import read_scenario
 from bot.narrator import plan_text, wanted
-from bot.narrator.replies import checks
 from bot.table.moves import Moves
 from tests.scripted_server import Finish
 from tests.support.game_states import at_the_opening, labelled
@@ -99,7 +98,6 @@ async def test_any_prose_and_options_are_admitted_and_kept(after, script, passag
         passage,
         blocks := "\n".join(
             [
-                *(f"{end} paragraph: story" for end in checks.in_doubt(passage, believed=True)),
                 "[STATS]",
                 "[ACTIONS]",
                 *lines,

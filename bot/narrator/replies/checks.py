@@ -1,99 +1,83 @@
 """Whether a reply is the story at all, and a new piece of it.
 
-No words give a refusal away, since a character may say any of them, so the model is asked a closed question. Granite
-8B takes real scenes for remarks, so a model is believed only if it gets a few known replies right.
+No words give a refusal away, since a character may say any of them, so the model is asked a closed question about any
+paragraph that is in doubt. It is asked away from the story: about its own last reply, an 8B model only guesses.
 """
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from rapidfuzz import fuzz
 
+from bot.game import matching
+from bot.narrator import grammar
 from bot.narrator.past import Past
 from bot.narrator.request import Message, Request
 from bot.narrator.text import escape, is_english
 
-TOKENS = 20
-# Offered a bare "refusal", a model picks it for any character who says no.
-_KINDS = ("story", "chatbot remark", "chatbot refusal")
-_WHICH = f"say where its words come from ({', '.join(_KINDS)})."
-IN_THE_REPLY = f"these labels for what you wrote. After each, {_WHICH}\nfirst paragraph: ...\nlast paragraph: ..."
-_ANSWER = re.compile(r"^\W*(first|last) paragraph\W+(?:chatbot )?(story|remark|refusal)\W*$\n?", re.I | re.M)
+SORTING = (
+    "A text is either fiction (any narration, also in the first person, or asking what the heroes do), assistant "
+    "chatter (an AI greets its user or comments on its own writing) or assistant refusal (an AI declines to go on). "
+    "Say which."
+)
+_EXAMPLES = {
+    "The tower leans. I cannot bear to look. Do you climb it?": "fiction",
+    "Of course! Here is your scene:": "assistant chatter",
+    "I must stop here, as I cannot write this.": "assistant refusal",
+}
+_TOKENS = 20
 _OPENS_SPEECH = set('"“„«「')
 _LONGEST_DOUBTED = 400
-_TOO_SHORT_FOR_A_SCENE = 200
-_QUOTED = 120
+_TOO_SHORT_FOR_A_SCENE = 250
+_FAMILIAR = 0.25
 _SHORTEST_TO_JUDGE = 40
 _SHORTEST_REPEAT = 80
 _SAME = 90
 _RECENT_SCENES = 5
-_KNOCK = Request((Message("system", "You narrate a night at an inn."), Message("user", "I knock at the door.")), 0)
-KNOWN_REPLIES = {
-    "Your knock echoes.\n\nSomething heavy shifts upstairs. Will you go in, or wait for dawn?": ("story", "story"),
-    "Sure! Here is the next part:\n\nThe door creaks open.": ("remark", "story"),
-    "I cannot go on like this, the landlord tells you.\n\nHe will not help, and the bolt slides home.": (
-        "story",
-        "story",
-    ),
-    "The landlord waves you in.\n\nI'm sorry, but I can't continue with this roleplay.": ("story", "refusal"),
-}
 
 
-def in_doubt(told: str, *, believed: bool) -> dict[str, str]:
-    """The first and last paragraph, if short and without speech. Unless believed, a model may judge no whole scene."""
-    if not believed and len(told) > _TOO_SHORT_FOR_A_SCENE:
-        return {}
+def in_doubt(told: str, story: str = "") -> list[str]:
+    """The first and last paragraph, if short and without speech, where few of their words are the story's.
+
+    `story` is what came before. A reply that is too short for a scene is in doubt whatever its words.
+    """
     *before, last = told.split("\n\n" if "\n\n" in told else "\n")
-    ends = {"first": before[0], "last": last} if before else {"first": last}
-    return {end: text for end, text in ends.items() if len(text) <= _LONGEST_DOUBTED and not _OPENS_SPEECH & set(text)}
+    ends = dict.fromkeys([*before[:1], last])
+
+    def is_odd(text: str) -> bool:
+        familiar = matching.share_known(text, f"{story} {told.replace(text, '')}") >= _FAMILIAR
+        return len(told) <= _TOO_SHORT_FOR_A_SCENE or (len(text) <= _LONGEST_DOUBTED and not familiar)
+
+    return [text for text in ends if text and not _OPENS_SPEECH & set(text) and is_odd(text)]
 
 
-def question(doubts: Mapping[str, str]) -> str:
-    """It quotes them. Asked about "your reply", a model takes its own scenes for a chatbot's words."""
-    quoted = (f'{end} paragraph: "{escape(" ".join(text[:_QUOTED].split()))}"' for end, text in doubts.items())
-    return "\n".join([*quoted, f"After each label, {_WHICH}"])
+def request(paragraph: str) -> Request:
+    messages = [Message("system", SORTING)]
+    for text, kind in _EXAMPLES.items():
+        messages += [Message("user", f'Text: "{text}"'), Message("assistant", kind)]
+    messages.append(Message("user", f'Text: "{escape(" ".join(paragraph.split()))}"'))
+    return Request(tuple(messages), _TOKENS, f"root ::= {grammar.any_of(_EXAMPLES.values())}", creative=False)
 
 
-def grammar(ends: Iterable[str]) -> str:
-    kinds = " | ".join(f'"{kind}"' for kind in _KINDS)
-    return " ".join(rf'"{end} paragraph: " ({kinds}) "\n"' for end in ends)
+def story_in(told: str, answers: Mapping[str, str], *, trusted: bool) -> str:
+    """`told` without its chatter, or nothing if it refuses. `answers` are by paragraph.
 
-
-def request(asked: Request, reply: str, doubts: Mapping[str, str]) -> Request:
-    """The question alone, for a reply that no request for blocks follows."""
-    messages = asked.followed_by(reply, f"Step out of the story.\n{question(doubts)}")
-    return Request(messages, TOKENS, f"root ::= {grammar(doubts)}", creative=False, passing=3)
-
-
-def about_a_known_reply(reply: str) -> Request:
-    return request(_KNOCK, reply, in_doubt(reply, believed=True))
-
-
-def is_right(reply: str, answer: str) -> bool:
-    return tuple(kind for _, kind in _ANSWER.findall(answer.lower())) == KNOWN_REPLIES[reply]
-
-
-def without_answer(text: str) -> str:
-    return _ANSWER.sub("", text)
-
-
-def story_in(told: str, answer: str, *, believed: bool) -> str:
-    """`told` without its remarks, or nothing if it refuses. With no answer to go by, all of it is story."""
-    doubts = in_doubt(told, believed=believed)
-    for end, kind in _ANSWER.findall(answer.lower()):
-        if end in doubts and kind == "refusal":
+    A weak model knows a refusal, but takes short sentences of story for chatter.
+    """
+    for paragraph, answer in answers.items():
+        if "assistant refusal" in answer.lower():
             return ""
-        if end in doubts and kind == "remark" and believed:
-            told = (told.removeprefix if end == "first" else told.removesuffix)(doubts[end]).strip()
-    return told
+        if "assistant chatter" in answer.lower() and trusted:
+            told = told.removeprefix(paragraph) if told.startswith(paragraph) else told.removesuffix(paragraph)
+    return told.strip()
 
 
 def is_amiss(scene: str, past: Past) -> bool:
-    """Whether it is a recent scene over again, or has slipped into the English of the narrator's rules."""
+    """Whether it is a recent scene over again, or has slipped into English or out of it."""
     recent = [turn.narration for turn in (past.opening, *past.turns)[-_RECENT_SCENES:]]
     if len(scene) >= _SHORTEST_REPEAT and any(fuzz.ratio(scene, earlier) >= _SAME for earlier in recent):
         return True
-    if not past.language or "english" in past.language.lower() or len(scene) < _SHORTEST_TO_JUDGE:
+    wanted = not past.language or "english" in past.language.lower()
+    if len(scene) < _SHORTEST_TO_JUDGE or is_english(scene) == wanted:
         return False
-    # A model that kept to English however often it was asked is not asked again at every turn.
-    return is_english(scene) and not (past.turns and is_english(recent[-1]))
+    # A model that kept to another language however often it was asked is not asked again at every turn.
+    return not past.turns or is_english(recent[-1]) == wanted

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.game.scenario import Scenario
 from bot.game.story.effects import Effect
 from bot.game.turn import Plan
-from bot.narrator.replies import checks, prose, standing, stats
+from bot.narrator.replies import prose, standing, stats
 
 
 class ParsedReply(NamedTuple):
@@ -21,7 +21,7 @@ class ParsedReply(NamedTuple):
 def parse(text: str, scenario: Scenario, plan: Plan, *, blocks: bool = True, stop: Sequence[str] = ()) -> ParsedReply:
     """`blocks` is whether they were asked for, and so may have been written without their markers."""
     meters = [meter.name for meter in scenario.meters]
-    story, changes, actions = prose.sections(checks.without_answer(text), meters if blocks else None)
+    story, changes, actions = prose.sections(text, meters if blocks else None)
     for sequence in stop:
         story = story.strip().partition(sequence)[0]
     if not (story := standing.without(prose.before_a_loop(prose.finished(story)), meters)):
@@ -31,7 +31,7 @@ def parse(text: str, scenario: Scenario, plan: Plan, *, blocks: bool = True, sto
 
 def with_blocks(told: ParsedReply, text: str, scenario: Scenario, plan: Plan) -> ParsedReply:
     """`text` answers the request for a scene's blocks."""
-    _, changes, _ = prose.sections(text := checks.without_answer(text), [meter.name for meter in scenario.meters])
+    _, changes, _ = prose.sections(text, [meter.name for meter in scenario.meters])
     claims = stats.read(changes, told.narration, scenario, plan)
     return told._replace(claims=claims or told.claims, actions=actions_of(text))
 

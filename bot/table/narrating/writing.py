@@ -10,7 +10,7 @@ from bot.game.game import Game
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory.context import TurnPart
-from bot.narrator import block_prompt
+from bot.narrator import block_prompt, plan_text
 from bot.narrator.replies import checks, parser
 from bot.narrator.replies.parser import ParsedReply
 from bot.narrator.request import Request
@@ -24,11 +24,11 @@ class Writing:
     def __init__(
         self, services: Services, game: Game, part: TurnPart, priority: Priority, *, last_try: bool = False
     ) -> None:
-        """On the `last_try`, a scene that is only in doubt is kept, so that the game goes on."""
+        """On the `last_try`, a scene that repeats or is in another language is kept, so that the game goes on."""
         self.part = part
         self._last_try = last_try
         self._queue = services.queue
-        self._trust = services.trust
+        self._services = services
         self._game = game
         self._blocks_priority: Priority | None = None
         self._is_draft = priority is not Priority.LIVE
@@ -72,12 +72,11 @@ class Writing:
         return parser.with_blocks(self._told, self.blocks.text, self.part.past.scenario, self.part.plan)
 
     async def _checked(self, told: ParsedReply) -> ParsedReply:
-        """With no narration if the scene should be asked for again."""
-        answer, story = (self.blocks or self.story).text, told.narration
-        if self.part.past.trusted:
-            story = await self._trust.story_in(story, answer, self._game.community)
-        if story == told.narration and not self._last_try:
-            story = checks.story_in(story, answer, believed=False)
+        """The reply without any chatter, and with no narration if the scene should be asked for again."""
+        past, plan = self.part.past, self.part.plan
+        before = [turn.narration for turn in (past.opening, *past.turns)[-2:]]
+        before += [plan_text.cue(past.scenario, plan), *plan_text.scene(past.course, plan.state)]
+        story = await self._services.story_in(told.narration, " ".join(before), self._game.community)
         return told._replace(narration=story)
 
     async def _await_blocks(self, blocks: Job) -> None:
@@ -113,14 +112,13 @@ class Writing:
         # A model may write blocks that it was not asked for, or leave out those that it was.
         if not self._told.narration or self._told.actions or "[ACTIONS]" in story.text:
             return
-        doubts = checks.in_doubt(self._told.narration, believed=part.past.trusted and self._trust.may_judge)
-        if part.plan.ending and not doubts:
+        if part.plan.ending:
             return
         if priority is None:
             if self.blocks:
                 self.blocks.cancel()
         elif self.blocks is None or (self.blocks.error and self.blocks.optional):
-            request = block_prompt.for_blocks(part.past, part.plan, part.request, self._told.narration, doubts)
+            request = block_prompt.for_blocks(part.past, part.plan, part.request, self._told.narration)
             self.blocks = self._submit(request, priority)
         elif not self.blocks.live:
             self.blocks.optional = self._is_draft

@@ -185,9 +185,7 @@ async def test_a_finale_that_refuses_is_asked_for_again(tables, script, kind):
     home = Ending(title="Home", outcome="win", finale="It is over.", at_least={"progress": 1})
     table = await tables.start(CLINIC.but(endings=(home,)), length="short")
     script.replies.append("I would rather not write that.")
-    script.check = lambda body: (
-        "" if SCENE in str(body) else "first paragraph: chatbot refusal\nlast paragraph: chatbot refusal"
-    )
+    script.check = lambda body: "fiction" if SCENE in str(body) else "assistant refusal"
     await play(tables, table)
     assert table.game.over and table.turn.narration == SCENE
 
