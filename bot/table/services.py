@@ -15,7 +15,7 @@ from bot.llm.queue.scheduler import GpuQueue, Job, Priority
 from bot.media.makers import Makers
 from bot.media.options import MediaOptions
 from bot.memory.vectors import VectorIndex
-from bot.narrator.replies import checks
+from bot.narrator import checks
 from bot.narrator.request import Request
 from bot.store.store import Store
 from bot.table.downtime import Downtime

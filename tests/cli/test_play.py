@@ -13,6 +13,7 @@ from tests import stories
 from tests.library.files import CARD, png
 from tests.scripted_server import Drop
 from tests.stories import CLINIC, CRYPT, reply, sketcher
+from tests.support.game_states import changed
 
 MAIN = (sys.executable, "-c", "from bot.cli.main import main; main()")
 
@@ -150,7 +151,7 @@ def test_bad_arguments_get_a_message_and_no_traceback(hearthtale, arguments, mes
 
 
 def test_a_real_model_on_the_embedded_engine_obeys_the_grammar_whatever_the_names(play, small_model, tmp_path):
-    awkward = CRYPT.but(inventory=('a "quoted" \\ back|slash', "リンゴ 🐉"))
+    awkward = changed(CRYPT, inventory=('a "quoted" \\ back|slash', "リンゴ 🐉"))
     (tmp_path / "awkward.json").write_text(dump(awkward), "utf-8")
     settings = {"HEARTHTALE_SERVER_URL": "", "HEARTHTALE_MODEL": str(small_model)}
     _, *turns = play("awkward.json", "--seed", "1", "--reply", "brief", typed="1\n/continue\n", **settings)

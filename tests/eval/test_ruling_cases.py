@@ -6,6 +6,7 @@ from bot.eval.ruling_suite import scenes
 from bot.game.course.course import Course, first_state
 from bot.game.settings import Settings
 from bot.library.catalog import Catalog
+from tests.support.game_states import labelled
 
 
 @pytest.mark.parametrize("group", scenes(), ids=lambda group: f"{group.scenario}-{group.scene}")
@@ -15,7 +16,7 @@ def test_each_label_names_an_open_goal_and_a_carried_item(group):
     goals = [each.goal.text for each in Course(scenario, Settings()).open_goals(state)]
     for case in group.cases:
         assert case.goal in [None, *goals]
-        assert case.uses in [None, *state.held(scenario.heroes[:3])]
+        assert case.uses in [None, *labelled(list(state.held(scenario.heroes[:3])))]
 
 
 def test_the_cases_are_balanced_and_cover_every_adventure_and_two_lessons(tmp_path):

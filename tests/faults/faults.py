@@ -41,9 +41,9 @@ async def play_and_settle(party, **how):
     await party.settle()
 
 
-async def play_through(party, trouble, **how):
-    """`trouble` begins before the vote, and puts things right when it ends."""
-    await asyncio.gather(trouble, party.play(typed=True, **how))
+async def play_through(party, trouble, typed=True, **how):
+    """`trouble` begins before the vote, and puts things right when it ends. A typed "gift" needs no ruling."""
+    await asyncio.gather(trouble, party.play(typed=typed, **how))
 
 
 def maybe_down_for_long(world):
@@ -92,7 +92,7 @@ async def ended_mid_stream(world, party, how):
         world.script.release()
 
     world.script.hold(1)
-    await play_through(party, trouble())
+    await play_through(party, trouble(), "gift")
 
 
 async def ended_at_any_moment(world, party, how):
@@ -173,7 +173,7 @@ async def server_down(world, party, mid_stream):
         world.script.start()
 
     world.script.hold(1) if mid_stream else world.script.stop()
-    await play_through(party, trouble())
+    await play_through(party, trouble(), "gift")
 
 
 async def server_stalled(world, party):
@@ -182,7 +182,7 @@ async def server_stalled(world, party):
         world.script.release()
 
     world.script.hold(1)
-    await play_through(party, trouble())
+    await play_through(party, trouble(), "gift")
 
 
 async def server_failing(world, party, reply, phrase):
@@ -206,7 +206,7 @@ async def server_back_smaller(world, party):
         restart_server(world, 2048)
 
     world.script.stop()
-    await play_through(party, trouble())
+    await play_through(party, trouble(), "gift")
     restart_server(world, 8192)
 
 
@@ -218,7 +218,7 @@ async def server_swapped_unseen(world, party):
         world.overflowed.clear()
 
     restart_server(world, 256)
-    await play_through(party, trouble())
+    await play_through(party, trouble(), "gift")
 
 
 async def discord_flaky(world, party, responses):

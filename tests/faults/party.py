@@ -129,10 +129,13 @@ class Party:
         """
         game = self.saved.game
         option = self.random.choice(game.ballot.options)
-        typed = typed and option.kind != "finale"
+        typed = option.kind != "finale" and typed
         deed = f"Whistle tune {self.random.randrange(10**6)}" if typed else option.text
         # Anyone who was sitting out goes first, or the vote would close without them.
         players = sorted(self.players, key=lambda player: not game.seat_of(player).benched)[:voters]
+        if typed == "gift":
+            friend = next(hero for hero in game.party if hero != game.seat_of(players[0]).hero)
+            deed = f"Give 1 nail to {friend.name}"
         counted = 0
         for player in players:
             counted += await self._vote(game, player, deed if typed else None, option.id)

@@ -23,6 +23,7 @@ SCENARIO = Scenario.model_validate(
     | {
         "opening": f"Scene 0. {stories.CRYPT.opening} Finis 0.",
         "heroes": [_HEDDA | _MOVE | {"belongings": ["99 coins", "99 tonics"]}, _OSWIN | _MOVE],
+        "inventory": [*_CRYPT["inventory"], "900 nails"],
         "usable": [{"item": "tonic", "effects": [{"meter": "nerve", "by": 1}]}],
         "scenes": [scene | {"people": [{"name": "Obb", "about": "A guide."}]} for scene in _CRYPT["scenes"]],
     }

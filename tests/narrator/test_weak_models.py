@@ -55,7 +55,7 @@ def test_a_weak_model_is_given_each_skill_and_in_english_the_first_word_which_pl
     reply = "\n".join(
         ["[ACTIONS]", *(f"{lead} {opener}{t}" for lead, t in zip(plan_text.leads(offers), texts, strict=True))]
     )
-    rules = block_prompt.for_blocks(weak, plan, prompt.for_turn(weak, plan, []), "So.", {}).grammar
+    rules = block_prompt.for_blocks(weak, plan, prompt.for_turn(weak, plan, []), "So.").grammar
     assert admits(rules, reply)
     choices = options.read(reply, offers)
     assert [choice.text for choice in choices] == [text.capitalize() for text in texts]
@@ -64,7 +64,7 @@ def test_a_weak_model_is_given_each_skill_and_in_english_the_first_word_which_pl
 
 def test_a_trusted_model_words_its_options_freely_and_names_their_skills():
     good, plan = past(CRYPT, True), plan_with("success")
-    request = block_prompt.for_blocks(good, plan, scene := prompt.for_turn(good, plan, []), "So.", {})
+    request = block_prompt.for_blocks(good, plan, scene := prompt.for_turn(good, plan, []), "So.")
     assert "Let's" not in request.grammar + request.messages[-1].content and scene.temperature is None
     assert sum(offer.skill is None for offer in good.wanted(plan).to_write) == 4
 

@@ -76,9 +76,8 @@ async def test_only_the_story_is_shown(after, name, story):
 
 
 async def test_a_refusal_is_asked_for_again_and_never_kept(after, table_fixture, script):
-    table = await after(
-        reply_in("refusal"), "first paragraph: chatbot refusal\nlast paragraph: chatbot refusal", reply_in("gain")
-    )
+    script.check = lambda body: "assistant refusal" if "sorry" in body["messages"][-1]["content"] else "fiction"
+    table = await after(reply_in("refusal"), "[ACTIONS]", reply_in("gain"))
     first, _, second = script.requests
     assert first["messages"] == second["messages"] and table.turn.narration.startswith("You find a brass key")
     assert "I'm sorry" not in prompt_of(await table_fixture.play(table))
@@ -94,17 +93,10 @@ async def test_any_prose_and_options_are_admitted_and_kept(after, script, passag
     plan = voting.plan_for(game, TOLL, opening, game.ballot.options[0])
     leads = plan_text.leads(wanted.after(Course(TOLL, game.settings), plan).to_write)
     lines = (f"{lead} {text}" for lead, text in zip(leads, OPTIONS, strict=True))
-    table = await after(
-        passage,
-        blocks := "\n".join(
-            [
-                "[STATS]",
-                "[ACTIONS]",
-                *lines,
-            ]
-        ),
-    )
-    scene, request = script.requests
+    blocks = "\n".join(["[STATS]", "[ACTIONS]", *lines])
+    script.answer = lambda body: blocks if "grammar" in body else passage
+    table = await after()
+    *_, scene, request = script.requests
     assert "grammar" not in scene and admits(request["grammar"], blocks)
     assert table.turn.narration.split() == passage.split()
     assert [option.text for option in table.game.ballot.options] == [text[0].upper() + text[1:] for text in OPTIONS]

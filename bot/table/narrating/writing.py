@@ -10,8 +10,8 @@ from bot.game.game import Game
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory.context import TurnPart
-from bot.narrator import block_prompt, plan_text
-from bot.narrator.replies import checks, parser
+from bot.narrator import block_prompt, checks, plan_text
+from bot.narrator.replies import parser
 from bot.narrator.replies.parser import ParsedReply
 from bot.narrator.request import Request
 from bot.table.services import Services

@@ -4,12 +4,14 @@ import discord
 import pytest
 
 from bot.game.story.characters import Character
+from bot.game.story.items import Item
 from cogs.ui.widgets import Route, menu, options, pages, panel, text
 from tests import stories
 from tests.cogs.commands.in_game.test_corrections import fix
 from tests.cogs.commands.in_game.test_hosting import play_to_the_end
 from tests.library.outline import filling_in
 from tests.support.discord_fixture import answer, control, walk, words
+from tests.support.game_states import changed
 from tests.support.market import MARKET
 
 THINGS = [f"{colour} {thing}" for colour in ("red", "blue", "grey", "pink") for thing in "abcdefgh"]
@@ -36,7 +38,14 @@ async def pick(sim, player, message, verb, label):
 
 @pytest.fixture
 async def laden(sim):
-    sim.install("laden", MARKET.but(inventory=(), heroes=(MARKET.heroes[0].holding(GEAR), *MARKET.heroes[1:])))
+    sim.install(
+        "laden",
+        changed(
+            MARKET,
+            inventory=(),
+            heroes=(MARKET.heroes[0].holding([*map(Item.model_validate, GEAR)]), *MARKET.heroes[1:]),
+        ),
+    )
     await sim.start(sim.ann, scenario="laden")
     for each in PACK:
         await fix(sim, "add", subject=each, value=["the party's pack"])
@@ -61,8 +70,8 @@ async def test_anyone_in_a_crowd_can_be_picked_to_talk_to(sim):
     await sim.start(sim.ann)
     table, names = sim.table(), [each.title() for each in THINGS[:30]]
     turn = table.stored_turn
-    crowd = tuple(Character(name=name, scene=turn.state.scene) for name in names)
-    table.head = table.head._replace(turn=turn.but(state=turn.state.but(people=crowd)))
+    crowd = tuple(Character.called(name).but(scene=turn.state.scene) for name in names)
+    table.head = table.head._replace(turn=turn.but(state=turn.state.but(characters=crowd)))
     whom = answer(await sim.press(sim.ann, "talk_form"))
     assert set(names) <= set(offered(whom, "talk_form"))
     *_, last = offered(whom, "talk_form")

@@ -310,6 +310,7 @@ async def test_a_chapter_leaves_the_story_cached(drafting):
     await drafting.idle()
     read = drafting.script.tokens_read
     drafting.queue.idle_work = False
+    drafting.script.replies.append(reply('"Next, please," the nurse says to you.'))
     await vote(table, "2", BOB)
     await told(table)
     assert drafting.script.tokens_read - read < 5

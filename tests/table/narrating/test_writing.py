@@ -168,7 +168,7 @@ async def test_a_server_with_no_grammar_gets_one_request(tables, script):
     script.replies.append(f"{SCENE}\n{BLOCKS}")
     turn = await play(tables, table := await tables.start())
     [only] = script.requests
-    assert "Then write [STATS]" in asked(only) and "Then write [ACTIONS]" in asked(only) and "grammar" not in only
+    assert "Then write [STATS], then [ACTIONS]" in asked(only) and "grammar" not in only
     assert (turn.narration, offered(table), turn.state.meters["trust"]) == (SCENE, OPTIONS, 54)
 
 

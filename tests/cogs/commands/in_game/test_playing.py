@@ -140,10 +140,10 @@ async def test_edits_are_paced_and_never_hold_up_the_reader(sim, script, monkeyp
     await sim.start(sim.ann)
     monkeypatch.setattr(updater, "EDIT_SECONDS", 60)
     monkeypatch.setattr(sender, "BURST_SECONDS", 0)
-    script.replies.append([*(f"Word {n}, " for n in range(150)), reply("the end.")])
+    script.replies.append([*(f"And then the bell rings {n}, " for n in range(40)), reply("the end.")])
     before = len(sim.requests("PATCH"))
     await sim.press(sim.ann, "vote", "1")
-    assert "Word 149, the end." in words(sim.card())
+    assert "rings 39, the end." in words(sim.card())
     assert len(sim.requests("PATCH")) - before <= 3
 
 
