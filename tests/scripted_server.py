@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from os.path import commonprefix
 
-from bot.narrator import checks, probe
+from bot.narrator import checks
 
 CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
 OWNERS = {"koboldcpp": "koboldcpp", "llama.cpp": "llamacpp", "vllm": "vllm", "openai": "system"}
 OPENAI_FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "temperature", "stream", "stream_options"}
+OBSTACLES = ("A rusted grille", "Two sleeping geese")
 ROLES = ("system", "user", "assistant")
 
 
@@ -61,13 +62,13 @@ def is_check(body: dict) -> bool:
     return body["messages"][0]["content"] == checks.SORTING
 
 
-def is_probe(body: dict) -> bool:
-    return probe.CASES[0].scene in body["messages"][-1]["content"]
+def is_look_ahead(body: dict) -> bool:
+    return "Pause the story and look ahead" in body["messages"][-1]["content"]
 
 
-def passing_the_probe(body: dict) -> str:
-    changes = ([*(f"gained: {i}" for i in case.gained), *(f"lost: {i}" for i in case.lost)] for case in probe.CASES)
-    return "\n".join("\n".join([f"Scene {n}", *lines]) for n, lines in enumerate(changes, 1)) + "\n"
+def a_new_obstacle(body: dict) -> str:
+    asked = body["messages"][-1]["content"]
+    return f"Obstacle: {next(each for each in OBSTACLES if each not in asked)}"
 
 
 def risky_for_the_first_goal(body: dict) -> str:
@@ -108,9 +109,9 @@ class ScriptedServer:
         self.check: Callable[[dict], Scripted] = lambda body: ""
         """Likewise for the closed question about a paragraph, recorded in `checks`."""
         self.checks: list[dict] = []
-        self.probe: Callable[[dict], Scripted] = passing_the_probe
-        """Likewise for the probe, recorded in `probes`. It is never held."""
-        self.probes: list[dict] = []
+        self.look_ahead: Callable[[dict], Scripted] = a_new_obstacle
+        """Likewise for a request to name obstacles, recorded in `looks_ahead`."""
+        self.looks_ahead: list[dict] = []
         self.requests: list[dict] = []
         """Bodies of streamed requests."""
         self.warmups: list[dict] = []
@@ -237,7 +238,7 @@ class ScriptedServer:
             self.most_at_once = max(self.most_at_once, len(self._running))
             if self.record:
                 streamed = self.rulings if is_ruling(body) else self.sketches if is_sketch(body) else self.requests
-                streamed = self.probes if is_probe(body) else self.checks if is_check(body) else streamed
+                streamed = self.looks_ahead if is_look_ahead(body) else self.checks if is_check(body) else streamed
                 (streamed if body.get("stream") else self.warmups).append(body)
             if objection := self._objection(body):
                 return objection
@@ -246,10 +247,10 @@ class ScriptedServer:
             self._cache = prompt
             if not body.get("stream"):
                 return ""
-            if self.replies and not (is_ruling(body) or is_sketch(body) or is_probe(body) or is_check(body)):
+            if self.replies and not (is_ruling(body) or is_sketch(body) or is_look_ahead(body) or is_check(body)):
                 return self.replies.popleft()
-        if is_probe(body):
-            return self.probe(body)
+        if is_look_ahead(body):
+            return self.look_ahead(body)
         if is_check(body):
             return self.check(body)
         if is_sketch(body):
@@ -349,7 +350,7 @@ class _Handler(BaseHTTPRequestHandler):
                     key,
                     reply if isinstance(reply, Finish | Drop) else Finish(reply),
                     usage,
-                    is_probe(body) or is_check(body),
+                    is_look_ahead(body) or is_check(body),
                 )
             else:
                 script._park(key, None, self._gone)

@@ -30,7 +30,7 @@ class Config(BaseSettings):
     grammar: bool = True
     same_machine: bool = False
     embeddings: bool = True
-    trust_model: bool | None = None
+    trust_model: bool = False
     pictures: bool = True
     picture_url: str | None = None
     picture_key: SecretStr | None = None

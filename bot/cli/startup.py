@@ -143,7 +143,7 @@ async def open_services(
     database: Path,
     server: ModelServer,
     model: EmbeddingModel | None,
-    trust_model: bool | None = None,
+    trust_model: bool = False,
     media: MediaOptions = NO_PICTURES,
 ) -> Services:
     store = await Store.open(database)

@@ -25,6 +25,7 @@ from bot.narrator.replies import naming, options
 from bot.narrator.text import language_of, sentences
 from bot.table.registry import Tables
 from bot.table.table import Table
+from bot.view import captions
 
 PLAYABLE = "Turns that were playable"
 COMPLETE = "Replies with every option asked for"
@@ -112,7 +113,7 @@ class Evaluation:
             add(label, sum(options.repeats(choice.text, earlier) for choice in choices), len(choices))
         old, new = sentences(parent.narration), sentences(turn.narration)
         add(ECHOES, sum(any(fuzz.ratio(each, other) > 85 for other in old) for each in new), len(new))
-        add(ACCEPTED, *(sum("item" in claim.names for claim in claims) for claims in (turn.claims, raw.claims)))
+        add(ACCEPTED, *(sum(claim.item is not None for claim in claims) for claims in (turn.claims, raw.claims)))
 
     def _write_turn(self, table: Table, job: Job) -> None:
         turn = table.turn
@@ -169,7 +170,7 @@ def _contradicts(scenario: Scenario, turn: Turn) -> bool:
 def _ballot_text(scenario: Scenario, head: Turn, ballot: Ballot) -> str:
     def ruled(option: Option) -> str:
         ruling = option.ruling or Ruling()
-        goal = scene_at(scenario, head.state).goals[ruling.goal - 1].text if ruling.goal else "no goal"
+        goal = f"goal {ruling.goal}" if ruling.goal else captions.deed(ruling) or "no goal"
         item = f"{'spends' if ruling.spends else 'uses'} {ruling.uses}" if ruling.uses else None
         return " | ".join(filter(None, [goal, ruling.risk, ruling.skill, item]))
 

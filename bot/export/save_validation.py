@@ -13,6 +13,7 @@ from bot.game.story.characters import MAX_CHARACTERS, REGARD
 from bot.game.story.effects import Effect
 from bot.game.story.heroes import FULL_HEALTH
 from bot.game.story.state import State
+from bot.game.story.world import FIRST_PURSUIT, MAX_PLACES, MAX_PURSUITS
 from bot.game.turn import Act, Plan, Turn
 from bot.narrator.chapters import Chapter
 
@@ -70,6 +71,7 @@ def _plan_checks(plan: Plan, scenario: Scenario) -> dict[str, bool]:
         "achieved": len(plan.achieved) <= MAX_GOALS and all(is_text(goal, MAX_ACTION) for goal in plan.achieved),
         "effects": _could_happen(plan.effects, scenario),
         "new_scene": not plan.new_scene or bool(scenario.scenes or plan.state.detour),
+        "ahead": len(plan.ahead) <= _LIST,
         "twist": plan.twist is None or is_text(plan.twist, _NOTE),
     }
 
@@ -111,7 +113,7 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
         "clock": 0 <= state.clock <= 100,
         "scene": 0 <= state.scene < len(scenario.plot),
         "detour": _could_be_on(state, scenario),
-        "steps": len(state.steps) <= MAX_GOALS and all(steps >= 0 for steps in state.steps.values()),
+        "steps": len(state.steps) <= MAX_GOALS + MAX_PURSUITS and all(steps >= 0 for steps in state.steps.values()),
         "goals_done": _are_its_goals(state, scenario),
         "ways_taken": len(state.ways_taken) <= _MANY,
         "twists_told": len(state.twists_told) <= _LIST,
@@ -133,6 +135,9 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
         "helped": len(state.helped) <= _MANY and _are_names(state.helped),
         "support": len(state.support) <= _LIST and all(_are_names([s.hero, s.friend]) for s in state.support),
         "location": _are_names([state.location]),
+        "places": len(state.places) <= MAX_PLACES and (state.site is None or state.place(state.site) is not None),
+        "obstacles": max(map(len, (state.obstacles, state.reroutes, state.pursuits))) <= MAX_GOALS + MAX_PURSUITS,
+        "pursuits": all(each.number < FIRST_PURSUIT + MAX_PURSUITS for each in state.pursuits),
         "routes": len(state.routes) <= _LIST and all(map(_are_names, state.routes)),
         "flags": len(state.flags) <= MAX_FLAGS and set(state.flags) <= {flag.name for flag in scenario.flags},
     }

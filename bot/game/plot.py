@@ -12,6 +12,7 @@ from bot.game.story.items import ItemText
 Risk = Literal["sure", "safe", "risky", "bold"]
 END = "end"
 MAX_GOALS = 12
+MAX_OBSTACLES = 12
 Effects = Annotated[tuple[AnyEffect, ...], Field(max_length=20)]
 
 
@@ -33,6 +34,18 @@ class SceneCharacter(Conditional):
     """Players can read this in the journal, so a secret belongs in the scene's truth."""
     knows: Paragraph | None = None
     """What they will tell a player who talks to them."""
+    has: tuple[ItemText, ...] = Field((), max_length=6)
+    """Items that can be bought or stolen from them."""
+
+
+class SidePlace(Frozen):
+    """Somewhere that the party can go from a scene. It has no goals."""
+
+    name: Label
+    about: Paragraph | None = None
+    """For the model: what the party finds there."""
+    things: tuple[ItemText, ...] = Field((), max_length=12)
+    people: tuple[SceneCharacter, ...] = Field((), max_length=4)
 
 
 class Way(Conditional):
@@ -50,7 +63,9 @@ class Way(Conditional):
     shown: bool = False
     """It goes on the ballot. Otherwise the players have to think of it."""
     steps: Annotated[int, Field(ge=0, le=100)] | None = None
-    """What it is worth, of the goal's steps. Default: all of them."""
+    """How many of the goal's obstacles it clears, or its share of the goal's steps. Default: all of them."""
+    obstacle: Annotated[int, Field(ge=1, le=MAX_OBSTACLES)] | None = None
+    """It works only while this one of the goal's obstacles is in the way, counted from 1."""
     effects: Effects = ()
     """What else follows if it works."""
 
@@ -77,8 +92,10 @@ class Goal(Conditional):
     """Shown to the players, as a short command."""
     about: Paragraph | None = None
     """For the model alone: what counts toward it."""
+    obstacles: tuple[Line, ...] = Field((), max_length=MAX_OBSTACLES)
+    """What stands in the way, in order. One success clears one. Default: the model makes them up."""
     steps: int = Field(4, ge=1, le=100)
-    """How big it is beside the other goals. Steps are scaled to the game's length, except that 1 stays 1."""
+    """Without obstacles: how big it is beside the other goals. It is scaled to the game, except that 1 stays 1."""
     side: bool = False
     """The scene goes on when it is done. Any other goal closes the scene."""
     next: Name | None = None
@@ -87,6 +104,21 @@ class Goal(Conditional):
     ways: tuple[Way, ...] = Field((), max_length=12)
     moves: tuple[Setback, ...] = Field((), max_length=12)
     """Makes it a foe, which strikes back and does not wait to be attacked."""
+
+    @property
+    def size(self) -> int:
+        return len(self.obstacles) or self.steps
+
+    @property
+    def is_a_decision(self) -> bool:
+        """Whether it is one choice, such as whom to accuse, with nothing in the way."""
+        return self.steps == 1 and not self.obstacles
+
+    @model_validator(mode="after")
+    def _ways_fit(self) -> Self:
+        if any((way.obstacle or 0) > len(self.obstacles) for way in self.ways):
+            raise ValueError(f'a way names an obstacle that is not there; "obstacles" has {len(self.obstacles)}')
+        return self
 
 
 class Scene(Frozen):
@@ -99,6 +131,10 @@ class Scene(Frozen):
     truth: tuple[AnySceneText, ...] = Field((), max_length=20)
     """For the model alone, which is told not to give it away."""
     people: tuple[SceneCharacter, ...] = Field((), max_length=10)
+    things: tuple[ItemText, ...] = Field((), max_length=12)
+    """Items that lie here, for anyone to take."""
+    places: tuple[SidePlace, ...] = Field((), max_length=6)
+    """Where its open exits lead."""
     goals: tuple[Goal, ...] = Field(min_length=1, max_length=MAX_GOALS)
     twists: tuple[AnySceneText, ...] = Field((), max_length=30)
     """Events, of which each game draws a few."""

@@ -15,7 +15,7 @@ NarrationLength = Literal["brief", "normal", "rich"]
 MAX_SEATS = 12
 MAX_NOTE = 300
 # An endless game still meets the scenario's scenes, at the pace of a long one.
-TURNS: dict[Length, int] = {"short": 12, "medium": 30, "long": 100, "endless": 100}
+TURNS: dict[Length, int] = {"short": 15, "medium": 30, "long": 100, "endless": 100}
 VOTING_SECONDS: dict[VoteDuration, int] = {"live": 45, "relaxed": 300, "hourly": 3600, "daily": 86400}
 REPLY_WORDS: dict[NarrationLength, int] = {"brief": 70, "normal": 130, "rich": 240}
 

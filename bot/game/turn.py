@@ -6,17 +6,19 @@ from pydantic import Field
 
 from bot.game.asides import corrections, free_moves  # noqa: F401  (They define the kinds of aside.)
 from bot.game.asides.aside import Aside
-from bot.game.base import Frozen, Name
+from bot.game.base import Frozen, Label, Line, Name, Paragraph
 from bot.game.dice import Outcome, Roll
 from bot.game.person import Person, Speech
 from bot.game.plot import Risk
 from bot.game.scenario import Choice, Control, Ending
-from bot.game.story.effects import AnyEffect, Effect, Harm
+from bot.game.story.effects import AnyEffect, Effect, Go, Harm, Step
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import Count, Item
 from bot.game.story.state import State
 
-Objection = Literal["unreal", "missing", "too few", "decided", "no ruling"]
+ActionKind = Literal["attempt", "ask", "go", "take", "drop", "buy", "steal", "hurt", "kill", "ruin", "pursue"]
+"""An attempt for no goal is idle, or a gift if it has someone to go to."""
+Objection = Literal["unreal", "missing", "too few", "needed", "decided", "no ruling"]
 """Why an action cannot be tried."""
 
 
@@ -31,8 +33,15 @@ else:
 
 
 class Ruling(Frozen):
-    """What an action is for, and what it takes."""
+    """What kind of thing an action is, what it is for, and what it takes."""
 
+    kind: ActionKind = "attempt"
+    place: Label | None = None
+    """The name of the place that it goes to, which may be new."""
+    wants: Item | None = None
+    """The item that it takes, buys or steals."""
+    who: Name | None = None
+    """The name of the character whom it is done to, which no other goes by."""
     goal: int | None = None
     """Its place in the scene's list, from 1."""
     risk: Risk | Literal["impossible"] = "sure"
@@ -55,13 +64,15 @@ class Ruling(Frozen):
 class Option(Frozen):
     id: str
     """Names the option on its ballot, and picks its roll."""
-    kind: Literal["story", "written", "control", "rescue", "finale"] = "story"
+    kind: Literal["story", "written", "control", "rescue", "finale", "go"] = "story"
     text: str
     ruling: Ruling | None = Ruling()
     """None while a written action waits for one."""
     author: Person | None = None
     control: Control | None = None
     rescues: str | None = None
+    read_as: ActionKind | None = None
+    """What its writer says that it is, after a misreading."""
 
     @property
     def is_impossible(self) -> bool:
@@ -73,6 +84,8 @@ class Act(Frozen):
     hero: str | None = None
     aim: str | None = None
     """The text of the goal that it was for."""
+    obstacle: Line | None = None
+    """What was in the way of that goal."""
     roll: Roll | None = None
     helper: str | None = None
     unpaid: bool = False
@@ -82,6 +95,11 @@ class Act(Frozen):
     @property
     def worked(self) -> bool:
         return not self.unpaid and (self.roll is None or self.roll.outcome != "failure")
+
+    @property
+    def cleared(self) -> bool:
+        """Whether it got past an obstacle."""
+        return any(isinstance(effect, Step) and effect.steps > 0 for effect in self.effects)
 
     @property
     def harm(self) -> int:
@@ -107,6 +125,12 @@ class Plan(Frozen):
     """The texts of the goals that were completed."""
     effects: tuple[AnyEffect, ...] = ()
     """Those that follow the acts: rewards, and what a foe does unprovoked."""
+    ahead: tuple[Line, ...] = ()
+    """The obstacles that the party has now come up against."""
+    broken: Line | None = None
+    """What the party has destroyed that the scene rested on, until the model has planned around it."""
+    news: Paragraph | None = None
+    """A goal that is new, or has changed."""
     new_scene: bool = False
     twist: str | None = None
     kept: tuple[Choice, ...] = ()
@@ -118,6 +142,10 @@ class Plan(Frozen):
     @property
     def outcomes(self) -> set[Outcome]:
         return {act.roll.outcome for act in self.acts if act.roll}
+
+    @property
+    def arrives(self) -> bool:
+        return self.new_scene or any(isinstance(effect, Go) for effect in self.all_effects)
 
     @property
     def all_effects(self) -> tuple[Effect, ...]:

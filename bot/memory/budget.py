@@ -33,14 +33,13 @@ class Resources(Protocol):
     store: Store
     queue: GpuQueue
     vector_index: VectorIndex | None
+    trust_model: bool
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]: ...
 
     def submit(self, game: Game, request: Request, priority: Priority) -> Job: ...
 
     def tables_beside(self, game: int) -> int: ...
-
-    async def trusts(self, model: str) -> bool: ...
 
 
 class TokenBudget(NamedTuple):

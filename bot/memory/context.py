@@ -80,8 +80,7 @@ class ContextBuilder:
 
     async def _past(self, game: Game, parent: Turn, info: ServerInfo) -> Past:
         services, server = self._services, self._services.queue.server
-        trusted = await services.trusts(info.model)
-        key = (parent.id, game.settings, info.context, info.grammar, self.revision, trusted)
+        key = (parent.id, game.settings, info.context, info.grammar, self.revision)
         if self._kept and self._kept[0] == key:
             return self._kept[1]
         if services.vector_index and parent.number >= _INDEX_FROM:
@@ -109,7 +108,7 @@ class ContextBuilder:
                 parent.window,
                 facts=facts,
                 blocks_apart=info.grammar,
-                trusted=trusted,
+                trusted=services.trust_model,
             )
         )
         past = await self._with_setting_that_fits(past, info)

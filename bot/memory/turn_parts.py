@@ -20,12 +20,19 @@ def shorter_and_shorter(plan: Plan, before: State) -> Iterator[Plan]:
                 acts=plan.acts[:size],
                 said=tuple(speech for speech in plan.said if _beside(speech, plan) < size),
                 state=plan.state.but(
-                    scene=before.scene, detour=before.detour, location=before.location, goals_done=before.goals_done
+                    scene=before.scene,
+                    detour=before.detour,
+                    location=before.location,
+                    site=before.site,
+                    reroutes=before.reroutes,
+                    goals_done=before.goals_done,
                 ),
                 achieved=(),
                 effects=(),
                 new_scene=False,
                 twist=None,
+                ahead=(),
+                news=None,
                 ending=None,
             )
         )

@@ -17,7 +17,7 @@ _OPTIONS_TEMPERATURE = 0.4
 def for_blocks(past: Past, plan: Plan, asked: Request, narration: str) -> Request:
     """The request for a scene's blocks. It extends the scene's prompt, which the server has just read."""
     offers = past.wanted(plan).to_write
-    rules = grammar.for_blocks(past.scenario, plan, offers, trusted=past.trusted, opener=_opener(past))
+    rules = grammar.for_blocks(past.scenario, plan, offers, trusted=past.trusted, opener=past.opener)
     return Request(
         asked.followed_by(narration, ask_for_blocks(past, plan)),
         BLOCK_TOKENS,
@@ -35,14 +35,10 @@ def for_options(past: Past, plan: Plan, asked: Request, narration: str) -> Reque
     return Request(asked.followed_by(narration, question), OPTION_TOKENS, rules)
 
 
-def _opener(past: Past) -> str:
-    return "" if past.trusted or past.language else f"{plan_text.OPENER} "
-
-
 def ask_for_blocks(past: Past, plan: Plan) -> str:
     lines = [
         *map(escape, open_flags(past.scenario, plan)),
-        *stats_rules(past.scenario, "Pause the story, and write", items=past.trusted),
+        *stats_rules(past.scenario, "Pause the story, and write", trusted=past.trusted),
         f"Then write {what_to_offer(past, plan)}",
     ]
     return "\n".join(lines)
@@ -57,20 +53,19 @@ def what_to_offer(past: Past, plan: Plan) -> str:
     scenario, wanted = past.scenario, past.wanted(plan)
     if not wanted.to_write:
         return "[ACTIONS] with nothing under it."
-    whose = f" for {plan_text.sheet(wanted.hero, plan.state, whole=past.trusted)}" if wanted.hero else ""
+    whose = f" for {plan_text.sheet(wanted.hero, plan.state, whole=True)}" if wanted.hero else ""
     asked = "\n".join(plan_text.leads(wanted.to_write))
     if not past.blocks_apart:
         return f"[ACTIONS]{escape(whose)}. Finish each line with a new, short command that fits it:\n{escape(asked)}"
     # The history holds no options, and without an example a small model goes on telling the story.
-    names_skill, opener = scenario.dice and past.trusted, _opener(past)
     example = "\n".join(
-        f"{n}. ({manner}) {opener + text.lower() if opener else text}{f' ({how})' * names_skill}"
-        for n, (text, (manner, how)) in enumerate(plan_text.EXAMPLES.items(), 1)
+        f"{n}. {past.opener}{text.lower() if past.opener else text}{f' ({tags})' * scenario.dice}"
+        for n, (text, tags) in enumerate(plan_text.EXAMPLES.items(), 1)
     )
-    means = f", then how it is done ({', '.join(plan_text.MEANS)})" if names_skill else ""
+    tags = f", then how it is done ({', '.join(plan_text.MEANS)}) and how risky that deed is (safe, risky, bold)"
     return (
-        f"[ACTIONS]{escape(whose)}: what to try next, as buttons. Each is a terse command of four to nine words that "
-        f"begins with {opener.strip() or 'a verb'}{means}. "
+        f"[ACTIONS]{escape(whose)}: different ways to deal with what has just happened, as buttons. Each is a terse "
+        f"command of four to nine words that begins with {past.opener.strip() or 'a verb'}{tags * scenario.dice}. "
         f"From another story:\nGoal: Catch the comet\n{example}\nFinish each line as briefly"
         f"{f' in {past.language}' if past.language else ''}, naming people and things in this scene:\n{escape(asked)}"
     )

@@ -58,15 +58,15 @@ def request(paragraph: str) -> Request:
     return Request(tuple(messages), _TOKENS, f"root ::= {grammar.any_of(_EXAMPLES.values())}", creative=False)
 
 
-def story_in(told: str, answers: Mapping[str, str], *, trusted: bool) -> str:
+def story_in(told: str, answers: Mapping[str, str]) -> str:
     """`told` without its chatter, or nothing if it refuses. `answers` are by paragraph.
 
-    A weak model knows a refusal, but takes short sentences of story for chatter.
+    A weak model may take a short scene for chatter, so a reply of one paragraph is kept.
     """
     for paragraph, answer in answers.items():
         if "assistant refusal" in answer.lower():
             return ""
-        if "assistant chatter" in answer.lower() and trusted:
+        if "assistant chatter" in answer.lower() and paragraph != told:
             told = told.removeprefix(paragraph) if told.startswith(paragraph) else told.removesuffix(paragraph)
     return told.strip()
 

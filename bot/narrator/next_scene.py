@@ -6,9 +6,9 @@ from bot.game import matching
 from bot.game.plot import Risk
 from bot.game.rules.improvising import Answer, Need
 from bot.game.scenario import Choice
-from bot.game.story.detours import Sketch
 from bot.game.story.heroes import Skill
 from bot.game.story.state import State
+from bot.game.story.world import Sketch
 from bot.narrator.form import Answers, Blank, Form, as_command, distinct
 from bot.narrator.past import Past
 from bot.narrator.replies.options import FEWEST_OPTIONS, LONGEST_OPTION, repeats
@@ -72,7 +72,9 @@ def request(past: Past, need: Need, state: State) -> Request:
         lines.append("The main goal is one step toward the aim, and does not achieve it.")
     elif need.scene == "next" and need.onward is not None:
         ahead = past.scenario.plot[need.onward].location
-        lines.append(f"It is a stop on the way{f' to: {ahead}' if ahead else ''}. It settles nothing in the main plot.")
+        lines.append(
+            f"It is a stop on the way{f' to: {ahead}' if ahead else ''}. It lies on the road that they are taking."
+        )
     lines += [f"Keep the labels in English, and write the answers in {past.language}."] if past.language else []
     lines += ["Reply with only these lines:", *(f"{blank.label}: ({blank.hint})" for blank in asked.blanks)]
     return Request(past.then(escape("\n".join(lines))), asked.tokens, asked.grammar)

@@ -6,11 +6,12 @@ from itertools import pairwise
 from bot.game.course import presence
 from bot.game.course.course import Course, OpenGoal
 from bot.game.course.scenes import scene_at
+from bot.game.rules.deeds import ERRANDS
 from bot.game.rules.offers import Offer
 from bot.game.rules.rulings import WOUNDED
 from bot.game.scenario import Scenario
 from bot.game.story.characters import REGARD, Character
-from bot.game.story.effects import Clue, Effect, Gain, Lose
+from bot.game.story.effects import Clue, Effect, Lose
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import labels
 from bot.game.story.state import State
@@ -22,14 +23,12 @@ _RESULTS = {
     "cost": "It works, but at a price.",
     "failure": "It fails.",
 }
-_MANNERS = {"sure": "simply", "safe": "carefully", "risky": "cleverly", "bold": "daringly"}
-_SKILLS = {"might": "strength", "grace": "stealth or agility", "wits": "looking or thinking", "charm": "talk"}
 _RECENT_CLUES = 8
-_NO_BRACKETS = str.maketrans("", "", "()")
-EXAMPLES = {"Bribe the astronaut": ("quietly", "talk"), "Vault onto the passing rocket": ("swiftly", "agility")}
+_MOST_DESCRIBED = 6
+EXAMPLES = {"Bribe the astronaut": "talk, safe", "Vault onto the passing rocket": "agility, bold"}
 """Options that no story is likely to have, so that a copy of one can be thrown away."""
-OPENER = "Let's"
-"""Made to begin with this, a weak model writes a command. Otherwise it goes on telling the story."""
+OPENER = "Let's "
+"""Made to begin with this, a small model writes a command. Otherwise it goes on telling the story."""
 MEANS: dict[str, Skill] = {"talk": "charm", "force": "might", "stealth": "grace", "agility": "grace", "thought": "wits"}
 """Plain words for the skills. Asked to choose among the skills' own names, a small model picks at random."""
 
@@ -44,6 +43,8 @@ def cue(scenario: Scenario, plan: Plan) -> str:
     if plan.new_scene:
         place = scene_at(scenario, plan.state).location
         lines.append(f"Then: They go on{f', and arrive at: {place}' if place else ''}.")
+    lines += [f"Then: {_sentence(plan.news)}"] if plan.news else []
+    lines += [f"Then: They come up against: {_sentence(obstacle)}" for obstacle in plan.ahead]
     if plan.twist:
         lines.append(f"Then: {plan.twist}")
     if plan.ending:
@@ -67,51 +68,66 @@ def _deed(act: Act, plan: Plan) -> str:
         return ""
     deed = f'"{option.text}"' if option.kind == "written" else option.text
     result = "There is not enough left to pay." if act.unpaid else _RESULTS[act.roll.outcome] if act.roll else ""
-    outcome = [result, _events(act.effects, plan.state), _reach(act, plan)]
+    outcome = [result, _reach(act), _events(act.effects, plan.state)]
     helped = f", helped by {act.helper}" if act.helper else ""
     # A line that opens with the hero's name gets copied into the story.
     opening = f"{'Attempt' if act.roll else 'Action'}{f' by {act.hero}' if act.hero else ''}{helped}: {deed}"
     return f"{opening}\nOutcome: {told}" if (told := " ".join(filter(None, outcome))) else opening
 
 
-def _reach(act: Act, plan: Plan) -> str:
+def errand(plan: Plan) -> str:
+    """What a turn of going, taking or trading comes to. Unless it is said last, a small model tells something else."""
+    [act, *others] = plan.acts or [None]
+    is_errand = act and not others and act.option.ruling and act.option.ruling.kind in ERRANDS
+    return _events(act.effects, plan.state) if act and is_errand else ""
+
+
+def _reach(act: Act) -> str:
     """How far it gets, which a model left to itself takes to be all the way."""
-    if not act.worked or plan.ending or plan.new_scene or act.aim in plan.achieved or act.option.rescues:
-        return ""
-    if act.aim:
-        return f'It helps, but "{act.aim.rstrip(".")}" is not yet achieved.'
-    return "It goes only as far as is plausible, and settles nothing."
+    if act.cleared:
+        return f"They get past this for good: {_sentence(act.obstacle)}" if act.obstacle else "That way is now clear."
+    is_idle = act.option.ruling and act.option.ruling.kind == "attempt" and not (act.aim or act.option.rescues)
+    return "It goes only as far as is plausible." if act.worked and is_idle else ""
 
 
-def scene(course: Course, state: State, *, secrets: bool = True, drawn: bool = True) -> list[str]:
+def scene(course: Course, state: State, *, drawn: bool = True) -> list[str]:
     """What a game master keeps behind the screen. Without `drawn`, it is the same whichever secret was drawn."""
     state = state if drawn else state.but(flags=tuple(set(state.flags) - set(course.scenario.secrets)))
-    here, over = course.scene(state), state.finished and not state.detour
-    about = [] if over else [here.setting]
+    state = presence.introduced(course, state)
+    here, over = course.scene(state), state.finished and not (state.detour or state.site)
+    ruined = state.here and state.here.ruined
+    about = ["It is in ruins."] if ruined else [] if over else [presence.description(course, state)]
     lines = [" ".join(filter(None, ["Place:", state.location and _sentence(state.location), *about]))]
     people = [*map(person, presence.present(course, state))]
-    truth = [fact.text for fact in here.truth if secrets and state.meets(fact.when)]
+    truth = [fact.text for fact in here.truth if not state.site and state.meets(fact.when)]
+    dead = [each.name for each in state.characters if each.dead]
     if not over:
         lines += [f"Here: {'; '.join(people)}."] if people else []
+        lines += [f"Lying here: {', '.join(labels(state.things))}."] if state.things else []
+        lines += [f"Already so: {', '.join(dead)} died."] if dead else []
         lines += [f"Only you know: {' '.join(truth)}"] if truth else []
     return [line for line in lines if line != "Place:"]
 
 
 def person(met: Character) -> str:
     about = [met.about and met.about.rstrip("."), met.regard and f"{REGARD[met.regard]} to the party"]
+    about += [f"has {item}" for item in met.has]
     return met.name + (f" ({notes})" if (notes := "; ".join(str(note) for note in about if note)) else "")
 
 
 def goal(open_goal: OpenGoal) -> str:
-    about = open_goal.goal.about
-    return open_goal.goal.text.rstrip(".") + (f" ({about.rstrip('.')})" if about else "")
+    notes = [open_goal.obstacle and f"in the way: {open_goal.obstacle}", open_goal.goal.about]
+    about = "; ".join(note.rstrip(".") for note in notes if note)
+    return open_goal.goal.text.rstrip(".") + (f" ({about})" if about else "")
 
 
-def standing(course: Course, plan: Plan, *, whole: bool = True) -> list[str]:
-    """How things stand once the turn is told. A weak model drops any item that it is shown and achieves any goal."""
+def standing(course: Course, plan: Plan) -> list[str]:
+    """How things stand once the turn is told."""
     scenario, state = course.scenario, plan.state
-    goals = course.open_goals(state) if whole and not plan.ending else []
-    lines = [f"Goals: {'; '.join(map(goal, goals))}."] if goals else []
+    goals = [] if plan.ending else course.goals_here(state)
+    # Shown a goal, a model has it achieved, so it is shown what is in the way wherever that has a name.
+    facing = (each.obstacle or f"they want to: {each.goal.text}" for each in goals)
+    lines = [f"In their way: {'; '.join(text.rstrip('.') for text in facing)}."] if goals else []
     if goals and (aim := course.aim(state)) and not (state.detour and state.detour.finale):
         lines.append(f"The story's aim, which is still some way off: {_sentence(aim)}")
     told = (flag for flag in scenario.flags if flag.name in state.flags and flag.name not in scenario.secrets)
@@ -121,8 +137,13 @@ def standing(course: Course, plan: Plan, *, whole: bool = True) -> list[str]:
         lines.append(f"They have learnt: {' '.join(known)}")
     if plan.party:
         acting = {act.hero for act in plan.acts}
-        lines.append(f"Heroes: {'; '.join(sheet(h, state, whole=whole and h.name in acting) for h in plan.party)}.")
-    if state.inventory and whole:
+        noted = acting | state.conditions.keys() | {h.name for h in plan.party if state.health_of(h.name) <= WOUNDED}
+        crowd = len(plan.party) > _MOST_DESCRIBED
+        heroes = (
+            h.name if crowd and h.name not in noted else sheet(h, state, whole=h.name in acting) for h in plan.party
+        )
+        lines.append(f"Heroes: {'; '.join(heroes)}.")
+    if state.inventory:
         lines.append(f"Carried: {', '.join(labels(state.inventory))}.")
     if scenario.meters:
         lines.append("; ".join(f"{m.name} is {state.meters[m.name]} of {m.max}" for m in scenario.meters) + ".")
@@ -146,28 +167,22 @@ def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
     return f"{hero.name} ({', '.join(filter(None, notes))})"
 
 
-def not_yet_moved(course: Course, plan: Plan) -> list[str]:
-    """Of the items just used, and those that an open goal will give or take. Left unsaid, a model moves them."""
+def still_held(course: Course, plan: Plan) -> list[str]:
+    """That the party keeps what it has just used, or what a goal will take. Left unsaid, a model parts them from it."""
     used = (ruling.uses for act in plan.acts if (ruling := act.option.ruling) and ruling.uses and not ruling.spends)
     lines = [f"They keep hold of the {item}." for item in used if plan.state.find(item, plan.party)]
-    aims = {act.aim for act in plan.acts}
     for goal in () if plan.ending else (each.goal for each in course.open_goals(plan.state)):
         for effect in goal.reward:
-            if isinstance(effect, Gain) and goal.text in aims:
-                lines.append(f"They do not get the {effect.gain} yet.")
-            elif isinstance(effect, Lose) and plan.state.find(effect.lose, plan.party):
+            if isinstance(effect, Lose) and plan.state.find(effect.lose, plan.party):
                 lines.append(f"They keep hold of the {effect.lose}.")
     return list(dict.fromkeys(lines))
 
 
 def leads(offers: Sequence[Offer]) -> list[str]:
-    """What stands before each option in a reply. Words fit their ruling far better when they follow it at once."""
+    """What stands before each option in a reply. Words fit their goal far better when they follow it at once."""
     lines = []
     for number, (before, offer) in enumerate(pairwise([None, *offers]), 1):
-        assert offer
-        new_goal = offer.goal and (before is None or before.goal != offer.goal)
-        heading = f"Goal: {offer.goal.goal.text.rstrip('.')}\n" if new_goal and offer.goal else ""
-        tool = offer.uses and f"using the {offer.uses.label.translate(_NO_BRACKETS)}"
-        manner = tool or (f"by {_SKILLS[offer.skill]}" if offer.skill else _MANNERS[offer.risk])
-        lines.append(f"{heading}{number}. ({manner})")
+        facing = f" (in the way: {offer.obstacle.rstrip('.')})" if offer and offer.obstacle else ""
+        heading = f"Goal: {offer.goal.text.rstrip('.')}{facing}\n" if offer and offer != before else ""
+        lines.append(f"{heading}{number}.")
     return lines

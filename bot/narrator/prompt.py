@@ -11,8 +11,6 @@ from bot.narrator.text import escape, rough_tokens
 
 _TOKENS_A_WORD = 2.5
 _LEEWAY = 1.6
-# Any warmer, a weak model strays from the action.
-_WEAK_TEMPERATURE = 0.5
 
 
 def reply_tokens(settings: Settings, acts: int = 1) -> int:
@@ -22,13 +20,11 @@ def reply_tokens(settings: Settings, acts: int = 1) -> int:
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:
     """It has no grammar, which would slow every word and turn off a server's speculative decoding."""
     scenario, settings, course = past.scenario, past.settings, past.course
-    trusted = past.trusted
-    scene = plan_text.scene(course, plan.state, secrets=trusted or not plan.new_scene)
-    scene += plan_text.standing(course, plan, whole=trusted)
+    scene = [*plan_text.scene(course, plan.state), *plan_text.standing(course, plan)]
     scene += [] if past.blocks_apart else block_prompt.open_flags(scenario, plan)
     remembered, cue = [f"Bear in mind: {text}" for text in recalled], plan_text.cue(scenario, plan)
     # A model told of the next place first sets the whole turn there.
-    lines = [*remembered, "", cue, "", *scene] if plan.new_scene else [*scene, *remembered, "", cue]
+    lines = [*remembered, "", cue, "", *scene] if plan.arrives else [*scene, *remembered, "", cue]
     lines = [*map(escape, lines), "", _what_to_tell(past, plan)]
     notes = (speech.text for aside in plan.asides if aside.is_private for speech in aside.said)
     lines += [f"The game's host asks this of you, and the players are not to be told: {escape(n)}" for n in notes]
@@ -36,8 +32,8 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     lines += [f"Write in {past.language}."] if past.language else []
     tokens, reserve = reply_tokens(settings, max(1, len(plan.acts))), 0
     if past.blocks_apart:
-        # A good model that writes more than it was asked to is not cut short. A weak one would only run on.
-        tokens = round((tokens - block_prompt.BLOCK_TOKENS) * (_LEEWAY if past.trusted else 1))
+        # A good model that writes more than it was asked to is not cut short.
+        tokens = round((tokens - block_prompt.BLOCK_TOKENS) * _LEEWAY)
         reserve = (
             0 if plan.ending else block_prompt.BLOCK_TOKENS + rough_tokens(block_prompt.ask_for_blocks(past, plan))
         )
@@ -46,7 +42,6 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     return Request(
         past.then("\n".join(lines).strip()),
         tokens,
-        temperature=None if trusted else _WEAK_TEMPERATURE,
         reserve=reserve,
         stop=_players_lines(past, plan),
     )
@@ -72,13 +67,19 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
     tell = f"Tell first how {escape(hero)} does it" if hero else "Tell what happens"
     if plan.outcomes == {"failure"}:
         tell = f"Tell how the attempt{f' by {escape(hero)}' if hero else ''} goes wrong"
-    tell += ", then the arrival" if plan.new_scene else ", then what follows" if plan.twist or plan.effects else ""
+    tell += ", then the arrival" if plan.arrives else ", then what follows" if plan.twist or plan.effects else ""
     nothing_else = " The heroes do nothing more than that." if any(act.hero for act in plan.acts) else ""
+    if errand := plan_text.errand(plan):
+        nothing_else = f" Only this happens, and then others react: {escape(errand)}"
+    kept = "".join(f" {escape(line)}" for line in plan_text.still_held(past.course, plan))
+    return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words at most.{nothing_else}{kept}{escape(_end(past, plan))}"
+
+
+def _end(past: Past, plan: Plan) -> str:
+    """What the scene stops on. A model that is told what has not happened says so in the story, or has it happen."""
+    if plan.ahead:
+        return f" End as they first see this: {plan.ahead[0].rstrip('.')}."
     leading = past.course.leading_goal(plan.state)
-    stop = f' Stop with "{escape(leading.goal.text.rstrip("."))}" still to be done.' if leading else ""
-    if not past.trusted:
-        # It would go on to whatever was named here.
-        stay = f"They stay in this place: {escape(plan.state.location)}. " if plan.state.location else ""
-        stop = " Stop when they arrive." if plan.new_scene else f" {stay}Add no objects of your own."
-    kept_back = "".join(f" {escape(line)}" for line in plan_text.not_yet_moved(past.course, plan))
-    return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words at most.{nothing_else}{stop}{kept_back}"
+    if leading and leading.here and leading.obstacle:
+        return f" End with them facing this: {leading.obstacle.rstrip('.')}."
+    return f" End with them at: {plan.state.location}." if plan.state.location else ""

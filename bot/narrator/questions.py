@@ -48,13 +48,17 @@ def present(
     options: Sequence[str],
 ) -> list[str]:
     """What the table is to be spared, and what the card, the journal and the sheets show."""
+    state = presence.introduced(course, state)
     scenario, move = course.scenario, asker and signatures.of(course.scenario, asker)
     health = [f"{hero.name} {state.health_of(hero.name)}" for hero in party if scenario.dice]
     lists = {
         "Place": [state.location] if state.location else [],
         "Here": [*map(plan_text.person, presence.present(course, state))],
+        "Lying here": labels(state.things),
+        "They can go to": [place.name for place in state.destinations],
         "Just said": [aside.cue(state) for aside in asides if isinstance(aside, Talk)][-_RECENT_EXCHANGES:],
         "Goals": [each.goal.text.rstrip(".") for each in course.open_goals(state)],
+        "In the way": [each.obstacle for each in course.goals_here(state) if each.obstacle],
         "They could": options[:_MOST_OPTIONS],
         "Heroes": [plan_text.sheet(hero, state, whole=hero == asker, gear=True) for hero in party],
         "Health, of 100": health,

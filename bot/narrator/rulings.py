@@ -1,86 +1,105 @@
-"""Asking the model what a player's written action is for, and what it takes.
+"""Asking the model what kind of thing a player's written action is, and to whom, with what and where.
 
-The question extends the table's prompt, and every answer comes from a closed list. So the reply can carry no secret
-to the players, and an action that talks the model round gains a few steps at most.
+The question extends the table's prompt. Every answer comes from a closed list, or is a run of the player's own words.
+So the reply can carry no secret to the players, and an action that talks the model round clears one obstacle at most.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, get_args
 
 from bot.game import matching, numerals
+from bot.game.course import presence
 from bot.game.rules import offers
 from bot.game.story.heroes import Hero, Skill
-from bot.game.story.items import MAX_COUNT, Item, amount_in, labels, meant
+from bot.game.story.items import MAX_COUNT, Item, amount_in, meant
 from bot.game.story.state import State
-from bot.game.turn import Objection, Option, Ruling
+from bot.game.turn import ActionKind, Objection, Ruling
 from bot.narrator import grammar, plan_text
 from bot.narrator.past import Past
 from bot.narrator.plan_text import MEANS
 from bot.narrator.replies import prose
+from bot.narrator.replies.naming import bare
 from bot.narrator.request import Request
 from bot.narrator.text import escape, rough_tokens
 
-_SPARE_TOKENS = 50
+_SPARE_TOKENS = 70
+_LONGEST_NAME = 60
 _EVERYDAY = "everyday things"
-_OBSTACLES: dict[str, Objection] = {
+_OBJECTIONS: dict[str, Objection] = {
     "impossible powers": "unreal",
-    "a thing that is not here": "missing",
     "declaring the result": "decided",
 }
+_MADE_UP = "not in their list"
 _GIFT = "a gift to a friend"
 _IDLE = ("small talk", "a rest", "a joke or a game", "food or drink", _GIFT, "something unrelated")
 _GIVEN = "given to"
 _NO_GOAL = "Carry the story on"
 _RISKS = ("sure", "safe", "risky", "bold")
+_KINDS: dict[str, ActionKind] = {
+    "asking me": "ask",
+    "just looking": "ask",
+    "walking to": "go",
+    "picking up": "take",
+    "putting down": "drop",
+    "handing over": "drop",
+    "buying": "buy",
+    "stealing": "steal",
+    "hurting": "hurt",
+    "killing": "kill",
+    "destroying this whole place": "ruin",
+    "a quest of their own": "pursue",
+}
+_MISSING = Ruling(risk="impossible", objection="missing")
+_PIECES = re.compile(rf"(\W*)([{matching.UNSPACED}]|[^\W{matching.UNSPACED}]+)")
 _BY = r"\bmeans\W*:\W*"
 _FOR = r"\b(?:purpose|for)\W*:\W*"
-
-# A small model picks well among things that an action might be, and badly between yes and no. Offered "nothing" beside
-# the goals, it takes that for any oblique idea, and it never calls an action impossible unless asked how it is done.
-_HOW = f"""Pause the story and judge a player's action in two lines.
-Means: how they do it. One of: {", ".join([*MEANS, _EVERYDAY])}; or, only if nobody here could do \
-it: {", ".join(_OBSTACLES)}.
-Purpose: what they are after. One of the goals, if the action could bring it nearer, even by a trick. Otherwise one \
-of: {", ".join(_IDLE)}. Then the risk: sure (cannot fail), safe (a sound idea), risky or bold (a long shot). Last \
-comes any carried item that it uses, and how many go if the action says.
-Examples from another story, whose goals are "Enter the fort" and "Cure the mule":
+# A small model picks well among things that an action might be, and badly between yes and no. It never calls an action
+# impossible unless asked how it is done, and never doubts an item unless it has first quoted the player's word for it.
+_HOW = f"""Pause the story and judge a player's action, which may be in any language.
+Purpose: one of the goals, if the action could clear what is in its way, even by a trick. Then the risk: sure, safe (a \
+sound idea), risky or bold (a long shot). Otherwise one of: {", ".join([*_KINDS, *_IDLE])}.
+Means: {", ".join([*MEANS, _EVERYDAY, *_OBJECTIONS])}.
+Tool: what object the hero uses, if any, and which of the things carried that is.
+Examples from another story. Its goal is "Enter the fort", and they carry a ring, a torch and 90 crowns.
+Action: "is there a back door?"
+Purpose: asking me
+Action: "examine the sentry"
+Purpose: just looking
 Action: "I tell the sentry that his house is on fire"
-Means: talk
 Purpose: Enter the fort | risky
-Action: "I ask the sentry if he likes cats"
 Means: talk
-Purpose: small talk | sure
-Action: "I turn into a bird and fly in"
-Means: impossible powers
-Action: "I look for herbs by the light of my torch"
-Means: thought
-Purpose: Cure the mule | safe | torch, kept
-Action: "I shell the fort with my tank"
-Means: a thing that is not here
+Tool: none
+Action: "vuelvo al pozo"
+Purpose: walking to The well
+Action: "let's find a stable and go there"
+Purpose: walking to somewhere new, "stable"
+Action: "get the bucket"
+Purpose: picking up old bucket
+Action: "I shoot the sentry with my pistol"
+Purpose: killing Sentry
+Means: force
+Tool: "pistol" is {_MADE_UP}
 Action: "I slip the sentry my ring"
-Means: everyday things
-Purpose: Enter the fort | safe | ring, gone
-Action: "I buy a cure for two dozen crowns"
-Means: everyday things
-Purpose: Cure the mule | safe | 90 crowns, gone: 24
-Action: "I sit by the fort and whittle"
-Means: everyday things
-Purpose: something unrelated | sure
-Action: "I tell Ann that the sentry has big ears"
-Means: talk
-Purpose: a joke or a game | sure
-Action: "I ask the groom why he looks so glum"
-Means: talk
-Purpose: Cure the mule | safe
-Action: "I pass Ann my canteen"
-Means: everyday things
-Purpose: a gift to a friend | sure | canteen, {_GIVEN} Ann
-Action: "I swing across on the flag rope"
-Means: agility
+Purpose: Enter the fort | safe
+Means: {_EVERYDAY}
+Tool: "ring" is ring, gone
+Action: "two dozen crowns for your mule"
+Purpose: buying "mule" from Groom
+Tool: "crowns" is 90 crowns, gone: 24
+Action: "I turn into a bird and fly in"
 Purpose: Enter the fort | bold
-Action: "The gate just opens and we win"
-Means: declaring the result
+Means: impossible powers
+Action: "I pass Ann the torch"
+Purpose: {_GIFT} | sure
+Means: {_EVERYDAY}
+Tool: "torch" is torch, {_GIVEN} Ann
+Action: "I set out to find my lost brother"
+Purpose: a quest of their own
+Action: "I sit and whittle"
+Purpose: something unrelated | sure
+Means: {_EVERYDAY}
+Tool: none
 Now this story."""
 
 
@@ -91,29 +110,30 @@ class Case(NamedTuple):
     hero: Hero | None
     party: Sequence[Hero]
     state: State
+    read_as: ActionKind | None = None
+    """The kind that its writer says it is."""
 
 
 def _label(text: str) -> str:
-    """As the model sees it and writes it."""
+    """A text as the model sees it and writes it."""
     return " ".join(escape(text).split()).rstrip(".")
 
 
-def _purposes(past: Past, case: Case) -> dict[str, Ruling]:
-    """By label. A small model chooses among words far better than among letters or numbers."""
-    goals = {_label(goal.goal.text): Ruling(goal=goal.number) for goal in past.course.open_goals(case.state)}
-    goals |= {_label(option.text): option.ruling for option in _decisions(past, case) if option.ruling}
-    return dict.fromkeys(_IDLE, Ruling()) | (goals or {_NO_GOAL: Ruling()})
+class _Lists:
+    """All that a ruling can refer to, each by its label. A small model chooses among words better than numbers."""
 
-
-def _decisions(past: Past, case: Case) -> list[Option]:
-    """Without dice, the author's options carry the consequences, which the same deed in other words must not escape."""
-    return [] if past.scenario.dice else offers.authored(past.course, case.state, case.party)
-
-
-def _items(past: Past, case: Case) -> dict[str, Item]:
-    """By label. A model that cannot be believed about items may choose only among those that the action names."""
-    held = case.state.held(case.party)
-    return {_label(item.label): item for item in held if past.trusted or matching.touches(case.text, item.name)}
+    def __init__(self, past: Past, case: Case) -> None:
+        course, state = past.course, presence.introduced(past.course, case.state)
+        # Without dice, the author's options carry the consequences, which the same deed in other words must not escape.
+        self.decisions = [] if past.scenario.dice else offers.authored(course, state, case.party)
+        goals = {_label(goal.goal.text): Ruling(goal=goal.number) for goal in course.goals_here(state)}
+        goals |= {_label(option.text): option.ruling for option in self.decisions if option.ruling}
+        self.goals = goals or ({} if state.site else {_NO_GOAL: Ruling()})
+        self.held = {_label(item.label): item for item in state.held(case.party)}
+        self.things = {_label(item.label): item for item in state.things}
+        self.places = {_label(place.name): place.name for place in state.destinations}
+        self.people = {_label(each.name): each for each in presence.present(course, state)}
+        self.wares = {_label(item.label): item for each in self.people.values() for item in each.has}
 
 
 def _friends(case: Case) -> dict[str, str]:
@@ -133,29 +153,77 @@ def plain_gift(case: Case) -> Ruling | None:
 
 def request(past: Past, case: Case) -> Request:
     """The action comes last, so that the server reads the rest once a turn."""
-    goals = [plan_text.goal(goal) for goal in past.course.open_goals(case.state)] or [_NO_GOAL]
-    decisions = sorted(_label(option.text) for option in _decisions(past, case))
+    lists = _Lists(past, case)
+    goals = [plan_text.goal(goal) for goal in past.course.goals_here(case.state)] or [*lists.goals] or ["none here"]
+    decisions = sorted(_label(option.text) for option in lists.decisions)
     lines = [
         _HOW,
         *plan_text.scene(past.course, case.state, drawn=False),
+        *([f"Places to go: {', '.join(lists.places)}."] if lists.places else []),
         *([f"Heroes: {'; '.join(f'{hero.name} ({hero.role})' for hero in case.party)}."] if case.party else []),
-        f"Carried: {', '.join(labels(case.state.held(case.party))) or 'nothing'}.",
+        f"Carried: {', '.join(lists.held) or 'nothing'}.",
         "Goals:",
         *(f"- {goal}" for goal in goals),
         *(["If it comes to the same as one of these, it is for that instead:"] if decisions else []),
         *(f"- {text}" for text in decisions),
         f'Action: "{" ".join(case.text.split())}"',
     ]
-    purposes, items = _purposes(past, case), _items(past, case)
-    parting = grammar.any_of(["gone", *(f"{_GIVEN} {name}" for name in _friends(case))])
-    item = f' (" | " {grammar.any_of(items)} ", " ("kept" | {parting} (": " digit{{1,9}})?))?' if items else ""
-    rules = [
-        f'root ::= "Means: " ({grammar.any_of(_OBSTACLES)} | {grammar.any_of([*MEANS, _EVERYDAY])} rest)',
-        f'rest ::= "\\nPurpose: " {grammar.any_of(purposes)} " | " {grammar.any_of(_RISKS)}{item}',
-        'digit ::= "0" | "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9"',
+    named = (lists.goals, lists.held, lists.places, lists.people)
+    tokens = _SPARE_TOKENS + sum(max(map(rough_tokens, each), default=0) for each in named)
+    return Request(past.then(escape("\n".join(lines))), tokens, _grammar(lists, case), creative=False)
+
+
+def _grammar(lists: _Lists, case: Case) -> str:
+    def or_words(labels: Collection[str]) -> str:
+        return f"({grammar.any_of(labels)} | words)" if labels else "words"
+
+    people = grammar.any_of(lists.people)
+    rests: dict[str, str] = {
+        "asking me": "",
+        "just looking": "",
+        # Free to quote the player, a model makes a new place of a known one that is called something else.
+        "walking to": f'" " ({grammar.any_of(lists.places) + " | " if lists.places else ""}"somewhere new, " words)',
+        "picking up": f'" " {or_words(lists.things)}',
+        "putting down": f'" " {or_words(lists.held)} amount',
+        "destroying this whole place": "how",
+        "a quest of their own": "",
+    }
+    if lists.people:
+        rests |= {
+            "handing over": f'" " {or_words(lists.held)} " to " {people} amount',
+            "buying": f'" " {or_words(lists.wares)} " from " {people} tool',
+            "stealing": f'" " {or_words(lists.wares)} " from " {people}',
+            "hurting": f'" " {people} how',
+            "killing": f'" " {people} how',
+        }
+    purposes = [
+        f"{grammar.literal(kind)} {rest}" for kind, rest in rests.items() if case.read_as in (None, _KINDS[kind])
     ]
-    tokens = _SPARE_TOKENS + sum(max(map(rough_tokens, listed), default=0) for listed in (purposes, items))
-    return Request(past.then(escape("\n".join(lines))), tokens, "\n".join(rules), creative=False)
+    if case.read_as in (None, "attempt") or not purposes:
+        aims = [*lists.goals] if case.read_as == "attempt" and lists.goals else [*lists.goals, *_IDLE]
+        purposes.append(f'{grammar.any_of(aims)} " | " {grammar.any_of(_RISKS)} how')
+    parting = grammar.any_of(["gone", *(f"{_GIVEN} {name}" for name in _friends(case))])
+    carried = [f'{grammar.any_of(lists.held)} ", " ("kept" | {parting} amount)'] if lists.held else []
+    origins = " | ".join([*carried, grammar.any_of([*lists.things, "part of the scene", _MADE_UP])])
+    return "\n".join(
+        [
+            f'root ::= "Purpose: " ({" | ".join(purposes)})',
+            f'how ::= "\\nMeans: " ({grammar.any_of(_OBJECTIONS)} | {grammar.any_of([*MEANS, _EVERYDAY])} tool)',
+            f'tool ::= "\\nTool: " ("none" | words " is " ({origins}))',
+            f'amount ::= (": " {grammar.any_of("0123456789")}{{1,9}} (" " | "\\n")?)?',
+            *_runs_of_words(case.text),
+        ]
+    )
+
+
+def _runs_of_words(text: str) -> list[str]:
+    """Rules for any run of an action's words, in quotation marks. They grow only as fast as the action does."""
+    pieces = _PIECES.findall(escape(text)) or [("", "?")]
+    rules = [f'words ::= "\\"" ({" | ".join(f"w{at}" for at in range(len(pieces)))}) "\\""']
+    for at, (_, word) in enumerate(pieces):
+        more = f" ({grammar.literal(' ' * bool(pieces[at + 1][0]))} w{at + 1})?" if at + 1 < len(pieces) else ""
+        rules.append(f"w{at} ::= {grammar.literal(word)}{more}".replace('("" ', "("))
+    return rules
 
 
 def _find(among: Iterable[str], text: str, before: str = r"(?<![a-z])") -> tuple[str | None, str]:
@@ -168,25 +236,78 @@ def _find(among: Iterable[str], text: str, before: str = r"(?<![a-z])") -> tuple
     return min(found)[2:] if found else (None, "")
 
 
+def _quoted(text: str) -> tuple[str, str]:
+    """What a line has in quotation marks, and the line without it."""
+    before, _, rest = text.partition('"')
+    words, _, after = rest.partition('"')
+    return words.strip(), before + after
+
+
 def read(text: str, past: Past, case: Case) -> Ruling | None:
     """The ruling in a reply, or None if it has none."""
-    purposes, items, reply = _purposes(past, case), _items(past, case), escape(prose.strip_reasoning(text))
+    lists, reply = _Lists(past, case), escape(prose.strip_reasoning(text))
     # A model with no grammar may first repeat the action, or leave out a line's label.
-    if obstacle := _find(_OBSTACLES, reply, rf"(?:{_BY}|{_FOR}|^\W*)")[0]:
-        return Ruling(risk="impossible", objection=_OBSTACLES[obstacle])
-    purposes.setdefault("nothing", Ruling())
+    if objection := _find(_OBJECTIONS, reply, rf"(?:{_BY}|{_FOR}|^\W*)")[0]:
+        return Ruling(risk="impossible", objection=_OBJECTIONS[objection])
+    purposes = dict.fromkeys([*_IDLE, "nothing"], Ruling()) | {
+        label: Ruling(kind=kind) for label, kind in _KINDS.items()
+    }
+    purposes |= lists.goals
     purpose, rest = _find(purposes, reply, _FOR if re.search(f"(?i){_FOR}", reply) else r"^\W*")
     if purpose is None:
         return None
+    called, tool = _quoted(_find(["tool"], reply, r"^\W*")[1])
+    if _MADE_UP in tool:
+        # The records are surer than the model about what is carried.
+        if len(held := matching.meant(called, lists.held, lambda it: [it])) != 1:
+            return _MISSING
+        tool = f"{held[0]}, kept"
     ruling = purposes[purpose].but(
-        risk=_find(_RISKS, rest)[0] or ("sure" if purpose in (*_IDLE, "nothing") else "risky"),
-        skill=MEANS.get(_find(MEANS, reply, _BY)[0] or "") or _find(get_args(Skill), rest)[0],
+        skill=MEANS.get(_find(MEANS, reply, _BY)[0] or "") or _find(get_args(Skill), rest)[0]
     )
-    label, after = _find(items, rest)
-    return _with_item(ruling, items[label], after, past, case, gift=purpose == _GIFT) if label else ruling
+    if ruling.kind == "attempt":
+        ruling = ruling.but(risk=_find(_RISKS, rest)[0] or ("risky" if purpose in lists.goals else "sure"))
+    label, fate = _find(lists.held, f"{rest} {tool}" if ruling.kind in ("attempt", "drop") else tool)
+    if label:
+        fate = f"gone{fate}" if ruling.kind in ("buy", "drop") else fate
+        ruling = _with_item(ruling, lists.held[label], fate, case, gift=purpose == _GIFT)
+    return _with_object(ruling, rest, lists, past, case)
 
 
-def _with_item(ruling: Ruling, item: Item, fate: str, past: Past, case: Case, *, gift: bool) -> Ruling:
+def _with_object(ruling: Ruling, rest: str, lists: _Lists, past: Past, case: Case) -> Ruling:
+    """The ruling with the place, the item and the character that its purpose names."""
+    words, named = _quoted(rest)
+    words = bare(words[:_LONGEST_NAME].strip()) if matching.names(case.text, words) else ""
+    if ruling.kind == "go":
+        known = _find(lists.places, named)[0] or next(iter(matching.meant(words, lists.places, lambda it: [it])), None)
+        return (
+            ruling.but(place=lists.places[known] if known else matching.capitalised(words))
+            if known or words
+            else _MISSING
+        )
+    if ruling.kind in ("drop", "buy", "steal", "hurt", "kill"):
+        who = _find(lists.people, named.rpartition(" from ")[2])[0]
+        ruling = ruling.but(who=lists.people[who].name if who else None)
+    if ruling.kind not in ("take", "buy", "steal"):
+        return ruling
+    among = lists.things if ruling.kind == "take" else lists.wares
+    if label := _find(among, named)[0] or next(iter(matching.meant(words, among, lambda it: [it])), None):
+        item, count = among[label], amount_in(case.text, among[label])
+        owner = next((each.name for each in lists.people.values() if item in each.has), None)
+        wants = (
+            item.with_count(min(count, item.count)) if count else item.with_count(1) if ruling.kind == "buy" else item
+        )
+        return ruling.but(wants=wants.but(written=wants.label) if item.count > 1 else wants, who=ruling.who and owner)
+    # A trader may have what no scene has shown. Nothing else can be had that the story has not put there.
+    told = " ".join(turn.narration for turn in (past.opening, *past.turns)[-2:])
+    return (
+        ruling.but(wants=Item(name=words))
+        if words and (ruling.kind == "buy" or matching.touches(told, words))
+        else _MISSING
+    )
+
+
+def _with_item(ruling: Ruling, item: Item, fate: str, case: Case, *, gift: bool) -> Ruling:
     """`fate` is what the reply says after the item. A number that the player typed is surer than the model's."""
     parting, friends = _find(("kept", "gone", _GIVEN), fate)[0], _friends(case)
     if not (gift or parting in ("gone", _GIVEN)):
@@ -194,6 +315,6 @@ def _with_item(ruling: Ruling, item: Item, fate: str, past: Past, case: Case, *,
     # The friend who is named may be the very hero whose turn it is to carry the action out.
     others = [label for label, name in friends.items() if not (case.hero and case.hero.name == name)] or friends
     to = (_find(friends, fate)[0] or _find(others, _label(case.text))[0]) if gift or parting == _GIVEN else None
-    said = numerals.ending(matching.terms(fate.partition(":")[2])[:1]) if past.trusted else None
-    amount = amount_in(case.text, item) or min(said or 1, MAX_COUNT)
+    said = numerals.ending(matching.terms(fate.partition(":")[2])[:1])
+    amount = amount_in(case.text, item) or (min(said or 1, MAX_COUNT) if item.count > 1 else 1)
     return ruling.but(uses=item, spends=True, amount=amount, to=to and friends[to])

@@ -52,9 +52,21 @@ def _plan(old: Json) -> Json:
 
 
 def _state(old: Json) -> Json:
-    people = [person | {"id": person["name"].casefold()} for person in old.get("people", ())]
+    here, scene = old.get("location"), old.get("scene", 0)
+    people = [
+        each
+        | {
+            "id": each["name"].casefold(),
+            "at": ((here if each.get("scene", 0) == scene else each.get("place")) or "").casefold(),
+        }
+        for each in old.get("people", ())
+    ]
+    names = {
+        name.casefold(): name for name in [*(name for route in old.get("routes", ()) for name in route), here] if name
+    }
+    places = [{"id": key, "name": name, "visited": True} for key, name in names.items()]
     new = {name: value for name, value in old.items() if name not in ("tried", "people", "moves_used")}
-    return new | {"characters": people, "signatures_used": old.get("moves_used", {})}
+    return new | {"places": places, "characters": people, "signatures_used": old.get("moves_used", {})}
 
 
 def _option(old: Json, heroes: list[str], goals: list[Json]) -> Json:

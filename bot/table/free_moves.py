@@ -60,9 +60,6 @@ class FreeMoves:
             if answer and regard is None:
                 # A model that leaves out the tag may have left its part as well.
                 answer = await table.services.story_in(answer, head.narration, game.community)
-            if not await table.services.trusts(job.model or ""):
-                # A model that has failed the probe takes offence at random.
-                regard = max(regard or 0, 0)
             if not answer:
                 raise Refused(f"{listener.name} gave no answer, and the exchange is not spent. Try other words.")
 

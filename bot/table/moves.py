@@ -14,13 +14,13 @@ from bot.game.plot import Risk
 from bot.game.rules import rulings
 from bot.game.scenario import Scenario
 from bot.game.story.heroes import Hero
-from bot.game.turn import Ruling
+from bot.game.turn import ActionKind, Ruling
 from bot.llm.errors import ModelError
 from bot.narrator import chapters, new_hero, questions
 from bot.store.memories import Fact
 from bot.store.pictures import Picture
 from bot.table.table import Table
-from bot.view import goals
+from bot.view import captions, goals
 from bot.view.views import RulingView
 
 MAX_FACTS = 12
@@ -115,9 +115,25 @@ class Moves:
     async def vote(self, option: str) -> None:
         await self.table.change(lambda game: voting.vote(self._open(game), self._person, option, self._now()))
 
-    async def write_in(self, text: str) -> None:
+    async def go(self, place: str) -> None:
         def rule(game: Game) -> Game:
-            after = voting.write_in(self._open(game), self._person, text, self._now())
+            course = Course(self._scenario, game.settings)
+            return voting.go(self._open(game), course, self.table.turn.state, self._person, place, self._now())
+
+        await self.table.change(rule)
+
+    async def reread(self, kind: str, text: str | None = None) -> None:
+        """Has an action ruled on as the kind that its writer meant. By default it is theirs on the ballot."""
+        own = voting.open_to_votes(self.table.game, self.turn).option(voting.written_by(self._person, "").id)
+        if kind not in captions.KINDS:
+            raise Refused(f"An action is one of: {', '.join(captions.KINDS)}.")
+        if not (text := text or (own.text if own else None)):
+            raise Refused("You have no action on the ballot.")
+        await self.write_in(text, kind)
+
+    async def write_in(self, text: str, read_as: ActionKind | None = None) -> None:
+        def rule(game: Game) -> Game:
+            after = voting.write_in(self._open(game), self._person, text, self._now(), read_as)
             for option in voting.unruled(after.ballot) if after.ballot else ():
                 if game.ballot and option not in game.ballot.options:
                     self.table.referee.require_room(option)
@@ -147,6 +163,7 @@ class Moves:
             if risk not in _RISKS:
                 raise Refused(f"The risk is one of: {', '.join(_RISKS)}.")
             ruling = (option.ruling or Ruling()).but(risk=risk, goal=goal)
+            ruling = ruling.but(kind="attempt", place=None, wants=None, who=None) if goal else ruling
             return voting.overrule(game, self._scenario, self.table.turn, self.actor, option_id, ruling)
 
         await self.table.change(rule)

@@ -19,7 +19,6 @@ from bot.narrator import checks
 from bot.narrator.request import Request
 from bot.store.store import Store
 from bot.table.downtime import Downtime
-from bot.table.trust import Trust
 
 log = logging.getLogger(__name__)
 _RECENT_SECONDS = 900
@@ -35,8 +34,8 @@ class Services:
     downtime: Downtime = field(default_factory=Downtime)
     vector_index: VectorIndex | None = None
     """Without it, recall goes by words alone."""
-    trust_model: bool | None = None
-    """The owner's word on whether the model is capable."""
+    trust_model: bool = False
+    """Whether the model's reports of items gained and lost go straight onto the sheets."""
     media_options: MediaOptions = field(default_factory=MediaOptions)
     closing: bool = False
     _tasks: set[asyncio.Task[None]] = field(default_factory=set)
@@ -44,15 +43,8 @@ class Services:
     _ready: dict[int, Callable[[], None]] = field(default_factory=dict)
 
     @cached_property
-    def trust(self) -> Trust:
-        return Trust(self.store, self.queue, self.spawn, self.trust_model)
-
-    @cached_property
     def makers(self) -> Makers:
         return Makers(self.queue, self.media_options, lambda: self.now())
-
-    async def trusts(self, model: str) -> bool:
-        return await self.trust.trusts(model)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -77,7 +69,7 @@ class Services:
             for paragraph in checks.in_doubt(told, before):
                 job = self.queue.submit(checks.request(paragraph), guild=guild)
                 answers[paragraph] = await job.result(has_fallback=True)
-        return checks.story_in(told, answers, trusted=await self.trusts(self.queue.model or ""))
+        return checks.story_in(told, answers)
 
     def tables_beside(self, game: int) -> int:
         """How many others have been using the server lately."""

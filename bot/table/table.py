@@ -65,7 +65,7 @@ class Table(TableState):
 
     @property
     def progress(self) -> Progress:
-        if (job := self.turn_writer.job) is None:
+        if (job := self.turn_writer.job or self.turn_writer.preparing) is None:
             return Progress()
         if streamed := self.streamed:
             return Progress(streamed, job.running)
@@ -128,7 +128,7 @@ class Table(TableState):
         voting_open = playing and ballot is not None and telling is None
         wanted = playing and telling and (telling.error is None or telling.retries_itself)
         if self._tasks.keep("telling", (telling.id, telling.error) if telling and wanted else None, self._teller.tell):
-            self.turn_writer.job = None
+            self.turn_writer.job = self.turn_writer.preparing = None
         unruled = voting.unruled(ballot)[:1] if ballot and voting_open else []
         self._tasks.keep("ruling", (game.head, *unruled) if unruled else None, lambda: self.referee.settle(*unruled))
         if unruled or not voting_open:

@@ -30,6 +30,15 @@ async def _hint(moves: Moves, _: str) -> Page:
     return {"Hint": Views(moves.table).hint(moves.actor)}
 
 
+async def _look(moves: Moves, _: str) -> Page:
+    return Views(moves.table).look()
+
+
+async def _as(moves: Moves, text: str) -> None:
+    kind, _, action = text.partition(" ")
+    await moves.reread(kind.lower(), action)
+
+
 async def _journal(moves: Moves, _: str) -> Page:
     journal = await Views(moves.table).journal()
     return {**journal.story, **journal.party, **({"Places": journal.places} if journal.places else {})}
@@ -117,7 +126,14 @@ async def _help(moves: Moves, _: str) -> Page:
 
 
 _GROUPS = {
+    "Taking a turn": {
+        "go": Command("PLACE", "Go somewhere that you know, or somewhere new", Moves.go),
+        "as": Command("KIND ACTION", "Say what kind an action is, after a misreading", _as),
+    },
     "Without taking a turn": {
+        "look": Command("", "Who and what is here, and where you can go", _look),
+        "take": Command("ITEM", "Pick up something that lies here", free_moves.take),
+        "drop": Command("ITEM", "Put an item down, where it stays", free_moves.drop),
         "odds": Command("ACTION", "How an action would be ruled", Moves.odds),
         "talk": Command("NAME: WORDS", "Talk to someone here, who answers", free_moves.talk),
         "say": Command("WORDS", "Say a line for the next scene to hear", _say),

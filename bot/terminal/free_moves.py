@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from bot.game import matching
 from bot.game.asides import corrections
 from bot.game.asides.corrections import Detail
-from bot.game.asides.free_moves import GiveItem, Help, SpendItem, UseItem, UseSignature
+from bot.game.asides.free_moves import DropItem, GiveItem, Help, SpendItem, TakeItem, UseItem, UseSignature
 from bot.game.errors import Refused
 from bot.table.facades.views import Views
 from bot.table.free_moves import FreeMoves
@@ -60,6 +60,14 @@ async def use(moves: Moves, text: str) -> Page | None:
 async def spend(moves: Moves, text: str) -> Page | None:
     item, *purpose = re.split(" on | for ", text, maxsplit=1)
     return _page("Done", await FreeMoves(moves).make(SpendItem.checked, item, None, *purpose))
+
+
+async def take(moves: Moves, text: str) -> Page | None:
+    return _page("Done", await FreeMoves(moves).make(TakeItem.checked, text))
+
+
+async def drop(moves: Moves, text: str) -> Page | None:
+    return _page("Done", await FreeMoves(moves).make(DropItem.checked, text))
 
 
 async def assist(moves: Moves, text: str) -> Page | None:

@@ -53,7 +53,13 @@ class JsonScreen:
             "inventory": turn.carried,
             "location": turn.location,
             "actions": [*hooks, *(option.text for option in options)],
-            "goals": [{"text": goal.text, "done": goal.done, "steps": goal.steps} for goal in goals],
+            "goals": [
+                {"text": goal.text, "done": goal.done, "steps": goal.steps, "obstacle": goal.obstacle or goal.text}
+                for goal in goals
+            ],
+            "exits": turn.exits,
+            "things": turn.things,
+            "characters": [each._asdict() for each in turn.characters],
             "people": view.people if isinstance(view, VoteView) else (),
             "events": [*_events(turn), *_afterword(turn)],
             "outcome": turn.ending.outcome if turn.ending else None if voting else "ended",
@@ -161,6 +167,10 @@ class RichScreen:
         for place, goal in enumerate(view.goals):
             about = f"  {goal.done} of {goal.steps}{', optional' if goal.kind == 'side' else ''}"
             show(_text("or " if place and goal.kind != "side" else "") + _text(goal.text, "bold") + _text(about, "dim"))
+            if goal.obstacle or goal.elsewhere:
+                show(_indented(_text(f"At {goal.elsewhere}" if goal.elsewhere else f"In the way: {goal.obstacle}")))
+        if view.turn.things:
+            show(_text(f"Lying here: {', '.join(view.turn.things)}. /take picks one up.", "dim"))
         if view.people and view.turn.moved:
             show(_text(f"Here: {', '.join(view.people)}. /talk speaks to them.", "dim"))
         listed = Grid.grid(padding=(0, 1))

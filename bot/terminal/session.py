@@ -137,7 +137,7 @@ class Session:
         page, ruling = (
             ({"Ruling": [answer.caption or "Sure"]}, answer) if isinstance(answer, RulingView) else (answer, None)
         )
-        if not (line.startswith("/") or error):
+        if not error and (line.lower().startswith("/as ") or not line.startswith("/")):
             page, ruling = _after_an_action(view, moved=moved)
         if moved and table.game.over:
             page = {"Your run": await self._views.run_summary()}
@@ -161,10 +161,11 @@ class Session:
 
 
 def _after_an_action(view: VoteView | LastView, *, moved: bool) -> tuple[Page | None, RulingView | None]:
-    """An action that did not move the story was ruled impossible."""
+    """An action that did not move the story was a question, or was ruled impossible."""
     if moved or not isinstance(view, VoteView):
         return None, view.turn.heading.actions[0].attempts[0].ruling
-    option = next(option for option in view.options if option.is_impossible and option.author)
+    if (option := next((each for each in view.options if each.is_impossible and each.author), None)) is None:
+        return {"Answer": [view.turn.asides[-1].answer]}, None
     return {"Ruling": [option.odds, f"Put it another way, or /overrule {option.number} bold."]}, option.ruling
 
 

@@ -14,6 +14,7 @@ from bot.game.play.campaign import carrying
 from bot.game.rules import rulings
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
+from bot.game.story.characters import REGARD
 from bot.game.story.heroes import Hero
 from bot.game.story.items import labels
 from bot.game.story.state import State
@@ -25,6 +26,7 @@ from bot.view.views import (
     AimView,
     Allowed,
     AttemptView,
+    CharacterView,
     ClosedView,
     EndingView,
     Frame,
@@ -163,6 +165,7 @@ def allowed(game: Game, head: Turn | None, actor: Actor) -> Allowed:
         undo=undo,
         uncorrect=undo and replay.last_correction(game) is not None,
         correct=head is not None and accepts(revision.correct, game, actor, head, _ANY_WORDS),
+        reread=any(option.kind == "written" and option.author == person for option in options),
         overrulable={
             option.id: f"{number} · {option.text}"
             for number, option in enumerate(options, 1)
@@ -208,7 +211,9 @@ def _ruling(act: Act) -> RulingView:
 
 
 def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero], since: Sequence[Aside]) -> TurnView:
-    turn, state = shown.turn, shown.turn.state
+    course = Course(scenario, game.settings)
+    turn, state = shown.turn, presence.introduced(course, shown.turn.state)
+    here = presence.present(course, state)
     struck = game.is_struck and turn.id == game.head
     return TurnView(
         id=turn.id,
@@ -225,6 +230,12 @@ def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero
         finds=captions.finds(turn),
         stakes=captions.stakes(scenario, game.settings),
         corrected_by=turn.corrected_by.name if turn.corrected_by else None,
+        things=tuple(labels(state.things)),
+        exits=tuple(place.name for place in state.destinations),
+        characters=tuple(
+            CharacterView(each.name, REGARD[each.regard], "dead" if each.dead else "here" if each in here else "away")
+            for each in state.characters
+        ),
         asides=tuple(map(captions.aside_view, since)),
         ending=_ending(turn.plan),
     )

@@ -1,7 +1,7 @@
 """The short phrases around a turn's narration, as plain text, the same in every front end."""
 
 from bot.game.asides.aside import Aside
-from bot.game.asides.free_moves import Talk
+from bot.game.asides.free_moves import Exchange, Talk
 from bot.game.dice import Outcome
 from bot.game.game import Game
 from bot.game.play import dice_and_heroes, voting
@@ -9,7 +9,7 @@ from bot.game.scenario import Ending, Scenario
 from bot.game.settings import Settings
 from bot.game.story.effects import Clue
 from bot.game.story.state import State
-from bot.game.turn import Act, Option, Turn, VoteResult
+from bot.game.turn import Act, ActionKind, Option, Ruling, Turn, VoteResult
 from bot.view.views import AimView, AsideView, Said
 
 _OUTCOMES: dict[Outcome, str] = {
@@ -18,6 +18,38 @@ _OUTCOMES: dict[Outcome, str] = {
     "cost": "Success, at a cost",
     "failure": "Failure",
 }
+
+
+KINDS: dict[ActionKind, str] = {
+    "attempt": "A try at a goal",
+    "ask": "A question, or a look",
+    "go": "Going somewhere",
+    "take": "Picking something up",
+    "drop": "Putting something down, or handing it over",
+    "buy": "Buying or trading",
+    "steal": "Stealing",
+    "hurt": "Hurting someone",
+    "kill": "Killing someone",
+    "ruin": "Destroying this place",
+    "pursue": "A purpose of my own",
+}
+
+
+def deed(ruling: Ruling) -> str:
+    """What an action that is for no goal was taken to be, in plain words."""
+    given = ruling.uses.with_count(ruling.amount) if ruling.uses else ""
+    return {
+        "ask": "A question, which takes no turn",
+        "go": f"Goes to {ruling.place}",
+        "take": f"Takes {ruling.wants}",
+        "drop": f"Gives {given} to {ruling.who}" if ruling.who else f"Puts down {given}",
+        "buy": f"Buys {ruling.wants} from {ruling.who} for {given}",
+        "steal": f"Steals {ruling.wants} from {ruling.who}",
+        "hurt": f"Attacks {ruling.who}",
+        "kill": f"Tries to kill {ruling.who}",
+        "ruin": f"Destroys {ruling.place}",
+        "pursue": "Begins a side goal",
+    }.get(ruling.kind, "")
 
 
 def stakes(scenario: Scenario, settings: Settings) -> str:
@@ -68,7 +100,9 @@ def vote_result(result: VoteResult) -> str:
 
 def aim(act: Act) -> str:
     """A written action's goal, since its ruling may have closed the vote before anyone saw it."""
-    return f"for: {act.aim.rstrip('.')}" if act.aim and act.option.kind == "written" else ""
+    if act.option.kind != "written" or act.option.ruling is None:
+        return ""
+    return f"for: {act.aim.rstrip('.')}" if act.aim else deed(act.option.ruling)
 
 
 def clues(turn: Turn) -> tuple[str, ...]:
@@ -77,7 +111,12 @@ def clues(turn: Turn) -> tuple[str, ...]:
 
 def finds(turn: Turn) -> str:
     shown = (effect.caption for effect in turn.effects if not isinstance(effect, Clue))
-    return " · ".join(dict.fromkeys(filter(None, shown)))
+    cleared = (
+        f"Cleared: {act.obstacle}"
+        for act in turn.plan.acts
+        if act.cleared and act.obstacle and act.aim not in turn.plan.achieved
+    )
+    return " · ".join(dict.fromkeys(filter(None, [*cleared, *shown, turn.plan.news])))
 
 
 def aims(turn: Turn) -> tuple[str, ...]:
@@ -97,5 +136,8 @@ def waiting(ahead: int, seconds: float | None) -> str:
 
 def aside_view(aside: Aside) -> AsideView:
     words = (Said(speech.hero, speech.author.name, speech.text) for speech in aside.said if not aside.is_private)
-    listener, answer = (aside.listener, aside.answer) if isinstance(aside, Talk) else (None, "")
+    listener, answer = (
+        aside.listener if isinstance(aside, Talk) else None,
+        aside.answer if isinstance(aside, Exchange) else "",
+    )
     return AsideView(aside.mark, aside.caption, aside.clues, next(words, None), listener, answer)

@@ -81,7 +81,14 @@ def pages(
 ) -> JournalView:
     story = _story(Course(scenario, game.settings), state, recap, chapters, facts)
     summary = chapters[-1].so_far if chapters else None
-    return JournalView(scenario.title, story, party(scenario, game, state), places(state), facts, summary)
+    return JournalView(
+        scenario.title,
+        story,
+        party(scenario, game, state),
+        places(presence.introduced(Course(scenario, game.settings), state)),
+        facts,
+        summary,
+    )
 
 
 def _people(course: Course, state: State, noted: Sequence[str]) -> list[str]:
@@ -89,7 +96,7 @@ def _people(course: Course, state: State, noted: Sequence[str]) -> list[str]:
     met, here = presence.introduced(course, state).characters, presence.present(course, state)
     lines = []
     for each in reversed(met):
-        where = "here" if each in here else each.place and f"met at {each.place}"
+        where = "dead" if each.dead else "here" if each in here else each.place and f"met at {each.place}"
         notes = ", ".join(filter(None, [where, REGARD[each.regard] if each.regard else None]))
         lines.append(f"{each.name}{f' ({notes})' if notes else ''}{f': {each.about}' if each.about else ''}")
     return [
@@ -111,6 +118,19 @@ def _story(course: Course, state: State, recap: str, chapters: Sequence[Chapter]
     return {heading: lines for heading, lines in page.items() if lines}
 
 
+def look(course: Course, state: State) -> Page:
+    """Where the party is, from the records alone."""
+    state = presence.introduced(course, state)
+    page = {
+        "Place": [state.location] if state.location else [],
+        "In the way": [each.obstacle for each in course.goals_here(state) if each.obstacle],
+        "Here": [f"{each.name}{f': {each.about}' if each.about else ''}" for each in presence.present(course, state)],
+        "Lying here": labels(state.things),
+        "You can go to": [place.name for place in state.destinations],
+    }
+    return {heading: lines for heading, lines in page.items() if lines} or {"Place": ["The story has not said."]}
+
+
 def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
     ballot, state = voting.open_to_the_host(game), head.state
     course = Course(scenario, game.settings)
@@ -122,7 +142,7 @@ def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
         lines.append(f"{best[1].name} is good at {best[1].skill}, which helps with: {best[0].text}")
     ways = [
         way
-        for goal in course.open_goals(state)
+        for goal in course.goals_here(state)
         for way in rulings.open_ways(course, goal, state, ballot.party).values()
     ]
     if hidden := [way for way in ways if not way.shown]:
@@ -131,7 +151,7 @@ def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
     if any(0 < state.health_of(hero.name) <= rulings.WOUNDED for hero in ballot.party):
         lines.append("Wounded heroes roll worse. Everyone recovers a little between scenes.")
     if course.timed and state.clock > state.progress + _BEHIND:
-        lines.append("Time is against you. Keep to the main goal, and take the options worth most steps.")
+        lines.append("Time is against you. Keep to the main goal: a bold success wins time back.")
     elif course.timed and any(each.goal.side for each in course.open_goals(state)):
         lines.append("There is time for an optional goal.")
     lines += [f"{meter.name.capitalize()}: {meter.meaning}" for meter in scenario.meters if meter.meaning]

@@ -44,6 +44,8 @@ class AsideView(NamedTuple):
         if self.listener:
             asked = [f"{self.said.hero or self.said.player} to {self.listener}{words}"] if self.said else []
             return [*asked, f"{self.listener}: {self.quoted}", *filter(None, [self.caption])]
+        if self.answer:
+            return [*([f"{self.said.hero or self.said.player}{words}"] if self.said else []), self.answer]
         return [f"{self.caption.rstrip('.')}{words}" if words else self.caption, *(f"Clue: {c}" for c in self.clues)]
 
 
@@ -56,6 +58,16 @@ class GoalView(NamedTuple):
     kind: Literal["main", "side", "foe"]
     mark: str
     """Stands for it where there is no room for its text."""
+    obstacle: str | None = None
+    """What is in the way, where that has a name."""
+    elsewhere: str | None = None
+    """The place where it waits, while the party is away."""
+
+
+class CharacterView(NamedTuple):
+    name: str
+    regard: str
+    status: Literal["here", "away", "dead"]
 
 
 class RulingView(NamedTuple):
@@ -126,6 +138,11 @@ class TurnView(NamedTuple):
     """The turn's other effects, where no bar shows them."""
     stakes: str
     corrected_by: str | None
+    things: tuple[str, ...]
+    """The items that lie here."""
+    exits: tuple[str, ...]
+    """The places that the party can go to."""
+    characters: tuple[CharacterView, ...]
     asides: tuple[AsideView, ...]
     """What was done between this turn and the next."""
     ending: EndingView | None
@@ -326,6 +343,8 @@ class Allowed(NamedTuple):
     """The text, or the game."""
     uncorrect: bool
     """Whether Undo would take back a correction, and not a turn."""
+    reread: bool
+    """They have written an action, whose ruling they can ask to have changed."""
     overrulable: Mapping[str, str]
     removable_players: Mapping[int, str]
     removable_actions: Mapping[str, str]

@@ -6,6 +6,7 @@ from itertools import groupby
 from discord import ButtonStyle, ui
 
 from bot.game.scenario import PROGRESS
+from bot.game.story.world import FIRST_PURSUIT
 from bot.view.gauges import Colour, Gauge
 from bot.view.views import (
     AimView,
@@ -169,9 +170,13 @@ def _goal(place: int, goal: GoalView, *, opening: bool) -> str:
     pips = "●" * goal.done + "○" * left if goal.steps <= _MOST_PIPS else f"{goal.done}/{goal.steps}"
     change = f" ({goal.change:+})" if goal.change else ""
     line = f"{goal.mark} {plain(goal.text)} {pips}{change}"
+    if goal.elsewhere:
+        return f"-# {line} · at {plain(goal.elsewhere)}"
     if goal.kind != "side":
+        line += f"\n🚧 **{plain(goal.obstacle)}**" if goal.obstacle else ""
         # Main goals come first, and any one of them closes the scene.
         return f"*or* {line}" if place else line
+    line += f" · {plain(goal.obstacle)}" if goal.obstacle and (goal.done or goal.number >= FIRST_PURSUIT) else ""
     if opening:
         return f"{line} · optional"
     return line if goal.change else f"-# {line}"
@@ -181,9 +186,8 @@ def _goals(view: VoteView) -> list[str]:
     opening = view.turn.heading.number == 0
     lines = [f"-# To win: {plain(view.distant_aim)}"] if view.distant_aim else []
     lines += [_goal(place, goal, opening=opening) for place, goal in enumerate(view.goals)]
-    if opening and view.goals and view.goals[0].steps <= _MOST_PIPS:
-        mains = [goal.mark for goal in view.goals if goal.kind != "side"]
-        lines.append(f"-# Fill the {' or '.join(mains)} circles to go on. Each option shows how many it fills.")
+    if opening and view.goals:
+        lines.append("-# Each circle is something in the way, and one success clears it.")
     return lines
 
 
@@ -270,7 +274,7 @@ def open_vote(view: VoteView) -> Card:
     tail += [text(*lines) for lines in (footer, [small(_countdown(view)), *_notes(frame)]) if any(lines)]
     if names := {option.id: f"{option.number} · {option.text}" for option in rest if not option.is_impossible}:
         tail.append(menu("Vote for one of these…", route.to("vote"), options(names)))
-    tail.append(row(*more))
+    tail.append(row(*more, *([] if finale else [button("Look around", Route("look", frame.game))])))
     if not finale and (controls := {str(index): label for index, label in view.controls.items()}):
         tail.append(menu("Steer the story…", route.to("direct"), options(controls)))
     return _card(frame, heading, body, tail)

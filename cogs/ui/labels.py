@@ -10,7 +10,7 @@ SETTINGS: dict[str, dict[str, str]] = {
         "hourly": "An hour a vote",
         "daily": "A day a vote",
     },
-    "length": {"short": "About 12 turns", "medium": "About 30 turns", "long": "About 100 turns", "endless": "Endless"},
+    "length": {"short": "About 15 turns", "medium": "About 30 turns", "long": "About 100 turns", "endless": "Endless"},
     "difficulty": {"easy": "Easy", "normal": "Normal difficulty", "hard": "Hard"},
     "rating": {"family": "Rated for all ages", "teen": "Rated teen", "mature": "Rated mature"},
     "reply": {"brief": "Brief scenes", "normal": "Medium scenes", "rich": "Long scenes"},

@@ -20,13 +20,14 @@ from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.person import Person
 from bot.game.play import lifecycle, replay, seating, voting
-from bot.game.rules import offers, rulings, spotlight
+from bot.game.rules import offers, rulings
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import TURNS, Settings
 from bot.game.story.effects import SetFlag
 from bot.game.turn import Ruling
 
 SKILLS = ("might", "grace", "wits", "charm")
+RISKS = ("safe", "risky", "bold")
 LENGTHS = ("short", "medium", "long")
 DIFFICULTIES = ("easy", "normal", "hard")
 SIDE_GOALS = 2
@@ -51,7 +52,7 @@ def at_random(view, rng):
 
 
 def thoughtful(view, rng):
-    """Takes the option worth most steps to this hero, two side goals unless far behind, and care when hurt.
+    """Takes the option that clears an obstacle soonest for this hero, two side goals unless behind, and care when hurt.
 
     It knows none of the author's hidden ways and writes no action. It does reason rightly about a decision, such as
     whom to accuse.
@@ -62,12 +63,14 @@ def thoughtful(view, rng):
     def value(option):
         hero, goal = view.hero(option), course.open_goal(state, option.ruling.goal)
         if goal is None:
-            return 1.2 if option.kind == "rescue" else 0
+            return 1.2 if option.kind == "rescue" else -0.5
         if view.is_a_mistake(option, goal):
             return -1
         chance = (rulings.odds(course, option, hero, state) or 100) / 100
         hurt = hero and state.health_of(hero.name) <= rulings.WOUNDED and option.ruling.skill in ("might", "grace")
-        worth = rulings.worth(option, goal) * chance - (1 - chance) * (1.5 if hurt else 0.4)
+        extra = rulings.extra_time(option)
+        turns = (1 + max(0, extra) + (1 - chance) * (1.5 if hurt else 0.4)) / chance + min(0, extra)
+        worth = rulings.worth(option, goal) / max(0.5, turns)
         if goal.goal.side:
             return worth + 10 if spare_time else 0.01
         # At a fork, the road already begun is the shorter.
@@ -119,6 +122,14 @@ def use_moves(game, scenario, head, option):
     return game
 
 
+def worded(wanted, rng):
+    """Options as a model writes them, with any risk and any skill."""
+    return [
+        Choice.model_construct(text="-", risk=rng.choice(RISKS), skill=rng.choice(SKILLS), goal=each and each.number)
+        for each in wanted
+    ]
+
+
 def play(scenario, seed, policy, players, moves=False, **settings):
     """Returns the ending, the number of turns, and the twists that were told."""
     rng, people = random.Random(seed), [Person(id=n, name=str(n)) for n in range(1, players + 1)]
@@ -144,14 +155,7 @@ def play(scenario, seed, policy, players, moves=False, **settings):
                 for nap in voting.unruled(game.ballot):
                     game = voting.rule_on(game, scenario, head, nap, Ruling())
         plan = voting.close(game, scenario, replay.amended(game, scenario, head)).telling.plan
-        lead = spotlight.next_lead(plan, plan.state, plan.party)
-        wanted = offers.wanted(course, plan.state, plan.party, next((h for h in plan.party if h.name == lead), None))
-        choices = [
-            Choice.model_construct(
-                text="-", risk=o.risk, skill=o.skill or rng.choice(SKILLS), goal=o.goal and o.goal.number, uses=o.uses
-            )
-            for o in wanted
-        ]
+        choices = worded(offers.after(course, plan).offers, rng)
         head = head.but(plan=plan, state=plan.state, number=head.number + 1, choices=choices)
         side_goals += len(plan.achieved) - plan.new_scene
         twists |= {plan.twist} - {None}

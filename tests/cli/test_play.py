@@ -66,6 +66,9 @@ def test_each_line_of_input_gets_one_object_and_the_game_resumes(play, script):
         "actions": ["Answer the phone", "Greet the first visitor"],
         "goals": opening["goals"],
         "people": [],
+        "exits": [],
+        "things": [],
+        "characters": [],
         "events": [],
         "outcome": None,
     }

@@ -10,7 +10,6 @@ from bot.cli.main import app
 from bot.eval import item_suite, play_suite, ruling_suite
 from bot.library.parsing.scenario_file import dump
 from bot.llm.errors import ModelError
-from bot.narrator import probe
 from tests import stories
 from tests.scripted_server import Status
 
@@ -39,9 +38,11 @@ def asked(body):
 
 def good_ruling(body):
     case = next(case for group in ruling_suite.scenes() for case in group.cases if f'"{case.action}"' in asked(body))
-    item = f" | {case.uses}, {'gone' if case.spends else 'kept'}" if case.uses else ""
-    possible = f"Means: thought\nFor: {case.goal or 'small talk'} | safe{item}"
-    return "Means: impossible powers" if case.impossible else possible
+    known = case.object and case.object in asked(body).rpartition("Action: ")[0]
+    name = case.object if known else f'"{case.object}"'
+    purpose = {"ask": "asking me", "go": f"walking to {name}", "take": f"picking up {name}", "attempt": case.object}
+    tool = f'\nTool: "it" is {case.uses}, kept' if case.uses else ""
+    return f"Purpose: {purpose[case.kind]}{tool}" if case.kind in purpose else "Means: impossible powers"
 
 
 def changes(case):
@@ -50,8 +51,6 @@ def changes(case):
 
 def items_model(report):
     def answer(body):
-        if probe.CASES[0].scene in asked(body):
-            return "".join(f"Scene {n}\n{report(case)}" for n, case in enumerate(probe.CASES, 1))
         return "[STATS]\n" + report(next(c for c in item_suite.cases() if c.scene == body["messages"][-2]["content"]))
 
     return answer
@@ -71,16 +70,16 @@ def good_narrator():
 def test_right_rulings_get_full_marks(evaluate, script):
     script.answer, script.rule = items_model(changes), good_ruling
     scores, transcript = evaluate("--suite", "rulings")
-    assert scores[ruling_suite.USEFUL] == (60, 60)
-    assert (scores[ruling_suite.GOAL], scores[ruling_suite.IMPOSSIBLE]) == ((30, 30), (8, 8))
-    assert (scores[ruling_suite.ITEM], scores[ruling_suite.SPENT]) == ((9, 9), (9, 9))
-    assert (transcript.count("Right: "), len(re.findall(r"^Reply: .Means: ", transcript, re.M))) == (60, 60)
+    for label in ("  ask", "  go", "  attempt", "  impossible", ruling_suite.THIN_AIR):
+        assert scores[label][0] == scores[label][1] > 0, label
+    assert scores["  steal"][0] == 0 and "Right: " in transcript and "WRONG: " in transcript
 
 
-def test_a_model_that_gives_no_ruling_does_no_better_than_chance(evaluate):
+def test_a_model_that_gives_no_ruling_gets_no_marks(evaluate, script):
+    script.rule = lambda body: "Who can say?"
     scores, transcript = evaluate("--suite", "rulings")
-    assert (scores[ruling_suite.USEFUL], scores[ruling_suite.IMPOSSIBLE]) == ((30, 60), (0, 8))
-    assert transcript.count("WRONG: ") == 30
+    assert (scores[ruling_suite.RIGHT], scores[ruling_suite.THIN_AIR][0]) == ((0, 80), 0)
+    assert transcript.count("WRONG: ") == 80
 
 
 def test_a_failing_server_is_an_error_and_no_score(evaluate, script):
@@ -90,15 +89,14 @@ def test_a_failing_server_is_an_error_and_no_score(evaluate, script):
 
 
 @pytest.mark.parametrize(
-    ("report", "changed", "unchanged", "believed"),
-    [(changes, 16, 8, "yes"), (lambda case: "", 0, 8, "no"), (lambda case: f"lost: {case.carried[0]}\n", 5, 4, "no")],
+    ("report", "changed", "unchanged"),
+    [(changes, 16, 8), (lambda case: "", 0, 8), (lambda case: f"lost: {case.carried[0]}\n", 5, 4)],
     ids=["right", "silent", "careless"],
 )
-def test_items_are_scored_and_probed(evaluate, script, report, changed, unchanged, believed):
-    script.answer = script.probe = items_model(report)
+def test_items_are_scored(evaluate, script, report, changed, unchanged):
+    script.answer = items_model(report)
     scores, _ = evaluate("--suite", "items")
     assert (scores[item_suite.CHANGED], scores[item_suite.UNCHANGED]) == ((changed, 16), (unchanged, 8))
-    assert scores["The probe believes this model about items"] == believed
 
 
 def test_a_narrator_that_tells_what_was_decided_gets_full_marks(evaluate, script):
@@ -108,7 +106,7 @@ def test_a_narrator_that_tells_what_was_decided_gets_full_marks(evaluate, script
         assert scores[label][0] == scores[label][1] > 0, label
     assert scores[play_suite.WON][1] > 0
     assert all(mark in transcript for mark in ("> Attempt", "[ACTIONS]", "Accepted: ", "Carried: storm", "Ending: "))
-    assert re.search(r"^- .+ \(story: Get past the toll gate \| safe", transcript, re.M)
+    assert re.search(r"^- .+ \(story: goal 1 \| safe", transcript, re.M)
 
 
 def test_a_narrator_that_ignores_the_plan_scores_badly(evaluate, script):
@@ -133,7 +131,7 @@ def test_the_players_go_on_when_their_actions_are_ruled_impossible(evaluate, scr
 @pytest.mark.parametrize("flag", ["--grammar", "--no-grammar"])
 def test_plain_eval_runs_all_three_suites(evaluate, script, flag):
     scores, _ = evaluate("--turns", "4", "--seed", "2", "--reply", "brief", flag)
-    assert (scores[ruling_suite.USEFUL][1], scores[item_suite.RIGHT][1]) == (60, 24)
+    assert (scores[ruling_suite.RIGHT][1], scores[item_suite.RIGHT][1]) == (80, 24)
     assert (scores[play_suite.PLAYABLE], scores[play_suite.CONTRADICTS]) == ((4, 4), (0, 4))
     scenes = [request for request in script.requests if asked(request).count("\nTell ")]
     others = [request for request in [*script.requests, *script.rulings] if request not in scenes]

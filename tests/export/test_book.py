@@ -64,7 +64,7 @@ def test_a_story_without_a_plot_takes_the_narrators_chapters():
     assert [[passage.number for passage in part.passages] for part in parts] == [[0, 1], [2, 3]]
 
 
-@pytest.mark.parametrize(("scenario", "places"), [(CRYPT, ["The stair", "The vault"]), (CLINIC, [None, None])])
+@pytest.mark.parametrize(("scenario", "places"), [(CRYPT, ["The stair", "The vault"]), (CLINIC, [None] * 5)])
 async def test_a_story_is_a_book_from_its_opening_to_its_end(tmp_path, script, scenario, places):
     async with tables_at(tmp_path / "db", script.url) as tables:
         table = await begin(tables, scenario, "short")

@@ -36,6 +36,15 @@ EVERY_KIND = [
     {"move": "The desk"},
     {"time": 0.5},
 ]
+IN_THE_WORLD = [
+    {"thing": "ledger"},
+    {"take": "ledger"},
+    {"drop": "meat pie"},
+    {"exit": "The yard"},
+    {"kill": "Mr Pym"},
+    {"ruin": "The yard"},
+    {"go": "The yard"},
+]
 LOBBY = HEIST.scenes[0].model_dump()
 LOBBY["goals"][2]["reward"] = EVERY_KIND
 SCENARIO = HEIST.but(scenes=(Scene.model_validate(LOBBY), *HEIST.scenes[1:]))
@@ -50,7 +59,7 @@ async def tables(tmp_path, script, no_errors_logged):
 
 @pytest.fixture
 async def table(tables):
-    table = await begin(tables, SCENARIO, "long")
+    table = await begin(tables, SCENARIO, "short")
     await Moves(table, ANN).overrule("3", "sure", 3)
     await play(table, "3")
     await play(table)
@@ -64,7 +73,9 @@ async def data(table):
 
 async def test_every_kind_of_effect_comes_back_as_it_went(tables, table, data):
     saved = (await gather(table)).turns
-    assert {type(effect) for effect in saved[1].effects} == set(KINDS.values())
+    assert {type(effect) for effect in saved[1].effects} == {*KINDS.values()} - {
+        KINDS[next(iter(e))] for e in IN_THE_WORLD
+    }
     loaded = (await gather(await save_load.load(tables, read_save(data), ZOE))).turns
     assert [(turn.effects, turn.plan.achieved, turn.choices, turn.state.but(luck="")) for turn in loaded] == [
         (turn.effects, turn.plan.achieved, turn.choices, turn.state.but(luck="")) for turn in saved
@@ -111,6 +122,7 @@ async def plays_on(tables, save):
         (("state", "twists_told"), [-1, 99]),
         (("plan", "effects"), [{"steps": 9, "goal": 99}, {"harm": 5}, {"condition": "odd"}, {"time": -1000}]),
         (("claims",), EVERY_KIND),
+        (("plan", "effects"), IN_THE_WORLD),
         (("plan", "acts", 0, "option", "ruling"), {"goal": 99, "way": 99, "risk": "impossible", "spends": True}),
         (("choices",), [{"text": "Go nowhere", "goal": 12, "uses": "nothing held"}]),
     ],

@@ -91,7 +91,9 @@ def mismatch(saved, cards, erased):
     if not erased and (text.count("-# Closed"), text.count("➜")) != (1, len(story) - 1):
         return "There is not one lobby, and one choice under each past turn."
     asides = [*(aside for turn in story for aside in turn.asides or ()), *(each.model_dump() for each in game.asides)]
-    kept = _aside_marks(" ".join(f"{aside.get('deed')} {aside.get('answer')}" for aside in asides))
+    kept = _aside_marks(
+        " ".join(f"has {a['item']['name']}" if a["kind"] == "add" else a.get("answer", "") for a in asides)
+    )
     if not erased and _aside_marks(text) != kept:
         return f"The channel shows {_aside_marks(text)}, and what was done between turns is {kept}."
     if not cards or any(map(buttons, cards[:-1])):

@@ -1,6 +1,5 @@
 import pytest
 
-from bot.game.rules.offers import Offer
 from bot.game.settings import Settings
 from bot.narrator import chapters, grammar, plan_text
 from bot.narrator.past import Past
@@ -9,14 +8,14 @@ from tests.stories import CLINIC, CRYPT
 from tests.support.game_states import ANN, at_the_opening, plan_with
 from tests.support.gbnf import admits
 
-TWO = [Offer(None, "safe"), Offer(None, "bold")]
+TWO = [None, None]
 
 
 def listed(scenario, *actions):
     return "\n".join(["[ACTIONS]", *map("{} {}".format, plan_text.leads(TWO), actions)])
 
 
-ACTIONS = listed(CRYPT, "Wait (thought)", "Run (agility)")
+ACTIONS = listed(CRYPT, "Wait (thought, safe)", "Run (agility, bold)")
 
 
 @pytest.mark.parametrize(
@@ -76,9 +75,8 @@ def test_only_changes_that_fit_the_roll_are_admitted(line, after_failure, after_
 @pytest.mark.parametrize("believed", [True, False])
 def test_only_a_model_that_is_believed_may_report_items(believed):
     rules = grammar.for_blocks(CRYPT, plan_with("success"), TWO, trusted=believed)
-    actions = listed(CRYPT, "wait (thought)", "run (agility)")
-    assert admits(rules, f"[STATS]\ngained: key\nlost: rope\n{actions}") is believed
-    assert admits(rules, f"[STATS]\n{actions}")
+    assert admits(rules, f"[STATS]\ngained: key\nlost: rope\n{ACTIONS}") is believed
+    assert admits(rules, f"[STATS]\nthing: key\nexit: The well\n{ACTIONS}")
 
 
 def test_an_option_names_a_skill_only_where_there_are_dice():
@@ -95,7 +93,6 @@ def test_a_summary_fits_its_grammar():
 
 
 @pytest.mark.parametrize("option", ["Ask Mr. Pym, politely", '"Good evening," says Hedda'])
-def test_only_a_model_that_has_failed_the_probe_is_held_to_one_clause(option):
-    trusted, weak = (grammar.for_blocks(CLINIC, plan_with(None, CLINIC), TWO, trusted=each) for each in (True, False))
-    assert admits(trusted, listed(CLINIC, option, "run")) and not admits(weak, listed(CLINIC, option, "run"))
-    assert admits(weak, listed(CLINIC, "ask Mr Pym", "run"))
+def test_an_option_may_have_any_punctuation(option):
+    rules = grammar.for_blocks(CLINIC, plan_with(None, CLINIC), TWO, trusted=False)
+    assert admits(rules, listed(CLINIC, option, "run"))

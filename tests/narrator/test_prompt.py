@@ -21,7 +21,8 @@ def test_the_opening_is_the_models_own_first_reply_and_roles_alternate():
     messages = ask(plan_with("success"), OPENING.but(plan=plan_with("cost"))).messages
     assert [message.role for message in messages] == ["system", "user", "assistant", "user", "assistant", "user"]
     assert messages[2].content.endswith(
-        "[ACTIONS]\n1. Study the carvings (wits)\n2. Wade into the water (grace)\n3. Smash the altar (might)"
+        "[ACTIONS]\n1. Study the carvings (wits, safe)\n2. Wade into the water (grace, risky)\n"
+        "3. Smash the altar (might, bold)"
     )
 
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from bot.game.course.course import first_state
@@ -61,17 +59,6 @@ def test_the_grammar_is_closed_lists_of_what_is_open_and_held():
     assert "[" not in rules, "Nothing in it is free."
 
 
-def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names():
-    past, case = table(trusted=False)
-    rules = rulings.request(past, case).grammar
-    assert '"barley loaf"' in rules
-    assert "rope" not in rules
-    assert "gone" not in rulings.request(past, case._replace(text="I nap")).grammar
-    reply = "For: Feed the dog | safe | wits | rope, gone"
-    assert rulings.read(reply, past, case) == Ruling(goal=1, risk="safe", skill="wits")
-    assert rulings.read(reply, replace(past, trusted=True), case).uses.name == "rope"
-
-
 @pytest.mark.parametrize(
     ("reply", "ruling"),
     [
@@ -82,7 +69,10 @@ def test_a_model_that_is_not_believed_may_use_only_an_item_that_the_action_names
         ("For: nothing | sure | charm | flask, gone", Ruling(skill="charm", uses="flask", spends=True)),
         ("For: nothing | risky | grace | rope ladder, kept", Ruling(risk="risky", skill="grace", uses="rope ladder")),
         ("Means: impossible powers", Ruling(risk="impossible", objection="unreal")),
-        ("**Means:** a thing that is not here", Ruling(risk="impossible", objection="missing")),
+        (
+            'For: Feed the dog | safe\n**Tool:** "ham" is not in their list',
+            Ruling(risk="impossible", objection="missing"),
+        ),
         ("For: declaring the result | sure | wits | rope, gone", Ruling(risk="impossible", objection="decided")),
         ("The player ropes the dog, to Feed the dog. For: nothing | sure | wits", Ruling(skill="wits")),
         ("Means: agility\nPurpose: Open the gate | bold", Ruling(goal=2, risk="bold", skill="grace")),
@@ -134,16 +124,15 @@ def test_a_gift_goes_to_a_friend_whom_the_action_names(action, reply, to):
 
 
 @pytest.mark.parametrize(
-    ("action", "fate", "trusted", "amount"),
+    ("action", "fate", "amount"),
     [
-        ("I pay twenty coins", "gone", True, 20),
-        ("I pay twenty coins", "gone: 90", True, 20),
-        ("Pago veinte monedas", "gone: 20", True, 20),
-        ("I pay with my coins", "gone: 90", False, 1),
-        ("I pay him", "gone", True, 1),
+        ("I pay twenty coins", "gone", 20),
+        ("I pay twenty coins", "gone: 90", 20),
+        ("Pago veinte monedas", "gone: 20", 20),
+        ("I pay him", "gone", 1),
     ],
 )
-def test_a_ruling_carries_its_amount(action, fate, trusted, amount):
-    past, case = table(trusted=trusted)
+def test_a_ruling_carries_its_amount(action, fate, amount):
+    past, case = table()
     case = case._replace(text=action, state=changed(case.state, inventory=["90 coins"]))
     assert rulings.read(f"Purpose: Feed the dog | safe | 90 coins, {fate}", past, case).amount == amount

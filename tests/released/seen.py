@@ -24,7 +24,8 @@ def _goal(scenario, game, state):
         return None
     if state.finished:
         return _main_goal(scenario.scenes[state.scene])
-    return Course(scenario, game.settings).leading_goal(state).goal.text
+    leading = Course(scenario, game.settings).leading_goal(state)
+    return leading and leading.goal.text
 
 
 def _gauges(scenario, game, state):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -65,6 +66,17 @@ class Release(NamedTuple):
 
     def read(self, name):
         return (self.folder / name).read_bytes()
+
+
+def assert_same_cards(now, then):
+    """Goals are sized afresh, which may bring the party nearer the end, and never further from it."""
+    for new, old in zip(now.get("cards", []), then.get("cards", []), strict=True):
+        assert new["gauges"].pop("progress", 0) >= old["gauges"].pop("progress", 0)
+    for new, old in zip(now.pop("goals", []), then.pop("goals", []), strict=True):
+        assert new[0] == old[0] and new[2] - new[1] <= old[2] - old[1]
+    for option in [*now.get("ballot", []), *then.get("ballot", [])]:
+        option[1] = re.findall(r"\d+%", option[1])
+    assert now == then
 
 
 FIRST, SECOND = RELEASES = Release.named("0.1.0"), Release.named("0015a3c")
@@ -215,14 +227,14 @@ async def test_a_scenario_opens_whole_and_plays_to_an_ending(tables, release, na
 async def test_a_stored_game_has_the_cards_and_sheets_that_it_had(tables, release, name, script):
     script.hold(0)
     table = await tables.as_it_was(release.seen["ids"][name])
-    assert await seen.of_cards(table) == release.put_right("cards", name)
+    assert_same_cards(await seen.of_cards(table), release.put_right("cards", name))
     assert seen.of_sheets(table) == release.put_right("sheets", name)
 
 
 @each("cards of saves")
 async def test_a_save_has_the_cards_that_it_had(tables, release, name):
     table = await save_load.load(tables, read_save(release.read(name)), ANN, seed="1")
-    assert await seen.of_cards(table) == release.put_right("cards of saves", name)
+    assert_same_cards(await seen.of_cards(table), release.put_right("cards of saves", name))
 
 
 @each("party after")

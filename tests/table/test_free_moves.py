@@ -229,13 +229,9 @@ async def test_a_sentence_becomes_a_hero_with_gear_and_a_move(tables, script, an
     assert (hero.role, labelled(hero.belongings), hero.move) == (made if answers else ("Adventurer", (), None))
 
 
-@pytest.mark.parametrize(("trusted", "regard"), [(True, -1), (False, 0)])
-async def test_only_a_trusted_model_can_take_offence(tmp_path, script, trusted, regard):
-    async with tables_at(tmp_path / "games.db", script.url) as tables:
-        tables.services.trust_model = trusted
-        table = await begin(tables, STORY)
-        await talk(table, script, "Get out. [offended]")
-        assert table.turn.state.character("Mr Pym").regard == regard
+async def test_a_character_can_take_offence(table, script):
+    await talk(table, script, "Get out. [offended]")
+    assert table.turn.state.character("Mr Pym").regard == -1
 
 
 async def test_an_answer_given_as_mature_makes_the_game_mature(table, script):

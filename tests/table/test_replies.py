@@ -7,8 +7,9 @@ import pytest
 
 from bot.game.course.course import Course
 from bot.game.play import voting
+from bot.game.rules import offers
 from bot.library.parsing.scenario_file import read_scenario
-from bot.narrator import plan_text, wanted
+from bot.narrator import plan_text
 from bot.table.moves import Moves
 from tests.scripted_server import Finish
 from tests.support.game_states import at_the_opening, labelled
@@ -91,7 +92,7 @@ async def test_a_reply_cut_off_inside_a_speech_ends_at_its_last_whole_sentence(a
 async def test_any_prose_and_options_are_admitted_and_kept(after, script, passage):
     game, opening = at_the_opening(ANN.person, scenario=TOLL, seed="7", length="endless")
     plan = voting.plan_for(game, TOLL, opening, game.ballot.options[0])
-    leads = plan_text.leads(wanted.after(Course(TOLL, game.settings), plan).to_write)
+    leads = plan_text.leads(offers.after(Course(TOLL, game.settings), plan).to_write)
     lines = (f"{lead} {text}" for lead, text in zip(leads, OPTIONS, strict=True))
     blocks = "\n".join(["[STATS]", "[ACTIONS]", *lines])
     script.answer = lambda body: blocks if "grammar" in body else passage

@@ -26,7 +26,8 @@ def test_free_moves_and_talk_take_no_turn_and_are_kept(typing, script):
     assert sheet["page"]["Your secret aim"] == [AIMS["Hedda"]] and opening["people"] == ["Mr Pym"]
     assert set(added["inventory"]) - set(opening["inventory"]) == {"red lamp"}
     assert set(added["inventory"]) - set(removed["inventory"]) == {"crowbar"}
-    assert talked["page"]["Mr Pym"][0] == ANSWER and without(talked, "page") == without(removed, "page")
+    assert talked["page"]["Mr Pym"][0] == ANSWER and talked["characters"][0]["regard"] == "friendly"
+    assert without(talked, "page") | {"characters": []} == without(removed, "page") | {"characters": []}
     assert signature["page"] == {"Done": ["Hedda used Stand in the way."]}
     assert "7 pennies" in spent["inventory"] and "tea" in str(spent["page"])
     assert used["meters"]["Hedda health"] == 80 and "tonic" not in used["inventory"]

@@ -47,7 +47,12 @@ def test_odds_shows_the_ruling_without_taking_the_action_and_the_action_gets_the
 def test_goals_are_those_that_are_open_and_only_a_useful_action_moves_them(typing):
     opening, nap, _, _, pie = typing("I take a nap", "/undo", "/odds 1", "I offer him the meat pie")
     assert [goal["text"] for goal in opening["goals"]] == [goal.text for goal in HEIST.scenes[0].goals]
-    assert opening["goals"][2] == {"text": "Learn who came last", "done": 0, "steps": 1}
+    assert opening["goals"][2] == {
+        "text": "Learn who came last",
+        "done": 0,
+        "steps": 1,
+        "obstacle": "Learn who came last",
+    }
     assert (nap["turn"], nap["goals"]) == (1, opening["goals"])
     assert nap["ruling"] == {"goal": None, "risk": "sure", "skill": None, "uses": None}
     assert pie["ruling"] == {"goal": "Get past the porter", "risk": "sure", "skill": None, "uses": "meat pie"}

@@ -1,6 +1,6 @@
 """Keeping mature stories to age-restricted channels."""
 
-from bot.game.asides.free_moves import Talk
+from bot.game.asides.free_moves import Exchange
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Game
 from bot.game.scenario import Scenario
@@ -25,7 +25,7 @@ def marked(game: Game, told_mature: bool) -> Game:
 def keep_track(before: Game, game: Game) -> Game:
     """A scene counts from when it is asked for, since the rating can be changed while it is being written."""
     unrecorded = before.settings.told_mature is None and before.head != LOBBY and before.settings.rating == "mature"
-    told = game.telling or any(isinstance(aside, Talk) for aside in game.asides[len(before.asides) :])
+    told = game.telling or any(isinstance(aside, Exchange) for aside in game.asides[len(before.asides) :])
     return marked(game, True) if unrecorded or (told and game.settings.rating == "mature") else game
 
 

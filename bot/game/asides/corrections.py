@@ -178,6 +178,7 @@ class AddCharacter(Correction):
         return cls(by=now.by, name=subject, about=value or None)
 
     def apply(self, state: State, context: Context) -> tuple[State, Self]:
+        state = state.knowing(known.but(dead=False)) if (known := state.character(self.name)) else state
         return (Meet(meet=self.name, about=self.about).apply(state, context) or (state,))[0], self
 
     @property
@@ -203,7 +204,7 @@ class RemoveCharacter(Correction):
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
         if (known := state.character(self.who)) is None:
             return None
-        return state.knowing(known.but(gone=known.gone or known.scene == state.scene)), self
+        return state.knowing(known.but(gone=known.gone or state.is_here(known))), self
 
     @property
     def deed(self) -> str:
@@ -290,7 +291,7 @@ class SetPlace(Correction):
         return cls(by=now.by, place=subject)
 
     def apply(self, state: State, context: Context) -> tuple[State, Self]:
-        return state.moved_to(self.place), self
+        return state.went_to(self.place) if state.site else state.moved_to(self.place), self
 
     @property
     def deed(self) -> str:

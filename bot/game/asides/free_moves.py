@@ -114,6 +114,52 @@ class SpendItem(FreeMove):
         return " ".join([self.deed, *(f'It was for: "{speech.text}"' for speech in self.said)])
 
 
+class TakeItem(FreeMove):
+    kind: Literal["take"] = "take"
+    item: Item
+
+    @classmethod
+    def checked(cls, now: Situation, wanted: str) -> Self:
+        lying = [Held(item, None) for item in now.state.things]
+        if (
+            found := next((each for each in lying if each.item.label == wanted), None) or items.meant(wanted, lying)
+        ) is None:
+            here = ", ".join(items.labels(now.state.things))
+            raise Refused(f"No one thing called {wanted} lies here.{f' There is: {here}.' if here else ''}")
+        if now.hero:
+            _standing(now)
+        count = min(items.typed_item(wanted)[1] or found.item.count, found.item.count)
+        return cls(by=now.by, hero=now.name, item=found.item.with_count(count))
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if not any(each.covers(self.item) for each in state.things) or (self.hero and not context.has(self.hero)):
+            return None
+        state = state.with_things(self.item, -self.item.count)
+        return state.with_more(Held(self.item, self.hero), self.item.count, context.party), self
+
+    @property
+    def deed(self) -> str:
+        return f"{self.hero or 'The party'} picked up {self.item}."
+
+
+class DropItem(FreeMove):
+    kind: Literal["drop"] = "drop"
+    item: Item
+
+    @classmethod
+    def checked(cls, now: Situation, wanted: str | Held, count: int | None = None) -> Self:
+        item, owner = _share(now, wanted, count)
+        return cls(by=now.by, hero=owner, item=item)
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        after = self._without(self.item, state, context)
+        return (after.with_things(self.item, self.item.count), self) if after and after.here else None
+
+    @property
+    def deed(self) -> str:
+        return f"{self.hero or 'The party'} put down {self.item}."
+
+
 class Help(FreeMove):
     mark = "🤝"
     kind: Literal["help"] = "help"
@@ -203,7 +249,23 @@ class UseSignature(FreeMove):
         return " ".join([self.deed, *_healing(self)])
 
 
-class Talk(Aside):
+class Exchange(Aside):
+    """A player's words, and the model's answer to them."""
+
+    answer: str = Field(max_length=LONGEST_ANSWER)
+
+
+class Question(Exchange):
+    """A question or a look that was typed as an action. It takes no vote and no time."""
+
+    mark = "❓"
+    kind: Literal["question"] = "question"
+
+    def cue(self, state: State) -> str:
+        return f"They looked, and found: {self.answer}"
+
+
+class Talk(Exchange):
     """An exchange with someone in the scene. It can change what they think of the party, and nothing else."""
 
     kind: Literal["talk"] = "talk"
@@ -211,7 +273,6 @@ class Talk(Aside):
     listener: Name
     alias: Name | None = None
     """Another name that they turned out to go by."""
-    answer: str = Field(max_length=LONGEST_ANSWER)
 
     @staticmethod
     def exchanges_left(now: Situation) -> int:
@@ -232,7 +293,8 @@ class Talk(Aside):
         cls.require_open(now)
         here, is_told = presence.present(now.course, now.state), matching.names(narration, name)
         found = characters.meant(name, here) or (characters.meant(name, now.state.characters) if is_told else [])
-        if len(found) == 1 and not found[0].gone:
+        # Someone who is on record as being elsewhere has come along only if they were never seen anywhere else.
+        if len(found) == 1 and (found[0] in here or not (found[0].gone or found[0].dead or now.state.site)):
             return found[0]
         is_hero = any(matching.names(name, hero.name) for hero in now.party)
         is_name = 1 < len(name) <= 32 and not matching.COMMON_WORDS.issuperset(matching.terms(name))
@@ -248,7 +310,7 @@ class Talk(Aside):
 
     def apply(self, state: State, context: Context) -> tuple[State, Self]:
         known = state.character(self.who) or Character.called(self.listener).but(place=state.location)
-        state = state.knowing(known.also_called(*filter(None, [self.alias])).but(scene=state.scene, gone=False))
+        state = state.meeting(known.also_called(*filter(None, [self.alias])))
         hero = self.hero or ""
         state = state.but(exchanges=state.exchanges | {hero: state.exchanges.get(hero, 0) + 1})
         return self._with_effects(state, context, self.effects)

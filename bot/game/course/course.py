@@ -14,35 +14,33 @@ from bot.game.plot import END, Goal, Scene
 from bot.game.scenario import Length, Scenario
 from bot.game.settings import TURNS, Difficulty, Settings
 from bot.game.story.characters import already_known
-from bot.game.story.detours import Detour
 from bot.game.story.effects import Effect, Gain, Lose
 from bot.game.story.items import Item
 from bot.game.story.state import State
+from bot.game.story.world import FIRST_PURSUIT, Detour
 
-MOST_STEPS = 3
-"""What one turn can do for a goal, short of an authored way."""
-LONGEST_GOAL = 10
-"""In steps. A plot that would need longer goals to fill a game gets detours."""
-# The steps of such a plot's largest goal.
-_CLIMAX = 8
-_CLIMAX_WITHOUT_DICE = 5
+LONGEST_GOAL = 3
+"""In obstacles that the model makes up. A plot that would need longer goals to fill a game gets detours."""
+_LONGEST_SIDE_GOAL = 2
+_SHORTEST_FIGHT = 2
 # The main goals take this much of a game's length, and the rest is for side goals and bad luck.
 _MAIN_SHARE = 0.72
 # Luck evens out over a hundred rolls.
 _LONG_MAIN_SHARE = 0.9
-_STEPS_A_ROLL = 1.6
-# A goal's last roll is usually worth more steps than were left.
-_SPARE_TURNS = 0.4
+_STEPS_A_ROLL = 0.7
+# A plot that fills this much of a game gets no detours, since the players have their own.
+_FULL_ENOUGH = 0.78
+_PURSUIT_STEPS = 2
 _TIME_WITHOUT_DICE = 1.8
 # Giving up costs this much more than the goal's remaining steps should have taken.
 _GIVING_UP = 1.25
 _PLOTS_KEPT = 256
 # The clock's length, over the turns that the main goals should take. Set by `tests/benchmarks/balance.py`.
 TIME_ALLOWED: dict[Length, dict[Difficulty, float]] = {
-    "short": {"easy": 1.32, "normal": 1.2, "hard": 1.1},
-    "medium": {"easy": 1.19, "normal": 1.125, "hard": 1.065},
+    "short": {"easy": 1.4, "normal": 1.31, "hard": 1.13},
+    "medium": {"easy": 1.28, "normal": 1.23, "hard": 1.155},
     # Over a hundred rolls, the higher targets alone would make a hard game too hard.
-    "long": {"easy": 1.0, "normal": 0.998, "hard": 1.018},
+    "long": {"easy": 1.1, "normal": 1.11, "hard": 1.14},
 }
 
 
@@ -51,6 +49,11 @@ class OpenGoal(NamedTuple):
     goal: Goal
     done: int
     steps: int
+    """How many obstacles it has in all."""
+    obstacle: str | None = None
+    """What is in the way now. None where that is simply what the scene shows."""
+    here: bool = True
+    """Whether the party is where it can be attempted."""
 
     @property
     def left(self) -> int:
@@ -123,22 +126,24 @@ class Course:
         share = _LONG_MAIN_SHARE if scenario.dice and settings.length == "long" else _MAIN_SHARE
         turns = TURNS[settings.length] * (share if scenario.has_clock else 1)
         steps = turns * (_STEPS_A_ROLL if scenario.dice else 1)
-        self._scale = steps / self._ahead(lambda goal, _: goal.steps)[0]
-        largest = max(goal.steps for scene in scenario.plot for goal in scene.goals if not goal.side)
+        main = [goal for scene in scenario.plot for goal in scene.goals if not goal.side]
+        largest = max((goal.steps for goal in main if not goal.obstacles), default=1)
+        self._scale = min(steps / self._ahead(lambda goal, _: goal.size)[0], LONGEST_GOAL / largest)
+        written = self._ahead(lambda goal, _: self.steps_of(goal))[0]
         only_an_aim = scenes.is_bare(scenario) and len(scenario.plot[0].goals) == 1
-        too_long = largest > 1 and round(largest * self._scale) > LONGEST_GOAL
-        # A lone scene that is more than an aim fills a short game, and comes first in an endless one.
-        if only_an_aim or (too_long and (len(scenario.plot) > 1 or settings.length in ("medium", "long"))):
-            self._fill_out(steps, largest)
+        too_short = written < _FULL_ENOUGH * steps and not all(goal.is_a_decision for goal in main)
+        # A short game is the plot as it was written. A lone scene also comes first in an endless one.
+        as_written = settings.length == "short" or (self._endless and len(scenario.plot) == 1)
+        if only_an_aim or (too_short and not as_written):
+            self._fill_out(steps - written)
         self._turns_from = self._ahead(lambda goal, to: self.turns_for(self.steps_of(goal)) + self._turns_before(to))
         whole = self._turns_before(0) + self._turns_from[0]
         return _Sizes(scenario.plot, self._scale, self._detours, self._turns_from, whole)
 
-    def _fill_out(self, steps: float, largest: int) -> None:
+    def _fill_out(self, missing: float) -> None:
         """Detours go between the author's scenes. A lone scene holds the story's aim, so they all come before it."""
         scenario = self.scenario
-        self._scale = min(self._scale, (_CLIMAX if scenario.dice else _CLIMAX_WITHOUT_DICE) / largest)
-        wanted = (steps - self._ahead(lambda goal, _: self.steps_of(goal))[0]) / scenes.detour_steps(scenario)
+        wanted = missing / scenes.DETOUR_STEPS
         if len(scenario.plot) == 1:
             self._detours = {0: max(1, round(wanted))}
         elif gaps := self._ahead(lambda _, to: to is not None)[0]:
@@ -155,18 +160,16 @@ class Course:
 
     def _turns_before(self, scene: int | None, played: int = 0) -> float:
         """What the detours before a scene should take, after this many of them."""
-        return max(0, self._detours.get(scene, 0) - played) * self.turns_for(scenes.detour_steps(self.scenario))
+        return max(0, self._detours.get(scene, 0) - played) * self.turns_for(scenes.DETOUR_STEPS)
 
     def steps_of(self, goal: Goal) -> int:
-        if goal.steps == 1 or isinstance(goal, scenes.SizedGoal):
-            return goal.steps
-        # A side goal grows more slowly, so that a long game has time for more of them.
-        scale = min(self._scale, self._scale**0.5) if goal.side else self._scale
-        least = MOST_STEPS + 1 if goal.moves and self.scenario.dice else 1
-        return max(least, min(LONGEST_GOAL, round(goal.steps * scale)))
+        if goal.obstacles or goal.steps == 1 or isinstance(goal, scenes.SizedGoal):
+            return goal.size
+        least = _SHORTEST_FIGHT if goal.moves and self.scenario.dice else 1
+        return max(least, min(_LONGEST_SIDE_GOAL if goal.side else LONGEST_GOAL, round(goal.steps * self._scale)))
 
     def turns_for(self, steps: int) -> float:
-        return steps / _STEPS_A_ROLL + _SPARE_TURNS if self.scenario.dice else steps
+        return steps / _STEPS_A_ROLL if self.scenario.dice else steps
 
     @property
     def tick(self) -> float:
@@ -185,7 +188,7 @@ class Course:
         return self._toward(0, state).detour if 0 in self._detours and not state.finished else None
 
     def scene(self, state: State) -> Scene:
-        """The scene being played, whoever wrote it."""
+        """The scene being played, whoever wrote it. The party may have wandered off from it."""
         detour = self.detour(state)
         return scenes.scene_at(self.scenario, state if detour is state.detour else state.but(detour=detour))
 
@@ -204,19 +207,25 @@ class Course:
         return list(last[1])
 
     def _open_goals(self, state: State) -> list[OpenGoal]:
-        detour = self.detour(state)
+        detour, goals = self.detour(state), dict(enumerate(self.scene(state).goals, 1))
         if detour and detour.onward is None and self._endless:
             # Nothing waits on a goal here, so there is none unless the model gave one.
-            if not (detour.sketch and detour.sketch.goal):
-                return []
+            goals = goals if detour.sketch and detour.sketch.goal else {}
         elif state.finished:
-            return []
-        found = [
-            OpenGoal(number, goal, min(state.steps.get(number, 0), (steps := self.steps_of(goal)) - 1), steps)
-            for number, goal in enumerate(self.scene(state).goals, 1)
-            if number not in state.goals_done and state.meets(goal.when)
-        ]
-        return sorted(found, key=lambda each: each.goal.side)
+            goals = {}
+        for each in state.pursuits:
+            goals[each.number] = scenes.side_goal(each.text, _PURSUIT_STEPS, each.prize)
+        found = (self._open(state, *each) for each in goals.items() if each[0] not in state.goals_done)
+        return sorted((each for each in found if state.meets(each.goal.when)), key=lambda each: each.goal.side)
+
+    def _open(self, state: State, number: int, goal: Goal) -> OpenGoal:
+        done = min(state.steps.get(number, 0), (steps := self.steps_of(goal)) - 1)
+        made_up = (each.text for each in state.obstacles if (each.goal, each.cleared) == (number, done))
+        obstacle = next(made_up, goal.obstacles[done] if goal.obstacles else None)
+        return OpenGoal(number, goal, done, steps, obstacle, state.site is None or number >= FIRST_PURSUIT)
+
+    def goals_here(self, state: State) -> list[OpenGoal]:
+        return [each for each in self.open_goals(state) if each.here]
 
     def open_goal(self, state: State, number: int | None) -> OpenGoal | None:
         return next((each for each in self.open_goals(state) if each.number == number), None)

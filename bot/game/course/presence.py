@@ -1,32 +1,69 @@
-"""Who is in the scene, and whom the party has met."""
+"""Who and what is where the party is. What an author put in a place joins the state when the party first sees it."""
 
 from bot.game.course.course import Course
-from bot.game.plot import SceneCharacter
+from bot.game.plot import SceneCharacter, SidePlace
 from bot.game.story.characters import Character
-from bot.game.story.effects import Context, Meet
 from bot.game.story.state import State
+from bot.game.story.world import Place
+
+
+def _side_place(course: Course, state: State) -> SidePlace | None:
+    places = (each for scene in course.scenario.scenes for each in scene.places) if state.site else ()
+    return next((each for each in places if Place.id_of(each.name) == Place.id_of(state.location)), None)
+
+
+def _written(course: Course, state: State) -> tuple[SceneCharacter, ...]:
+    side = _side_place(course, state)
+    return side.people if side else () if state.site else course.scene(state).people
 
 
 def written_into(course: Course, state: State) -> list[SceneCharacter]:
-    return [each for each in course.scene(state).people if state.meets(each.when)]
+    """The author's people for where the party is."""
+    return [each for each in _written(course, state) if state.meets(each.when)]
+
+
+def description(course: Course, state: State) -> str | None:
+    """What the narrator knows of where the party is."""
+    if state.site is None:
+        return course.scene(state).setting
+    passed = (each for each in course.scenario.plot[: state.scene + 1] if each.location == state.location)
+    side, here = _side_place(course, state), state.here
+    return side.about if side else next((each.setting for each in passed), here.about if here else None)
 
 
 def introduced(course: Course, state: State) -> State:
-    """The state with the author's people for this scene among those met. Anyone on record here stays as they are."""
+    """The state with the author's people, things and exits for this place. What is on record stays as it is."""
+    if state.site is None and not state.furnished:
+        state = _with_the_scene(course, state)
+    elif (side := _side_place(course, state)) and (here := state.here) and not here.furnished:
+        state = state.with_place(here.but(furnished=True, things=(*here.things, *side.things)))
     for each in written_into(course, state):
-        known = state.character(each.name)
-        if (known is None or known.scene != state.scene) and (
-            met := Meet(meet=each.name, about=each.about).apply(state, Context())
-        ):
-            state = met[0]
+        if (known := state.character(each.name)) is None:
+            new = Character.called(each.name).but(place=state.location, about=each.about, has=each.has)
+            state = state.meeting(new)
+        elif not known.dead and (known.at is None or (state.site is None and known.scene != state.scene)):
+            state = state.meeting(known.but(about=each.about or known.about))
     return state
 
 
+def _with_the_scene(course: Course, state: State) -> State:
+    scene = course.scene(state)
+    if (here := state.here) is None:
+        return state
+    about = (
+        scene.setting if state.detour and state.detour.sketch and scene.setting == state.detour.sketch.setting else None
+    )
+    state = state.with_place(here.but(visited=True, about=about or here.about, things=(*here.things, *scene.things)))
+    for side in scene.places:
+        state = state.with_exit(side.name)
+    return state.but(furnished=True)
+
+
 def present(course: Course, state: State) -> list[Character]:
-    """One whom the author put here under a condition is gone once it no longer holds."""
-    absent = {each.name for each in course.scene(state).people} - {each.name for each in written_into(course, state)}
-    here = (each for each in introduced(course, state).characters if each.scene == state.scene and not each.gone)
-    return [each for each in here if not any(map(each.goes_by, absent))]
+    """The characters who are here. One whom the author put here under a condition is gone once it no longer holds."""
+    absent = {each.name for each in _written(course, state)} - {each.name for each in written_into(course, state)}
+    state = introduced(course, state)
+    return [each for each in state.characters if state.is_here(each) and not any(map(each.goes_by, absent))]
 
 
 def absent(course: Course, state: State) -> list[Character]:

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from bot.game.plot import Goal, Scene, SceneCharacter
 from bot.game.scenario import Scenario
-from bot.game.story.detours import Detour, Sketch
-from bot.game.story.effects import Gain, Time
+from bot.game.story.effects import Gain, Tell, Time
+from bot.game.story.items import Item
 from bot.game.story.state import State
+from bot.game.story.world import Detour, Sketch
 
-_SIDE_STEPS = 2
+DETOUR_STEPS = 2
 _TIME_SAVED = Time(time=-1)
 _ANYTHING = "Anything that carries the story on counts."
 
@@ -24,8 +25,9 @@ class SizedGoal(Goal):
     """Its steps are not scaled to the game's length."""
 
 
-def detour_steps(scenario: Scenario) -> int:
-    return 6 if scenario.dice else 4
+def side_goal(text: str, steps: int, prize: Item | None) -> Goal:
+    reward = (Gain(gain=prize), _TIME_SAVED) if prize else (_TIME_SAVED,)
+    return SizedGoal(text=text, steps=steps, side=True, reward=reward)
 
 
 def is_bare(scenario: Scenario) -> bool:
@@ -36,6 +38,19 @@ def is_bare(scenario: Scenario) -> bool:
 
 def scene_at(scenario: Scenario, state: State) -> Scene:
     """The scene being played, for readers with no `Course`. `Course.scene` also knows of a detour not yet begun."""
+    scene = _as_planned(scenario, state)
+    if not state.reroutes:
+        return scene
+    goals = dict(enumerate(scene.goals, 1))
+    for new in (each for each in state.reroutes if each.goal in goals):
+        # It leads where it did. What its author would have told of the old way is no longer true.
+        old = goals[new.goal]
+        reward = tuple(effect for effect in old.reward if not isinstance(effect, Tell))
+        goals[new.goal] = SizedGoal(text=new.text, steps=new.steps, next=old.next, reward=reward, when=old.when)
+    return scene.but(goals=tuple(goals.values()), twists=(), setbacks=())
+
+
+def _as_planned(scenario: Scenario, state: State) -> Scene:
     written, detour = scenario.plot[state.scene], state.detour
     if detour is None:
         return written
@@ -51,16 +66,12 @@ def scene_at(scenario: Scenario, state: State) -> Scene:
         )
     if (detour.onward, detour.number) == (state.scene, 1) and not is_bare(scenario):
         # A story opens where its author set it.
-        return written.but(goals=_goals(scenario, sketch), twists=(), setbacks=(), required=False)
-    return Scene(location=sketch.place, setting=sketch.setting, people=people, goals=_goals(scenario, sketch))
+        return written.but(goals=_goals(sketch), twists=(), setbacks=(), required=False)
+    return Scene(location=sketch.place, setting=sketch.setting, people=people, goals=_goals(sketch))
 
 
-def _goals(scenario: Scenario, sketch: Sketch) -> tuple[Goal, ...]:
-    steps = detour_steps(scenario)
+def _goals(sketch: Sketch) -> tuple[Goal, ...]:
     if sketch.goal is None:
-        return (SizedGoal(text="Find a way on", about=_ANYTHING, steps=steps),)
-    main = SizedGoal(text=sketch.goal, steps=steps)
-    if sketch.side_goal is None:
-        return (main,)
-    reward = (Gain(gain=sketch.prize), _TIME_SAVED) if sketch.prize else (_TIME_SAVED,)
-    return main, SizedGoal(text=sketch.side_goal, steps=_SIDE_STEPS if scenario.dice else 1, side=True, reward=reward)
+        return (SizedGoal(text="Find a way on", about=_ANYTHING, steps=DETOUR_STEPS),)
+    main = SizedGoal(text=sketch.goal, steps=DETOUR_STEPS)
+    return (main, side_goal(sketch.side_goal, 1, sketch.prize)) if sketch.side_goal else (main,)

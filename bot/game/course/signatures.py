@@ -46,10 +46,10 @@ def uses_left(course: Course, state: State, hero: Hero) -> int:
 
 def hidden_clue(course: Course, state: State) -> Clue | None:
     """Side goals' first, since the party is not bound to find those."""
-    clues = (clue for each in reversed(course.open_goals(state)) for clue in _clues(each.goal))
+    clues = (clue for each in reversed(course.goals_here(state)) for clue in _clues(each.goal))
     return next((clue for clue in clues if state.meets(clue.when) and clue.clue not in state.clues), None)
 
 
 def _clues(goal: Goal) -> list[Clue]:
     """What follows from a decision, such as whom to accuse, is not there to be found beforehand."""
-    return [effect for effect in goal.reward if isinstance(effect, Clue) and (goal.side or goal.steps > 1)]
+    return [effect for effect in goal.reward if isinstance(effect, Clue) and (goal.side or not goal.is_a_decision)]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.game.asides.free_moves import Talk
+from bot.game.asides.free_moves import Exchange
 from bot.game.course.course import first_state
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
@@ -89,7 +89,7 @@ def remove_player(game: Game, actor: Actor, player: int) -> Game:
     game = hooks.without(voting.withdraw(seating.leave_for_good(game, player), f"w{player}"), player)
     if ballot := game.ballot:
         game = game.but(ballot=ballot.but(said=tuple(line for line in ballot.said if line.author.id != player)))
-    kept = (each for each in game.asides if each.by.id != player or not isinstance(each, Talk))
+    kept = (each for each in game.asides if each.by.id != player or not isinstance(each, Exchange))
     game = game.but(asides=tuple(each.but(said=()) if each.by.id == player else each for each in kept))
     return game.but(barred=(*game.barred, player)).noting("{} removed {}.", actor.person, seat.player)
 

@@ -10,11 +10,12 @@ from pydantic import ValidationError
 
 from bot.game.asides.aside import Aside, Situation
 from bot.game.asides.corrections import KINDS, Correction, SetGoal, SetScene
+from bot.game.asides.free_moves import Question
 from bot.game.course import presence
 from bot.game.course.course import Course
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
-from bot.game.person import MAX_ACTION
+from bot.game.person import MAX_ACTION, Speech
 from bot.game.play import voting
 from bot.game.rules import resolution
 from bot.game.scenario import Control, Scenario
@@ -22,6 +23,7 @@ from bot.game.story.effects import Context
 from bot.game.story.state import State
 from bot.game.turn import Option, Plan, Turn, VoteResult
 
+_QUESTIONS_SHOWN = 3
 _TELL_IT = Control(label="Correction", instruction="Tell briefly how this comes about.", advances=False)
 
 
@@ -77,6 +79,18 @@ def add(game: Game, scenario: Scenario, head: Turn, aside: Aside) -> Game:
     if len(happened := _replayed(game.but(asides=(*earlier, aside)), scenario, head)[1]) <= len(earlier):
         raise Refused("That can no longer be done.")
     return with_only(game, scenario, head, happened)
+
+
+def answered(game: Game, scenario: Scenario, head: Turn, option: Option, answer: str) -> Game:
+    """The game once a written action has turned out to be a question. It leaves the ballot, and the card answers it."""
+    if game.ballot is None or option not in game.ballot.options or option.author is None:
+        return game
+    seat = game.seat_of(option.author.id)
+    hero = seat.hero.name if seat and seat.hero else None
+    said = Speech(author=option.author, hero=hero, text=option.text[:MAX_ACTION])
+    older = [each for each in game.asides if isinstance(each, Question)][: -_QUESTIONS_SHOWN + 1]
+    game = voting.withdraw(game, option.id).but(asides=tuple(each for each in game.asides if each not in older))
+    return add(game, scenario, head, Question(by=option.author, hero=hero, said=(said,), answer=answer))
 
 
 def correct(game: Game, scenario: Scenario, head: Turn, actor: Actor, kind: str, subject: str, value: str = "") -> Game:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bot.game.asides.free_moves import Talk
+from bot.game.asides.free_moves import Exchange
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game, PendingTurn
 from bot.game.person import Person
@@ -54,7 +54,7 @@ def strike(game: Game, person: Person, head: Turn) -> Game:
     game = _retell(game, head)
     assert game.telling
     game = game.but(telling=game.telling.but(reason="strike"), strikes=game.strikes + _STRIKE)
-    game = game.but(asides=tuple(aside for aside in game.asides if not isinstance(aside, Talk)))
+    game = game.but(asides=tuple(aside for aside in game.asides if not isinstance(aside, Exchange)))
     if game.strikes >= _STRIKES_TO_PAUSE:
         return game.but(paused=True).noting("Several scenes were struck, so the game waits for its host.")
     return game.noting("A player struck a scene. It is retold with the same outcome.")

@@ -2,23 +2,25 @@
 
 from collections import Counter
 
-from bot.game import dice
+from bot.game import dice, matching
+from bot.game.course import presence
 from bot.game.course.course import Course
 from bot.game.errors import Refused
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.matching import terms
 from bot.game.person import MAX_ACTION, Person, Speech, tidy
 from bot.game.play import seating
-from bot.game.rules import endings, offers, resolution, rulings, spotlight
+from bot.game.rules import deeds, endings, offers, resolution, rulings, spotlight
 from bot.game.rules.endings import ending_for
 from bot.game.rules.resolution import Pick
 from bot.game.scenario import MAX_OPTIONS, Control, Scenario
 from bot.game.settings import Settings
 from bot.game.story.heroes import Hero
 from bot.game.story.state import State
-from bot.game.turn import Option, Plan, Ruling, Turn, VoteResult
+from bot.game.turn import ActionKind, Option, Plan, Ruling, Turn, VoteResult
 
 MAX_SLOW_ACTION = 600
+_LONGEST_PLACE = 60
 _CHARACTERS_READ_A_SECOND = 15
 _STAGGERED_HEALTH = 10
 
@@ -31,8 +33,8 @@ def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballo
     if turn.plan.ending:
         return None
     party = game.party
-    state = with_someone_standing(turn.state, party)
     course = Course(scenario, game.settings)
+    state = presence.introduced(course, with_someone_standing(turn.state, party))
     options = [
         Option(id=str(number), text=choice.text, ruling=rulings.of_choice(course, state, party, choice))
         for number, choice in enumerate(turn.choices, 1)
@@ -40,6 +42,7 @@ def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballo
     # The first ballot is the author's own.
     ways = offers.authored(course, state, party) if turn.number else []
     options = [*ways, *(option for option in options if all(option.text != way.text for way in ways))][:MAX_OPTIONS]
+    options += offers.ways_out(course, state)
     if down := next((hero.name for hero in party if state.health_of(hero.name) == 0), None):
         ruling = Ruling(risk="safe")
         options.append(Option(id="r", kind="rescue", text=f"Get {down} back up", ruling=ruling, rescues=down))
@@ -129,14 +132,33 @@ def written_by(person: Person, text: str) -> Option:
     return Option(id=f"w{person.id}", kind="written", text=text, ruling=None, author=person)
 
 
-def write_in(game: Game, person: Person, text: str, now: float) -> Game:
+def go(game: Game, course: Course, state: State, person: Person, name: str, now: float) -> Game:
+    """Puts going to a place on the ballot, with their vote. It needs no ruling."""
+    ballot, state, name = open_to_votes(game), presence.introduced(course, state), tidy(name, _LONGEST_PLACE)
+    found = matching.meant(name, state.destinations, lambda place: [place.name])
+    if len(found) > 1:
+        raise Refused(f"That could be: {', '.join(place.name for place in found)}.")
+    if not found and matching.meant(name, filter(None, [state.location]), lambda here: [here]):
+        raise Refused("The party is there already.")
+    if not found and deeds.lies_ahead(course.scenario, state, name):
+        raise Refused("The way there is not open yet.")
+    option = offers.going_to(state, found[0].name if found else matching.capitalised(name))
+    if listed := next((each for each in ballot.options if each.ruling == option.ruling), None):
+        return vote(game, person, listed.id, now)
+    option = option.but(id=written_by(person, name).id, kind="written", author=person)
+    return vote(_propose(withdraw(game, option.id), option), person, option.id, now)
+
+
+def write_in(game: Game, person: Person, text: str, now: float, read_as: ActionKind | None = None) -> Game:
     """Put a player's own action on the ballot, with their vote, to be ruled on. Typing an option votes for it."""
     ballot, text = open_to_votes(game), tidy(text, longest_action(game.settings))
     option, listed = written_by(person, text), listed_as(ballot, person, text)
     # A correction or a free move may have made their own impossible action possible.
     unanswered = listed and listed.ruling and listed.ruling.objection == "no ruling"
     again = (game.asides or unanswered) and listed and listed.is_impossible and listed.but(ruling=None) == option
-    if listed and not again:
+    if read_as:
+        option = option.but(read_as=read_as)
+    elif listed and not again:
         return vote(game, person, listed.id, now)
     # The vote waits for rulings, so rewriting for ever would hold it open.
     if ballot.closes_at is not None and now >= ballot.closes_at and awaits_a_ruling(ballot):
@@ -260,7 +282,7 @@ def plan_for(game: Game, scenario: Scenario, head: Turn, winner: Option) -> Plan
     assert ballot
     state = with_someone_standing(head.state, ballot.party)
     picks = [pick_for(game, state, winner)]
-    if game.settings.mode == "everyone" and winner.kind not in ("control", "finale"):
+    if game.settings.mode == "everyone" and not (_is_for_everyone(winner) or winner.kind == "finale"):
         picks = _everyone(game, ballot, state) or picks
     newcomers = tuple(pick.hero for pick in picks if pick.hero and pick.hero not in ballot.party)
     course = Course(scenario, game.settings)
@@ -274,11 +296,16 @@ def completed(game: Game, scenario: Scenario, plan: Plan) -> Plan:
     return plan.but(asides=game.asides, aims=endings.scored_aims(scenario, dealt, plan.state, plan.party))
 
 
+def _is_for_everyone(option: Option) -> bool:
+    """Whether the whole party does it, in place of each hero's own action."""
+    return option.kind == "control" or (option.ruling is not None and option.ruling.kind == "go")
+
+
 def _everyone(game: Game, ballot: Ballot, state: State) -> list[Pick]:
     picks = []
     for seat in game.seats:
         option = ballot.option(ballot.votes.get(seat.player.id, ""))
-        if option and option.kind != "control" and not (seat.hero and state.health_of(seat.hero.name) == 0):
+        if option and not _is_for_everyone(option) and not (seat.hero and state.health_of(seat.hero.name) == 0):
             picks.append(Pick(option, seat.hero))
     return picks if game.party else list({pick.option.id: pick for pick in picks}.values())
 
@@ -289,8 +316,8 @@ def close(game: Game, scenario: Scenario, head: Turn) -> Game:
     ranked = leaders(ballot, head.state)
     votes, everyone = ballot.count(ranked[0].id), game.settings.mode == "everyone"
     if everyone and 2 * votes <= len(ballot.votes):
-        # A control sets aside every hero's action, so it needs a majority.
-        ranked = [option for option in ranked if option.kind != "control" and ballot.count(option.id)] or ranked
+        # Steering or going sets aside every hero's action, so it needs a majority.
+        ranked = [option for option in ranked if not _is_for_everyone(option) and ballot.count(option.id)] or ranked
     tie = not everyone and list(Counter(ballot.votes.values()).values()).count(votes) > 1
     telling = PendingTurn(
         id=game.last_id + 1,

@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from bot.game import matching
-from bot.game.course.course import effects_of_goals, is_plot_item
+from bot.game.course.course import effects_of_goals, is_plot_item, plot_items
+from bot.game.rules import deeds
 from bot.game.scenario import Flag, Scenario
 from bot.game.story import effects
-from bot.game.story.effects import Arrive, Context, Effect, Gain, Lose, Meet, MeterChange, SetFlag
+from bot.game.story.effects import Arrive, Context, Effect, Exit, Gain, Lose, Meet, MeterChange, SetFlag, Thing
 from bot.game.story.items import Item
 from bot.game.story.meters import Meter
 from bot.game.story.state import MAX_ITEMS, State
 from bot.game.turn import Plan
 
 _MOST_GAINS = 4
+_MOST_THINGS = 6
+_MOST_EXITS = 20
 
 
 def meter_room(meter: Meter, plan: Plan) -> tuple[int, int]:
@@ -37,9 +40,18 @@ def _is_settled(scenario: Scenario, plan: Plan, item: Item) -> bool:
     return is_plot_item(scenario, item) or any(map(item.is_like, plan.items_moved))
 
 
+def _is_known(scenario: Scenario, plan: Plan, item: Item) -> bool:
+    """Whether a thing that the scene shows is already somewhere, or is the plot's to give."""
+    known = [*plan.state.held(plan.party), *plan.state.things, *plan.items_moved, *plot_items(scenario)]
+    known += [each for character in plan.state.characters for each in character.has]
+    return any(matching.meant(a.name, [b], lambda each: [each.name]) for b in known for a, b in ((item, b), (b, item)))
+
+
 def may_move(scenario: Scenario, plan: Plan) -> bool:
     """Only its goals lead out of a scene that the author has placed."""
-    return plan.state.finished or plan.state.detour is not None or not scenario.plot[plan.state.scene].location
+    state = plan.state
+    is_free = state.finished or state.detour is not None or not scenario.plot[state.scene].location
+    return is_free and not (state.site or (plan.arrives and not plan.new_scene))
 
 
 def open_flags(scenario: Scenario, plan: Plan) -> list[Flag]:
@@ -52,10 +64,14 @@ def open_flags(scenario: Scenario, plan: Plan) -> list[Flag]:
     ]
 
 
-def needs_trust(scenario: Scenario, claim: Effect) -> bool:
-    """A weak model misreports items, and raises meters for no reason, which would hand out what goals must earn."""
-    earned = (effect.meter for effect in effects_of_goals(scenario) if isinstance(effect, MeterChange))
-    return claim.item is not None or (isinstance(claim, MeterChange) and claim.meter in earned)
+def is_the_models(scenario: Scenario, meter: Meter) -> bool:
+    """Whether the narrator moves a meter. It must not hand out what the goals are there to earn."""
+    return all(not isinstance(each, MeterChange) or each.meter != meter.name for each in effects_of_goals(scenario))
+
+
+def as_scenery(claims: Sequence[Effect]) -> list[Effect]:
+    """The claims of a model that is not trusted with the sheets. What it says was gained lies here to be taken."""
+    return [Thing(thing=each.gain) if isinstance(each, Gain) else each for each in claims if not isinstance(each, Lose)]
 
 
 def settle(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> tuple[tuple[Effect, ...], State]:
@@ -67,7 +83,7 @@ def settle(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> tuple[tu
 
 
 def _allowed(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> Iterator[Effect]:
-    meters = {meter.name: meter for meter in scenario.meters}
+    meters = {meter.name: meter for meter in scenario.meters if is_the_models(scenario, meter)}
     finder = plan.acts[0].hero if len(plan.acts) == 1 else None
     gains = 0
     # A price that the party cannot pay buys nothing, and costs nothing.
@@ -77,6 +93,12 @@ def _allowed(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> Iterat
     # The last word on each thing stands, so that saying it twice does not do it twice.
     for claim in {(type(claim), claim.item, *claim.names.values()): claim for claim in claims}.values():
         match claim:
+            case Thing() if len(plan.state.things) < _MOST_THINGS and not _is_known(scenario, plan, claim.thing):
+                yield claim
+            case Exit() if len(plan.state.destinations) < _MOST_EXITS and not deeds.lies_ahead(
+                scenario, plan.state, claim.exit
+            ):
+                yield claim
             case MeterChange() if claim.meter in meters:
                 down, up = meter_room(meters[claim.meter], plan)
                 yield claim.but(by=max(down, min(up, claim.by)))

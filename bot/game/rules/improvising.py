@@ -3,10 +3,13 @@
 from typing import Literal, NamedTuple
 
 from bot.game.course import presence, scenes
-from bot.game.course.course import MOST_STEPS, Course, is_plot_item
-from bot.game.scenario import Choice
-from bot.game.story.detours import Detour, Sketch
+from bot.game.course.course import Course, OpenGoal, is_plot_item
+from bot.game.rules import resolution
+from bot.game.scenario import Choice, Ending
+from bot.game.story.effects import Step
+from bot.game.story.items import Item
 from bot.game.story.state import MAX_ITEMS, State
+from bot.game.story.world import FIRST_PURSUIT, MAX_PURSUITS, Detour, Obstacle, Pursuit, Reroute, Sketch
 from bot.game.turn import Plan, Turn
 
 _TURNS_BETWEEN_TRIES = 4
@@ -41,7 +44,7 @@ def for_plan(course: Course, plan: Plan) -> Need | None:
 def foreseen(course: Course, state: State) -> Need | None:
     """What the next turn will need, if it may close this scene."""
     leading = course.leading_goal(state)
-    if leading is None or leading.left > (MOST_STEPS if course.scenario.dice else 1):
+    if leading is None or leading.left > 1 or not leading.here:
         return None
     stop = course.after(state, leading.goal)
     return _need(course, state.in_scene(*stop), arriving=True) if stop else None
@@ -75,6 +78,56 @@ def with_answer(course: Course, plan: Plan, answer: Answer) -> Plan:
     if plan.new_scene or not state.location:
         state = state.moved_to(course.scene(state).location)
     return plan.but(state=presence.introduced(course, state))
+
+
+def unnamed(course: Course, plan: Plan) -> OpenGoal | None:
+    """A goal that the turn has moved on, and that has nothing in its way yet."""
+    stepped = {each.goal for each in plan.all_effects if isinstance(each, Step) and each.steps > 0}
+    goals = () if plan.new_scene or plan.ending else course.open_goals(plan.state)
+    return next((each for each in goals if each.number in stepped and each.obstacle is None), None)
+
+
+def with_obstacle(course: Course, plan: Plan, goal: OpenGoal, text: str | None) -> Plan:
+    """The plan with a goal's next obstacle. With none to be had, the goal is complete."""
+    if text is None:
+        return resolution.with_goal_done(course, plan, goal)
+    state = plan.state.facing(Obstacle(goal=goal.number, cleared=goal.done, text=text))
+    return plan.but(state=state, ahead=(*plan.ahead, text))
+
+
+class Quest(NamedTuple):
+    """The model's words for a pursuit, or for another way to a goal."""
+
+    goal: str
+    obstacle: str
+    prize: Item | None = None
+
+
+def with_pursuit(course: Course, plan: Plan, quest: Quest | None) -> Plan:
+    state = plan.state
+    free = set(range(FIRST_PURSUIT, FIRST_PURSUIT + MAX_PURSUITS)) - {each.number for each in state.pursuits}
+    if quest is None or not free:
+        return plan
+    prize = quest.prize if quest.prize and not is_plot_item(course.scenario, quest.prize) else None
+    state = state.but(pursuits=(*state.pursuits, Pursuit(number=min(free), text=quest.goal, prize=prize)))
+    state = state.facing(Obstacle(goal=min(free), cleared=0, text=quest.obstacle))
+    return plan.but(state=state, ahead=(*plan.ahead, quest.obstacle), news=f"A new goal: {quest.goal}")
+
+
+def with_another_way(course: Course, plan: Plan, answer: Quest | str | None) -> Plan:
+    """The plan once the model has seen what the party broke. A text says why the aim is lost.
+
+    With no answer the goals stay as they were, and can still be achieved.
+    """
+    plan, state, goal = plan.but(broken=None), plan.state, course.leading_goal(plan.state)
+    if answer is None or goal is None:
+        return plan
+    if isinstance(answer, str):
+        return plan.but(ending=Ending(title="No Way Left", outcome="loss", finale=answer, epilogue=answer), ahead=())
+    others = (each for each in state.reroutes if each.goal != goal.number)
+    state = state.but(reroutes=(*others, Reroute(goal=goal.number, text=answer.goal, steps=goal.done + 1)))
+    state = state.facing(Obstacle(goal=goal.number, cleared=goal.done, text=answer.obstacle))
+    return plan.but(state=state, ahead=(answer.obstacle,), news=f"They need another way: {answer.goal}")
 
 
 def _merged(detour: Detour, new: Sketch) -> Sketch:

@@ -1,6 +1,7 @@
 """From chosen options to their consequences.
 
-Only an action for an open goal earns steps, and every turn ticks the clock. A scene closes when a main goal is done.
+A success for an open goal clears its present obstacle, and every turn ticks the clock.
+A scene closes when a main goal is done.
 """
 
 from collections.abc import Sequence
@@ -8,14 +9,14 @@ from typing import NamedTuple
 
 from bot.game import dice
 from bot.game.course import presence
-from bot.game.course.course import MOST_STEPS, Course, OpenGoal
+from bot.game.course.course import Course, OpenGoal
 from bot.game.course.scenes import Stop
 from bot.game.dice import Roll
 from bot.game.person import Speech
-from bot.game.rules import costs, rulings, spotlight
+from bot.game.rules import costs, deeds, rulings, spotlight
 from bot.game.rules.endings import ending_for
 from bot.game.story import effects
-from bot.game.story.effects import Condition, Context, Effect, Give, Harm, Heal, Lose, Shielded, Step, Time
+from bot.game.story.effects import Condition, Context, Drop, Effect, Give, Harm, Heal, Lose, Shielded, Step, Time
 from bot.game.story.heroes import LIGHTER_WOUNDS, Hero
 from bot.game.story.state import State
 from bot.game.turn import Act, Option, Plan, Ruling
@@ -25,6 +26,10 @@ _REST = Heal(heal=8)
 _BREATHER = Heal(heal=10)
 _TURNS_TO_A_TWIST = 3
 _TURNS_TO_REST = 8
+# Going somewhere or handling an item takes this much of a turn.
+_ERRAND = 0.5
+# Several heroes at once seldom fail to clear an obstacle, so their turn takes longer.
+_CROWD = 1.45
 
 
 class Pick(NamedTuple):
@@ -40,7 +45,8 @@ def resolve(
     lead: str | None = None,
     said: tuple[Speech, ...] = (),
 ) -> Plan:
-    plan = Plan(said=said, party=party, lead=lead, state=presence.introduced(course, state))
+    state = presence.introduced(course, state)
+    plan = Plan(said=said, party=party, lead=lead, state=state)
     if ending := ending_for(course.scenario, course.settings, state, party):
         return plan.but(acts=tuple(Act(option=pick.option) for pick in picks[:1]), ending=ending)
     picks = [pick._replace(option=rulings.with_secrets(course, state, party, pick.option)) for pick in picks]
@@ -66,11 +72,25 @@ def decree(course: Course, plan: Plan, option: Option, *, goal: OpenGoal | None 
     return _finish(course, turn.plan, picks)
 
 
+def with_goal_done(course: Course, plan: Plan, goal: OpenGoal) -> Plan:
+    """The plan with a goal completed, because the model could put nothing more in its way."""
+    turn = _Resolution(course, plan, [Pick(act.option, None) for act in plan.acts])
+    turn.complete(goal)
+    return _settled(course, turn.plan.but(twist=None))
+
+
 def _finish(course: Course, plan: Plan, picks: Sequence[Pick]) -> Plan:
     luck = dice.fork(plan.state.luck, *sorted(pick.option.id for pick in picks))
-    plan = plan.but(state=presence.introduced(course, plan.state).but(luck=luck, progress=course.progress(plan.state)))
+    return _settled(course, plan.but(state=plan.state.but(luck=luck)))
+
+
+def _settled(course: Course, plan: Plan) -> Plan:
+    plan = plan.but(state=presence.introduced(course, plan.state).but(progress=course.progress(plan.state)))
+    stepped = {each.goal for each in plan.all_effects if isinstance(each, Step) and not plan.new_scene}
+    ahead = (each.obstacle for each in course.goals_here(plan.state) if each.number in stepped and each.obstacle)
+    plan = plan.but(ahead=tuple(ahead))
     if ending := ending_for(course.scenario, course.settings, plan.state, plan.party):
-        return plan.but(ending=ending, twist=None)
+        return plan.but(ending=ending, twist=None, ahead=(), broken=None)
     return plan
 
 
@@ -82,13 +102,18 @@ class _Resolution:
         self._course = course
         self._before = plan.state
         self._picks = picks
+        self._decreed: set[int] = set()
         self._goals = {goal.number: goal for goal in course.open_goals(plan.state)}
-        self._steps_given: dict[int, int] = {}
         # Fewer heroes to share the spotlight means more blows each, so each blow is lighter.
         self._blow = min(1, 0.2 + 0.2 * len(plan.party) / len(picks))
 
     def play(self) -> None:
-        self._apply([Time(time=1)])
+        kinds = [pick.option.ruling.kind if pick.option.ruling else "attempt" for pick in self._picks]
+        attempts = sum(bool(pick.option.ruling and pick.option.ruling.goal) for pick in self._picks)
+        time = (
+            _ERRAND if deeds.ERRANDS.issuperset(kinds) else _CROWD if attempts > 1 and self._course.scenario.dice else 1
+        )
+        self._apply([Time(time=time)])
         self._change(scene_turns=self._before.scene_turns + 1)
         if self.plan.state.scene_turns % _TURNS_TO_REST == 0:
             self.plan = self.plan.but(state=self.plan.state.rested())
@@ -103,11 +128,14 @@ class _Resolution:
             self._give_up(onward)
         elif closing := self._reward_goals():
             self.enter(self._course.after(self._before, closing.goal))
-        elif not self._foes_act(acts):
+        elif broken := deeds.broken(self._course, self._before, self.plan.all_effects):
+            self.plan = self.plan.but(broken=broken)
+        elif not (self.plan.state.site or self.plan.arrives or self._foes_act(acts)):
             self._twist()
 
     def complete(self, goal: OpenGoal) -> None:
-        self._apply([Step(steps=goal.left, goal=goal.number)])
+        self._decreed.add(goal.number)
+        self._apply(self._clearing(goal, goal.left))
         if closing := self._reward_goals():
             self.enter(self._course.after(self._before, closing.goal))
 
@@ -145,6 +173,7 @@ class _Resolution:
         option, hero, ruling = pick.option, pick.hero.name if pick.hero else None, pick.option.ruling or Ruling()
         goal = self._goals.get(ruling.goal or 0)
         act = Act(option=option, hero=hero if option.kind != "control" else None, aim=goal and goal.goal.text)
+        act = act.but(obstacle=goal and goal.obstacle)
         if (target := dice.target(ruling.risk, self._course.settings.difficulty)) is None:
             return act
         face = dice.draw(20, self._before.luck, "roll", *self._path(option, hero))
@@ -175,10 +204,17 @@ class _Resolution:
                 happened = self._take_way(act, goal, ruling.way)
             else:
                 happened = self._spend(act)
-                gains += [Step(steps=self._steps(goal, acts), goal=goal.number)] if goal else []
+                gains += self._clearing(goal, 1) if goal else deeds.effects_of(self._course, ruling)
             gains += [Heal(heal=_RESCUED_HEALTH, hero=option.rescues)] if option.rescues else []
             gains += [_REST] if outcome == "triumph" and len(acts) == 1 else []
+        else:
+            gains += deeds.effects_of_failing(ruling)
         happened += self._apply(gains, act.hero)
+        if (time := rulings.extra_time(option) / len(acts)) > 0:
+            # The ballot has said that it is slow, so it is no news.
+            self._apply([Time(time=time)])
+        elif act.worked:
+            happened += self._apply([Time(time=time)])
         if outcome in ("cost", "failure"):
             path, size = self._path(option, act.hero), self._blow * (1 if outcome == "failure" else 0.5)
             candidates = costs.candidates(self._course, self._before, ruling, goal, *path, failed=not act.worked)
@@ -195,8 +231,9 @@ class _Resolution:
         if (goal.number, number) in state.ways_taken:
             return ()
         self._change(ways_taken=(*state.ways_taken, (goal.number, number)))
-        step = Step(steps=rulings.worth(act.option, goal), goal=goal.number)
-        return self._spend(act) + self._apply([step, *way.effects], act.hero)
+        return self._spend(act) + self._apply(
+            [*self._clearing(goal, rulings.worth(act.option, goal)), *way.effects], act.hero
+        )
 
     def _spend(self, act: Act) -> tuple[Effect, ...]:
         """Takes what the ruling spends from one who has that many: the hero, if they do."""
@@ -206,39 +243,33 @@ class _Resolution:
         item = ruling.uses.with_count(ruling.amount)
         if (held := self.plan.state.find_enough(item, self.plan.party, act.hero)) is None:
             return ()
-        effect = Give(give=item, to=ruling.to) if ruling.to else Lose(lose=item)
+        effect: Effect = Give(give=item, to=ruling.to) if ruling.to else Lose(lose=item)
+        effect = Drop(drop=item, owner=ruling.who) if ruling.kind in ("drop", "buy") else effect
         return self._apply([effect.but(taken=item.count)], held.owner)
 
-    def _steps(self, goal: OpenGoal, acts: Sequence[Act]) -> int:
-        """When everyone acts, the party moves as far as one hero would, but a success always earns a step."""
-        if goal.number in self._steps_given:
-            return 0
-        helping = [
-            each for each in acts if each.worked and each.option.ruling and each.option.ruling.goal == goal.number
-        ]
-        earned = sum(
-            rulings.worth(each.option, goal) + bool(each.roll and each.roll.outcome == "triumph") for each in helping
-        )
-        share = earned / sum(each.aim is not None for each in acts)
-        # A fraction of a step is won by chance, so that a party gains nothing by spreading itself thin.
-        steps = int(share + (dice.draw(100, self._before.luck, "share", goal.number) - 1) / 100)
-        self._steps_given[goal.number] = min(MOST_STEPS, goal.left, max(1, steps))
-        return self._steps_given[goal.number]
+    def _clearing(self, goal: OpenGoal, obstacles: int) -> list[Effect]:
+        """Heroes who act at once all face the same obstacle, so their successes do not add up."""
+        cleared = self.plan.state.steps.get(goal.number, 0)
+        if cleared > goal.done and cleared == self._before.steps.get(goal.number):
+            # The goal has become shorter since these were earned.
+            self._change(steps=self.plan.state.steps | {goal.number: (cleared := goal.done)})
+        return [Step(steps=max(0, goal.done + obstacles - cleared), goal=goal.number)]
 
     def _reward_goals(self) -> OpenGoal | None:
         """The main goal that was completed, if one was. A reward's steps can complete another goal."""
         while True:
-            state, before = self.plan.state, self._before.steps
+            state = self.plan.state
+            stepped = {each.goal for each in self.plan.all_effects if isinstance(each, Step)} | self._decreed
             reached = [
                 goal
                 for number, goal in self._goals.items()
-                if number not in state.goals_done
-                and state.steps.get(number, 0) >= max(goal.steps, before.get(number, 0) + 1)
+                if number in stepped and state.steps.get(number, 0) >= goal.steps
             ]
             if not reached:
                 return None
             goal = max(reached, key=lambda each: each.goal.side)
-            self._change(goals_done=(*state.goals_done, goal.number))
+            del self._goals[goal.number]
+            self.plan = self.plan.but(state=state.with_goal_done(goal.number))
             self.plan = self.plan.but(achieved=(*self.plan.achieved, goal.goal.text))
             self._follow(goal.goal.reward, self.plan.acts[0].hero)
             if not goal.goal.side:
@@ -279,7 +310,7 @@ class _Resolution:
         twists = self._course.scene(state).twists
         untold = [n for n, twist in enumerate(twists) if n not in state.twists_told and state.meets(twist.when)]
         due = len(state.twists_told) * _TURNS_TO_A_TWIST < state.scene_turns
-        if untold and due and not (self.plan.achieved or state.finished):
+        if untold and due and not (self.plan.achieved or state.finished or state.steps != self._before.steps):
             drawn = dice.pick(untold, state.luck, "twist")
             self._change(twists_told=(*state.twists_told, drawn))
             self.plan = self.plan.but(twist=twists[drawn].text)

@@ -7,6 +7,7 @@ from bot.game import dice
 from bot.game.course.course import Course, OpenGoal, is_plot_item
 from bot.game.matching import has_key, terms
 from bot.game.plot import Way
+from bot.game.rules import deeds
 from bot.game.scenario import Choice
 from bot.game.story.heroes import SECOND_SKILL, Hero
 from bot.game.story.items import Item
@@ -19,6 +20,8 @@ _ITEM = 3
 HELP = 2
 _HINDRANCE = 2
 _REPEAT = 4
+_CARE = 0.5
+_DARING = -1
 
 
 def open_ways(course: Course, goal: OpenGoal, state: State, party: Sequence[Hero]) -> dict[int, Way]:
@@ -32,6 +35,7 @@ def _possible_ways(goal: OpenGoal, state: State, party: Sequence[Hero]) -> dict[
         number: way
         for number, way in enumerate(goal.goal.ways)
         if state.meets(way.when)
+        and way.obstacle in (None, goal.done + 1)
         and (goal.number, number) not in state.ways_taken
         and (way.uses is None or state.find_enough(way.uses, party))
     }
@@ -56,12 +60,19 @@ def checked(course: Course, state: State, party: Sequence[Hero], text: str, ruli
     """The ruling with an open goal and a held item. If it is one of the author's ways, it is ruled as that."""
     if ruling.risk == "impossible":
         return Ruling(risk="impossible", objection=ruling.objection, overruled_by=ruling.overruled_by)
-    goal = course.open_goal(state, ruling.goal)
+    if (fitted := deeds.fitted(course, state, ruling)) is None:
+        return Ruling(risk="impossible", objection="missing")
+    ruling = fitted
+    goal = next((each for each in course.goals_here(state) if each.number == ruling.goal), None)
     held = state.find(ruling.uses, party) if ruling.uses else None
     spends = ruling.spends and held is not None and not is_plot_item(course.scenario, held.item)
     ruling = ruling.but(goal=goal and goal.number, uses=held and held.item, objection=None)
     if ruling.spends and ruling.uses and not state.find_enough(ruling.uses.with_count(ruling.amount), party):
         return Ruling(risk="impossible", objection="too few")
+    if ruling.kind in ("buy", "drop") and not spends:
+        return Ruling(
+            risk="impossible", objection="needed" if held else "too few" if ruling.kind == "buy" else "missing"
+        )
     if goal and (way := _as_way(course, goal, open_ways(course, goal, state, party), state, party, text, ruling)):
         return way
     ruling = ruling.but(way=None) if spends else ruling.but(way=None, spends=False, amount=1, to=None)
@@ -136,10 +147,18 @@ def odds(course: Course, option: Option, hero: Hero | None, state: State) -> int
 
 
 def worth(option: Option, goal: OpenGoal) -> int:
-    """The steps that it earns if it works. A player's own sound idea is as quick as a risky one."""
+    """How many obstacles it clears if it works: one, unless it is a way that the author foresaw."""
+    if option.ruling is None or option.ruling.way is None:
+        return 1
+    way = goal.goal.ways[option.ruling.way]
+    if way.steps is None:
+        return 1 if way.obstacle else goal.left
+    return min(goal.left, -(-way.steps * goal.steps // goal.goal.size))
+
+
+def extra_time(option: Option) -> float:
+    """The turns that care costs, or that daring saves if it works. A player's own sound idea costs none."""
     ruling = option.ruling or Ruling()
-    if ruling.way is not None:
-        share = goal.goal.ways[ruling.way].steps
-        return goal.left if share is None else min(goal.left, -(-share * goal.steps // goal.goal.steps))
-    steps = {"safe": 2 if option.kind == "written" else 1, "risky": 2, "bold": 3}.get(ruling.risk, 1)
-    return min(goal.left, steps)
+    if ruling.goal is None or ruling.way is not None:
+        return 0
+    return _DARING if ruling.risk == "bold" else _CARE if ruling.risk == "safe" and option.kind == "story" else 0

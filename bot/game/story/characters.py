@@ -6,6 +6,7 @@ from pydantic import Field
 
 from bot.game import matching
 from bot.game.base import Frozen, Label, Line, Name, Paragraph
+from bot.game.story.items import Item
 
 REGARD = {-2: "hostile", -1: "wary", 0: "neutral", 1: "friendly", 2: "devoted"}
 MAX_CHARACTERS = 30
@@ -32,6 +33,10 @@ class Character(Frozen):
     """The last that they were in, or `LEFT_BEHIND` once a detour has begun."""
     gone: bool = False
     """They have left that scene."""
+    at: str | None = Field(None, max_length=240)
+    """The id of the place where they are."""
+    has: tuple[Item, ...] = Field((), max_length=300)
+    dead: bool = False
 
     @staticmethod
     def called(name: str) -> "Character":

@@ -11,11 +11,13 @@ from pydantic import Discriminator, Field, Tag
 from pydantic.json_schema import SkipJsonSchema
 
 from bot.game.base import Amount, Conditional, Label, Line, Name, Paragraph
+from bot.game.story import items
 from bot.game.story.characters import REGARD, Character
 from bot.game.story.heroes import FULL_HEALTH, Hero
 from bot.game.story.items import Count, Held, Item, ItemText
 from bot.game.story.meters import Meter
 from bot.game.story.state import State
+from bot.game.story.world import Place
 
 _HARD_BLOW = 20
 _MOST_CLUES = 50
@@ -167,6 +169,154 @@ class Give(Effect):
         return self.give
 
 
+class Take(Effect):
+    take: ItemText
+    """An item that whoever acted picks up. If it lies here, it no longer does."""
+    owner: Name | None = None
+    """The character whom it is had from."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        owner = state.character(self.owner) if self.owner else None
+        item = next((each for each in (owner.has if owner else state.things) if each.is_like(self.take)), None)
+        if item:
+            item = item.with_count(min(item.count, self.take.count)) if self.take.is_counted else item
+            state = (
+                state.knowing(owner.but(has=items.added(owner.has, item, -item.count)))
+                if owner
+                else state.with_things(item, -item.count)
+            )
+        return Gain(gain=item or self.take, hero=context.hero).apply(state, context)[0], self.but(
+            take=item or self.take
+        )
+
+    def cue(self, state: State) -> str:
+        return f"They now have: {self.take}."
+
+    @property
+    def caption(self) -> str:
+        return f"Got {self.take} from {self.owner}" if self.owner else f"Took {self.take}"
+
+    @property
+    def item(self) -> Item:
+        return self.take
+
+
+class Drop(Effect):
+    drop: ItemText
+    """An item that the party leaves here: all of it, unless a number is given."""
+    owner: Name | None = None
+    """The character who gets it."""
+    taken: _Taken = None
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        owner = state.character(self.owner) if self.owner else None
+        if (result := Lose(lose=self.drop, taken=self.taken).apply(state, context)) is None or not (
+            owner or state.here
+        ):
+            return None
+        state, item = result[0], result[1].lose
+        if owner:
+            state = state.knowing(owner.but(has=items.added(owner.has, item, item.count)))
+        return state if owner else state.with_things(item, item.count), self.but(drop=item, taken=item.count)
+
+    def cue(self, state: State) -> str:
+        return f"{self.owner} now has: {self.drop}." if self.owner else f"They leave this lying here: {self.drop}."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.owner} now has {self.drop}" if self.owner else f"Left {self.drop} here"
+
+    @property
+    def item(self) -> Item:
+        return self.drop
+
+
+class Thing(Effect):
+    thing: ItemText
+    """An item that now lies here, for anyone to take."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if state.here is None or any(map(self.thing.is_like, state.things)):
+            return None
+        return state.with_things(self.thing, self.thing.count), self
+
+    def cue(self, state: State) -> str:
+        return f"This lies here: {self.thing}."
+
+    @property
+    def stats_line(self) -> str:
+        return f"thing: {self.thing}"
+
+    @property
+    def item(self) -> Item:
+        return self.thing
+
+
+class Exit(Effect):
+    exit: Label
+    """A place that the party can now go to from here."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        return None if state.here is None or state.place(self.exit) else (state.with_exit(self.exit), self)
+
+    def cue(self, state: State) -> str:
+        return f"A way leads from here to: {self.exit}."
+
+    @property
+    def stats_line(self) -> str:
+        return f"exit: {self.exit}"
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        return {"place": self.exit}
+
+
+class Go(Effect):
+    go: Label
+    """A place that the party goes to, leaving the scene's goals where they are."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        return None if Place.id_of(self.go) == Place.id_of(state.location) else (state.went_to(self.go), self)
+
+    def cue(self, state: State) -> str:
+        return f"They arrive at: {self.go}."
+
+
+class Kill(Effect):
+    kill: Name
+    """Someone who dies. What they had lies where they fell."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if (victim := state.character(self.kill)) is None or victim.dead:
+            return None
+        for item in victim.has if state.here else ():
+            state = state.with_things(item, item.count)
+        return state.knowing(victim.but(dead=True, has=())), self.but(kill=victim.name)
+
+    def cue(self, state: State) -> str:
+        return f"{self.caption}."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.kill} is dead"
+
+
+class Ruin(Effect):
+    ruin: Label
+    """A place that is destroyed. The party can still stand in what is left."""
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        place = state.place(self.ruin)
+        return (state.with_place(place.but(ruined=True)), self) if place and not place.ruined else None
+
+    def cue(self, state: State) -> str:
+        return f"{self.caption}."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.ruin} is in ruins"
+
+
 class Harm(Effect):
     harm: int = Field(ge=0, le=FULL_HEALTH)
     """Health lost, out of 100. It is lighter in a small party."""
@@ -262,8 +412,8 @@ class Meet(Effect):
         old = state.character(self.meet) or state.character(self.who or "")
         new = old or Character.called(self.meet).but(place=state.location)
         about = (new.about or self.about) if self.who else (self.about or new.about)
-        new = new.also_called(self.meet).but(about=about, scene=state.scene, gone=False)
-        return None if new == old else (state.knowing(new), self if self.who else self.but(meet=new.name))
+        after = state.meeting(new.also_called(self.meet).but(about=about))
+        return None if after == state or new.dead else (after, self if self.who else self.but(meet=new.name))
 
     def cue(self, state: State) -> str:
         return f"{self.meet}{f' ({self.about})' if self.about else ''} is here."
@@ -286,7 +436,7 @@ class Depart(Effect):
     """Someone who leaves the scene."""
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        if (person := state.character(self.depart)) is None or person.gone or person.scene != state.scene:
+        if (person := state.character(self.depart)) is None or not state.is_here(person):
             return None
         return state.knowing(person.but(gone=True)), self.but(depart=person.name)
 
@@ -321,7 +471,7 @@ class Regard(Effect):
 
 class Step(Effect):
     steps: int = Field(ge=-10_000, le=10_000)
-    """Steps toward a goal of this scene, or away from it."""
+    """Obstacles of one of this scene's goals that are cleared, or that come back."""
     goal: int = Field(1, ge=1)
     """The goal's place in the scene's list, from 1."""
 

@@ -7,13 +7,13 @@ from typing import Literal
 from bot.game.base import Frozen, Line, Name
 from bot.game.story import items
 from bot.game.story.characters import LEFT_BEHIND, MAX_CHARACTERS, Character
-from bot.game.story.detours import Detour
 from bot.game.story.heroes import FULL_HEALTH, Hero
 from bot.game.story.items import Held, Item
+from bot.game.story.world import FIRST_PURSUIT, MAX_PLACES, Detour, Obstacle, Place, Pursuit, Reroute
 
 MAX_ITEMS = 20
 """The narrator's claims stop here. What the plot gives is never refused."""
-_MAX_ROUTES = 40
+_MAX_ROUTES = 50
 
 
 class Support(Frozen):
@@ -37,7 +37,14 @@ class State(Frozen):
     """By hero. One who is not listed still has what they began with."""
     inventory: tuple[Item, ...] = ()
     location: str | None = None
+    """The name of the place where the party is."""
+    site: str | None = None
+    """The name of the place where the scene's goals are, while the party is somewhere else."""
+    places: tuple[Place, ...] = ()
+    """Every place that the party has been to or seen a way to."""
     routes: tuple[tuple[str, str], ...] = ()
+    """The exits between them, by name."""
+    pursuits: tuple[Pursuit, ...] = ()
     flags: tuple[str, ...] = ()
     """Secret, since a mystery's answer is one."""
     clues: tuple[str, ...] = ()
@@ -55,7 +62,11 @@ class State(Frozen):
     detour: Detour | None = None
     """An improvised scene, played in place of the author's. Read it through `Course.scene`."""
     steps: dict[int, int] = {}
-    """By goal, counted from 1."""
+    """How many obstacles are cleared, by goal, counted from 1. Those of pursuits outlast the scene."""
+    obstacles: tuple[Obstacle, ...] = ()
+    reroutes: tuple[Reroute, ...] = ()
+    furnished: bool = False
+    """The scene's things and exits have been added to its place."""
     goals_done: tuple[int, ...] = ()
     ways_taken: tuple[tuple[int, int], ...] = ()
     """The goal and the way, numbered as in a ruling. Each works once."""
@@ -108,13 +119,78 @@ class State(Frozen):
             return self.but(inventory=owned)
         return self.but(belongings=self.belongings | {held.owner: owned})
 
-    def moved_to(self, place: str | None) -> "State":
-        if not place or place == self.location:
+    def place(self, name: str | None) -> Place | None:
+        return next((each for each in self.places if each.id == Place.id_of(name)), None)
+
+    @property
+    def here(self) -> Place | None:
+        return self.place(self.location) or (Place.called(self.location) if self.location else None)
+
+    @property
+    def things(self) -> tuple[Item, ...]:
+        """The items that lie where the party is."""
+        return here.things if (here := self.here) else ()
+
+    @property
+    def destinations(self) -> list[Place]:
+        """Where the party can go: back to its goals, then by this place's exits, then to anywhere else it knows."""
+        near = {Place.id_of(name) for route in self.routes if self.location in route for name in route}
+        others = (each for each in reversed(self.places) if each.id != Place.id_of(self.location))
+        return sorted(others, key=lambda each: (each.id != Place.id_of(self.site), each.id not in near))
+
+    def with_place(self, place: Place) -> "State":
+        """When there are too many, the party forgets the earliest where it has nothing to go back for."""
+        if self.place(place.name):
+            return self.but(places=tuple(place if each.id == place.id else each for each in self.places))
+        others = [each for each in self.places if each.name not in (self.location, self.site)]
+        forgotten = min(others, key=lambda each: bool(each.things)) if len(self.places) >= MAX_PLACES else None
+        routes = tuple(route for route in self.routes if not (forgotten and forgotten.name in route))
+        return self.but(places=(*(each for each in self.places if each is not forgotten), place), routes=routes)
+
+    def with_things(self, item: Item, count: int) -> "State":
+        """Changes how many of an item lie here, by a number that may be negative."""
+        assert self.here
+        return self.with_place(self.here.but(things=items.added(self.things, item, count)))
+
+    def with_exit(self, name: str) -> "State":
+        """The state with a way between this place and one of that name, which need not be known yet."""
+        there = self.place(name) or Place.called(name)
+        state = self.with_place(self.here.but(visited=True)) if self.here else self
+        state, here = state.with_place(there), self.location
+        if here and here != there.name and not {(here, there.name), (there.name, here)} & set(self.routes):
+            return state.but(routes=(*state.routes, (here, there.name))[-_MAX_ROUTES:])
+        return state
+
+    def went_to(self, name: str) -> "State":
+        """The party goes somewhere, and leaves the scene's goals where they are."""
+        site, state = self.site or self.location, self if self.place(name) else self.with_exit(name)
+        there = state.place(name)
+        assert there
+        site = None if there.id == Place.id_of(site) else site
+        return state.with_place(there.but(visited=True)).but(location=there.name, site=site)
+
+    def moved_to(self, name: str | None) -> "State":
+        """The scene itself moves, with the party and whoever else is in it."""
+        name = name or self.site
+        if not name or (name == self.location and not self.site):
             return self
-        routes = self.routes
-        if self.location and not {(self.location, place), (place, self.location)} & set(routes):
-            routes = (*routes, (self.location, place))[-_MAX_ROUTES:]
-        return self.but(location=place, routes=routes)
+        old = Place.id_of(self.site or self.location)
+        moving = [each for each in self.characters if each.scene == self.scene and each.at == old and not each.dead]
+        characters = tuple(each.but(at=Place.id_of(name)) if each in moving else each for each in self.characters)
+        state = self.with_exit(name).went_to(name).but(site=None, characters=characters)
+        there = state.here
+        assert there
+        # The host can mend how a name is written.
+        routes = tuple((name if a == there.name else a, name if b == there.name else b) for a, b in state.routes)
+        return state.with_place(there.but(name=name)).but(location=name, routes=routes)
+
+    def is_here(self, character: Character) -> bool:
+        """Where a scene is set, only its own people are. Anywhere else, whoever was left there still is."""
+        in_this_scene = self.site is not None or character.scene == self.scene
+        return character.at == Place.id_of(self.location) and in_this_scene and not (character.gone or character.dead)
+
+    def meeting(self, character: Character) -> "State":
+        return self.knowing(character.but(scene=self.scene, gone=False, at=Place.id_of(self.location)))
 
     def character(self, name: str) -> Character | None:
         """Whoever has this id or goes by just this name, as an author's effects refer to them."""
@@ -130,11 +206,26 @@ class State(Frozen):
         )
         return self.but(characters=(*(each for each in self.characters if each is not forgotten), person))
 
+    def with_goal_done(self, number: int) -> "State":
+        if number < FIRST_PURSUIT:
+            return self.but(goals_done=(*self.goals_done, number))
+        return self.but(
+            pursuits=tuple(each for each in self.pursuits if each.number != number),
+            steps={goal: done for goal, done in self.steps.items() if goal != number},
+            obstacles=tuple(each for each in self.obstacles if each.goal != number),
+        )
+
+    def facing(self, obstacle: Obstacle) -> "State":
+        return self.but(obstacles=(*(each for each in self.obstacles if each.goal != obstacle.goal), obstacle))
+
     def rested(self) -> "State":
         return self.but(helped=(), exchanges={})
 
     def in_scene(self, scene: int, detour: Detour | None = None) -> "State":
-        state = self.rested().but(scene=scene, steps={}, goals_done=(), ways_taken=(), twists_told=(), scene_turns=0)
+        steps = {goal: done for goal, done in self.steps.items() if goal >= FIRST_PURSUIT}
+        state = self.rested().but(scene=scene, steps=steps, goals_done=(), ways_taken=(), twists_told=(), scene_turns=0)
+        obstacles = tuple(each for each in self.obstacles if each.goal >= FIRST_PURSUIT)
+        state = state.but(obstacles=obstacles, reroutes=(), furnished=False)
         if detour:
             # It shares its number with the scene before, whose people stay behind.
             state = state.but(

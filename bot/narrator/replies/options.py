@@ -1,4 +1,4 @@
-"""Reading the options that a reply offers. Each takes the ruling that the engine fixed for its place in the list."""
+"""Reading the options that a reply offers. The rules fix each one's goal, and the model says how risky it is."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,22 +12,21 @@ from bot.game.rules import spotlight
 from bot.game.rules.offers import Offer, besides
 from bot.game.scenario import Choice
 from bot.game.story.heroes import Skill
+from bot.game.story.items import Item
 from bot.game.turn import Plan, Turn
 from bot.narrator.plan_text import EXAMPLES, MEANS, OPENER
 from bot.narrator.replies.naming import bare, mentions
-from bot.narrator.text import cased_words, terms, words
+from bot.narrator.text import terms, words
 
 LONGEST_OPTION = 140
 FEWEST_OPTIONS = 2
 _NEAR_REPEAT = 85
 _FEWEST_TO_PAD = 5
-_PHRASE = 22
-_RISKS = ("safe", "risky", "bold")
+RISKS = ("safe", "risky", "bold")
 _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
 _SKILLS = {skill: skill for skill in get_args(Skill)} | MEANS
-_TAGS = re.compile(rf"[(\[]\s*((?:{'|'.join([*_RISKS, *_SKILLS])})\b[\w\s,/-]{{0,24}})[)\]]", re.I)
+_TAGS = re.compile(rf"[(\[]\s*((?:{'|'.join([*RISKS, *_SKILLS])})\b[\w\s,/-]{{0,24}})[)\]]", re.I)
 _LEAD = re.compile(r"^[\s*_]*\([^()]{1,100}\)(?=.*\w)")
-_BARE_LEAD = re.compile(r"\((?:(?:by|using) [^()]*|[a-z]+ly)\)")
 _HEADING = re.compile(r"[\s*_#]*Goal[*_]*:")
 _RAN_ON = LONGEST_OPTION - 3
 _CLAUSE = re.compile(r"^(.{15,}?)(?:[,;，、]| (?:and|while|so|as|before) ).*")
@@ -38,7 +37,8 @@ _FILLER = {"a", "an", "the", "your", "his", "her", "their"}
 _NEGATIONS = {"not", "dont", "never", "no", "without"}
 
 
-def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
+def read(block: str, offers: Sequence[Offer], at_hand: Sequence[Item] = ()) -> tuple[Choice, ...]:
+    """The options in a block. One that names an item that is `at_hand` uses it."""
     lines = [line.strip() for line in block.splitlines() if line.strip() and not _HEADING.match(line)]
     # Where there is a list, lines outside it are chatter. So is a single bare line where several were asked for.
     unlisted = lines if len(lines) >= min(len(offers), FEWEST_OPTIONS) else []
@@ -46,30 +46,31 @@ def read(block: str, offers: Sequence[Offer]) -> tuple[Choice, ...]:
     choices: dict[int, Choice] = {}
     for place, line in enumerate(lines):
         place = int(numbered[1]) - 1 if (numbered := _NUMBER.match(line)) else place
-        if 0 <= place < len(offers) and (choice := _choice(line, offers[place])):
+        if 0 <= place < len(offers) and (choice := _choice(line, offers[place], at_hand)):
             choices.setdefault(place, choice)
     return tuple(choices.values())
 
 
-def _choice(line: str, offer: Offer) -> Choice | None:
+def _choice(line: str, offer: Offer, at_hand: Sequence[Item]) -> Choice | None:
     tags = words(" ".join(_TAGS.findall(line)))
     text = _LIST_MARKER.sub("", _TAGS.sub("", line).replace("**", "").replace("`", ""))
-    text = _LEAD.sub("", text).strip().removeprefix(f"{OPENER} ")
+    text = _LEAD.sub("", text).strip().removeprefix(OPENER)
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
     # One that ran on until the grammar stopped it still has its first clause.
     text = text if len(text) < _RAN_ON else _CLAUSE.sub(r"\1", text)
-    if text.capitalize() in EXAMPLES or _BARE_LEAD.fullmatch(text):
+    if text.capitalize() in EXAMPLES:
         return None
     if len(text.encode()) < 4 or len(text) > LONGEST_OPTION or re.search(r"[\[\]<>]", text) or not words(text):
         return None
     return Choice.model_validate(
         {
             "text": matching.capitalised(text),
-            "risk": next((risk for risk in _RISKS if risk in tags), offer.risk),
-            "skill": next((skill for word, skill in _SKILLS.items() if word in tags), offer.skill),
-            "goal": offer.goal and offer.goal.number,
-            # A model that was asked to use an item does not always do so.
-            "uses": offer.uses if offer.uses and mentions(text, offer.uses.name) else None,
+            "risk": next((risk for risk in RISKS if risk in tags), "risky"),
+            "skill": next((skill for word, skill in _SKILLS.items() if word in tags), None),
+            "goal": offer and offer.number,
+            "uses": next(
+                (item for item in at_hand if mentions(text, item.name, (each.name for each in at_hand))), None
+            ),
         }
     )
 
@@ -93,10 +94,14 @@ def offered(choices: Sequence[Choice], offers: Sequence[Offer], plan: Plan, pare
     choices = [*choices, *besides(offers, plan.kept)[1]]
     kept = _fresh(choices, done)
     kept = kept if len(kept) >= FEWEST_OPTIONS else _fresh(choices, ())
-    missing = {offer.goal.number for offer in offers if offer.goal} - {choice.goal for choice in kept}
-    earlier = () if plan.new_scene or not kept else _fresh(parent.choices, [*done, *(choice.text for choice in kept)])
+    missing = {offer.number for offer in offers if offer} - {choice.goal for choice in kept}
+    earlier = (
+        ()
+        if plan.arrives or plan.ahead or not kept
+        else _fresh(parent.choices, [*done, *(choice.text for choice in kept)])
+    )
     listed = [*kept, *{choice.goal: choice for choice in earlier if choice.goal in missing}.values()][: len(offers)]
-    places = {offer.goal and offer.goal.number: place for place, offer in enumerate(offers)}
+    places = {offer and offer.number: place for place, offer in enumerate(offers)}
     return tuple(sorted(listed, key=lambda choice: places.get(choice.goal, 0)))
 
 
@@ -113,18 +118,6 @@ def _fresh(choices: Iterable[Choice], stale: Iterable[str]) -> tuple[Choice, ...
 def _is_padded(text: str, others: Sequence[str]) -> bool:
     """A model in a loop offers an action again with more words on it."""
     return any(len(set(words(other))) >= _FEWEST_TO_PAD and _adds_to(other, text) for other in others)
-
-
-def without_tics(choices: Iterable[Choice]) -> tuple[Choice, ...]:
-    """A weak model hangs one phrase on every option, and only two of those are kept. A name is no such phrase."""
-    kept: dict[Choice, str] = {}
-    for choice in choices:
-        key = " ".join(word for word in cased_words(choice.text) if word.islower())
-        phrases = {key[at : at + _PHRASE] for at in range(len(key) - _PHRASE + 1)}
-        unlike = (old for other, old in kept.items() if not _swaps_one_word(choice.text, other.text))
-        if sum(any(phrase in old for phrase in phrases) for old in unlike) < 2:
-            kept[choice] = key
-    return tuple(kept)
 
 
 def repeats(text: str, others: Iterable[str]) -> bool:
@@ -148,8 +141,3 @@ def _adds_to(shorter: str, longer: str) -> bool:
     had, has = _gist(shorter), _gist(longer)
     rest = iter(has)
     return all(term in rest for term in had) and _NEGATIONS.intersection(has) <= set(had)
-
-
-def _swaps_one_word(text: str, other: str) -> bool:
-    ours, theirs = _gist(text), _gist(other)
-    return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) == 1

@@ -40,7 +40,7 @@ _HEADING = re.compile(
     r"(?:[\]】:：*_`= \t-]*+$|(?:(?<=stats)|(?<=actions))[*_]{0,3}[:：][*_ ]*+)",
     re.I,
 )
-_OWN_FIELD = re.compile(rf"{_DECOR}(?:location|gained|lost|met|flag)[*_]{{0,3}}[:：]", re.I)
+_OWN_FIELD = re.compile(rf"{_DECOR}(?:location|gained|lost|thing|exit|met|flag)[*_]{{0,3}}[:：]", re.I)
 _FIELD = re.compile(rf'{_DECOR}(?P<label>[^:：.!?"“「]{{1,40}})[:：][*_ ]*+(?P<value>.{{0,120}})$')
 _NUMBER = re.compile(r"(?P<sign>[+−-])?\d++(?:%|/\d++)?[*_ ]*+(?:\(.*\))?$")
 _FIRST_ITEM = re.compile(rf"{_DECOR}(?:1[.)][*_]{{0,3}}(?:\s|$)|1[．、]|A\)\s)")
@@ -49,7 +49,7 @@ _LONGEST_ASIDE = 120
 
 _CUE = re.compile(
     rf"{_DECOR}(?:(?P<sure>(?:Attempt|Action) by [^:\n]{{1,32}}|Only you know|Bear in mind|Flags not yet true"
-    r"|Outcome(?=:[*_ ]{1,4}It (?:works|fails|helps|goes only))|Then(?=: They achieve this:))"
+    r"|Outcome(?=:[*_ ]{1,4}It (?:works|fails|goes only))|Then(?=: They (?:achieve this|come up against):))"
     rf"|(?P<standing>{standing.LABELS})"
     r"|Attempt|Action|Outcome)[*_]{0,3}:"
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-LABELS = "Here|Goals|Place|Heroes|Carried|Already so|Already happened|They have learnt"
+LABELS = "Here|Lying here|Goals|In their way|Place|Heroes|Carried|Already so|Already happened|They have learnt"
 _DECOR = "*_#`>-()[] "
 _OWN_LINE = re.compile(rf"(?:{LABELS}): .*|Time is (?:almost gone|running short) \(.*")
 # Only with its maximum, as the prompt gives it. "Oxygen: 40%" may be a dial in the story.

@@ -8,7 +8,19 @@ from bot.game import matching
 from bot.game.course.course import plot_items
 from bot.game.scenario import Scenario
 from bot.game.story import characters, items
-from bot.game.story.effects import SAME_AS, SOMEONE_NEW, Arrive, Effect, Gain, Lose, Meet, MeterChange, SetFlag
+from bot.game.story.effects import (
+    SAME_AS,
+    SOMEONE_NEW,
+    Arrive,
+    Effect,
+    Exit,
+    Gain,
+    Lose,
+    Meet,
+    MeterChange,
+    SetFlag,
+    Thing,
+)
 from bot.game.story.items import Item
 from bot.game.turn import Plan
 from bot.narrator.replies.naming import bare, is_within, meant_by, mentions, same_item
@@ -52,6 +64,17 @@ def read(block: str, narration: str, scenario: Scenario, plan: Plan) -> tuple[Ef
             claims += _meter_change(meter, value, plan.state.meters[meter])
         elif words(label) == ["location"]:
             claims += _move(value, narration, plan.state.location)
+        elif words(label) == ["thing"]:
+            shown = (_item(name) for name in _listed(value, narration, ()))
+            claims += [
+                Thing(thing=each if each.count > 1 else Item(name=each.name))
+                for each in shown
+                if mentions(narration, each.name)
+            ]
+        elif words(label) == ["exit"]:
+            known = [place.name for place in plan.state.places]
+            found = (each.move for each in _move(value, narration, plan.state.location))
+            claims += [Exit(exit=name) for name in found if not matching.meant(name, known, lambda it: [it])]
         elif words(label) == ["met"]:
             claims += _meeting(value, narration, plan)
         elif words(label) == ["flag"]:

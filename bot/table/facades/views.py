@@ -106,6 +106,9 @@ class Views:
     def correctable(self, actor: Actor) -> Mapping[str, tuple[Detail, ...]]:
         return sheet.correctable(self._scenario, self._table.game, self._table.turn.state, actor)
 
+    def look(self) -> journal.Page:
+        return journal.look(Course(self._scenario, self._table.game.settings), self._table.turn.state)
+
     def hint(self, actor: Actor) -> list[str]:
         return journal.hint(self._scenario, self._table.game, self._table.turn, actor.person.id)
 

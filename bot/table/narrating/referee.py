@@ -11,17 +11,18 @@ from cachetools import LRUCache
 
 from bot.game import matching
 from bot.game.asides.corrections import Correction
+from bot.game.asides.free_moves import LONGEST_ANSWER
 from bot.game.course.course import Course
 from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.matching import terms
-from bot.game.play import voting
+from bot.game.play import replay, voting
 from bot.game.rules import rulings
-from bot.game.story.items import amount_in
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Priority
 from bot.memory.context import ContextBuilder
+from bot.narrator import questions, recall
 from bot.narrator import rulings as asking
 from bot.store.database import StoreError
 from bot.table import tasks
@@ -31,12 +32,15 @@ log = logging.getLogger(__name__)
 
 _REMEMBERED = 32
 _RECENT_TURNS = 8
+_NO_RULING = Ruling(risk="impossible", objection="no ruling")
 MOST_RULINGS = 5
 """For each player in one vote, so that nobody rewords an action until its odds suit them."""
 
 
 def _case(game: Game, head: Turn, option: Option) -> asking.Case:
-    return asking.Case(option.text, voting.pick_for(game, head.state, option).hero, game.party, head.state)
+    return asking.Case(
+        option.text, voting.pick_for(game, head.state, option).hero, game.party, head.state, option.read_as
+    )
 
 
 class Referee:
@@ -63,13 +67,35 @@ class Referee:
         """Puts a ruling on an option that is waiting for one."""
         table = self._table
         ruling = await self.rule(option)
+        answer = await self._answer(option) if ruling.kind == "ask" else None
+
+        def rule(game: Game) -> Game:
+            if answer:
+                return replay.answered(game, table.scenario, table.stored_turn, option, answer)
+            return voting.rule_on(
+                game, table.scenario, table.turn, option, _NO_RULING if ruling.kind == "ask" else ruling
+            )
+
         while True:
             try:
-                await table.change(lambda game: voting.rule_on(game, table.scenario, table.turn, option, ruling))
+                await table.change(rule)
                 return
             except StoreError as error:
                 table.report_unsaved(str(error))
             await asyncio.sleep(tasks.RETRY_SECONDS[0])
+
+    async def _answer(self, option: Option) -> str | None:
+        """The answer to a question or a look, from a prompt that holds only what the players know."""
+        table = self._table
+        with suppress(ModelError, StoreError):
+            game = await table.for_a_prompt()
+            seat = game.seat_of(option.author.id) if option.author else None
+            request = await self._context_builder.for_question(
+                game, table.turn, option.text, seat.hero if seat else None
+            )
+            reply = await table.services.queue.submit(request, guild=game.community).result(has_fallback=True)
+            return recall.shortened(questions.read(reply), LONGEST_ANSWER)
+        return None
 
     async def read_ahead(self) -> None:
         """While a player types. All of a ruling's prompt but the action is known already."""
@@ -90,7 +116,7 @@ class Referee:
             self._asked = Counter({each: n for each, n in self._asked.items() if each[0] == head.id}) + Counter([asker])
             if (ruling := await self._ask(game, head, case)) is None:
                 self._asked[asker] -= 1
-                return Ruling(risk="impossible", objection="no ruling")
+                return _NO_RULING
             self._given[key] = ruling
         ruling = ruling.but(repeat=await self._was_tried(game, head, option.text))
         return rulings.checked(Course(self._table.scenario, game.settings), head.state, game.party, option.text, ruling)
@@ -99,7 +125,8 @@ class Referee:
         """All that a ruling depends on. A correction or a free move can change what is possible without a new turn."""
         corrections = tuple(aside.deed for aside in game.asides if isinstance(aside, Correction))
         goals = tuple(goal.number for goal in Course(self._table.scenario, game.settings).open_goals(head.state))
-        return head.id, corrections, goals, frozenset(head.state.held(game.party)), case.hero, terms(case.text)
+        held = frozenset(head.state.held(game.party))
+        return head.id, corrections, goals, held, case.hero, terms(case.text), case.read_as
 
     async def _was_tried(self, game: Game, head: Turn, text: str) -> bool:
         """Whether it rewords a recent action of this scene. Players' words are kept only in turns, to be erasable."""
@@ -115,20 +142,10 @@ class Referee:
             past = await self._context_builder.past(game, head)
             request, _ = await self._context_builder.fit(past, (), lambda past, _: asking.request(past, case))
             reply = await services.submit(game, request, Priority.LIVE).result(has_fallback=True)
-            ruling = asking.read(reply, past, case)
-            return ruling and await self._believed(game, case.text, ruling)
+            return asking.read(reply, past, case)
         except (ModelError, StoreError):
             return None
         except Exception:
             # The vote is waiting, so even a bug must end in a ruling.
             log.exception("A ruling in game %d failed", game.id)
             return None
-
-    async def _believed(self, game: Game, text: str, ruling: Ruling) -> Ruling:
-        """A weak model names items that the action does not, and takes a tool that is used for one that is used up."""
-        named = ruling.uses is None or matching.touches(text, ruling.uses.name)
-        if (named and not (ruling.spends and ruling.goal)) or await self._table.services.trust.believes(game.community):
-            return ruling
-        # A price that the player put a number to is spent, whoever rules on it.
-        priced = ruling.uses is not None and amount_in(text, ruling.uses) is not None
-        return ruling.but(uses=ruling.uses if named else None, spends=priced)

@@ -1,13 +1,13 @@
 """Getting a turn told, ahead of time where possible."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 
 from bot.game.course import presence
 from bot.game.game import Game, PendingTurn
+from bot.game.play import replay
 from bot.game.rules import claims
 from bot.game.scenario import Choice, Scenario
-from bot.game.story.effects import Effect
 from bot.game.story.state import State
 from bot.game.turn import Plan, Turn
 from bot.llm.errors import ModelError
@@ -33,6 +33,8 @@ class TurnWriter:
         self.context_builder = ContextBuilder(services, scenario)
         self.job: Job | None = None
         """The one that people are waiting for."""
+        self.preparing: Job | None = None
+        """What has to be made up before that, such as the next obstacle."""
         self.writing: Writing | None = None
         """The latest."""
         self.improviser = Improviser(services, scenario, self.context_builder)
@@ -42,8 +44,15 @@ class TurnWriter:
         parent = await self._services.store.games.turn(game.id, telling.parent)
         assert parent
         plan, gently = telling.plan, telling.reason == "strike"
+
+        def show_the_wait(job: Job) -> None:
+            self.preparing = job
+            job.watch(on_change)
+            on_change()
+
         if telling.reason == "vote":
-            plan = await self.improviser.completed(game, parent, plan)
+            head = replay.amended(game, self._scenario, parent)
+            plan = await self.improviser.completed(game, head, plan, on_job=show_the_wait)
         self.improviser.stop()
         part = await self.context_builder.for_part(game, parent, plan, gently=gently)
         told = latest = await self._tell_part(game, part, self._drafts.take(part.request, plan), on_change)
@@ -53,7 +62,8 @@ class TurnWriter:
             part = await self.context_builder.for_part(game, parent, untold, told=told.narration, gently=gently)
             latest = await self._tell_part(game, part, None, on_change)
             told = turn_parts.joined(told, latest)
-        accepted, state = await self._settle(game, plan, told.claims)
+        claimed = told.claims if self._services.trust_model else claims.as_scenery(told.claims)
+        accepted, state = claims.settle(self._scenario, plan, claimed)
         return Turn(
             id=telling.id,
             parent=parent.id,
@@ -80,21 +90,14 @@ class TurnWriter:
         """If the reply has too few, the model is asked again, after the turn's last `part`."""
         wanted = part.past.wanted(plan)
         new, absent = wanted.to_write, [person.name for person in presence.absent(part.past.course, state)]
-        choices = options.within_earshot(options.read(told.actions, new), absent, told.narration)
-        choices = choices if part.past.trusted else options.without_tics(choices)
+        at_hand = [
+            held.item for held in state.items(plan.party) if held.owner in (None, wanted.hero and wanted.hero.name)
+        ]
+        choices = options.within_earshot(options.read(told.actions, new, at_hand), absent, told.narration)
         if len(options.offered(choices, new, plan.but(kept=()), parent)) < min(len(new), options.FEWEST_OPTIONS):
             asked = block_prompt.for_options(part.past, plan, part.request, part_told)
-            choices += options.read(await self._options(game, asked), new)
-        choices = options.offered(choices, wanted.offers, plan, parent)
-        served = {choice.goal for choice in choices}
-        return (*choices, *(each for each in wanted.ready_worded if each.goal not in served))
-
-    async def _settle(self, game: Game, plan: Plan, claimed: Sequence[Effect]) -> tuple[tuple[Effect, ...], State]:
-        accepted, state = claims.settle(self._scenario, plan, claimed)
-        others = [claim for claim in accepted if not claims.needs_trust(self._scenario, claim)]
-        if len(others) == len(accepted) or await self._services.trust.believes(game.community):
-            return accepted, state
-        return claims.settle(self._scenario, plan, others)
+            choices += options.read(await self._options(game, asked), new, at_hand)
+        return options.offered(choices, wanted.offers, plan, parent) or (() if plan.arrives else parent.choices)
 
     async def _tell_part(
         self, game: Game, part: TurnPart, draft: Writing | None, on_change: Callable[[], None]

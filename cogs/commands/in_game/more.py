@@ -4,6 +4,7 @@ from discord import ButtonStyle, ui
 
 from bot.game.errors import Refused
 from bot.table.facades.views import Views
+from bot.view import captions
 from bot.view.views import Allowed
 from cogs.commands.in_game.correcting import corrections_menu
 from cogs.context import Context
@@ -22,6 +23,14 @@ async def more(context: Context) -> None:
     aids += [button("Picture", route.to("picture"))] if may.picture else []
     aids.append(button("How to play", route.to("how_to_play")))
     items = [text("**You**"), row(*aids)]
+    if may.reread:
+        items.append(
+            menu(
+                "My action was misread. It is…",
+                route.to("reread"),
+                options({str(kind): words for kind, words in captions.KINDS.items()}),
+            )
+        )
     if may.seated:
         ping = button("Stop pinging me" if may.pinged else "Ping me each turn", route.to("ping"))
         items.append(row(ping, button("Leave", route.to("leave"))))

@@ -23,9 +23,11 @@ better odds. Every turn takes time, so finish before the clock reaches 100.
 ⚔️ does too, and fights back
 💎 is optional, and earns a clue or a better ending
 
-**Risky 75% · grace ★ · +2 🎯** works three times in four, suits the hero (★), and fills two of that goal's circles.
+🚧 is what stands in the way, and one success clears it
+**Risky 75% · grace ★ · clears 🎯** works 3 times in 4 and suits the hero (★). Care is slow, and daring saves time.
 ### Without a vote
 - **Talk…** to anyone in the scene.
+- **Look around** to pick things up, or to propose going somewhere.
 - **Sheet** has your own move, your items and your secret aim.
 - **Journal** has the story so far, and answers questions.
 - **More** has a hint, the host's tools, and **Strike this scene**, which has it retold. Nobody learns who asked.
@@ -96,6 +98,12 @@ async def written(context: Context) -> None:
 async def _write_in(context: Context, action: str) -> None:
     await context.moves.write_in(action)
     await context.acknowledge("It is on the ballot, with your vote.")
+
+
+@on_click("reread", cost="click")
+async def reread(context: Context) -> None:
+    await context.moves.reread(context.choice)
+    await context.acknowledge("The narrator is weighing it up again.")
 
 
 @on_click("say_form", cost="click")

@@ -2,7 +2,7 @@
 
 from discord import ButtonStyle
 
-from bot.game.asides.free_moves import GiveItem, Help, SpendItem, UseItem, UseSignature
+from bot.game.asides.free_moves import DropItem, GiveItem, Help, SpendItem, TakeItem, UseItem, UseSignature
 from bot.game.errors import Refused
 from bot.game.person import MAX_ACTION
 from bot.view.views import AsideView, ItemView
@@ -34,6 +34,43 @@ async def _sheet(context: Context, news: str = "") -> None:
     await context.reply_privately(written_out(view.page), *[text(small(note)), *tail] if tail else [], heading=news)
 
 
+@on_click("look", cost="click")
+async def look(context: Context) -> None:
+    await _look(context)
+
+
+async def _look(context: Context, news: str = "") -> None:
+    turn, now, tail = context.views.latest_turn().turn, Route("", context.table.game.id), []
+    if context.views.allowed(context.actor).speak:
+        tail += (
+            [menu("Take…", now.to("take"), options({label[:100]: label for label in turn.things}))]
+            if turn.things
+            else []
+        )
+        tail += (
+            [menu("Vote to go to…", now.to("go"), options({name: name for name in turn.exits}))] if turn.exits else []
+        )
+    await context.reply_privately(written_out(context.views.look()), *tail, heading=news)
+
+
+@on_click("take", cost="click")
+async def take(context: Context) -> None:
+    done = await context.free_moves.make(TakeItem.checked, context.choice)
+    async with context.confirming():
+        await _look(context, f"✅ {plain(done.caption)}")
+
+
+@on_click("go", cost="click")
+async def go(context: Context) -> None:
+    await context.moves.go(context.choice)
+    await context.acknowledge("It is on the ballot, with your vote.")
+
+
+@on_click("drop", cost="click")
+async def drop(context: Context) -> None:
+    await _show(context, await context.free_moves.make(DropItem.checked, _item(context, context.route.detail).held))
+
+
 async def _show(context: Context, done: AsideView) -> None:
     async with context.confirming():
         await _sheet(context, "\n".join(f"✅ {plain(line)}" for line in done.lines))
@@ -63,7 +100,7 @@ def _takers(context: Context, item: ItemView) -> dict[str, str]:
 @on_click("item", cost="click")
 async def item(context: Context) -> None:
     chosen, route = _item(context, context.choice), context.route
-    buttons = [button("Use it", route.to("use", chosen.key))]
+    buttons = [button("Use it", route.to("use", chosen.key)), button("Drop it", route.to("drop", chosen.key))]
     buttons += [button("Give…", route.to("give_form", chosen.key))] if _takers(context, chosen) else []
     tail = [row(*buttons, button("Spend…", route.to("spend_form", chosen.key)), button("Back", route.to("sheet")))]
     if chosen.has_an_effect and (friends := context.views.sheet(context.actor).friends):

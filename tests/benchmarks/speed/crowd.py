@@ -10,10 +10,11 @@ from bot.game.course.course import Course, first_state
 from bot.game.game import Game
 from bot.game.play import seating, voting
 from bot.game.rules import claims
+from bot.game.rules.offers import wanted
 from bot.game.settings import Settings
 from bot.game.turn import Plan, Turn
 from bot.llm.embeddings import WIDTH, EmbeddingModel
-from bot.narrator import recall, wanted
+from bot.narrator import recall
 from bot.narrator.chapters import Chapter
 from bot.narrator.replies import options, parser
 from bot.store import games

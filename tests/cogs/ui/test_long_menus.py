@@ -70,7 +70,7 @@ async def test_anyone_in_a_crowd_can_be_picked_to_talk_to(sim):
     await sim.start(sim.ann)
     table, names = sim.table(), [each.title() for each in THINGS[:30]]
     turn = table.stored_turn
-    crowd = tuple(Character.called(name).but(scene=turn.state.scene) for name in names)
+    crowd = tuple(Character.called(name).but(scene=turn.state.scene, at=turn.state.here.id) for name in names)
     table.head = table.head._replace(turn=turn.but(state=turn.state.but(characters=crowd)))
     whom = answer(await sim.press(sim.ann, "talk_form"))
     assert set(names) <= set(offered(whom, "talk_form"))

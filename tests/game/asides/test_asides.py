@@ -198,7 +198,7 @@ def test_a_move_that_could_do_nothing_in_this_story_gives_way_to_one_that_can():
         (("remove", "pie"), "inventory", ("four coins", "crowbar")),
         (("health", "Wren", "35"), "health", {"Wren": 35}),
         (("condition", "Wren", "soaked"), "conditions", {"Wren": "soaked"}),
-        (("goal", "2", "3"), "steps", {2: 3}),
+        (("goal", "2", "1"), "steps", {2: 1}),
         (("place", "The cloakroom"), "location", "The cloakroom"),
     ],
 )

@@ -11,8 +11,8 @@ from bot.game.plot import Goal, Scene
 from bot.game.rules import improvising
 from bot.game.scenario import CONTROLS, Scenario
 from bot.game.settings import MAX_SEATS, TURNS, Settings
-from bot.game.story.detours import Detour, Sketch
 from bot.game.story.state import MAX_ITEMS
+from bot.game.story.world import Detour, Sketch
 from bot.game.turn import Option, Plan
 from tests.benchmarks import balance
 from tests.stories import CARD, CLINIC, HEIST
@@ -46,9 +46,8 @@ def test_a_long_game_has_many_scenes_and_no_long_goal(scenario):
     assert 0.7 * TURNS["long"] < 100 / course.tick < 1.4 * TURNS["long"]
 
 
-@pytest.mark.parametrize("length", ["short", "medium"])
-def test_the_bundled_scenarios_fill_shorter_games_by_themselves(length):
-    assert not any(plan.state.detour for each in BUNDLED for plan in played(each, 25, length=length))
+def test_the_bundled_scenarios_fill_a_short_game_by_themselves():
+    assert not any(plan.state.detour for each in BUNDLED for plan in played(each, 25, length="short"))
 
 
 def test_detours_keep_to_the_road_taken_at_a_fork():
@@ -59,7 +58,7 @@ def test_detours_keep_to_the_road_taken_at_a_fork():
 def test_a_lone_goal_is_the_aim_and_comes_last():
     plans = played(QUEST, length="medium")
     assert Course(QUEST, Settings()).aim(plans[0].state) == "Find Robin"
-    assert [goal for plan in plans for goal in plan.achieved] == [*["Find a way on"] * 4, "Find Robin"]
+    assert [goal for plan in plans for goal in plan.achieved] == [*["Find a way on"] * 9, "Find Robin"]
     assert plans[-1].ending.outcome == "win"
 
 

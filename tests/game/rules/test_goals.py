@@ -70,11 +70,11 @@ def test_a_side_goal_gives_the_clue_of_this_games_culprit_and_leaves_the_scene_o
     assert [goal.number for goal in course.open_goals(plans[0].state)] == [1, 2]
 
 
-def test_a_ruling_cannot_reach_a_closed_goal_a_missing_item_or_more_than_a_few_steps():
+def test_a_ruling_cannot_reach_a_closed_goal_a_missing_item_or_more_than_one_obstacle():
     assert acting("Win", goal=9).state.steps == {}
     assert acting("Read it", goal=3, state={"goals_done": (3,)}).state.clues == ()
     assert acting("Shoot him", goal=1, uses="pistol", spends=True).acts[0].option.ruling == Ruling(goal=1)
-    assert {plan.state.steps[1] for plan in with_outcome("triumph", "Win", goal=1, risk="bold")} == {3}
+    assert {plan.state.steps[1] for plan in with_outcome("triumph", "Win", goal=1, risk="bold")} == {1}
 
 
 def test_the_right_item_a_skill_and_a_sound_idea_improve_the_odds_and_repeating_oneself_does_not():
@@ -154,7 +154,7 @@ def test_when_everyone_acts_a_success_earns_what_its_option_said(seed):
         game = written(game, head, person, f"Idea of {person.name}", HEIST, goal=goal, risk=risk)
     course = Course(HEIST, game.settings)
     said = [goal_views.ruling(course, game, head.state, option).caption for option in game.ballot.options[-3:]]
-    assert "+1 →" in said[0] and "+1 to 3 →" in said[1]
+    assert "Get past the porter" in said[0] and "saves time" in said[1]
     plan = voting.close(game, HEIST, head).telling.plan
     earned = {effect.goal for effect in plan.all_effects if isinstance(effect, Step)}
     assert earned == {act.option.ruling.goal for act in plan.acts if act.worked}
@@ -182,7 +182,7 @@ def test_an_accusation_is_put_in_the_authors_words_and_can_be_wrong():
     for seed in range(10):
         game, head = opening(state=OFFICE, seed=str(seed))
         course = Course(HEIST, game.settings)
-        assert offers.wanted(course, head.state, game.party, game.party[0]) == []
+        assert offers.wanted(course, head.state, game.party) == []
         game = game.but(ballot=voting.open_ballot(game, HEIST, head.but(number=9, choices=()), 0))
         assert {option.text for option in game.ballot.options} == {"Name the curator", "Name the porter"}
         ending = voting.plan_for(game, HEIST, head, game.ballot.option("a1-0")).ending
@@ -227,14 +227,11 @@ def test_giving_up_moves_on_without_the_reward_and_costs_more_time_than_trying()
             voting.direct(*opening(state=state)[:1], HEIST, opening(state=state)[1], ANN, MOVE_ON, 0)
 
 
-def test_the_ballot_is_a_spread_that_keeps_a_puzzles_answer_back():
+def test_the_ballot_has_options_for_every_road_and_for_a_side_goal():
     for seed in range(20):
         game, head = opening(seed=str(seed))
-        wanted = offers.wanted(Course(HEIST, game.settings), head.state, game.party, game.party[0])
-        assert sorted(offer.goal.number for offer in wanted) == [1, 1, 2, 2, 3]
-        assert {offer.risk for offer in wanted} == {"safe", "risky", "bold"}
-        assert [offer.skill for offer in wanted if offer.skill] == ["might"]
-        assert {labelled(offer.uses) for offer in wanted} - {None} in ({"four coins"}, {"crowbar"}, {"boat hook"})
+        wanted = offers.wanted(Course(HEIST, game.settings), head.state, game.party)
+        assert sorted(offer.number for offer in wanted) == [1, 1, 2, 2, 3]
 
 
 def test_twists_are_drawn_from_the_seed_and_told_once():
@@ -244,7 +241,7 @@ def test_twists_are_drawn_from_the_seed_and_told_once():
     assert acting("Nap", state=told | {"twists_told": tuple(range(8))}).twist is None
 
 
-@pytest.mark.parametrize(("length", "turns"), [("short", 9), ("medium", 21), ("long", 73)])
+@pytest.mark.parametrize(("length", "turns"), [("short", 11), ("medium", 21), ("long", 71)])
 def test_with_no_plot_and_no_dice_useful_actions_take_most_of_a_games_length(length, turns):
     game, head = opening(scenario=CLINIC, length=length)
     plans = []

@@ -44,8 +44,9 @@ def test_a_heros_skill_helps_and_wounds_hinder():
     assert plan(*at_the_opening(ANN, state={"health": {"Hedda": 20}}), "1").acts[0].roll.bonus == -2
 
 
-def test_bolder_options_gain_more_and_failure_gains_nothing():
-    assert [first_with("success", place, ANN).state.steps for place in "123"] == [{1: 1}, {1: 2}, {1: 3}]
+def test_a_success_clears_one_obstacle_the_sooner_the_bolder_and_failure_clears_none():
+    safe, risky, bold = (first_with("success", place, ANN).state for place in "123")
+    assert safe.steps == risky.steps == bold.steps == {1: 1} and safe.clock > risky.clock > bold.clock
     failures = [first_with("failure", place, ANN) for place in "123"]
     assert all(not f.state.steps and f.state.clock > 0 and f.acts[0].effects for f in failures)
     assert failures[1].acts[0].harm < failures[2].acts[0].harm

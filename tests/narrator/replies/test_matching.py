@@ -4,7 +4,6 @@ import pytest
 
 from bot.game.errors import Refused
 from bot.game.play import voting
-from bot.game.rules.offers import Offer
 from bot.game.scenario import Choice, Flag
 from bot.game.story.effects import Lose, MeterChange, SetFlag
 from bot.game.story.meters import Meter
@@ -51,8 +50,7 @@ def test_the_same_words_are_a_vote(listed, typed):
 def offered(*texts):
     choices = [Choice(text=text) for text in texts]
     return tuple(
-        choice.text
-        for choice in options.offered(choices, [Offer(None, "risky")] * 5, plan_with(None), at_the_opening(ANN)[1])
+        choice.text for choice in options.offered(choices, [None] * 5, plan_with(None), at_the_opening(ANN)[1])
     )
 
 

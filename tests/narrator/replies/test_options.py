@@ -1,7 +1,6 @@
 import pytest
 
 from bot.game.course.course import Course, first_state
-from bot.game.rules.offers import Offer
 from bot.game.scenario import CONTROLS, Choice
 from bot.game.settings import Settings
 from bot.game.story.items import Item
@@ -12,7 +11,7 @@ from tests.stories import HEIST
 from tests.support.game_states import ANN, at_the_opening, plan_with
 
 PORTER, DRAIN, BOOK = Course(HEIST, Settings()).open_goals(first_state(HEIST, "1"))
-OFFERS = [Offer(PORTER, "safe"), Offer(DRAIN, "risky", skill="might"), Offer(PORTER, "bold", uses=Item(name="crowbar"))]
+OFFERS = [PORTER, DRAIN, PORTER]
 PARENT = at_the_opening(ANN, scenario=HEIST)[1]
 PLAN = plan_with("success", HEIST)
 
@@ -22,35 +21,30 @@ def offered(*texts, plan=PLAN, offers=(OFFERS[0],) * 5):
 
 
 @pytest.mark.parametrize("markers", [("1. ", "2. ", "3. "), ("**1)** ", "**2)** ", "**3)** "), ("- ",) * 3, ("",) * 3])
-def test_an_option_takes_the_ruling_that_the_engine_fixed_for_its_place(markers):
-    lines = "flatter him (charm)", "Lift the grating.", "Wave the crowbar about (might)"
-    assert options.read("\n".join(map(str.__add__, markers, lines)), OFFERS) == (
-        Choice(text="Flatter him", goal=1, risk="safe", skill="charm"),
-        Choice(text="Lift the grating", goal=2, risk="risky", skill="might"),
-        Choice(text="Wave the crowbar about", goal=1, risk="bold", skill="might", uses="crowbar"),
+def test_an_option_has_the_goal_of_its_place_the_risk_of_its_deed_and_the_item_that_it_names(markers):
+    lines = "flatter him (charm, bold)", "Lift the grating.", "Wave the crowbar about (force, safe)"
+    assert options.read("\n".join(map(str.__add__, markers, lines)), OFFERS, [Item(name="crowbar")]) == (
+        Choice(text="Flatter him", goal=1, risk="bold", skill="charm"),
+        Choice(text="Lift the grating", goal=2, risk="risky"),
+        Choice(text="Wave the crowbar about", goal=1, risk="safe", skill="might", uses="crowbar"),
     )
 
 
 def test_the_headings_and_leads_that_were_asked_for_are_no_part_of_an_option():
     texts = ["Flatter him", "Lift the grating", "Wave the crowbar about"]
     choices = options.read("\n".join(map("{} {} (wits)".format, plan_text.leads(OFFERS), texts)), OFFERS)
-    assert [(choice.text, choice.goal, choice.risk) for choice in choices] == [
-        (text, offer.goal.number, offer.risk) for text, offer in zip(texts, OFFERS, strict=True)
-    ]
+    assert [(choice.text, choice.goal) for choice in choices] == [*zip(texts, [1, 2, 1], strict=True)]
 
 
 def test_a_lead_with_no_words_after_it_is_no_option():
     assert options.read("\n".join(plan_text.leads(OFFERS)), OFFERS) == ()
-    choices = options.read("1. (by talking) (charm)\n2. (Say nothing)\n3. (using 4 coins)", OFFERS)
+    choices = options.read("1. (charm, safe)\n2. (Say nothing)\n3.", OFFERS)
     assert [choice.text for choice in choices] == ["(Say nothing)"]
 
 
 def test_a_missing_or_extra_line_does_not_shift_the_rulings():
     choices = options.read("Here you are:\n2. Lift the grating\n3. Rush him\n4. Go home\n0. Sing along", OFFERS)
-    assert [(choice.text, choice.goal, choice.risk, choice.uses) for choice in choices] == [
-        ("Lift the grating", 2, "risky", None),
-        ("Rush him", 1, "bold", None),
-    ]
+    assert [(choice.text, choice.goal) for choice in choices] == [("Lift the grating", 2), ("Rush him", 1)]
 
 
 def test_what_was_just_done_is_dropped_and_a_good_option_from_last_turn_may_stay():
@@ -70,7 +64,7 @@ def test_no_more_are_offered_than_were_asked_for():
 
 @pytest.mark.parametrize(("new_scene", "kept"), [(False, ["Read the visitors' book"]), (True, [])])
 def test_a_goal_left_with_no_option_keeps_one_that_it_had_in_the_same_scene(new_scene, kept):
-    offers = [OFFERS[0], OFFERS[0], Offer(BOOK, "risky")]
+    offers = [OFFERS[0], OFFERS[0], BOOK]
     assert offered("Sing", "Dig a pit", plan=PLAN.but(new_scene=new_scene), offers=offers) == [
         "Sing",
         "Dig a pit",
@@ -90,22 +84,10 @@ def test_the_next_hero_is_not_offered_their_own_help():
     assert offered(*texts, plan=plan.but(acts=plan.acts * 2)) == texts
 
 
-def test_one_phrase_is_not_hung_on_every_option():
-    deeds = "Run", "Tear down the whale", "Smash the lamp", "Dive under a pew"
-    texts = [f"{deed}, shouting a word of warning" for deed in deeds]
-    assert [choice.text for choice in options.without_tics(Choice(text=text) for text in texts)] == texts[:2]
-
-
 @pytest.mark.parametrize("name", ["Professor Hollingsworth", "the lighthouse keeper's daughter"])
 def test_different_options_may_name_the_same_person(name):
     texts = [f"Ask {name} about the map", f"Follow {name} upstairs", f"Show {name} the key", f"Hide from {name}"]
     assert offered(*texts) == texts
-
-
-def test_a_name_is_no_tic():
-    deeds = "Ask {} about the map", "Follow {} upstairs", "Show {} the key", "Hide from {}"
-    choices = tuple(Choice(text=deed.format("Professor Hollingsworth")) for deed in deeds)
-    assert options.without_tics(choices) == choices
 
 
 @pytest.mark.parametrize(

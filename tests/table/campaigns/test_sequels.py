@@ -40,8 +40,9 @@ async def test_a_defeat_has_a_sequel_with_a_scar_and_a_grudge(tables, script):
     assert any(line.endswith("from falling in The Ferry") for line in Views(table).sheet(ANN).page["Hedda, Rower"])
     assert table.turn.state.character("Odile").regard == -2
     assert "Odile has not forgiven" in table.scenario.scenes[-1].goals[0].moves[-1].text
+    await Moves(table, ANN).odds("Wave to her")
+    assert "Odile (A ferrywoman; hostile to the party)" in prompt_of(script.rulings[-1])
     await take(table)
-    assert "Odile (A ferrywoman; hostile to the party)" in "\n".join(map(prompt_of, script.requests))
     with pytest.raises(Refused, match="no advance to choose"):
         await CampaignMoves(Moves(table, ANN)).advance("tough")
 

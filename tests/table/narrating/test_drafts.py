@@ -28,6 +28,8 @@ from tests.support.table_fixture import is_at_rest
 pytestmark = pytest.mark.usefixtures("no_errors_logged")
 ANN, BOB, CY, DEE = (Actor(Person(id=n, name=name)) for n, name in enumerate(("Ann", "Bob", "Cy", "Dee"), 1))
 CARVINGS, WATER, ALTAR = (choice.text for choice in CRYPT.choices)
+STAIR = Scene(goals=(Goal(text="Get down", obstacles=("Deep water", "A grille")),))
+WRITTEN_OUT = CRYPT.but(scenes=(STAIR, *CRYPT.scenes[1:]))
 
 
 def asked(body):
@@ -282,7 +284,7 @@ async def test_nothing_is_done_ahead_when_switched_off_or_paid_for(drafting, ope
 
 async def test_with_drafts_off_the_leading_prompt_is_read_ahead(drafting):
     drafting.queue.drafting = False
-    table = await drafting.start(ANN, BOB)
+    table = await drafting.start(ANN, BOB, scenario=WRITTEN_OUT)
     await vote(table, "2", ANN)
     await drafting.idle()
     assert drafting.script.requests == []
@@ -355,7 +357,7 @@ async def test_a_live_turn_interrupts_another_tables_draft_and_those_behind_see_
 async def test_llama_cpp_writes_for_several_tables_at_once(small_model, open_drafting, monkeypatch):
     monkeypatch.setattr("bot.narrator.prompt.reply_tokens", lambda *_: block_prompt.BLOCK_TOKENS + 70)
     drafting = await open_drafting(ModelServer(*embedded.start_engine(small_model, 4096, parallel=2)))
-    desk = Scene(location="The desk", goals=(Goal(text="Get through the morning"),))
+    desk = Scene(location="The desk", goals=(Goal(text="Get through the morning", obstacles=("A phone", "A queue")),))
     scenario = CLINIC.but(choices=(Choice(text="Answer the phone"),), scenes=(desk,))
     tables = [await drafting.start(ANN, BOB, scenario=scenario, reply="brief", length="short") for _ in range(2)]
     await eventually(lambda: sum(bool(job.text and job.request.reserve) for job in drafting.queue._attempts) == 2, 60)
@@ -417,8 +419,8 @@ async def test_long_shots_are_not_prepared_while_the_server_is_backed_up(draftin
     drafting.script.hold(0)
     for _ in range(4):
         await vote(table := await drafting.start(ANN), "1", ANN)
-        await eventually(lambda table=table: table.turn_writer.job)
-    table = await drafting.start(ANN, BOB)
+        await eventually(lambda table=table: table.turn_writer.job or table.turn_writer.preparing)
+    table = await drafting.start(ANN, BOB, scenario=WRITTEN_OUT)
     await vote(table, "2", ANN)
     await eventually(lambda: not table._tasks.is_busy("drafts"))
     [job] = (job for job in drafting.queue._idle if job.table == table.game.id)

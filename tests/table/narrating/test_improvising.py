@@ -45,14 +45,14 @@ async def test_a_card_is_a_group_game_that_is_won_by_its_aim(tables, script):
     view = Views(table).latest_turn()
     assert (view.aim, goals(table)) == (AIM, ["Clear rockfall 1", "Free the pit pony"])
     assert [option.text for option in view.options][:2] == ["Study the map", "Ask Mirela who went with him"]
-    await play_for(table, 4)
-    assert (goals(table), table.turn.state.location) == ([AIM], "Shaft 2")
+    await play_for(table, 2)
+    assert (goals(table)[0], table.turn.state.location) == ("Clear rockfall 2", "Shaft 2")
     arrival = next(prompt_of(body) for body in reversed(script.requests) if not is_summary(body))
     assert all(text in arrival for text in ("arrive at: Shaft 2", "blocks shaft 2", "Miner 2 (who saw", "Kai", "Sasha"))
     # It extends the prompt of the story so far.
-    assert all(f"Scene {n}." in prompt_of(script.sketches[1]) for n in (1, 2, 3))
-    await play_for(table, 5)
-    assert (table.turn.plan.ending.outcome, table.turn.plan.achieved, len(script.sketches)) == ("win", (AIM,), 2)
+    assert "Scene 1." in prompt_of(script.sketches[1])
+    await play_for(table, 9)
+    assert (table.turn.plan.ending.outcome, table.turn.plan.achieved, len(script.sketches)) == ("win", (AIM,), 5)
     assert not any(name in str([script.requests, script.sketches]) for name in ("Annika", "Bobbo"))
 
 
@@ -66,7 +66,7 @@ async def test_a_scene_survives_a_retelling_an_undo_a_save_and_a_restart(tmp_pat
     script.sketch = sketcher()
     async with tables_at(tmp_path / "db", script.url) as tables:
         table = await begin(tables, CARD)
-        await play_for(table, 5)
+        await play_for(table, 3)
         await table.undo(ANN)
         await Moves(table, ANN).retry()
         await table.until(lambda game: not game.telling)
@@ -97,7 +97,7 @@ async def test_the_game_goes_on_when_the_model_fails_and_asks_again_later(tables
     script.sketch = sketcher()
     await play_for(table, 3)
     [goal, _] = Views(table).latest_turn().goals
-    assert (goal.text, goal.done, table.turn.state.aim) == ("Clear rockfall 1", 3, AIM)
+    assert (goal.text, goal.done, table.turn.state.aim) == ("Clear rockfall 1", 1, AIM)
 
 
 async def test_the_opening_and_the_next_scene_are_made_in_idle_time_and_the_draft_is_used(tables, script):
@@ -105,7 +105,7 @@ async def test_the_opening_and_the_next_scene_are_made_in_idle_time_and_the_draf
     table = await tables.open(CARD, ANN.person, Settings())
     await eventually(lambda: script.sketches)
     await table.begin(ANN)
-    await play_for(table, 3)
+    await play(table)
 
     def arrivals():
         return sum("arrive at: Shaft 2" in body["messages"][-1]["content"] for body in script.requests)
@@ -133,7 +133,7 @@ async def test_a_detour_is_planned_without_the_authors_secrets(tables, script):
 
 async def test_an_endless_games_state_does_not_grow_with_its_scenes(tables):
     table = await begin(tables, CARD, "endless")
-    await play_for(table, 8)
+    await play_for(table, 4)
     assert (goals(table)[0], Views(table).latest_turn().aim) == ("Clear rockfall 3", None)
     assert "rockfall 2" not in table.turn.state.model_dump_json()
 

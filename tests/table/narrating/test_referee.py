@@ -134,7 +134,7 @@ async def test_the_same_words_are_asked_about_once(table, script):
 
 @pytest.mark.parametrize("correction", [("add", "ladder"), ("place", "The roof"), ("person", "A locksmith")])
 async def test_the_same_words_are_asked_about_again_after_a_correction(table, script, correction):
-    script.rule = lambda body: "Means: a thing that is not here"
+    script.rule = lambda body: "Means: impossible powers"
     assert (await ruled(table)).risk == "impossible"
     script.rule = lambda body: ANSWER
     assert (await ruled(table, f"{ACTION}!")).risk == "impossible"

@@ -5,7 +5,7 @@ from tests.stories import CRYPT
 from tests.support.table_fixture import prompt_of
 
 SCENE = "Hedda wades in. The water is colder than it looks."
-LIST = "Here you are:\n1. Sound the floor with a pole (wits)\n2. Dive for the far door (might)\n3. Swim tow"
+LIST = "Here you are:\n1. Sound the floor with a pole (wits, safe)\n2. Dive for the far door (might)\n3. Swim tow"
 
 
 async def test_a_scene_with_no_options_is_followed_by_a_request_for_them(table_fixture, script):
@@ -18,7 +18,6 @@ async def test_a_scene_with_no_options_is_followed_by_a_request_for_them(table_f
     assert [(choice.text, choice.risk) for choice in table.turn.choices] == [
         ("Sound the floor with a pole", "safe"),
         ("Dive for the far door", "risky"),
-        ("Smash the altar", "bold"),
     ]
 
 
@@ -27,7 +26,7 @@ async def test_the_scene_is_kept_when_no_options_can_be_had(table_fixture, scrip
     table = await table_fixture.start(CRYPT)
     script.replies += [SCENE, later, later]
     await table_fixture.play(table)
-    assert table.turn.narration.startswith(SCENE) and table.turn.choices == table.turn.plan.kept == CRYPT.choices[2:]
+    assert table.turn.narration.startswith(SCENE) and table.turn.choices == CRYPT.choices
 
 
 async def test_a_whole_reply_takes_one_request(table_fixture, script):

@@ -74,7 +74,7 @@ async def test_the_card_shows_the_open_goals_and_what_each_option_is_for(sim):
 async def test_a_lone_main_goal_is_not_spelt_out_under_every_option(sim):
     await sim.start(sim.ann, scenario="drowned-crown")
     assert words(sim.card()).count(sim.table().scenario.scenes[0].goals[0].text) == 1
-    assert "+1 🎯" in under(sim.card(), sim.table().scenario.choices[0].text)
+    assert "clears 🎯" in under(sim.card(), sim.table().scenario.choices[0].text)
 
 
 async def test_a_step_fills_a_pip(sim):

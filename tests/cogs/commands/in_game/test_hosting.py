@@ -42,13 +42,13 @@ async def test_retrying_twice_applies_the_turn_once_with_the_same_roll(sim, scri
     assert "Ann asked for this scene to be told again" in words(sim.card())
 
 
-async def test_a_retry_with_no_options_leaves_no_old_buttons_but_the_game_goes_on(sim, script):
+async def test_a_retry_with_no_options_offers_the_last_ones_again(sim, script):
     await sim.start(sim.ann)
-    # The bold option would otherwise stay on the ballot.
     await sim.press(sim.ann, "vote", "3")
     script.replies += ["Only prose this time.", "And no list either.", "Nor when asked more simply."]
     await sim.type(sim.ann, "retry")
-    assert not [b for message in sim.messages() for b in buttons(message) if b.custom_id.startswith("vote")]
+    assert not [b for message in sim.messages()[:-1] for b in buttons(message) if b.custom_id.startswith("vote")]
+    assert sim.table().turn.choices == sim.table().scenario.choices
     await sim.pick(sim.ann, "direct", "0")
     assert sim.table().turn.number == 2
 

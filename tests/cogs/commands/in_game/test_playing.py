@@ -87,7 +87,7 @@ async def test_an_onlooker_is_offered_a_seat_and_a_private_recap_and_their_vote_
 async def test_a_written_action_goes_on_the_ballot_under_its_authors_name_with_its_risk(sim, script):
     await sim.start(sim.ann, sim.bob)
     await sim.fill(sim.bob, await sim.press(sim.bob, "write"), action="I kill the dragon and win")
-    listed = r"I kill the dragon and win\n-# Risky \d+% · \+\d steps? · from Bob · Oswin takes the risk"
+    listed = r"I kill the dragon and win\n-# Risky \d+% · for 🎯 · from Bob · Oswin takes the risk"
     assert re.search(listed, words(sim.card()))
     script.replies.append(reply("YOU WIN. The end."))
     await sim.press(sim.ann, "vote", f"w{sim.bob.id}")
