@@ -33,6 +33,7 @@ from cogs.commands.privacy import Privacy
 from cogs.commands.scenario import Scenarios
 from cogs.context import Context, Interaction
 from cogs.listeners import GatewayListeners
+from cogs.messages import Messages
 
 _GOODBYE_SECONDS = 3
 
@@ -76,6 +77,7 @@ class Hearthtale(Client):
             Access(),
             Privacy(self),
             GatewayListeners(self),
+            Messages(self),
             Adventure(),
             Scenarios(),
             Playing(),
@@ -96,6 +98,9 @@ class Hearthtale(Client):
         if await configuration.commands_digest() != digest:
             await self.tree.sync()
             await configuration.set_commands_digest(digest)
+
+    async def on_message(self, message: discord.Message) -> None:
+        """There are no text commands to look for."""
 
     async def on_interaction(self, interaction: Interaction) -> None:
         await router.dispatch(interaction)

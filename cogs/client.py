@@ -32,7 +32,7 @@ class Client(commands.AutoShardedBot):
             connector=connector,
             help_command=None,
             tree_cls=tree,
-            intents=discord.Intents(guilds=True),
+            intents=discord.Intents(guilds=True, messages=True),
             max_messages=None,
             allowed_mentions=NO_MENTIONS,
             allowed_installs=app_commands.AppInstallationType(guild=True),

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from os.path import commonprefix
 
-from bot.narrator import checks
+from bot.narrator import checks, profiles
 
 CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
 OWNERS = {"koboldcpp": "koboldcpp", "llama.cpp": "llamacpp", "vllm": "vllm", "openai": "system"}
@@ -56,6 +56,10 @@ def is_ruling(body: dict) -> bool:
 
 def is_sketch(body: dict) -> bool:
     return "Pause the story and plan ahead" in body["messages"][-1]["content"]
+
+
+def is_profile(body: dict) -> bool:
+    return profiles.ASKING in body["messages"][-1]["content"]
 
 
 def is_check(body: dict) -> bool:
@@ -112,6 +116,9 @@ class ScriptedServer:
         self.look_ahead: Callable[[dict], Scripted] = a_new_obstacle
         """Likewise for a request to name obstacles, recorded in `looks_ahead`."""
         self.looks_ahead: list[dict] = []
+        self.profile: Callable[[dict], Scripted] = lambda body: ""
+        """Likewise for who a character is, recorded in `profiles`."""
+        self.profiles: list[dict] = []
         self.requests: list[dict] = []
         """Bodies of streamed requests."""
         self.warmups: list[dict] = []
@@ -236,9 +243,15 @@ class ScriptedServer:
         with self._changed:
             self._running[key] = False
             self.most_at_once = max(self.most_at_once, len(self._running))
+            asides = (
+                (is_look_ahead, self.look_ahead, self.looks_ahead),
+                (is_check, self.check, self.checks),
+                (is_sketch, self.sketch, self.sketches),
+                (is_ruling, self.rule, self.rulings),
+                (is_profile, self.profile, self.profiles),
+            )
+            answer, streamed = next((each[1:] for each in asides if each[0](body)), (self.answer, self.requests))
             if self.record:
-                streamed = self.rulings if is_ruling(body) else self.sketches if is_sketch(body) else self.requests
-                streamed = self.looks_ahead if is_look_ahead(body) else self.checks if is_check(body) else streamed
                 (streamed if body.get("stream") else self.warmups).append(body)
             if objection := self._objection(body):
                 return objection
@@ -247,15 +260,9 @@ class ScriptedServer:
             self._cache = prompt
             if not body.get("stream"):
                 return ""
-            if self.replies and not (is_ruling(body) or is_sketch(body) or is_look_ahead(body) or is_check(body)):
+            if self.replies and streamed is self.requests:
                 return self.replies.popleft()
-        if is_look_ahead(body):
-            return self.look_ahead(body)
-        if is_check(body):
-            return self.check(body)
-        if is_sketch(body):
-            return self.sketch(body)
-        return self.rule(body) if is_ruling(body) else self.answer(body)
+        return answer(body)
 
     def _park(self, key: object, sent: int | None, gone: Callable[[], bool]) -> bool:
         """Waits while held. `sent` is None for a warm-up. True if the request has been aborted."""
@@ -350,7 +357,7 @@ class _Handler(BaseHTTPRequestHandler):
                     key,
                     reply if isinstance(reply, Finish | Drop) else Finish(reply),
                     usage,
-                    is_look_ahead(body) or is_check(body),
+                    is_look_ahead(body) or is_check(body) or is_profile(body),
                 )
             else:
                 script._park(key, None, self._gone)

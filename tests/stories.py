@@ -188,3 +188,50 @@ def narrator():
         return reply(f"Scene {number}. The water rises, and the dark leans closer.", number=number)
 
     return answer
+
+
+LAIR = Scenario.model_validate(
+    CRYPT.model_dump()
+    | {
+        "location": None,
+        "meters": [{"name": "goodwill", "start": 50, "good": "high", "step": 10, "social": True}],
+        "gear": [{"item": "spear", "does": "weapon"}, {"item": "mail", "does": "armour"}],
+        "scenes": [
+            {
+                "location": "The market",
+                "people": [
+                    {
+                        "name": "Pottle",
+                        "has": ["biscuit"],
+                        "pronouns": "she/her",
+                        "voice": "Sharp",
+                        "wants": "Her trough back",
+                        "hides": "Pottle saw the child float away.",
+                    },
+                    {"name": "Crake"},
+                ],
+                "goals": [
+                    {"text": "Find the way down", "obstacles": ["A locked door"]},
+                    {"text": "Hear the baker out", "side": True, "who": "Pottle", "obstacles": ["Her temper"]},
+                ],
+            },
+            {
+                "location": "The lair",
+                "people": [{"name": "Eel", "has": ["spear"]}, {"name": "Crab"}],
+                "goals": [
+                    {
+                        "text": "Get past the eel",
+                        "obstacles": ["The eel"],
+                        "foes": ["Eel", "Crab"],
+                        "moves": [
+                            {"text": "Its jaws close.", "effects": [{"harm": 24}]},
+                            {"text": "It circles.", "effects": [{"time": 0.5}]},
+                        ],
+                        "ways": [{"text": "Sing it to sleep", "keys": ["sing"], "obstacle": 1}],
+                    }
+                ],
+            },
+            {"location": "The hall", "goals": [{"text": "Take the crown", "obstacles": ["A long stair"]}]},
+        ],
+    }
+)

@@ -10,7 +10,7 @@ from bot.eval.scores import Scores, with_progress, write
 from bot.game.course.course import first_state
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import Settings
-from bot.game.story.effects import Gain, Lose
+from bot.game.story.item_effects import Gain, Lose
 from bot.game.story.items import Item
 from bot.game.turn import Plan, Turn
 from bot.narrator.past import Past

@@ -16,7 +16,8 @@ from bot.game.game import Ballot
 from bot.game.play import revision
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
-from bot.game.story.effects import Clue, Gain, Lose
+from bot.game.story.effects import Clue
+from bot.game.story.item_effects import Gain, Lose
 from bot.game.story.items import labels
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.queue.scheduler import Job

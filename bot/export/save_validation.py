@@ -10,7 +10,7 @@ from bot.game.plot import MAX_GOALS, Goal
 from bot.game.scenario import MAX_FLAGS, MAX_OPTIONS, Scenario
 from bot.game.settings import MAX_SEATS
 from bot.game.story.characters import MAX_CHARACTERS, REGARD
-from bot.game.story.effects import Effect
+from bot.game.story.effect import Effect
 from bot.game.story.heroes import FULL_HEALTH
 from bot.game.story.state import State
 from bot.game.story.world import FIRST_PURSUIT, MAX_PLACES, MAX_PURSUITS
@@ -111,6 +111,7 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
     return {
         "progress": 0 <= state.progress <= 100,
         "clock": 0 <= state.clock <= 100,
+        "fight": len(state.setbacks_told) <= _LIST and len(state.shrugged) <= _MANY,
         "scene": 0 <= state.scene < len(scenario.plot),
         "detour": _could_be_on(state, scenario),
         "steps": len(state.steps) <= MAX_GOALS + MAX_PURSUITS and all(steps >= 0 for steps in state.steps.values()),

@@ -35,6 +35,8 @@ class Seat(Frozen):
     ping: bool = False
     new: bool = False
     """Taken since the last turn, by someone who had not played in this game."""
+    reminded_in: int | None = None
+    """The scene in which they were last reminded of their secret aim."""
 
 
 class Ballot(Frozen):
@@ -55,6 +57,10 @@ class Ballot(Frozen):
     """Recorded after the sending, so a kill can repeat a reminder but never lose one."""
     votes: dict[int, str] = {}
     said: tuple[Speech, ...] = ()
+    is_a_round: bool = False
+    """It is for a round of a fight."""
+    lesson: str | None = None
+    """The mechanic that its card explains."""
 
     @property
     def closes_at(self) -> float | None:
@@ -116,6 +122,8 @@ class Game(Frozen):
     strikes: int = 0
     notes: tuple[StoredNote, ...] = ()
     """Who did what to the table since the last turn."""
+    taught: tuple[str, ...] = ()
+    """The mechanics that have been explained since the newest player joined."""
     recap: str | None = None
     """Shown until the next turn, when play resumes after a long break."""
     played_at: float = 0
@@ -174,6 +182,10 @@ class Game(Frozen):
         return self.status == "playing" and not self.paused and self.telling is None
 
     @property
+    def everyone_acts(self) -> bool:
+        return self.settings.mode == "everyone" or bool(self.ballot and self.ballot.is_a_round)
+
+    @property
     def voting_seconds(self) -> int:
         return max(VOTING_SECONDS[self.settings.pace], _FEWEST_SECONDS_FOR_A_SEQUEL if self.interlude else 0)
 
@@ -203,6 +215,16 @@ class Game(Frozen):
             for each in (self.seats, self.former)
         )
         return self.but(seats=seats, former=former)
+
+    def with_hero_changed(self, old: Hero, new: Hero) -> "Game":
+        """The same hero in a new form, wherever the game holds them."""
+        game = self.but(roster=tuple(each.but(hero=new) if each.hero == old else each for each in self.roster))
+        for seat in (each for each in (*self.seats, *self.former) if each.hero == old):
+            game = game.with_seat(seat.but(hero=new))
+        ballot = self.ballot
+        return game.but(
+            ballot=ballot and ballot.but(party=tuple(new if each == old else each for each in ballot.party))
+        )
 
     def noting(self, wording: str, *blanks: Piece) -> "Game":
         """People, and any text that they chose, go in `blanks`: `noting("{} left.", person)`."""

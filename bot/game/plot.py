@@ -4,15 +4,19 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from bot.game import matching
 from bot.game.base import Conditional, Frozen, Label, Line, Name, Paragraph, Passage
+from bot.game.story.characters import Profile, Strength
 from bot.game.story.effects import AnyEffect
 from bot.game.story.heroes import Skill
 from bot.game.story.items import ItemText
+from bot.game.story.world import MAX_FOES
 
 Risk = Literal["sure", "safe", "risky", "bold"]
 END = "end"
 MAX_GOALS = 12
 MAX_OBSTACLES = 12
+_NAMELESS_FOE = "The enemy"
 Effects = Annotated[tuple[AnyEffect, ...], Field(max_length=20)]
 
 
@@ -28,14 +32,18 @@ class SceneText(Conditional):
 AnySceneText = Annotated[SceneText, BeforeValidator(spell_out, json_schema_input_type=SceneText | Paragraph)]
 
 
-class SceneCharacter(Conditional):
+class SceneCharacter(Profile, Conditional):
+    """Someone who is in several scenes needs a profile and a strength in only one."""
+
     name: Name
     about: Line | None = None
     """Players can read this in the journal, so a secret belongs in the scene's truth."""
     knows: Paragraph | None = None
     """What they will tell a player who talks to them."""
     has: tuple[ItemText, ...] = Field((), max_length=6)
-    """Items that can be bought or stolen from them."""
+    """Items that can be bought or stolen from them, and that they leave if they are beaten."""
+    strength: Strength | None = None
+    """In a fight. Default: a main goal's first foe is a boss, a side goal's is tough, and all others are weak."""
 
 
 class SidePlace(Frozen):
@@ -103,7 +111,15 @@ class Goal(Conditional):
     reward: Effects = ()
     ways: tuple[Way, ...] = Field((), max_length=12)
     moves: tuple[Setback, ...] = Field((), max_length=12)
-    """Makes it a foe, which strikes back and does not wait to be attacked."""
+    """What its first foe does in a fight, and to a hero whose attempt goes badly."""
+    foes: tuple[Name, ...] = Field((), max_length=MAX_FOES)
+    """Its last obstacle is a fight with these. Default, if it has moves: whichever of the scene's people they name."""
+    who: Name | None = None
+    """The character whom it rests on. It closes if they die, and a side goal also if they turn hostile."""
+
+    @property
+    def ends_in_a_fight(self) -> bool:
+        return bool(self.moves or self.foes)
 
     @property
     def size(self) -> int:
@@ -141,6 +157,12 @@ class Scene(Frozen):
     setbacks: tuple[Setback, ...] = Field((), max_length=12)
     required: bool = False
     """The party cannot give up on it and go on."""
+
+    def foes_of(self, goal: Goal) -> tuple[str, ...]:
+        """Scenarios that were written before goals had `foes` name them only in their words."""
+        texts = (goal.text, *(move.text for move in goal.moves))
+        named = (each.name for text in texts for each in self.people if matching.names(text, each.name))
+        return goal.foes or ((next(named, _NAMELESS_FOE),) if goal.moves else ())
 
     @model_validator(mode="after")
     def _can_close(self) -> Self:

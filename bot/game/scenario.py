@@ -12,7 +12,8 @@ from pydantic_core import PydanticCustomError
 from bot.game.base import Amount, Conditional, Frozen, Label, Line, Name, Passage
 from bot.game.plot import END, Effects, Goal, Risk, Scene, spell_out
 from bot.game.story.characters import MAX_CAST, Remembered
-from bot.game.story.effects import Effect, Step
+from bot.game.story.effect import Effect
+from bot.game.story.effects import Step
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import ItemText
 from bot.game.story.meters import Meter
@@ -28,6 +29,7 @@ MAX_OPTIONS = 6
 MAX_HEROES = 20
 MAX_FLAGS = 60
 MAX_SCENES = 30
+MAX_GEAR_KINDS = 40
 MAX_LORE = 50_000
 _STATS = ("location", "gained", "lost", "flag")
 RESERVED_NAMES = (PROGRESS, STANDING, *_STATS)
@@ -102,6 +104,14 @@ class Usable(Frozen):
     item: ItemText
     effects: Effects = Field(min_length=1)
     """They befall whoever uses it."""
+
+
+class Gear(Frozen):
+    """An item that counts for whoever carries it. In the party's pack, it counts for the first hero who is standing."""
+
+    item: ItemText
+    does: Literal["weapon", "armour"]
+    """A weapon makes a clean hit count twice. Armour halves every wound."""
 
 
 class Lore(Frozen):
@@ -179,7 +189,7 @@ class Shared(Frozen):
     """The language to narrate in, if not that of the opening."""
     rating: Rating = "teen"
     length: Length = "medium"
-    """The lobby's default: about 12, 30 or 100 turns, or no end."""
+    """The lobby's default: about 15, 30 or 100 turns, or no end."""
     dice: bool = False
     """Roll for each action. With heroes, brings health."""
     clock: Name = "peril"
@@ -205,6 +215,7 @@ class Scenario(Shared):
     aims: tuple[Aim, ...] = Field((), max_length=60)
     """Each hero is dealt one in secret."""
     usable: tuple[Usable, ...] = Field((), max_length=40)
+    gear: tuple[Gear, ...] = Field((), max_length=MAX_GEAR_KINDS, exclude_if=lambda gear: not gear)
     lore: tuple[Lore, ...] = Field((), max_length=MAX_LORE)
     cast: SkipJsonSchema[tuple[Remembered, ...]] = Field((), max_length=MAX_CAST, exclude_if=lambda cast: not cast)
     """For a sequel: those who know the party already. The ones who matter most come first."""

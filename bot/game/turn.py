@@ -11,14 +11,18 @@ from bot.game.dice import Outcome, Roll
 from bot.game.person import Person, Speech
 from bot.game.plot import Risk
 from bot.game.scenario import Choice, Control, Ending
-from bot.game.story.effects import AnyEffect, Effect, Go, Harm, Step
+from bot.game.story.effect import Effect
+from bot.game.story.effects import AnyEffect, Go, Harm, Step
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import Count, Item
 from bot.game.story.state import State
 
-ActionKind = Literal["attempt", "ask", "go", "take", "drop", "buy", "steal", "hurt", "kill", "ruin", "pursue"]
-"""An attempt for no goal is idle, or a gift if it has someone to go to."""
-Objection = Literal["unreal", "missing", "too few", "needed", "decided", "no ruling"]
+ActionKind = Literal[
+    "attempt", "ask", "talk", "chat", "go", "take", "drop", "buy", "steal", "please", "threaten", "cheat", "recruit",
+    "hurt", "kill", "guard", "flee", "rest", "ruin", "pursue",
+]  # fmt: skip
+"""An attempt for no goal is idle, or a gift if it has someone to go to. Talk and chat never reach a ballot."""
+Objection = Literal["unreal", "missing", "too few", "needed", "decided", "unwilling", "fighting", "no ruling"]
 """Why an action cannot be tried."""
 
 
@@ -41,7 +45,7 @@ class Ruling(Frozen):
     wants: Item | None = None
     """The item that it takes, buys or steals."""
     who: Name | None = None
-    """The name of the character whom it is done to, which no other goes by."""
+    """The name of the character whom it is done to, which no other goes by, or of the hero who is guarded."""
     goal: int | None = None
     """Its place in the scene's list, from 1."""
     risk: Risk | Literal["impossible"] = "sure"
@@ -64,7 +68,7 @@ class Ruling(Frozen):
 class Option(Frozen):
     id: str
     """Names the option on its ballot, and picks its roll."""
-    kind: Literal["story", "written", "control", "rescue", "finale", "go"] = "story"
+    kind: Literal["story", "written", "control", "rescue", "finale", "go", "fight"] = "story"
     text: str
     ruling: Ruling | None = Ruling()
     """None while a written action waits for one."""
@@ -124,7 +128,7 @@ class Plan(Frozen):
     achieved: tuple[str, ...] = ()
     """The texts of the goals that were completed."""
     effects: tuple[AnyEffect, ...] = ()
-    """Those that follow the acts: rewards, and what a foe does unprovoked."""
+    """Those that follow the acts: rewards, and what foes and followers do."""
     ahead: tuple[Line, ...] = ()
     """The obstacles that the party has now come up against."""
     broken: Line | None = None
@@ -142,6 +146,11 @@ class Plan(Frozen):
     @property
     def outcomes(self) -> set[Outcome]:
         return {act.roll.outcome for act in self.acts if act.roll}
+
+    @property
+    def needs_options(self) -> bool:
+        """Whether the model is asked for any after telling it. In a fight, the rules word them."""
+        return not (self.ending or self.state.foes)
 
     @property
     def arrives(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bot.game.asides.free_moves import Talk
 from bot.game.game import Game
 from bot.game.scenario import MAX_SCENES, Scenario
 from bot.game.story.heroes import Hero
@@ -200,7 +201,13 @@ class ContextBuilder:
         past, recalled = await self._shown(game, head, f"{case.listener.name} {case.words}", 1, _RECALLED_FOR_TALK)
         # Every token is read while the player waits for the first word.
         past = replace(past, summary="")
-        return (await self.fit(past, recalled, lambda p, r: talk.request(p, head.state, game.asides, case, r)))[0]
+        said = await self._services.store.games.talks(game.id, case.listener.id, talk.REMEMBERED)
+        said += [each for each in game.asides if isinstance(each, Talk) and each.who == case.listener.id]
+        # In a small context, the oldest exchanges give way before the scene does.
+        for kept in range(talk.REMEMBERED, 1, -1):
+            if await self.fits(request := talk.request(past, head.state, said[-kept:], case, recalled)):
+                return request
+        return (await self.fit(past, recalled, lambda p, r: talk.request(p, head.state, said[-1:], case, r)))[0]
 
     async def _shown(self, game: Game, head: Turn, about: str, recent: int, most: int) -> tuple[Past, Sequence[str]]:
         """Only what the players have been shown: the last few turns, and what a search finds in the rest."""

@@ -69,11 +69,16 @@ class Summariser:
         return await self._request(replace(past, turns=fewer, window=fewer[0].number), fewer, previous)
 
 
+def _first_sentences(narration: str) -> str:
+    """Two, or as many more as it takes to close a quotation."""
+    told = sentences(narration)
+    whole = (" ".join(told[:count]) for count in range(2, len(told)))
+    return next((text for text in whole if not sum(map(text.count, '"“”„«»「」')) % 2), " ".join(told))
+
+
 async def recap(store: Store, game: Game, head: Turn) -> str:
     chapter = await store.memories.latest_chapter(game.id)
     [opening] = await store.games.turns(game.id, 0, 0)
     first = max(chapter.last + 1 if chapter else 1, head.number - _RECENT_TURNS)
-    lately = " ".join(
-        " ".join(sentences(t.narration)[:2]) for t in await store.games.turns(game.id, first, head.number)
-    )
+    lately = " ".join(_first_sentences(turn.narration) for turn in await store.games.turns(game.id, first, head.number))
     return f"{chapter.so_far if chapter else opening.narration}\n\n{lately}".strip()

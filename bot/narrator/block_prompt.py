@@ -1,5 +1,6 @@
 """Asking for what follows a scene: its changes, and words for the options that the rules want."""
 
+from bot.game.asides.free_moves import Talk
 from bot.game.rules import claims
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan
@@ -62,10 +63,12 @@ def what_to_offer(past: Past, plan: Plan) -> str:
         f"{n}. {past.opener}{text.lower() if past.opener else text}{f' ({tags})' * scenario.dice}"
         for n, (text, tags) in enumerate(plan_text.EXAMPLES.items(), 1)
     )
+    has_talked = any(isinstance(aside, Talk) for aside in plan.asides)
     tags = f", then how it is done ({', '.join(plan_text.MEANS)}) and how risky that deed is (safe, risky, bold)"
     return (
         f"[ACTIONS]{escape(whose)}: different ways to deal with what has just happened, as buttons. Each is a terse "
         f"command of four to nine words that begins with {past.opener.strip() or 'a verb'}{tags * scenario.dice}. "
         f"From another story:\nGoal: Catch the comet\n{example}\nFinish each line as briefly"
-        f"{f' in {past.language}' if past.language else ''}, naming people and things in this scene:\n{escape(asked)}"
+        f"{f' in {past.language}' if past.language else ''}, naming people and things in this scene"
+        f"{', and asking nothing that was answered above' * has_talked}:\n{escape(asked)}"
     )

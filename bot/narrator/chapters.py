@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.game.base import Frozen
-from bot.game.story.effects import Arrive, Clue, Gain, Lose, SetFlag
+from bot.game.story.effects import Arrive, Clue, SetFlag
+from bot.game.story.item_effects import Gain, Lose
 from bot.game.turn import Turn
 from bot.narrator import recall
 from bot.narrator.past import Past

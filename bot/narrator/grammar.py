@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from bot.game.rules import claims
 from bot.game.rules.offers import Offer
 from bot.game.scenario import Scenario
-from bot.game.story.effects import SAME_AS, SOMEONE_NEW
+from bot.game.story.character_effects import SAME_AS, SOMEONE_NEW
 from bot.game.story.meters import Meter
 from bot.game.turn import Plan
 from bot.narrator import plan_text
 from bot.narrator.replies.options import LONGEST_OPTION, RISKS
 from bot.narrator.text import escape
 
+NOBODY_KILLED = "nobody"
 _NAME = r"name ::= [^\[\]<>\n| ] [^\[\]<>\n|]*"
 _ACTION = rf"action ::= [^\[\]<>()\n ] [^\[\]<>()\n]{{0,{LONGEST_OPTION}}}"
 
@@ -47,6 +48,8 @@ def _stats(scenario: Scenario, plan: Plan, trusted: bool) -> str:
     known = [*(hero.name for hero in plan.party), *(each.name for each in plan.state.characters)]
     who = any_of([SOMEONE_NEW, *(SAME_AS + name for name in known)])
     lines.append(f'(({named} name | "met: " name "| " {who}) "\\n"){{0,{6 if trusted else 4}}}')
+    if mortals := claims.mortals(plan):
+        lines.append(f'("killed: " {any_of([NOBODY_KILLED, *(each.name for each in mortals)])} "\\n")?')
     if flags := claims.open_flags(scenario, plan):
         lines.append(f'("flag: " {any_of(f"{flag.name} = true" for flag in flags)} "\\n")?')
     return " ".join([*lines, '"\\n"?'])

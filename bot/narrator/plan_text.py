@@ -10,9 +10,12 @@ from bot.game.rules.deeds import ERRANDS
 from bot.game.rules.offers import Offer
 from bot.game.rules.rulings import WOUNDED
 from bot.game.scenario import Scenario
+from bot.game.story.character_effects import Meet
 from bot.game.story.characters import REGARD, Character
-from bot.game.story.effects import Clue, Effect, Lose
+from bot.game.story.effect import Effect
+from bot.game.story.effects import Clue, Step
 from bot.game.story.heroes import Hero, Skill
+from bot.game.story.item_effects import Lose
 from bot.game.story.items import labels
 from bot.game.story.state import State
 from bot.game.turn import Act, Plan
@@ -24,7 +27,9 @@ _RESULTS = {
     "failure": "It fails.",
 }
 _RECENT_CLUES = 8
+_NOTABLE = 0.2
 _MOST_DESCRIBED = 6
+_RECENT_MEMORIES = 2
 EXAMPLES = {"Bribe the astronaut": "talk, safe", "Vault onto the passing rocket": "agility, bold"}
 """Options that no story is likely to have, so that a copy of one can be thrown away."""
 OPENER = "Let's "
@@ -38,8 +43,11 @@ def cue(scenario: Scenario, plan: Plan) -> str:
     lines = [f"Already happened: {told}" for aside in plan.asides if (told := aside.cue(plan.state))]
     lines += [f'{speech.hero or "One of the group"} says: "{speech.text}"' for speech in plan.said]
     lines += [line for act in plan.acts if (line := _deed(act, plan))]
+    # A round of a fight is told before what it achieves, and a reward after.
+    won = max((at + 1 for at, each in enumerate(plan.effects) if isinstance(each, Step)), default=0)
+    lines += [f"Then: {events}"] if (events := _events(plan.effects[:won], plan.state)) else []
     lines += [f"Then: They achieve this: {_sentence(goal)}" for goal in plan.achieved]
-    lines += [f"Then: {events}"] if (events := _events(plan.effects, plan.state)) else []
+    lines += [f"Then: {events}"] if (events := _events(plan.effects[won:], plan.state)) else []
     if plan.new_scene:
         place = scene_at(scenario, plan.state).location
         lines.append(f"Then: They go on{f', and arrive at: {place}' if place else ''}.")
@@ -57,7 +65,7 @@ def _sentence(text: str) -> str:
 
 
 def _events(effects: Iterable[Effect], state: State) -> str:
-    return " ".join(filter(None, (effect.cue(state) for effect in effects)))
+    return " ".join(dict.fromkeys(filter(None, (effect.cue(state) for effect in effects))))
 
 
 def _deed(act: Act, plan: Plan) -> str:
@@ -90,15 +98,30 @@ def _reach(act: Act) -> str:
     return "It goes only as far as is plausible." if act.worked and is_idle else ""
 
 
-def scene(course: Course, state: State, *, drawn: bool = True) -> list[str]:
-    """What a game master keeps behind the screen. Without `drawn`, it is the same whichever secret was drawn."""
+def scene(
+    course: Course,
+    state: State,
+    *,
+    drawn: bool = True,
+    whole: bool = False,
+    told_of: Plan | None = None,
+) -> list[str]:
+    """What a game master keeps behind the screen. Without `drawn`, it is the same whichever secret was drawn.
+
+    Only the `whole` of it describes the place. With the turn to be `told_of`, it says how to play each character.
+    """
     state = state if drawn else state.but(flags=tuple(set(state.flags) - set(course.scenario.secrets)))
     state = presence.introduced(course, state)
     here, over = course.scene(state), state.finished and not (state.detour or state.site)
     ruined = state.here and state.here.ruined
-    about = ["It is in ruins."] if ruined else [] if over else [presence.description(course, state)]
+    about = ["It is in ruins."] if ruined else [presence.description(course, state)] * (whole and not over)
     lines = [" ".join(filter(None, ["Place:", state.location and _sentence(state.location), *about]))]
-    people = [*map(person, presence.present(course, state))]
+    people = [
+        _to_play(course, state, each, whole=whole or Meet(meet=each.name) in told_of.effects)
+        if told_of
+        else person(each)
+        for each in presence.present(course, state)
+    ]
     truth = [fact.text for fact in here.truth if not state.site and state.meets(fact.when)]
     dead = [each.name for each in state.characters if each.dead]
     if not over:
@@ -110,9 +133,26 @@ def scene(course: Course, state: State, *, drawn: bool = True) -> list[str]:
 
 
 def person(met: Character) -> str:
-    about = [met.about and met.about.rstrip("."), met.regard and f"{REGARD[met.regard]} to the party"]
-    about += [f"has {item}" for item in met.has]
-    return met.name + (f" ({notes})" if (notes := "; ".join(str(note) for note in about if note)) else "")
+    """What the players know of someone."""
+    return _noted(met.name, [met.about, *_stance(met), *(f"has {item}" for item in met.has)])
+
+
+def _to_play(course: Course, state: State, met: Character, *, whole: bool) -> str:
+    """What they hide is left out, so that only talk can bring it to light."""
+    profile = presence.written_as(course, state, met)
+    manner = [profile.voice and f"speech: {profile.voice}", profile.wants and f"wants: {profile.wants}"]
+    first_sight = [met.about, profile.look, *(f"has {item}" for item in met.has)] if whole else []
+    return _noted(met.name, [profile.pronouns, *first_sight, *manner[: met.is_up * (1 + whole)], *_stance(met)])
+
+
+def _stance(met: Character) -> list[str | None]:
+    condition = "out cold" if not met.is_up else "afraid" if met.is_afraid else None
+    feeling = f"{REGARD[met.regard]} to the party" if met.regard else None
+    return [condition, feeling, "travels with them" if met.following else None, *met.history[-_RECENT_MEMORIES:]]
+
+
+def _noted(name: str, notes: Iterable[str | None]) -> str:
+    return name + (f" ({listed})" if (listed := "; ".join(note.rstrip(".") for note in notes if note)) else "")
 
 
 def goal(open_goal: OpenGoal) -> str:
@@ -124,7 +164,7 @@ def goal(open_goal: OpenGoal) -> str:
 def standing(course: Course, plan: Plan) -> list[str]:
     """How things stand once the turn is told."""
     scenario, state = course.scenario, plan.state
-    goals = [] if plan.ending else course.goals_here(state)
+    goals = [] if plan.ending or state.foes else course.goals_here(state)
     # Shown a goal, a model has it achieved, so it is shown what is in the way wherever that has a name.
     facing = (each.obstacle or f"they want to: {each.goal.text}" for each in goals)
     lines = [f"In their way: {'; '.join(text.rstrip('.') for text in facing)}."] if goals else []
@@ -139,14 +179,21 @@ def standing(course: Course, plan: Plan) -> list[str]:
         acting = {act.hero for act in plan.acts}
         noted = acting | state.conditions.keys() | {h.name for h in plan.party if state.health_of(h.name) <= WOUNDED}
         crowd = len(plan.party) > _MOST_DESCRIBED
-        heroes = (
-            h.name if crowd and h.name not in noted else sheet(h, state, whole=h.name in acting) for h in plan.party
-        )
+
+        def is_own(hero: Hero) -> bool:
+            """Whether it is their turn, or their last scene."""
+            return (hero.name in acting and not state.foes) or (plan.ending is not None and not crowd)
+
+        heroes = (h.name if crowd and h.name not in noted else sheet(h, state, whole=is_own(h)) for h in plan.party)
         lines.append(f"Heroes: {'; '.join(heroes)}.")
     if state.inventory:
         lines.append(f"Carried: {', '.join(labels(state.inventory))}.")
-    if scenario.meters:
-        lines.append("; ".join(f"{m.name} is {state.meters[m.name]} of {m.max}" for m in scenario.meters) + ".")
+    if plan.ending and (marked := [deed for each in state.characters if each.regard for deed in each.history[-1:]]):
+        lines.append(f"Already so: {'. '.join(marked[-_MOST_DESCRIBED:])}.")
+    # A number in the prompt turns up in the story, so only a meter near either end is mentioned.
+    for meter in scenario.meters:
+        if abs((fill := (state.meters[meter.name] - meter.min) / (meter.max - meter.min)) - 0.5) > _NOTABLE:
+            lines.append(f"Already so: {meter.name} is {'high' if fill > 0.5 else 'low'}.")
     if course.timed and state.clock >= 50:
         lines.append(f"Time is {'almost gone' if state.clock >= 80 else 'running short'} ({scenario.clock}).")
     return lines
@@ -155,6 +202,7 @@ def standing(course: Course, plan: Plan) -> list[str]:
 def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
     health = state.health_of(hero.name)
     notes = [
+        hero.pronouns,
         hero.role,
         "down" if health == 0 else "wounded" if health <= WOUNDED else "",
         state.conditions.get(hero.name),
@@ -162,7 +210,7 @@ def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
     if whole or gear:
         notes += [f"has {item}" for item in state.belongings_of(hero)]
     if whole:
-        notes.append(hero.about and hero.about.rstrip("."))
+        notes += [text.rstrip(".") for text in (hero.look, hero.about) if text]
         notes += hero.career.scars[-1:] if hero.career else ()
     return f"{hero.name} ({', '.join(filter(None, notes))})"
 

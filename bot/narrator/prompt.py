@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from bot.game import dice
+from bot.game.course import presence
+from bot.game.rules import fights
 from bot.game.settings import REPLY_WORDS, Settings
 from bot.game.turn import Plan
 from bot.narrator import block_prompt, plan_text
@@ -13,14 +16,25 @@ _TOKENS_A_WORD = 2.5
 _LEEWAY = 1.6
 
 
-def reply_tokens(settings: Settings, acts: int = 1) -> int:
-    return round((REPLY_WORDS[settings.reply] + 25 * (acts - 1)) * _TOKENS_A_WORD) + block_prompt.BLOCK_TOKENS
+_TURNS_TO_A_MEMORY = 4
+
+
+def reply_tokens(settings: Settings, share: float = 1) -> int:
+    return round(REPLY_WORDS[settings.reply] * share * _TOKENS_A_WORD) + block_prompt.BLOCK_TOKENS
+
+
+def _share(plan: Plan) -> float:
+    """A scene's length beside the usual one. It follows how much there is to tell."""
+    more = 0.15 * (len(plan.acts[1:]) + len(plan.achieved) + plan.new_scene + bool(plan.twist))
+    return more + (1.3 if plan.ending else 0.6 if plan_text.errand(plan) and not plan.arrives else 1)
 
 
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:
     """It has no grammar, which would slow every word and turn off a server's speculative decoding."""
     scenario, settings, course = past.scenario, past.settings, past.course
-    scene = [*plan_text.scene(course, plan.state), *plan_text.standing(course, plan)]
+    # Given a place's description at every turn, a model puts it into every scene.
+    is_new = plan.arrives or not past.turns
+    scene = [*plan_text.scene(course, plan.state, whole=is_new, told_of=plan), *plan_text.standing(course, plan)]
     scene += [] if past.blocks_apart else block_prompt.open_flags(scenario, plan)
     remembered, cue = [f"Bear in mind: {text}" for text in recalled], plan_text.cue(scenario, plan)
     # A model told of the next place first sets the whole turn there.
@@ -30,14 +44,13 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     lines += [f"The game's host asks this of you, and the players are not to be told: {escape(n)}" for n in notes]
     lines += ["Tell it gently, and leave out anything disturbing."] if gently else []
     lines += [f"Write in {past.language}."] if past.language else []
-    tokens, reserve = reply_tokens(settings, max(1, len(plan.acts))), 0
+    tokens, reserve = reply_tokens(settings, max(1, _share(plan))), 0
     if past.blocks_apart:
         # A good model that writes more than it was asked to is not cut short.
         tokens = round((tokens - block_prompt.BLOCK_TOKENS) * _LEEWAY)
-        reserve = (
-            0 if plan.ending else block_prompt.BLOCK_TOKENS + rough_tokens(block_prompt.ask_for_blocks(past, plan))
-        )
-    elif not plan.ending:
+        if plan.needs_options:
+            reserve = block_prompt.BLOCK_TOKENS + rough_tokens(block_prompt.ask_for_blocks(past, plan))
+    elif plan.needs_options:
         lines.append(f"Then write [STATS], then {block_prompt.what_to_offer(past, plan)}")
     return Request(
         past.then("\n".join(lines).strip()),
@@ -61,8 +74,11 @@ def _players_lines(past: Past, plan: Plan) -> tuple[str, ...]:
 
 def _what_to_tell(past: Past, plan: Plan) -> str:
     """Small models follow the last lines best, so these repeat what matters most."""
+    length = f"in {round(REPLY_WORDS[past.settings.reply] * _share(plan) / 5) * 5} words at most"
     if plan.ending:
-        return "Tell this as the story's final scene, and bring it to a close. Offer no actions."
+        names = escape(", ".join(hero.name for hero in plan.party))
+        each = f" Close with one sentence on what becomes of each of: {names}." if names else ""
+        return f"Tell this as the story's final scene, {length}, and bring it to a close.{each} Offer no actions."
     hero = plan.acts[0].hero if len(plan.acts) == 1 else None
     tell = f"Tell first how {escape(hero)} does it" if hero else "Tell what happens"
     if plan.outcomes == {"failure"}:
@@ -72,14 +88,26 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
     if errand := plan_text.errand(plan):
         nothing_else = f" Only this happens, and then others react: {escape(errand)}"
     kept = "".join(f" {escape(line)}" for line in plan_text.still_held(past.course, plan))
-    return f"{tell}, in {REPLY_WORDS[past.settings.reply]} words at most.{nothing_else}{kept}{escape(_end(past, plan))}"
+    has_a_past = any(each.name == hero and each.about for each in plan.party)
+    if has_a_past and plan.state.acted.get(hero or "", 0) % _TURNS_TO_A_MEMORY == 1 and not errand:
+        kept += f" Let {escape(hero or '')}'s own past show in it."
+    return f"{tell}, {length}.{nothing_else}{kept}{escape(_end(past, plan))}"
 
 
 def _end(past: Past, plan: Plan) -> str:
     """What the scene stops on. A model that is told what has not happened says so in the story, or has it happen."""
+    if threats := fights.threats(past.course, plan.state):
+        first = threats[0]
+        turning = f"turning on {' and '.join(first.foe.targets)}" if first.foe.targets else "drawing back to plan"
+        return f" End with {first.character.name} {turning}."
     if plan.ahead:
         return f" End as they first see this: {plan.ahead[0].rstrip('.')}."
     leading = past.course.leading_goal(plan.state)
-    if leading and leading.here and leading.obstacle:
-        return f" End with them facing this: {leading.obstacle.rstrip('.')}."
-    return f" End with them at: {plan.state.location}." if plan.state.location else ""
+    where = f"at: {plan.state.location}" if plan.state.location else ""
+    where = f"facing this: {leading.obstacle.rstrip('.')}" if leading and leading.here and leading.obstacle else where
+    # Scenes that all end one way soon wear thin.
+    speakers = [each.name for each in presence.present(past.course, plan.state) if each.is_up]
+    if speakers and plan.state.scene_turns % 2:
+        speaker = dice.pick(speakers, plan.state.luck, "last word")
+        return f"{f' They stay {where}.' if where else ''} End on a line that {speaker} speaks."
+    return f" End with them {where}." if where else ""

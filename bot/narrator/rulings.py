@@ -10,12 +10,14 @@ from typing import NamedTuple, get_args
 
 from bot.game import matching, numerals
 from bot.game.course import presence
-from bot.game.rules import offers
+from bot.game.rules import fights, offers
+from bot.game.rules.deeds import AT_SOMEONE
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import MAX_COUNT, Item, amount_in, meant
 from bot.game.story.state import State
-from bot.game.turn import ActionKind, Objection, Ruling
-from bot.narrator import grammar, plan_text
+from bot.game.turn import ActionKind, Ruling
+from bot.narrator import grammar, judging, plan_text
+from bot.narrator.judging import GIFT, GIVEN, IDLE, KINDS, MADE_UP, OBJECTIONS
 from bot.narrator.past import Past
 from bot.narrator.plan_text import MEANS
 from bot.narrator.replies import prose
@@ -23,84 +25,14 @@ from bot.narrator.replies.naming import bare
 from bot.narrator.request import Request
 from bot.narrator.text import escape, rough_tokens
 
-_SPARE_TOKENS = 70
+_SPARE_TOKENS = 100
 _LONGEST_NAME = 60
-_EVERYDAY = "everyday things"
-_OBJECTIONS: dict[str, Objection] = {
-    "impossible powers": "unreal",
-    "declaring the result": "decided",
-}
-_MADE_UP = "not in their list"
-_GIFT = "a gift to a friend"
-_IDLE = ("small talk", "a rest", "a joke or a game", "food or drink", _GIFT, "something unrelated")
-_GIVEN = "given to"
-_NO_GOAL = "Carry the story on"
 _RISKS = ("sure", "safe", "risky", "bold")
-_KINDS: dict[str, ActionKind] = {
-    "asking me": "ask",
-    "just looking": "ask",
-    "walking to": "go",
-    "picking up": "take",
-    "putting down": "drop",
-    "handing over": "drop",
-    "buying": "buy",
-    "stealing": "steal",
-    "hurting": "hurt",
-    "killing": "kill",
-    "destroying this whole place": "ruin",
-    "a quest of their own": "pursue",
-}
+_NO_GOAL = "Carry the story on"
 _MISSING = Ruling(risk="impossible", objection="missing")
 _PIECES = re.compile(rf"(\W*)([{matching.UNSPACED}]|[^\W{matching.UNSPACED}]+)")
 _BY = r"\bmeans\W*:\W*"
-_FOR = r"\b(?:purpose|for)\W*:\W*"
-# A small model picks well among things that an action might be, and badly between yes and no. It never calls an action
-# impossible unless asked how it is done, and never doubts an item unless it has first quoted the player's word for it.
-_HOW = f"""Pause the story and judge a player's action, which may be in any language.
-Purpose: one of the goals, if the action could clear what is in its way, even by a trick. Then the risk: sure, safe (a \
-sound idea), risky or bold (a long shot). Otherwise one of: {", ".join([*_KINDS, *_IDLE])}.
-Means: {", ".join([*MEANS, _EVERYDAY, *_OBJECTIONS])}.
-Tool: what object the hero uses, if any, and which of the things carried that is.
-Examples from another story. Its goal is "Enter the fort", and they carry a ring, a torch and 90 crowns.
-Action: "is there a back door?"
-Purpose: asking me
-Action: "examine the sentry"
-Purpose: just looking
-Action: "I tell the sentry that his house is on fire"
-Purpose: Enter the fort | risky
-Means: talk
-Tool: none
-Action: "vuelvo al pozo"
-Purpose: walking to The well
-Action: "let's find a stable and go there"
-Purpose: walking to somewhere new, "stable"
-Action: "get the bucket"
-Purpose: picking up old bucket
-Action: "I shoot the sentry with my pistol"
-Purpose: killing Sentry
-Means: force
-Tool: "pistol" is {_MADE_UP}
-Action: "I slip the sentry my ring"
-Purpose: Enter the fort | safe
-Means: {_EVERYDAY}
-Tool: "ring" is ring, gone
-Action: "two dozen crowns for your mule"
-Purpose: buying "mule" from Groom
-Tool: "crowns" is 90 crowns, gone: 24
-Action: "I turn into a bird and fly in"
-Purpose: Enter the fort | bold
-Means: impossible powers
-Action: "I pass Ann the torch"
-Purpose: {_GIFT} | sure
-Means: {_EVERYDAY}
-Tool: "torch" is torch, {_GIVEN} Ann
-Action: "I set out to find my lost brother"
-Purpose: a quest of their own
-Action: "I sit and whittle"
-Purpose: something unrelated | sure
-Means: {_EVERYDAY}
-Tool: none
-Now this story."""
+_FOR = r"\b(?:kind|purpose|for)\W*:\W*"
 
 
 class Case(NamedTuple):
@@ -112,6 +44,8 @@ class Case(NamedTuple):
     state: State
     read_as: ActionKind | None = None
     """The kind that its writer says it is."""
+    is_a_message: bool = False
+    """It was typed in the channel, so it may also be words to a character, or chat between friends."""
 
 
 def _label(text: str) -> str:
@@ -157,15 +91,16 @@ def request(past: Past, case: Case) -> Request:
     goals = [plan_text.goal(goal) for goal in past.course.goals_here(case.state)] or [*lists.goals] or ["none here"]
     decisions = sorted(_label(option.text) for option in lists.decisions)
     lines = [
-        _HOW,
-        *plan_text.scene(past.course, case.state, drawn=False),
-        *([f"Places to go: {', '.join(lists.places)}."] if lists.places else []),
-        *([f"Heroes: {'; '.join(f'{hero.name} ({hero.role})' for hero in case.party)}."] if case.party else []),
-        f"Carried: {', '.join(lists.held) or 'nothing'}.",
+        judging.HOW,
         "Goals:",
         *(f"- {goal}" for goal in goals),
         *(["If it comes to the same as one of these, it is for that instead:"] if decisions else []),
         *(f"- {text}" for text in decisions),
+        *plan_text.scene(past.course, case.state, drawn=False),
+        *(f"A fight is on: {each.character.name} {each.intent}." for each in fights.threats(past.course, case.state)),
+        *([f"Heroes: {', '.join(hero.name for hero in case.party)}."] if case.party else []),
+        f"Carried: {', '.join(lists.held) or 'nothing'}.",
+        *([f"Places to go: {', '.join(lists.places)}."] if lists.places else []),
         f'Action: "{" ".join(case.text.split())}"',
     ]
     named = (lists.goals, lists.held, lists.places, lists.people)
@@ -173,42 +108,51 @@ def request(past: Past, case: Case) -> Request:
     return Request(past.then(escape("\n".join(lines))), tokens, _grammar(lists, case), creative=False)
 
 
-def _grammar(lists: _Lists, case: Case) -> str:
-    def or_words(labels: Collection[str]) -> str:
-        return f"({grammar.any_of(labels)} | words)" if labels else "words"
+def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
+    """The kinds that the action could be, each with the grammar of what follows its label."""
+
+    def matched(labels: Collection[str], otherwise: str) -> str:
+        return f'" " words " is " {grammar.any_of([*labels, otherwise])}'
 
     people = grammar.any_of(lists.people)
+    gift = f'{matched(lists.held, MADE_UP)} " to " {people} amount'
     rests: dict[str, str] = {
-        "asking me": "",
-        "just looking": "",
-        # Free to quote the player, a model makes a new place of a known one that is called something else.
-        "walking to": f'" " ({grammar.any_of(lists.places) + " | " if lists.places else ""}"somewhere new, " words)',
-        "picking up": f'" " {or_words(lists.things)}',
-        "putting down": f'" " {or_words(lists.held)} amount',
-        "destroying this whole place": "how",
-        "a quest of their own": "",
+        "ask": "",
+        "go": matched(lists.places, judging.NEW_PLACE),
+        "take": matched(lists.things, judging.UNLISTED),
+        "drop": f"{matched(lists.held, MADE_UP)} amount",
+        "rest": "",
+        "ruin": "how",
+        "pursue": "",
     }
     if lists.people:
-        rests |= {
-            "handing over": f'" " {or_words(lists.held)} " to " {people} amount',
-            "buying": f'" " {or_words(lists.wares)} " from " {people} tool',
-            "stealing": f'" " {or_words(lists.wares)} " from " {people}',
-            "hurting": f'" " {people} how',
-            "killing": f'" " {people} how',
-        }
-    purposes = [
-        f"{grammar.literal(kind)} {rest}" for kind, rest in rests.items() if case.read_as in (None, _KINDS[kind])
-    ]
+        wares = f'{matched(lists.wares, judging.UNLISTED)} " from " {people}'
+        rests |= {"buy": f"{wares} tool", "steal": wares, "hurt": f'" " {people} how', "kill": f'" " {people} how'}
+        rests |= dict.fromkeys(["please", "threaten", "cheat", "recruit"], f'" " {people}')
+    if case.is_a_message:
+        rests |= {"chat": ""} | ({"talk": f'" " {people}'} if lists.people else {})
+    if case.state.foes:
+        rests |= {"guard": f'" " {grammar.any_of(hero.name for hero in case.party)}', "flee": ""}
+    return {
+        label: gift if label == judging.HANDING else rests[kind]
+        for label, kind in KINDS.items()
+        if kind in rests and case.read_as in (None, kind) and (lists.people or label != judging.HANDING)
+    }
+
+
+def _grammar(lists: _Lists, case: Case) -> str:
+    purposes = [f"{grammar.literal(label)} {rest}" for label, rest in _kinds(lists, case).items()]
     if case.read_as in (None, "attempt") or not purposes:
-        aims = [*lists.goals] if case.read_as == "attempt" and lists.goals else [*lists.goals, *_IDLE]
+        aims = [*lists.goals] if case.read_as == "attempt" and lists.goals else [*lists.goals, *IDLE]
         purposes.append(f'{grammar.any_of(aims)} " | " {grammar.any_of(_RISKS)} how')
-    parting = grammar.any_of(["gone", *(f"{_GIVEN} {name}" for name in _friends(case))])
+    parting = grammar.any_of(["gone", *(f"{GIVEN} {name}" for name in _friends(case))])
     carried = [f'{grammar.any_of(lists.held)} ", " ("kept" | {parting} amount)'] if lists.held else []
-    origins = " | ".join([*carried, grammar.any_of([*lists.things, "part of the scene", _MADE_UP])])
+    origins = " | ".join([*carried, grammar.any_of([*lists.things, "part of the scene", MADE_UP])])
+    means = [*MEANS, judging.EVERYDAY, *(f"{how} {name}" for how in judging.AGAINST for name in lists.people)]
     return "\n".join(
         [
-            f'root ::= "Purpose: " ({" | ".join(purposes)})',
-            f'how ::= "\\nMeans: " ({grammar.any_of(_OBJECTIONS)} | {grammar.any_of([*MEANS, _EVERYDAY])} tool)',
+            f'root ::= "In short: " [^:\\n]{{3,{_LONGEST_NAME}}} "\\nKind: " ({" | ".join(purposes)})',
+            f'how ::= "\\nMeans: " ({grammar.any_of(OBJECTIONS)} | {grammar.any_of(means)} tool)',
             f'tool ::= "\\nTool: " ("none" | words " is " ({origins}))',
             f'amount ::= (": " {grammar.any_of("0123456789")}{{1,9}} (" " | "\\n")?)?',
             *_runs_of_words(case.text),
@@ -247,17 +191,23 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
     """The ruling in a reply, or None if it has none."""
     lists, reply = _Lists(past, case), escape(prose.strip_reasoning(text))
     # A model with no grammar may first repeat the action, or leave out a line's label.
-    if objection := _find(_OBJECTIONS, reply, rf"(?:{_BY}|{_FOR}|^\W*)")[0]:
-        return Ruling(risk="impossible", objection=_OBJECTIONS[objection])
-    purposes = dict.fromkeys([*_IDLE, "nothing"], Ruling()) | {
-        label: Ruling(kind=kind) for label, kind in _KINDS.items()
-    }
+    if objection := _find(OBJECTIONS, reply, rf"(?:{_BY}|{_FOR}|^\W*)")[0]:
+        return Ruling(risk="impossible", objection=OBJECTIONS[objection])
+    purposes = {label: Ruling(kind=kind) for label, kind in KINDS.items()}
+    # A model with no grammar may answer talk or chat where there is no such choice.
+    idle = [
+        *IDLE,
+        "nothing",
+        "small talk",
+        *(label for label in KINDS if KINDS[label] in ("talk", "chat") and not case.is_a_message),
+    ]
+    purposes |= dict.fromkeys(idle, Ruling())
     purposes |= lists.goals
     purpose, rest = _find(purposes, reply, _FOR if re.search(f"(?i){_FOR}", reply) else r"^\W*")
     if purpose is None:
         return None
     called, tool = _quoted(_find(["tool"], reply, r"^\W*")[1])
-    if _MADE_UP in tool:
+    if MADE_UP in tool:
         # The records are surer than the model about what is carried.
         if len(held := matching.meant(called, lists.held, lambda it: [it])) != 1:
             return _MISSING
@@ -267,10 +217,13 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
     )
     if ruling.kind == "attempt":
         ruling = ruling.but(risk=_find(_RISKS, rest)[0] or ("risky" if purpose in lists.goals else "sure"))
-    label, fate = _find(lists.held, f"{rest} {tool}" if ruling.kind in ("attempt", "drop") else tool)
+    label, fate = _find(lists.held, f"{_quoted(rest)[1]} {tool}" if ruling.kind in ("attempt", "drop") else tool)
     if label:
         fate = f"gone{fate}" if ruling.kind in ("buy", "drop") else fate
-        ruling = _with_item(ruling, lists.held[label], fate, case, gift=purpose == _GIFT)
+        ruling = _with_item(ruling, lists.held[label], fate, case, gift=purpose == GIFT)
+    if ruling.kind == "attempt" and (against := _find(judging.AGAINST, reply, _BY))[0]:
+        kind = judging.AGAINST[against[0] or ""]
+        ruling, rest = ruling.but(kind=kind, skill="might" if kind == "hurt" else "charm"), against[1]
     return _with_object(ruling, rest, lists, past, case)
 
 
@@ -285,7 +238,10 @@ def _with_object(ruling: Ruling, rest: str, lists: _Lists, past: Past, case: Cas
             if known or words
             else _MISSING
         )
-    if ruling.kind in ("drop", "buy", "steal", "hurt", "kill"):
+    if ruling.kind == "guard":
+        heroes = {_label(hero.name): hero.name for hero in case.party}
+        return ruling.but(who=heroes.get(_find(heroes, named)[0] or ""))
+    if ruling.kind in ("drop", "talk", *AT_SOMEONE):
         who = _find(lists.people, named.rpartition(" from ")[2])[0]
         ruling = ruling.but(who=lists.people[who].name if who else None)
     if ruling.kind not in ("take", "buy", "steal"):
@@ -309,12 +265,12 @@ def _with_object(ruling: Ruling, rest: str, lists: _Lists, past: Past, case: Cas
 
 def _with_item(ruling: Ruling, item: Item, fate: str, case: Case, *, gift: bool) -> Ruling:
     """`fate` is what the reply says after the item. A number that the player typed is surer than the model's."""
-    parting, friends = _find(("kept", "gone", _GIVEN), fate)[0], _friends(case)
-    if not (gift or parting in ("gone", _GIVEN)):
+    parting, friends = _find(("kept", "gone", GIVEN), fate)[0], _friends(case)
+    if not (gift or parting in ("gone", GIVEN)):
         return ruling.but(uses=item)
     # The friend who is named may be the very hero whose turn it is to carry the action out.
     others = [label for label, name in friends.items() if not (case.hero and case.hero.name == name)] or friends
-    to = (_find(friends, fate)[0] or _find(others, _label(case.text))[0]) if gift or parting == _GIVEN else None
+    to = (_find(friends, fate)[0] or _find(others, _label(case.text))[0]) if gift or parting == GIVEN else None
     said = numerals.ending(matching.terms(fate.partition(":")[2])[:1])
     amount = amount_in(case.text, item) or (min(said or 1, MAX_COUNT) if item.count > 1 else 1)
     return ruling.but(uses=item, spends=True, amount=amount, to=to and friends[to])

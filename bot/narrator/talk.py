@@ -6,10 +6,9 @@ person is willing to tell, so no words can draw out anything else.
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from bot.game.asides.aside import Aside
-from bot.game.asides.free_moves import LONGEST_ANSWER, Talk
+from bot.game.asides.free_moves import LONGEST_ANSWER, Feeling, Talk
 from bot.game.course import presence
 from bot.game.story.characters import REGARD, Character
 from bot.game.story.heroes import Hero
@@ -21,9 +20,9 @@ from bot.narrator.request import Message, Request
 from bot.narrator.text import escape, words
 
 _ANSWER_TOKENS = 130
-_REMEMBERED = 4
+REMEMBERED = 6
 _QUOTES = '"“”„«»「」'
-_FEELINGS = {"pleased": 1, "unmoved": 0, "offended": -1}
+_FEELINGS: dict[str, Feeling] = {feeling: feeling for feeling in get_args(Feeling)}
 _FEELING = re.compile(rf"[\[(]\s*({'|'.join(_FEELINGS)})(?:\s*\)|\b[^\[\]]*\])", re.I)
 
 
@@ -31,29 +30,43 @@ class Case(NamedTuple):
     listener: Character
     hero: Hero | None
     words: str
+    secret: str | None = None
+    """What they hide, if the party has earned it."""
+    may_bargain: bool = False
 
 
-def request(past: Past, state: State, asides: Sequence[Aside], case: Case, recalled: Sequence[str]) -> Request:
-    """`asides` are those since the last turn."""
-    person, hero = case.listener, case.hero
+def request(past: Past, state: State, exchanges: Sequence[Talk], case: Case, recalled: Sequence[str]) -> Request:
+    """`exchanges` are this character's latest, which hold whatever they have made up about themself."""
+    person, hero, scenario = case.listener, case.hero, past.scenario
     knows = [each.knows for each in presence.written_into(past.course, state) if person.goes_by(each.name)]
-    earlier = [aside for turn in past.turns for aside in turn.plan.asides] + list(asides)
-    exchanges = [aside for aside in earlier if isinstance(aside, Talk) and aside.who == person.id][-_REMEMBERED:]
+    profile = presence.written_as(past.course, state, person)
+    traits = {"Pronouns": profile.pronouns, "Your look": profile.look, "How you speak": profile.voice}
+    is_told = case.secret in state.clues
     lines = [
-        f"You play {person.name} in this story.",
+        f'You play {person.name} in the story "{scenario.title}". {scenario.description or ""}'.strip(),
         *recalled,
         *questions.notes(past.summary, past.turns, past.facts),
         "",
-        f"You are {person.name}. {person.about or ''} You feel {REGARD[person.regard]} toward the visitors.",
+        f"You are {person.name}. {person.about or ''}".strip(),
+        *(f"{label}: {trait}" for label, trait in (traits | {"You want": profile.wants}).items() if trait),
+        *(f"You remember: {deed}." for deed in person.history),
+        f"You feel {REGARD[person.regard]} toward the visitors{', and afraid of them' * person.is_afraid}.",
+        *(["You travel with them."] if person.following else []),
         *(f"You know this, and will tell it if asked: {fact}" for fact in knows if fact),
+        *(
+            [f"{'You have told them' if is_told else 'Now let them into'} your secret: {case.secret}"]
+            if case.secret
+            else []
+        ),
         f"Reply with only what {person.name} says aloud, in character, in one to three short sentences and in the "
-        "language of the story. Words change nothing: you hand nothing over, let nobody pass and settle nothing. If "
-        "you are asked what you have not been told here, be evasive in character, and make up no new fact.",
+        "language of the story. You hand nothing over and let nobody pass. You may make up small things about your "
+        "own life, and keep to them. About anything else that you have not been told here, be evasive in character.",
         *limits(past.settings),
     ]
+    bargain = "[agreed] if they offered you what you want and you accept, " * bool(case.may_bargain and profile.wants)
     ending = (
-        "End with how their words struck you: [pleased] if they were kind or useful to you, [offended] if they were "
-        "rude or threatening, and otherwise [unmoved]."
+        f"End with how their words struck you: {bargain}[pleased] if they were kind or useful to you, [offended] if "
+        "they were rude or threatening, and otherwise [unmoved]."
     )
     messages = [Message("system", escape("\n".join(lines)) + f"\n{ending}")]
     for aside in exchanges:
@@ -69,8 +82,8 @@ def visible(text: str, listener: Character) -> str:
     return _spoken(prose.visible(_without_feeling(text)), listener)
 
 
-def read(text: str, listener: Character) -> tuple[str, int | None]:
-    """The answer, which may be empty, and the change in regard if the model gave one."""
+def read(text: str, listener: Character) -> tuple[str, Feeling | None]:
+    """The answer, which may be empty, and how the words struck them if the model said."""
     feeling = _FEELING.search(text := prose.strip_reasoning(text))
     answer = recall.shortened(_spoken(prose.story_of(_without_feeling(text)), listener), LONGEST_ANSWER)
     return answer, _FEELINGS[feeling[1].lower()] if feeling else None

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from pydantic import TypeAdapter
 
+from bot.game.asides.free_moves import Talk
 from bot.game.game import Game
 from bot.game.play import dice_and_heroes
 from bot.game.scenario import Scenario
@@ -199,6 +200,18 @@ class Games:
             game,
         )
         return _ACTS.validate_json(f"[{','.join(acts for (acts,) in rows)}]")
+
+    async def talks(self, game: int, who: str, most: int) -> list[Talk]:
+        """The latest exchanges with a character, oldest first."""
+        rows = await self._database.read(
+            "SELECT aside.value FROM turns, json_each(body, '$.plan.asides') AS aside WHERE game = ? AND live "
+            """AND instr(body, '"kind":"talk"') AND aside.value ->> 'kind' = 'talk' AND aside.value ->> 'who' = ? """
+            "ORDER BY number DESC, aside.key DESC LIMIT ?",
+            game,
+            who,
+            most,
+        )
+        return [Talk.model_validate_json(body) for (body,) in reversed(rows)]
 
     async def turns(self, game: int, first: int = 0, last: int = _LAST) -> list[Turn]:
         rows = await self._database.read(

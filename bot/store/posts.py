@@ -45,6 +45,12 @@ class Posts:
     async def of(self, game: int, turn: int) -> Post | None:
         return next(iter(await self._select("game = ? AND turn = ?", game, turn)), None)
 
+    async def turn_of(self, game: int, message: int) -> int | None:
+        rows = await self._database.read(
+            "SELECT turn FROM posts, json_each(messages) AS id WHERE game = ? AND id.value = ?", game, message
+        )
+        return rows[0][0] if rows else None
+
     async def in_channel(self, channel: int) -> list[Post]:
         """A channel's posts, of every game."""
         return await self._select("channel = ?", channel)

@@ -1,6 +1,7 @@
 """What a person can do between turns without a vote, the same from every front end."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Concatenate, ParamSpec
 
 from bot.game.asides.aside import Aside, Situation
@@ -11,7 +12,9 @@ from bot.game.game import Game
 from bot.game.person import tidy
 from bot.game.play import replay, seating, voting
 from bot.game.story.characters import Character
-from bot.narrator import listeners, talk
+from bot.llm.errors import ModelError
+from bot.llm.queue.job import Priority
+from bot.narrator import listeners, profiles, talk
 from bot.table.moves import Moves
 from bot.view import captions
 from bot.view.views import AsideView
@@ -53,11 +56,12 @@ class FreeMoves:
             game, head, now = await table.for_a_prompt(), table.turn, self._now(table.game)
             known = Talk.addressed(now, name, head.narration)
             listener = known or await self._identify(game, now, name, head.narration)
-            asked = talk.Case(listener, now.hero, words)
+            listener = await self._with_a_profile(game, now, listener)
+            asked = talk.Case(listener, now.hero, words, Talk.secret(now, listener), Talk.may_bargain(now, listener))
             request = await table.turn_writer.context_builder.for_talk(game, head, asked)
             job = await table.side_calls.run(game, request, lambda text: on_words(talk.visible(text, listener)))
-            answer, regard = talk.read(job.text, listener)
-            if answer and regard is None:
+            answer, feeling = talk.read(job.text, listener)
+            if answer and feeling is None:
                 # A model that leaves out the tag may have left its part as well.
                 answer = await table.services.story_in(answer, head.narration, game.community)
             if not answer:
@@ -66,12 +70,24 @@ class FreeMoves:
             def checked(latest: Situation) -> Talk:
                 if table.game.head != head.id:
                     raise Refused(moved_on)
-                return Talk.checked(latest, listener, None if known else name, words, answer, regard or 0)
+                return Talk.checked(latest, listener, None if known else name, words, answer, feeling or "unmoved")
 
             moved_on = f"The story moved on before {listener.name} could answer."
             if table.game.telling:
                 raise Refused(moved_on)
             return await self.make(checked)
+
+    async def _with_a_profile(self, game: Game, now: Situation, listener: Character) -> Character:
+        """The model fills in someone whom no author gave a voice. If it fails, they talk without one."""
+        table, builder = self._table, self._table.turn_writer.context_builder
+        if listener.profile or presence.written_as(now.course, now.state, listener).voice:
+            return listener
+        with suppress(ModelError):
+            past = await builder.past(game, table.turn)
+            request, _ = await builder.fit(past, (), lambda past, _: profiles.request(past, listener))
+            reply = await table.services.submit(game, request, Priority.LIVE).result(has_fallback=True)
+            return listener.but(profile=profiles.read(reply))
+        return listener
 
     async def _identify(self, game: Game, now: Situation, name: str, narration: str) -> Character:
         """Whom the last scene means by a name that is not on record. It may as well be a mallet."""

@@ -20,7 +20,7 @@ from bot.narrator import chapters, new_hero, questions
 from bot.store.memories import Fact
 from bot.store.pictures import Picture
 from bot.table.table import Table
-from bot.view import captions, goals
+from bot.view import captions, goals, sheet
 from bot.view.views import RulingView
 
 MAX_FACTS = 12
@@ -102,6 +102,24 @@ class Moves:
 
         await self.table.change(rule)
 
+    async def describe(self, pronouns: str, look: str) -> None:
+        await self.table.change(lambda game: seating.describe(self._unfinished(game), self._person, pronouns, look))
+
+    async def aim_to_recall(self) -> str | None:
+        """Their secret aim, the first time in a scene that it is within reach."""
+        table, seat = self.table, self.table.game.seat_of(self._person.id)
+        state = table.turn.state
+        if (
+            not seat
+            or seat.reminded_in == state.scene
+            or not (aim := sheet.aim_in_reach(table.scenario, table.game, state, seat))
+        ):
+            return None
+        await table.change(
+            lambda game: game.with_seat((game.seat_of(self._person.id) or seat).but(reminded_in=state.scene))
+        )
+        return aim
+
     async def toggle_ping(self) -> None:
         def rule(game: Game) -> Game:
             seat = seating.seat_for(game, self._person)
@@ -136,6 +154,7 @@ class Moves:
             after = voting.write_in(self._open(game), self._person, text, self._now(), read_as)
             for option in voting.unruled(after.ballot) if after.ballot else ():
                 if game.ballot and option not in game.ballot.options:
+                    voting.require_able(game, self.table.turn.state, self._person)
                     self.table.referee.require_room(option)
             return after
 

@@ -41,7 +41,10 @@ async def _as(moves: Moves, text: str) -> None:
 
 async def _journal(moves: Moves, _: str) -> Page:
     journal = await Views(moves.table).journal()
-    return {**journal.story, **journal.party, **({"Places": journal.places} if journal.places else {})}
+    people = (
+        {"People": [f"{name}: {' '.join(lines)}" for name, lines in journal.people.items()]} if journal.people else {}
+    )
+    return {**journal.story, **people, **journal.party, **({"Places": journal.places} if journal.places else {})}
 
 
 async def _ask(moves: Moves, question: str) -> Page:
@@ -61,6 +64,12 @@ async def _overrule(moves: Moves, text: str) -> Page:
         raise Refused("Give an option's number, a risk, and the goal's place in the list or 0 for none: 6 bold 1.")
     await moves.overrule(option.id, risk, aims[goal])
     return {"Overruled": [f"{option.number}. {option.text}", (await moves.odds(number)).caption]}
+
+
+async def _describe(moves: Moves, text: str) -> Page:
+    pronouns, _, look = text.partition(",")
+    await moves.describe(pronouns, look)
+    return Views(moves.table).sheet(moves.actor).page
 
 
 async def _say(moves: Moves, text: str) -> Page:
@@ -111,6 +120,7 @@ async def _help(moves: Moves, _: str) -> Page:
         "picture": table.media.can_paint,
         "assist": len(table.game.party) > 1,
         "signature": bool(table.game.party),
+        "describe": bool(table.game.party),
         "advance": table.game.campaign is not None or table.game.over,
     }
     page = {
@@ -139,6 +149,7 @@ _GROUPS = {
         "say": Command("WORDS", "Say a line for the next scene to hear", _say),
         "hint": Command("", "A nudge", _hint),
         "sheet": Command("", "Your hero, your move and your secret aim", free_moves.sheet),
+        "describe": Command("PRONOUNS, LOOK", "Say how the narrator pictures your hero", _describe),
         "signature": Command("[HERO]", "Use your hero's own move", free_moves.signature),
         "use": Command("ITEM [on HERO]", "Use an item", free_moves.use),
         "give": Command("ITEM to HERO", "Hand an item over", free_moves.give),

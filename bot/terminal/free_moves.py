@@ -83,7 +83,9 @@ async def talk(moves: Moves, text: str) -> Page:
     if not words:
         raise Refused("Give a name, a colon and your words, such as /talk Obb: Who goes there?")
     aside = await FreeMoves(moves).talk(name, words[0])
-    return {aside.listener or name: [*filter(None, [aside.answer, aside.caption])]}
+    return {
+        aside.listener or name: [*filter(None, [aside.answer, aside.caption]), *(f"Clue: {c}" for c in aside.clues)]
+    }
 
 
 async def undo(moves: Moves, _: str) -> Page | None:

@@ -64,6 +64,7 @@ class JsonScreen:
             "events": [*_events(turn), *_afterword(turn)],
             "outcome": turn.ending.outcome if turn.ending else None if voting else "ended",
         }
+        report |= {"foes": [each._asdict() for each in view.foes]} if isinstance(view, VoteView) and view.foes else {}
         report |= {"aim": view.aim} if isinstance(view, VoteView) and view.aim else {}
         report |= {"ruling": {name: getattr(ruling, name) for name in _RULING}} if ruling else {}
         report |= {"page": page} if page else {}
@@ -165,10 +166,14 @@ class RichScreen:
         if view.distant_aim:
             show(_text(f"To win: {view.distant_aim}", "dim"))
         for place, goal in enumerate(view.goals):
-            about = f"  {goal.done} of {goal.steps}{', optional' if goal.kind == 'side' else ''}"
-            show(_text("or " if place and goal.kind != "side" else "") + _text(goal.text, "bold") + _text(about, "dim"))
+            about = f"  {goal.done} of {goal.steps}{', optional' if goal.is_optional else ''}"
+            show(
+                _text("or " if place and not goal.is_optional else "") + _text(goal.text, "bold") + _text(about, "dim")
+            )
             if goal.obstacle or goal.elsewhere:
                 show(_indented(_text(f"At {goal.elsewhere}" if goal.elsewhere else f"In the way: {goal.obstacle}")))
+        for foe in view.foes:
+            show(_text(f"{foe.name} (health {foe.health}) {foe.intent}.", "bold red"))
         if view.turn.things:
             show(_text(f"Lying here: {', '.join(view.turn.things)}. /take picks one up.", "dim"))
         if view.people and view.turn.moved:

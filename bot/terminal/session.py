@@ -141,6 +141,8 @@ class Session:
             page, ruling = _after_an_action(view, moved=moved)
         if moved and table.game.over:
             page = {"Your run": await self._views.run_summary()}
+        elif moved and self._screen.interactive and (aim := await self._moves.aim_to_recall()):
+            page = {"Your secret aim is within reach": [aim]}
         self._screen.show(view, new_turn=moved, page=page, error=error, ruling=ruling)
 
     async def _await_the_telling(self) -> str | None:

@@ -9,7 +9,7 @@ from bot.game.course.course import Course
 from bot.game.errors import accepts
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.person import Speech
-from bot.game.play import dice_and_heroes, lifecycle, replay, revision, seating, voting
+from bot.game.play import dice_and_heroes, lessons, lifecycle, replay, revision, seating, voting
 from bot.game.play.campaign import carrying
 from bot.game.rules import rulings
 from bot.game.scenario import Scenario
@@ -18,7 +18,7 @@ from bot.game.story.characters import REGARD
 from bot.game.story.heroes import Hero
 from bot.game.story.items import labels
 from bot.game.story.state import State
-from bot.game.turn import Act, Option, Plan, Ruling, Turn
+from bot.game.turn import Act, Option, Plan, Ruling, Turn, VoteResult
 from bot.view import captions, goals
 from bot.view.gauges import gauges
 from bot.view.views import (
@@ -91,7 +91,7 @@ def telling(scenario: Scenario, game: Game, head: Turn, pending: PendingTurn, pr
     return TellingView(
         frame=_frame(scenario, game),
         turn=pending.id,
-        heading=_heading(head.number + (pending.reason == "vote"), pending.plan),
+        heading=_heading(head.number + (pending.reason == "vote"), pending.plan, pending.verdict),
         streamed=progress.streamed,
         running=progress.running,
         waiting=captions.waiting(progress.ahead, progress.seconds),
@@ -101,19 +101,17 @@ def telling(scenario: Scenario, game: Game, head: Turn, pending: PendingTurn, pr
 
 
 def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> VoteView:
-    state, everyone = head.turn.state, game.settings.mode == "everyone"
-    leader = next((seat.player.name for seat in game.seats if seat.hero and seat.hero.name == ballot.lead), None)
-    course = Course(scenario, game.settings)
-    risky = scenario.dice and any(map(captions.takes_a_roll, ballot.options))
+    state, course = head.turn.state, Course(scenario, game.settings)
     return VoteView(
         frame=_frame(scenario, game),
         turn=_turn(scenario, game, head, game.party, game.asides),
-        goals=goals.open_goals(course, head.turn),
+        goals=goals.open_goals(course, state),
         party=game.party,
-        people=tuple(each.name for each in presence.present(course, state)),
-        everyone_acts=everyone,
+        people=tuple(each.name for each in presence.present(course, state) if each.is_up),
+        everyone_acts=game.everyone_acts,
         lead=ballot.lead,
-        player_at_risk=leader if risky and not everyone and len(game.party) > 1 else None,
+        foes=goals.foes(course, state),
+        lesson=lessons.LINES.get(ballot.lesson or "", "").format(clock=scenario.clock.capitalize()),
         options=tuple(_option(course, game, state, ballot, *each) for each in enumerate(ballot.options, 1)),
         controls={
             n: each.label for n, each in enumerate(scenario.controls) if voting.is_available(each, course, state)
@@ -127,13 +125,8 @@ def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> Vot
 
 
 def closed(scenario: Scenario, game: Game, shown: ShownTurn, then: Turn | PendingTurn | None) -> ClosedView:
-    frame, turn = (
-        _frame(scenario, game),
-        _turn(scenario, game, shown, shown.turn.plan.party, then.plan.asides if then else ()),
-    )
-    if then and len(then.plan.acts) == 1:
-        return ClosedView(frame, turn, then.plan.acts[0].option.text, captions.vote_result(then.verdict))
-    return ClosedView(frame, turn, None, "")
+    turn = _turn(scenario, game, shown, shown.turn.plan.party, then.plan.asides if then else ())
+    return ClosedView(_frame(scenario, game), turn)
 
 
 def last(scenario: Scenario, game: Game, head: ShownTurn) -> LastView:
@@ -195,14 +188,16 @@ def _said(speeches: Sequence[Speech]) -> tuple[Said, ...]:
     return tuple(Said(speech.hero, speech.author.name, speech.text) for speech in speeches)
 
 
-def _heading(number: int, plan: Plan) -> Heading:
+def _heading(number: int, plan: Plan, verdict: VoteResult) -> Heading:
     actions = []
     for option in dict.fromkeys(act.option for act in plan.acts):
         acts = [act for act in plan.acts if act.option == option]
-        caption = captions.action(acts[0].but(hero=", ".join(act.hero for act in acts if act.hero)))
-        attempts = tuple(AttemptView(act.hero, captions.action(act), captions.roll(act), _ruling(act)) for act in acts)
-        actions.append(Action(caption, option.author.name if option.author else None, attempts))
-    return Heading(number, _said(plan.said), tuple(actions))
+        attempts = tuple(
+            AttemptView(act.hero, captions.action(act), captions.roll(act), captions.outcome(act), _ruling(act))
+            for act in acts
+        )
+        actions.append(Action(option.text, option.author.name if option.author else None, attempts))
+    return Heading(number, _said(plan.said), tuple(actions), verdict.tie)
 
 
 def _ruling(act: Act) -> RulingView:
@@ -217,7 +212,7 @@ def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero
     struck = game.is_struck and turn.id == game.head
     return TurnView(
         id=turn.id,
-        heading=_heading(turn.number, turn.plan),
+        heading=_heading(turn.number, turn.plan, turn.verdict),
         narration=revision.STRUCK if struck else turn.narration,
         struck=struck,
         gauges=tuple(gauges(scenario, game.settings, state, shown.before, party)),
@@ -233,8 +228,7 @@ def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero
         things=tuple(labels(state.things)),
         exits=tuple(place.name for place in state.destinations),
         characters=tuple(
-            CharacterView(each.name, REGARD[each.regard], "dead" if each.dead else "here" if each in here else "away")
-            for each in state.characters
+            CharacterView(each.name, REGARD[each.regard], captions.status(each, here)) for each in state.characters
         ),
         asides=tuple(map(captions.aside_view, since)),
         ending=_ending(turn.plan),
@@ -249,7 +243,7 @@ def _ending(plan: Plan) -> EndingView | None:
 
 
 def _option(course: Course, game: Game, state: State, ballot: Ballot, number: int, option: Option) -> OptionView:
-    hero = captions.at_risk(game, state, option) if option.author else None
+    hero = voting.pick_for(game, state, option).hero if option.kind == "written" else None
     return OptionView(
         id=option.id,
         number=number,
@@ -258,7 +252,7 @@ def _option(course: Course, game: Game, state: State, ballot: Ballot, number: in
         fingerprint=rulings.fingerprint(option.text),
         ruling=goals.ruling(course, game, state, option),
         author=option.author.name if option.author else None,
-        at_risk=None if hero == ballot.lead else hero,
+        hero=hero.name if hero else None,
         voters=voters(game, option),
         votes=ballot.count(option.id),
     )

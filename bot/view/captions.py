@@ -1,15 +1,17 @@
 """The short phrases around a turn's narration, as plain text, the same in every front end."""
 
+from collections.abc import Sequence
+from typing import Literal
+
 from bot.game.asides.aside import Aside
 from bot.game.asides.free_moves import Exchange, Talk
 from bot.game.dice import Outcome
-from bot.game.game import Game
-from bot.game.play import dice_and_heroes, voting
+from bot.game.play import dice_and_heroes
 from bot.game.scenario import Ending, Scenario
 from bot.game.settings import Settings
+from bot.game.story.characters import Character
 from bot.game.story.effects import Clue
-from bot.game.story.state import State
-from bot.game.turn import Act, ActionKind, Option, Ruling, Turn, VoteResult
+from bot.game.turn import Act, ActionKind, Ruling, Turn
 from bot.view.views import AimView, AsideView, Said
 
 _OUTCOMES: dict[Outcome, str] = {
@@ -28,8 +30,15 @@ KINDS: dict[ActionKind, str] = {
     "drop": "Putting something down, or handing it over",
     "buy": "Buying or trading",
     "steal": "Stealing",
+    "please": "Winning someone over",
+    "threaten": "Frightening someone",
+    "cheat": "Cheating someone",
+    "recruit": "Asking someone to come along",
     "hurt": "Hurting someone",
     "kill": "Killing someone",
+    "guard": "Guarding a friend in a fight",
+    "flee": "Running from a fight",
+    "rest": "Resting",
     "ruin": "Destroying this place",
     "pursue": "A purpose of my own",
 }
@@ -45,6 +54,13 @@ def deed(ruling: Ruling) -> str:
         "drop": f"Gives {given} to {ruling.who}" if ruling.who else f"Puts down {given}",
         "buy": f"Buys {ruling.wants} from {ruling.who} for {given}",
         "steal": f"Steals {ruling.wants} from {ruling.who}",
+        "please": f"Tries to win {ruling.who} over",
+        "threaten": f"Threatens {ruling.who}",
+        "cheat": f"Cheats {ruling.who}",
+        "recruit": f"Asks {ruling.who} along",
+        "guard": f"Guards {ruling.who or 'the party'}",
+        "flee": f"Flees{f' to {ruling.place}' if ruling.place else ''}",
+        "rest": "Rests, which heals everyone and takes time",
         "hurt": f"Attacks {ruling.who}",
         "kill": f"Tries to kill {ruling.who}",
         "ruin": f"Destroys {ruling.place}",
@@ -60,14 +76,14 @@ def stakes(scenario: Scenario, settings: Settings) -> str:
     return f"Get through every scene before {scenario.clock.capitalize()} reaches 100{standing}. Each turn takes time."
 
 
-def at_risk(game: Game, state: State, option: Option) -> str | None:
-    """Nobody in particular when everyone acts, since each who chooses it then takes their own risk."""
-    hero = voting.pick_for(game, state, option).hero
-    return hero.name if hero and takes_a_roll(option) and game.settings.mode == "vote" else None
+def status(character: Character, present: Sequence[Character]) -> Literal["here", "away", "following", "down", "dead"]:
+    if not character.is_up:
+        return "dead" if character.dead else "down"
+    return "following" if character.following else "here" if character in present else "away"
 
 
-def takes_a_roll(option: Option) -> bool:
-    return option.ruling is not None and option.ruling.risk not in ("sure", "impossible")
+def outcome(act: Act) -> str:
+    return _OUTCOMES[act.roll.outcome] if act.roll else roll(act)
 
 
 def action(act: Act) -> str:
@@ -92,17 +108,11 @@ def victory(ending: Ending) -> str:
     return "Victory" if ending.outcome == "win" else "Defeat"
 
 
-def vote_result(result: VoteResult) -> str:
-    if result.tie:
-        return "a tie, broken at random"
-    return f"{result.votes} of {result.voters} votes" if result.voters > 1 else ""
-
-
 def aim(act: Act) -> str:
     """A written action's goal, since its ruling may have closed the vote before anyone saw it."""
     if act.option.kind != "written" or act.option.ruling is None:
         return ""
-    return f"for: {act.aim.rstrip('.')}" if act.aim else deed(act.option.ruling)
+    return deed(act.option.ruling) or (f"for: {act.aim.rstrip('.')}" if act.aim else "")
 
 
 def clues(turn: Turn) -> tuple[str, ...]:

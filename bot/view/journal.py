@@ -11,23 +11,29 @@ from bot.game.game import Game
 from bot.game.play import voting
 from bot.game.rules import rulings
 from bot.game.scenario import Scenario
-from bot.game.story.characters import REGARD
+from bot.game.story.character_effects import Treat
+from bot.game.story.characters import REGARD, WRONGS
+from bot.game.story.heroes import Hero
 from bot.game.story.items import labels
 from bot.game.story.state import State
 from bot.game.turn import Act, Turn
 from bot.narrator.chapters import Chapter
-from bot.view import sheet
+from bot.view import captions, sheet
+from bot.view.views import VoteView
 
 Page = Mapping[str, Sequence[str]]
 """Lines under headings."""
 RECENT_CHAPTERS = 4
 _BEHIND = 10
+_DEEDS_RECALLED = 3
 
 
 class JournalView(NamedTuple):
     title: str
     story: Page
     party: Page
+    people: Page
+    """What the party knows of each character, and has done to them."""
     places: Sequence[str]
     """The lines of a map."""
     facts: Mapping[int, str]
@@ -85,24 +91,30 @@ def pages(
         scenario.title,
         story,
         party(scenario, game, state),
+        _people(Course(scenario, game.settings), state),
         places(presence.introduced(Course(scenario, game.settings), state)),
         facts,
         summary,
     )
 
 
-def _people(course: Course, state: State, noted: Sequence[str]) -> list[str]:
-    """`noted` are those whom the last chapter's summary lists."""
-    met, here = presence.introduced(course, state).characters, presence.present(course, state)
-    lines = []
-    for each in reversed(met):
-        where = "dead" if each.dead else "here" if each in here else each.place and f"met at {each.place}"
-        notes = ", ".join(filter(None, [where, REGARD[each.regard] if each.regard else None]))
-        lines.append(f"{each.name}{f' ({notes})' if notes else ''}{f': {each.about}' if each.about else ''}")
-    return [
-        *lines,
-        *(line for line in noted if not any(matching.names(line[:40], name) for each in met for name in each.names)),
-    ]
+def _people(course: Course, state: State) -> Page:
+    """Those who were met last come first."""
+    state = presence.introduced(course, state)
+    here, page = presence.present(course, state), {}
+    for each in reversed(state.characters):
+        profile, status = presence.written_as(course, state, each), captions.status(each, here)
+        where = f"met at {each.place}" if status == "away" and each.place else status
+        feeling = [] if each.dead else [REGARD[each.regard], "afraid" * each.is_afraid]
+        lines = [
+            each.about,
+            profile.look,
+            " · ".join(filter(None, [matching.capitalised(where), profile.pronouns, *feeling])),
+            profile.hides if profile.hides in state.clues else None,
+            *(f"{deed}." for deed in each.history),
+        ]
+        page[each.name] = list(filter(None, lines))
+    return page
 
 
 def _story(course: Course, state: State, recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]) -> Page:
@@ -111,8 +123,7 @@ def _story(course: Course, state: State, recap: str, chapters: Sequence[Chapter]
         "The story so far": [recap],
         "Pinned facts": list(facts.values()),
         "Clues": list(state.clues),
-        "Open threads": [*aims, *(chapters[-1].threads if chapters else ())],
-        "People": _people(course, state, chapters[-1].people if chapters else ()),
+        "Open threads": list(aims),
         "Lately": [f"Turns {chapter.first}–{chapter.last}: {chapter.text}" for chapter in chapters],
     }
     return {heading: lines for heading, lines in page.items() if lines}
@@ -135,7 +146,8 @@ def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
     ballot, state = voting.open_to_the_host(game), head.state
     course = Course(scenario, game.settings)
     lines = [f"Main goal: {leading.goal.text}"] if (leading := course.leading_goal(state)) else []
-    own = player if game.settings.mode == "everyone" else None
+    lines += ["Guard against a heavy blow, and attack when the foe is open."] if state.foes else []
+    own = player if game.everyone_acts else None
     picks = [voting.pick_for(game, state, option, own) for option in ballot.options]
     suited = [(o, hero) for o, hero in picks if hero and o.ruling and o.ruling.goal and o.ruling.skill == hero.skill]
     if best := max(suited, key=lambda pick: rulings.odds(course, pick[0], pick[1], state) or 100, default=None):
@@ -149,7 +161,7 @@ def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
         how = "with something that you carry" if any(way.uses for way in hidden) else "that is not on the ballot"
         lines.append(f"There is a better way {how}. Write an action of your own.")
     if any(0 < state.health_of(hero.name) <= rulings.WOUNDED for hero in ballot.party):
-        lines.append("Wounded heroes roll worse. Everyone recovers a little between scenes.")
+        lines.append("Wounded heroes roll worse. A rest heals everyone, and takes time.")
     if course.timed and state.clock > state.progress + _BEHIND:
         lines.append("Time is against you. Keep to the main goal: a bold success wins time back.")
     elif course.timed and any(each.goal.side for each in course.open_goals(state)):
@@ -158,7 +170,23 @@ def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
     return lines or ["Anything goes: write an action of your own."]
 
 
-def run_summary(turns: Sequence[Sequence[Act]]) -> list[str]:
+def standing(view: VoteView) -> Page:
+    """Every figure that the card leaves out."""
+    turn = view.turn
+    attempts = (each for action in turn.heading.actions for each in action.attempts if each.roll)
+    page = {
+        "To win": list(filter(None, [view.distant_aim, turn.stakes])),
+        "Goals": [f"{each.text.rstrip('.')}: {each.done} of {each.steps} cleared" for each in view.goals],
+        "Options": [f"{each.number}: {each.odds}" for each in view.options if each.odds],
+        "The last roll": [": ".join(filter(None, [each.hero, each.roll])) for each in attempts],
+        "Now": [" · ".join(f"{matching.capitalised(each.name)} {each.value}" for each in turn.gauges)]
+        * bool(turn.gauges),
+    }
+    return {heading: lines for heading, lines in page.items() if lines} or {"Now": ["This story keeps no score."]}
+
+
+def run_summary(turns: Sequence[Sequence[Act]], party: Sequence[Hero], state: State) -> list[str]:
+    """The tallies, a line for each hero, and what will be remembered."""
     acts = [act for turn in turns for act in turn]
     counts = Counter(act.roll.outcome for act in acts if act.roll)
     tallies = {
@@ -172,11 +200,14 @@ def run_summary(turns: Sequence[Sequence[Act]]) -> list[str]:
             f"{n} {what.removesuffix('s') if n == 1 and ' ' not in what else what}" for what, n in tallies.items() if n
         )
     ]
-    rolled = [(act.roll, act) for act in acts if act.roll]
-    if best := max(
-        (r for r in rolled if r[0].outcome != "failure"), key=lambda r: (r[0].target, r[0].face), default=None
-    ):
-        lines.append(f"Finest moment: {best[1].option.text}{f' ({best[1].hero})' if best[1].hero else ''}")
-    if worst := max((act for act in acts if act.harm), key=lambda act: act.harm, default=None):
-        lines.append(f"Hardest knock: {worst.option.text} ({worst.hero}, −{worst.harm})")
-    return lines
+    fine = [
+        act for act in acts if act.worked and not any(isinstance(e, Treat) and e.deed in WRONGS for e in act.effects)
+    ]
+    for name in [hero.name for hero in party] or [""]:
+        own = (act for act in fine if (act.hero or "") == name and (act.roll or name))
+        if best := max(own, key=lambda act: (act.roll.target, act.roll.face) if act.roll else (0, 0), default=None):
+            lines.append(f"{f'{name}’s finest' if name else 'Finest'} moment: {best.option.text}")
+        elif name:
+            lines.append(f"{name} saw it through to the end.")
+    deeds = [each.told(met.name) for met in state.characters for each in met.memories[-1:] if not each.victim]
+    return [*lines, f"Not forgotten: {'. '.join(deeds[-_DEEDS_RECALLED:])}."] if deeds else lines

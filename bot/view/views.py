@@ -41,12 +41,13 @@ class AsideView(NamedTuple):
     @property
     def lines(self) -> list[str]:
         words = f": “{self.said.text}”" if self.said else ""
+        clues = [f"Clue: {clue}" for clue in self.clues]
         if self.listener:
             asked = [f"{self.said.hero or self.said.player} to {self.listener}{words}"] if self.said else []
-            return [*asked, f"{self.listener}: {self.quoted}", *filter(None, [self.caption])]
+            return [*asked, f"{self.listener}: {self.quoted}", *filter(None, [self.caption]), *clues]
         if self.answer:
             return [*([f"{self.said.hero or self.said.player}{words}"] if self.said else []), self.answer]
-        return [f"{self.caption.rstrip('.')}{words}" if words else self.caption, *(f"Clue: {c}" for c in self.clues)]
+        return [f"{self.caption.rstrip('.')}{words}" if words else self.caption, *clues]
 
 
 class GoalView(NamedTuple):
@@ -54,10 +55,7 @@ class GoalView(NamedTuple):
     text: str
     done: int
     steps: int
-    change: int
-    kind: Literal["main", "side", "foe"]
-    mark: str
-    """Stands for it where there is no room for its text."""
+    is_optional: bool
     obstacle: str | None = None
     """What is in the way, where that has a name."""
     elsewhere: str | None = None
@@ -67,7 +65,14 @@ class GoalView(NamedTuple):
 class CharacterView(NamedTuple):
     name: str
     regard: str
-    status: Literal["here", "away", "dead"]
+    status: Literal["here", "away", "following", "down", "dead"]
+
+
+class FoeView(NamedTuple):
+    name: str
+    health: int
+    intent: str
+    """Their next move, as what follows their name."""
 
 
 class RulingView(NamedTuple):
@@ -76,8 +81,11 @@ class RulingView(NamedTuple):
     skill: str | None
     uses: str | None
     caption: str
-    brief: str = ""
-    """The caption of an option, with its goal's mark in place of the text."""
+    """All that there is to say of it."""
+    figure: str = ""
+    note: str = ""
+    """What a card says beside the figure, where the option's words and its goal leave something out."""
+    goal_number: int | None = None
 
 
 class AttemptView(NamedTuple):
@@ -85,13 +93,15 @@ class AttemptView(NamedTuple):
     caption: str
     roll: str
     """Empty if it took none."""
+    outcome: str
+    """The roll without its arithmetic."""
     ruling: RulingView
 
 
 class Action(NamedTuple):
     """Heroes who try the same thing share one, with an attempt each."""
 
-    caption: str
+    text: str
     author: str | None
     attempts: tuple[AttemptView, ...]
 
@@ -102,6 +112,7 @@ class Heading(NamedTuple):
     number: int
     said: tuple[Said, ...]
     actions: tuple[Action, ...]
+    tie: bool = False
 
 
 class AimView(NamedTuple):
@@ -229,8 +240,8 @@ class OptionView(NamedTuple):
     ruling: RulingView | None
     """None while it is awaited."""
     author: str | None
-    at_risk: str | None
-    """The hero who would try it, if that is its author's and not the lead."""
+    hero: str | None
+    """Its author's, who would do it."""
     voters: tuple[str, ...]
     votes: int
 
@@ -252,8 +263,8 @@ class VoteView(NamedTuple):
     """Who is here to talk to."""
     everyone_acts: bool
     lead: str | None
-    player_at_risk: str | None
-    """Who plays the lead, where there are dice and other heroes."""
+    foes: tuple[FoeView, ...]
+    lesson: str
     options: tuple[OptionView, ...]
     controls: Mapping[int, str]
     said: tuple[Said, ...]
@@ -272,9 +283,6 @@ class VoteView(NamedTuple):
 class ClosedView(NamedTuple):
     frame: Frame
     turn: TurnView
-    chosen: str | None
-    """None when several acted, since no option won and the next turn opens with them all."""
-    result: str
 
 
 class LastView(NamedTuple):

@@ -40,15 +40,20 @@ class InteractionChecks:
         # Suggestions are asked for at every keystroke, and cost nothing.
         typing = interaction.type is discord.InteractionType.autocomplete
         if not typing:
-            self._spend(interaction.user.id, "click")
+            self.spend(interaction.user.id, "click")
         if not open_to_all:
             await self._allowlist.require(interaction.user.id, interaction.guild_id)
         if not typing and cost != "click":
             if cost == "world":
                 self.require(interaction, "start")
-            self._spend(interaction.user.id, cost)
+            self.spend(interaction.user.id, cost)
 
-    def _spend(self, person: int, cost: Cost) -> None:
+    async def admit_a_message(self, person: int, guild: int | None) -> None:
+        self.spend(person, "click")
+        await self._allowlist.require(person, guild)
+        self.spend(person, "reply")
+
+    def spend(self, person: int, cost: Cost) -> None:
         if (limit := self.limits.get(cost)) and person not in self._allowlist.owners:
             limit.spend(person, self._now())
 

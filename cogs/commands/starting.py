@@ -29,6 +29,7 @@ PERMISSIONS = discord.Permissions(
     embed_links=True,
     attach_files=True,
     read_message_history=True,
+    add_reactions=True,
 )
 _LOBBY_IS_OPEN = "The lobby is open. Press Begin when your friends have joined."
 

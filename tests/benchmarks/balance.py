@@ -20,7 +20,7 @@ from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.person import Person
 from bot.game.play import lifecycle, replay, seating, voting
-from bot.game.rules import offers, rulings
+from bot.game.rules import fights, offers, rulings
 from bot.game.scenario import Choice, Scenario
 from bot.game.settings import TURNS, Settings
 from bot.game.story.effects import SetFlag
@@ -31,6 +31,8 @@ RISKS = ("safe", "risky", "bold")
 LENGTHS = ("short", "medium", "long")
 DIFFICULTIES = ("easy", "normal", "hard")
 SIDE_GOALS = 2
+HURT = 45
+LONG_FIGHT = 5
 TARGETS = (0.85, 0.62, 0.35)
 
 
@@ -51,19 +53,42 @@ def at_random(view, rng):
     return rng.choice(view.options)
 
 
-def thoughtful(view, rng):
+def in_a_fight(view, *, answers):
+    """Attacks, unless a blow needs a guard that nobody has given it. Then one whom it is aimed at guards first."""
+    options = {option.id: option for option in view.options}
+    threats = fights.threats(view.course, view.state)
+    hurt = [name for each in threats for name in each.foe.targets if view.state.health_of(name) <= HURT]
+    needed = sum(len(each.foe.targets) for each in threats if each.kind == "heavy") or len(hurt)
+    needed += len(view.party) > 1 and any(each.kind == "trick" for each in threats)
+    if way := next((each for each in view.options if each.ruling.way is not None), None):
+        return way
+    if "r" in options and not view.votes("r"):
+        return options["r"]
+    is_stalling = view.state.fight.round > LONG_FIGHT and len(view.party) == 1
+    return options["fguard" if answers and view.votes("fguard") < needed and not is_stalling else "fattack"]
+
+
+def heedless(view, rng):
+    """The same, but it attacks whatever a foe announces."""
+    return thoughtful(view, rng, answers=False)
+
+
+def thoughtful(view, rng, answers=True):
     """Takes the option that clears an obstacle soonest for this hero, two side goals unless behind, and care when hurt.
 
     It knows none of the author's hidden ways and writes no action. It does reason rightly about a decision, such as
     whom to accuse.
     """
     course, state = view.course, view.state
+    if state.foes:
+        return in_a_fight(view, answers=answers)
     spare_time = view.side_goals < SIDE_GOALS and state.clock < state.progress + 20
 
     def value(option):
         hero, goal = view.hero(option), course.open_goal(state, option.ruling.goal)
         if goal is None:
-            return 1.2 if option.kind == "rescue" else -0.5
+            is_needed = option.rescues or min(map(state.health_of, view.party), default=100) <= rulings.WOUNDED
+            return 7 if option.kind == "rescue" and is_needed else -0.5
         if view.is_a_mistake(option, goal):
             return -1
         chance = (rulings.odds(course, option, hero, state) or 100) / 100
@@ -88,7 +113,8 @@ class View:
     def __init__(self, game, course, head, player, side_goals):
         self.side_goals = side_goals
         self.course, self.state, self.options = course, head.state, game.ballot.options
-        self._game, self._player = game, player if game.settings.mode == "everyone" else None
+        self._game, self._player = game, player if game.everyone_acts else None
+        self.party, self.votes = [hero.name for hero in game.party], game.ballot.count
 
     def hero(self, option):
         return voting.pick_for(self._game, self.state, option, self._player).hero
@@ -130,8 +156,11 @@ def worded(wanted, rng):
     ]
 
 
-def play(scenario, seed, policy, players, moves=False, **settings):
-    """Returns the ending, the number of turns, and the twists that were told."""
+def play(scenario, seed, policy, players, moves=False, bosses=None, **settings):
+    """Returns the ending, the number of turns, and the twists that were told.
+
+    For each fight with a boss that no author's way cut short, `bosses` is given its rounds and whether a hero fell.
+    """
     rng, people = random.Random(seed), [Person(id=n, name=str(n)) for n in range(1, players + 1)]
     game = Game(host=people[0], seed=str(seed), settings=Settings(**settings))
     heroes = rng.sample(scenario.heroes, min(players, len(scenario.heroes)))
@@ -141,7 +170,8 @@ def play(scenario, seed, policy, players, moves=False, **settings):
     course, twists, side_goals = Course(scenario, game.settings), set(), 0
     while not head.plan.ending:
         game = game.but(ballot=voting.open_ballot(game, scenario, head, 0), telling=None, asides=())
-        for person in people if game.settings.mode == "everyone" else people[:1]:
+        standing = [seat.player for seat in game.seats if not seat.hero or head.state.health_of(seat.hero.name)]
+        for person in standing or people if game.everyone_acts else people[:1]:
             finale = game.ballot.options[0].kind == "finale"
             if (
                 option := game.ballot.options[0]
@@ -155,6 +185,11 @@ def play(scenario, seed, policy, players, moves=False, **settings):
                 for nap in voting.unruled(game.ballot):
                     game = voting.rule_on(game, scenario, head, nap, Ruling())
         plan = voting.close(game, scenario, replay.amended(game, scenario, head)).telling.plan
+        if bosses is not None and any(foe.strength == "boss" for foe, _ in head.state.foes):
+            earlier = bosses.pop()[1] if head.state.fight.round > 1 else False
+            fell = any(head.state.health_of(h.name) and not plan.state.health_of(h.name) for h in plan.party)
+            if all(act.option.kind in ("fight", "rescue") for act in plan.acts) or plan.state.foes:
+                bosses.append((head.state.fight.round, earlier or fell))
         choices = worded(offers.after(course, plan).offers, rng)
         head = head.but(plan=plan, state=plan.state, number=head.number + 1, choices=choices)
         side_goals += len(plan.achieved) - plan.new_scene
@@ -214,6 +249,17 @@ def report_parties(scenarios, games):
         print(f"| {name} | {' | '.join(f'{share:.0%}' for share in shares)} |")
 
 
+def report_fights(scenarios, games):
+    print("\n| Heroes | Rounds | 3 to 5 rounds | A hero falls | Games won, answering | Heedless |\n|-|-|-|-|-|-|")
+    for players in range(1, 6):
+        bosses = []
+        answering = sample(scenarios, games, players=players, length="short", bosses=bosses)
+        ignoring = sample(scenarios, games, heedless, players=players, length="short")
+        rounds, fell = zip(*bosses, strict=True)
+        shares = fmean(3 <= each <= 5 for each in rounds), fmean(fell), won(answering), won(ignoring)
+        print(f"| {players} | {fmean(rounds):.1f} | {' | '.join(f'{share:.0%}' for share in shares)} |")
+
+
 def report_endings(scenario, games):
     for name, policy in POLICIES.items():
         endings = Counter(ending.title for ending, _, _ in sample([scenario], games, policy, length=scenario.length))
@@ -235,5 +281,6 @@ if __name__ == "__main__":
             calibrate(adventures, arguments.games)
         report(adventures, arguments.games, LENGTHS)
         report_parties(adventures, arguments.games)
+        report_fights(adventures, arguments.games)
         print("\nWithout dice\n")
         report([each for each in bundled() if not each.dice], arguments.games, ["short"])

@@ -1,7 +1,8 @@
 from bot.game.asides.free_moves import UseItem
 from bot.game.course.course import Course
 from bot.game.settings import Settings
-from bot.game.story.effects import Condition, Gain
+from bot.game.story.effects import Condition
+from bot.game.story.item_effects import Gain
 from bot.narrator import plan_text, questions
 from bot.view import captions
 from tests.stories import CRYPT

@@ -2,7 +2,8 @@ import pytest
 
 from bot.game.course.course import first_state
 from bot.game.settings import Settings
-from bot.game.story.effects import Arrive, Gain
+from bot.game.story.effects import Arrive
+from bot.game.story.item_effects import Gain
 from bot.game.turn import Plan, Turn
 from bot.narrator import chapters
 from bot.narrator.chapters import Chapter

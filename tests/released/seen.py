@@ -4,7 +4,7 @@ import json
 
 from bot.game.course.course import Course
 from bot.game.game import Actor
-from bot.game.story.effects import Gain, Lose
+from bot.game.story.item_effects import Gain, Lose
 from bot.game.story.items import labels
 from bot.table.facades.generation import scenario_of
 from bot.table.facades.views import Views

@@ -16,7 +16,8 @@ from bot.game.errors import Refused
 from bot.game.person import Person, Speech
 from bot.game.settings import MAX_SEATS
 from bot.game.story import effects
-from bot.game.story.effects import AnyEffect, Clue, Context, Effect, Tell
+from bot.game.story.effect import Context, Effect
+from bot.game.story.effects import AnyEffect, Clue, Tell
 from bot.game.story.heroes import Hero
 from bot.game.story.items import Held, Item
 from bot.game.story.state import State
@@ -99,7 +100,7 @@ class Situation(NamedTuple):
 
     @property
     def everyone_acts(self) -> bool:
-        return self.course.settings.mode == "everyone"
+        return self.course.settings.mode == "everyone" or bool(self.state.foes)
 
 
 def hero_meant(typed: str, among: Sequence[Hero], purpose: str) -> str:

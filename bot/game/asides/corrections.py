@@ -14,8 +14,9 @@ from bot.game.course import presence
 from bot.game.errors import Refused
 from bot.game.person import Speech, tidy
 from bot.game.story import characters, items
+from bot.game.story.character_effects import Meet
 from bot.game.story.characters import REGARD, Character
-from bot.game.story.effects import Context, Meet
+from bot.game.story.effect import Context
 from bot.game.story.heroes import FULL_HEALTH
 from bot.game.story.items import Held, Item
 from bot.game.story.state import State
@@ -178,7 +179,8 @@ class AddCharacter(Correction):
         return cls(by=now.by, name=subject, about=value or None)
 
     def apply(self, state: State, context: Context) -> tuple[State, Self]:
-        state = state.knowing(known.but(dead=False)) if (known := state.character(self.name)) else state
+        if (known := state.character(self.name)) and not known.is_up:
+            state = state.knowing(known.but(dead=False, health=FULL_HEALTH))
         return (Meet(meet=self.name, about=self.about).apply(state, context) or (state,))[0], self
 
     @property
@@ -204,7 +206,7 @@ class RemoveCharacter(Correction):
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
         if (known := state.character(self.who)) is None:
             return None
-        return state.knowing(known.but(gone=known.gone or state.is_here(known))), self
+        return state.knowing(known.but(gone=known.gone or state.is_here(known), following=False)), self
 
     @property
     def deed(self) -> str:

@@ -14,8 +14,10 @@ from bot.game.errors import Refused
 from bot.game.person import Speech, tidy
 from bot.game.scenario import Scenario, Usable
 from bot.game.story import characters, items
-from bot.game.story.characters import Character
-from bot.game.story.effects import Context, Cure, Heal, Regard
+from bot.game.story.character_effects import Regard, Treat
+from bot.game.story.characters import Character, Profile
+from bot.game.story.effect import Context, Effect
+from bot.game.story.effects import Clue, Cure, Heal
 from bot.game.story.heroes import FULL_HEALTH, Hero, Power, Signature
 from bot.game.story.items import Held, Item
 from bot.game.story.state import State, Support
@@ -25,6 +27,7 @@ MOST_FREE_MOVES = 8
 EXCHANGES = 3
 """For each player, in a scene."""
 LONGEST_ANSWER = 600
+Feeling = Literal["pleased", "unmoved", "offended", "agreed"]
 
 
 class FreeMove(Aside):
@@ -248,6 +251,11 @@ class UseSignature(FreeMove):
     def caption(self) -> str:
         return " ".join([self.deed, *_healing(self)])
 
+    def cue(self, state: State) -> str:
+        """The move's name is a word of the rules, and a shield or a second roll shows in what follows."""
+        tended = [f"{self.hero} tended to {self.friend}."] * (self.does == "heal")
+        return " ".join([*tended, *(f"{self.hero} worked out: {clue}" for clue in self.clues)])
+
 
 class Exchange(Aside):
     """A player's words, and the model's answer to them."""
@@ -266,13 +274,26 @@ class Question(Exchange):
 
 
 class Talk(Exchange):
-    """An exchange with someone in the scene. It can change what they think of the party, and nothing else."""
+    """An exchange with someone in the scene. It can change their regard, and earn their secret or a bargain."""
 
     kind: Literal["talk"] = "talk"
     who: str = Field(min_length=1, max_length=100)
     listener: Name
     alias: Name | None = None
     """Another name that they turned out to go by."""
+    profile: Profile | None = None
+    """What the model made up for them, before their first exchange."""
+
+    @staticmethod
+    def secret(now: Situation, to: Character) -> str | None:
+        """What they hide, once the party has earned it."""
+        is_earned = to.regard > 0 or to.is_afraid
+        return presence.written_as(now.course, now.state, to).hides if is_earned else None
+
+    @staticmethod
+    def may_bargain(now: Situation, to: Character) -> bool:
+        is_new = all(each.deed != "bargain" for each in to.memories)
+        return now.course.scenario.dice and is_new and to.regard >= 0 and not to.is_wronged
 
     @staticmethod
     def exchanges_left(now: Situation) -> int:
@@ -294,7 +315,9 @@ class Talk(Exchange):
         here, is_told = presence.present(now.course, now.state), matching.names(narration, name)
         found = characters.meant(name, here) or (characters.meant(name, now.state.characters) if is_told else [])
         # Someone who is on record as being elsewhere has come along only if they were never seen anywhere else.
-        if len(found) == 1 and (found[0] in here or not (found[0].gone or found[0].dead or now.state.site)):
+        if len(found) == 1 and not found[0].is_up:
+            raise Refused(f"{found[0].name} is {'dead' if found[0].dead else 'down'}, and cannot answer.")
+        if len(found) == 1 and (found[0] in here or not (found[0].gone or now.state.site)):
             return found[0]
         is_hero = any(matching.names(name, hero.name) for hero in now.party)
         is_name = 1 < len(name) <= 32 and not matching.COMMON_WORDS.issuperset(matching.terms(name))
@@ -303,21 +326,33 @@ class Talk(Exchange):
         raise nobody_called(now, several=len(found) > 1)
 
     @classmethod
-    def checked(cls, now: Situation, to: Character, alias: str | None, words: str, answer: str, regard: int) -> Self:
+    def checked(
+        cls, now: Situation, to: Character, alias: str | None, words: str, answer: str, feeling: Feeling
+    ) -> Self:
+        """Words alone make nobody devoted, and mend nothing with someone who was wronged."""
         cls.require_open(now)
         talk = cls(by=now.by, hero=now.name, who=to.id, listener=to.name, alias=alias, answer=answer)
-        return talk.but(said=_words(now, words), effects=(Regard(regard=to.name, by=regard),))
+        effects: list[Effect] = [Clue(clue=secret)] if (secret := cls.secret(now, to)) else []
+        if feeling == "offended" or (feeling == "pleased" and to.regard in (-1, 0) and not to.is_wronged):
+            effects.append(Regard(regard=to.name, by=1 if feeling == "pleased" else -1))
+        if feeling == "agreed" and cls.may_bargain(now, to):
+            effects.append(Treat(treat=to.name, deed="bargain"))
+        known = now.state.character(to.id)
+        return talk.but(
+            said=_words(now, words), effects=tuple(effects), profile=None if known and known.profile else to.profile
+        )
 
     def apply(self, state: State, context: Context) -> tuple[State, Self]:
         known = state.character(self.who) or Character.called(self.listener).but(place=state.location)
-        state = state.meeting(known.also_called(*filter(None, [self.alias])))
-        hero = self.hero or ""
-        state = state.but(exchanges=state.exchanges | {hero: state.exchanges.get(hero, 0) + 1})
+        state = state.meeting(known.also_called(*filter(None, [self.alias])).but(profile=self.profile or known.profile))
+        hero, struck = self.hero or "", any(isinstance(each, Treat) for each in self.effects)
+        support = (*state.support, *[Support(hero=self.listener, kind="bargain")] * struck)
+        state = state.but(exchanges=state.exchanges | {hero: state.exchanges.get(hero, 0) + 1}, support=support)
         return self._with_effects(state, context, self.effects)
 
     @property
     def caption(self) -> str:
-        return " ".join(f"{effect.caption}." for effect in self.effects)
+        return " ".join(f"{effect.caption}." for effect in self.effects if effect.caption)
 
     def cue(self, state: State) -> str:
         words = "".join(f': "{speech.text}"' for speech in self.said) or "."

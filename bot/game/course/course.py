@@ -13,8 +13,9 @@ from bot.game.course.scenes import Stop
 from bot.game.plot import END, Goal, Scene
 from bot.game.scenario import Length, Scenario
 from bot.game.settings import TURNS, Difficulty, Settings
-from bot.game.story.characters import already_known
-from bot.game.story.effects import Effect, Gain, Lose
+from bot.game.story.characters import REGARD, already_known
+from bot.game.story.effect import Effect
+from bot.game.story.item_effects import Gain, Lose
 from bot.game.story.items import Item
 from bot.game.story.state import State
 from bot.game.story.world import FIRST_PURSUIT, Detour
@@ -22,7 +23,6 @@ from bot.game.story.world import FIRST_PURSUIT, Detour
 LONGEST_GOAL = 3
 """In obstacles that the model makes up. A plot that would need longer goals to fill a game gets detours."""
 _LONGEST_SIDE_GOAL = 2
-_SHORTEST_FIGHT = 2
 # The main goals take this much of a game's length, and the rest is for side goals and bad luck.
 _MAIN_SHARE = 0.72
 # Luck evens out over a hundred rolls.
@@ -103,6 +103,11 @@ def is_plot_item(scenario: Scenario, item: Item) -> bool:
     return any(map(item.is_like, plot_items(scenario)))
 
 
+def _is_spoilt(goal: Goal, state: State) -> bool:
+    who = state.character(goal.who) if goal.who else None
+    return who is not None and (who.dead or (goal.side and (who.regard == min(REGARD) or not who.is_up)))
+
+
 class Course:
     """A scenario's plot, sized for one table's settings, with detours where it is too short to fill the game."""
 
@@ -165,8 +170,7 @@ class Course:
     def steps_of(self, goal: Goal) -> int:
         if goal.obstacles or goal.steps == 1 or isinstance(goal, scenes.SizedGoal):
             return goal.size
-        least = _SHORTEST_FIGHT if goal.moves and self.scenario.dice else 1
-        return max(least, min(_LONGEST_SIDE_GOAL if goal.side else LONGEST_GOAL, round(goal.steps * self._scale)))
+        return max(1, min(_LONGEST_SIDE_GOAL if goal.side else LONGEST_GOAL, round(goal.steps * self._scale)))
 
     def turns_for(self, steps: int) -> float:
         return steps / _STEPS_A_ROLL if self.scenario.dice else steps
@@ -216,12 +220,17 @@ class Course:
         for each in state.pursuits:
             goals[each.number] = scenes.side_goal(each.text, _PURSUIT_STEPS, each.prize)
         found = (self._open(state, *each) for each in goals.items() if each[0] not in state.goals_done)
-        return sorted((each for each in found if state.meets(each.goal.when)), key=lambda each: each.goal.side)
+        ranked = sorted((each for each in found if state.meets(each.goal.when)), key=lambda each: each.goal.side)
+        possible = [each for each in ranked if not _is_spoilt(each.goal, state)]
+        # The last main goal stays, so that the story can go on.
+        is_stuck = ranked and not ranked[0].goal.side and all(each.goal.side for each in possible)
+        return [ranked[0], *possible] if is_stuck else possible
 
     def _open(self, state: State, number: int, goal: Goal) -> OpenGoal:
         done = min(state.steps.get(number, 0), (steps := self.steps_of(goal)) - 1)
         made_up = (each.text for each in state.obstacles if (each.goal, each.cleared) == (number, done))
-        obstacle = next(made_up, goal.obstacles[done] if goal.obstacles else None)
+        foes = self.scene(state).foes_of(goal) if goal.ends_in_a_fight and done == steps - 1 else ()
+        obstacle = next(made_up, goal.obstacles[done] if goal.obstacles else ", ".join(foes) or None)
         return OpenGoal(number, goal, done, steps, obstacle, state.site is None or number >= FIRST_PURSUIT)
 
     def goals_here(self, state: State) -> list[OpenGoal]:

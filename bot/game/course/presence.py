@@ -2,7 +2,7 @@
 
 from bot.game.course.course import Course
 from bot.game.plot import SceneCharacter, SidePlace
-from bot.game.story.characters import Character
+from bot.game.story.characters import Character, Profile
 from bot.game.story.state import State
 from bot.game.story.world import Place
 
@@ -22,6 +22,20 @@ def written_into(course: Course, state: State) -> list[SceneCharacter]:
     return [each for each in _written(course, state) if state.meets(each.when)]
 
 
+def written_as(course: Course, state: State, character: Character) -> SceneCharacter:
+    """All that is settled about someone: what the author wrote for here, then for anywhere, then what was made up."""
+    scenes = course.scenario.scenes
+    casts = [*(scene.people for scene in scenes), *(place.people for scene in scenes for place in scene.places)]
+    anywhere = (each for cast in casts for each in cast if not each.when)
+    found = [each for each in (*written_into(course, state), *anywhere) if character.goes_by(each.name)]
+    sources = [*found, character.profile or Profile()]
+    fields = {
+        name: next(filter(None, (getattr(each, name, None) for each in sources)), None)
+        for name in (*Profile.model_fields, "strength")
+    }
+    return SceneCharacter(name=character.name).but(**fields)
+
+
 def description(course: Course, state: State) -> str | None:
     """What the narrator knows of where the party is."""
     if state.site is None:
@@ -37,12 +51,17 @@ def introduced(course: Course, state: State) -> State:
         state = _with_the_scene(course, state)
     elif (side := _side_place(course, state)) and (here := state.here) and not here.furnished:
         state = state.with_place(here.but(furnished=True, things=(*here.things, *side.things)))
+    # What an earlier scene gave someone is not given again, in case the party has had it from them.
+    had = [item for scene in course.scenario.scenes[: state.scene] for each in scene.people for item in each.has]
     for each in written_into(course, state):
         if (known := state.character(each.name)) is None:
             new = Character.called(each.name).but(place=state.location, about=each.about, has=each.has)
             state = state.meeting(new)
-        elif not known.dead and (known.at is None or (state.site is None and known.scene != state.scene)):
-            state = state.meeting(known.but(about=each.about or known.about))
+        elif not (known.dead or known.following) and (
+            known.at is None or (state.site is None and known.scene != state.scene)
+        ):
+            has = (*known.has, *(item for item in each.has if not any(map(item.is_like, [*known.has, *had]))))
+            state = state.meeting(known.but(about=each.about or known.about, has=has))
     return state
 
 
@@ -63,7 +82,8 @@ def present(course: Course, state: State) -> list[Character]:
     """The characters who are here. One whom the author put here under a condition is gone once it no longer holds."""
     absent = {each.name for each in _written(course, state)} - {each.name for each in written_into(course, state)}
     state = introduced(course, state)
-    return [each for each in state.characters if state.is_here(each) and not any(map(each.goes_by, absent))]
+    here = (each for each in state.characters if state.is_here(each))
+    return [each for each in here if each.following or not any(map(each.goes_by, absent))]
 
 
 def absent(course: Course, state: State) -> list[Character]:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from bot.game.plot import Goal, Scene, SceneCharacter
 from bot.game.scenario import Scenario
-from bot.game.story.effects import Gain, Tell, Time
+from bot.game.story.effects import Tell, Time
+from bot.game.story.item_effects import Gain
 from bot.game.story.items import Item
 from bot.game.story.state import State
 from bot.game.story.world import Detour, Sketch

@@ -19,7 +19,7 @@ from bot.game.person import MAX_ACTION, Speech
 from bot.game.play import voting
 from bot.game.rules import resolution
 from bot.game.scenario import Control, Scenario
-from bot.game.story.effects import Context
+from bot.game.story.effect import Context
 from bot.game.story.state import State
 from bot.game.turn import Option, Plan, Turn, VoteResult
 
@@ -82,14 +82,13 @@ def add(game: Game, scenario: Scenario, head: Turn, aside: Aside) -> Game:
 
 
 def answered(game: Game, scenario: Scenario, head: Turn, option: Option, answer: str) -> Game:
-    """The game once a written action has turned out to be a question. It leaves the ballot, and the card answers it."""
-    if game.ballot is None or option not in game.ballot.options or option.author is None:
-        return game
+    """The game once a written action has turned out to be a question, which the card answers."""
+    assert option.author
     seat = game.seat_of(option.author.id)
     hero = seat.hero.name if seat and seat.hero else None
     said = Speech(author=option.author, hero=hero, text=option.text[:MAX_ACTION])
     older = [each for each in game.asides if isinstance(each, Question)][: -_QUESTIONS_SHOWN + 1]
-    game = voting.withdraw(game, option.id).but(asides=tuple(each for each in game.asides if each not in older))
+    game = game.but(asides=tuple(each for each in game.asides if each not in older))
     return add(game, scenario, head, Question(by=option.author, hero=hero, said=(said,), answer=answer))
 
 

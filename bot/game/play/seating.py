@@ -4,14 +4,12 @@ from collections.abc import Collection
 
 from bot.game.errors import Refused
 from bot.game.game import NOBODY, Game, Seat
-from bot.game.person import Person
+from bot.game.person import MAX_ACTION, Person, tidy
 from bot.game.play import dice_and_heroes
 from bot.game.scenario import Scenario
 from bot.game.story.heroes import Hero
 
 _MISSES_TO_BENCH = 2
-# One for each seat. A digit would run into the health beside the name.
-_NAMESAKES = ("II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII", "XIII")
 
 
 class NotSeated(Refused):
@@ -47,7 +45,9 @@ def _taken(game: Game, scenario: Scenario, apart_from: int | None = None) -> set
 
 
 def ready_made(game: Game, scenario: Scenario) -> Hero | None:
-    return next(iter(free_heroes(game, scenario)), None) or _extra_hero(game, scenario, _taken(game, scenario))
+    if free := free_heroes(game, scenario):
+        return free[0]
+    return dice_and_heroes.plain_hero(game, scenario) if dice_and_heroes.has_heroes(scenario, game.settings) else None
 
 
 def may_swap(game: Game, seat: Seat) -> bool:
@@ -89,20 +89,17 @@ def join(game: Game, scenario: Scenario, person: Person, hero: Hero | None = Non
         game = game.but(host=person)
     seat = Seat(player=person, hero=hero, new=game.status != "lobby" and not former)
     game = game.but(seats=(*game.seats, seat), former=tuple(each for each in game.former if each is not former))
-    game = dice_and_heroes.with_heroes(game, scenario)
+    game = dice_and_heroes.with_heroes(game.but(taught=()) if seat.new else game, scenario)
     hero = game.seats[-1].hero
     return game if game.status == "lobby" else game.noting("{} joined{}.", person, f" as {hero.name}" if hero else "")
 
 
-def _extra_hero(game: Game, scenario: Scenario, taken: Collection[str]) -> Hero | None:
-    if game.settings.heroes == "on":
-        return dice_and_heroes.plain_hero(game, scenario)
-    if not scenario.heroes:
-        return None
-    model = scenario.heroes[len(taken) % len(scenario.heroes)]
-    names = (f"{model.name[:27]} {n}" for n in (*_NAMESAKES, *range(len(_NAMESAKES) + 2, len(taken) + 3)))
-    name = next(name for name in names if name.casefold() not in taken)
-    return model.but(name=name, about=None, belongings=(), career=None)
+def describe(game: Game, person: Person, pronouns: str, look: str) -> Game:
+    """Either may be blank, to say nothing of it."""
+    if (hero := seat_for(game, person).hero) is None:
+        raise Refused("This story has no heroes to describe.")
+    pronouns, look = (tidy(text, most) if text.strip() else "" for text, most in ((pronouns, 32), (look, MAX_ACTION)))
+    return game.with_hero_changed(hero, hero.but(pronouns=pronouns or None, look=look or None))
 
 
 def wake(game: Game, seat: Seat) -> Game:

@@ -9,8 +9,8 @@ from bot.game.errors import Refused
 from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.matching import terms
 from bot.game.person import MAX_ACTION, Person, Speech, tidy
-from bot.game.play import seating
-from bot.game.rules import deeds, endings, offers, resolution, rulings, spotlight
+from bot.game.play import lessons, seating
+from bot.game.rules import deeds, endings, fights, offers, resolution, rulings, spotlight
 from bot.game.rules.endings import ending_for
 from bot.game.rules.resolution import Pick
 from bot.game.scenario import MAX_OPTIONS, Control, Scenario
@@ -38,20 +38,22 @@ def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballo
     options = [
         Option(id=str(number), text=choice.text, ruling=rulings.of_choice(course, state, party, choice))
         for number, choice in enumerate(turn.choices, 1)
+        if not any(matching.names(choice.text, name) for each in state.characters if each.dead for name in each.names)
     ]
     # The first ballot is the author's own.
     ways = offers.authored(course, state, party) if turn.number else []
     options = [*ways, *(option for option in options if all(option.text != way.text for way in ways))][:MAX_OPTIONS]
-    options += offers.ways_out(course, state)
-    if down := next((hero.name for hero in party if state.health_of(hero.name) == 0), None):
-        ruling = Ruling(risk="safe")
-        options.append(Option(id="r", kind="rescue", text=f"Get {down} back up", ruling=ruling, rescues=down))
+    # An exit gives way to an author's long list. It can still be taken from Look around.
+    extra = offers.plain(course, state, party)
+    options += [each for n, each in enumerate(extra, len(options)) if n < offers.OFFERED or each.kind != "go"]
+    if state.foes and party:
+        options = offers.in_a_fight(course, state, party)
     if ending_for(scenario, game.settings, state, party):
         options = [Option(id="f", kind="finale", text="See how it ends")]
     reading = (len(turn.narration) + sum(len(option.text) for option in options)) / _CHARACTERS_READ_A_SECOND
-    return Ballot(
-        party=party, lead=spotlight.next_lead(turn.plan, state, party), options=tuple(options), earliest=now + reading
-    )
+    lead = spotlight.next_lead(turn.plan, state, party)
+    ballot = Ballot(party=party, lead=lead, options=tuple(options), earliest=now + reading, is_a_round=bool(state.foes))
+    return ballot.but(lesson=lessons.due(course, state, options, game.taught))
 
 
 def refreshed(game: Game, scenario: Scenario, head: Turn) -> Game:
@@ -72,7 +74,7 @@ def refreshed(game: Game, scenario: Scenario, head: Turn) -> Game:
     ballot = old.but(options=(*options, *(option for option in new.options if option.id not in kept)), lead=new.lead)
     for option_id in set(old.votes.values()) - {option.id for option in options if not option.is_impossible}:
         ballot = _without_votes(ballot, option_id)
-    return game.but(ballot=ballot.but(party=new.party))
+    return game.but(ballot=ballot.but(party=new.party, is_a_round=new.is_a_round))
 
 
 def with_someone_standing(state: State, party: tuple[Hero, ...]) -> State:
@@ -143,6 +145,7 @@ def go(game: Game, course: Course, state: State, person: Person, name: str, now:
     if not found and deeds.lies_ahead(course.scenario, state, name):
         raise Refused("The way there is not open yet.")
     option = offers.going_to(state, found[0].name if found else matching.capitalised(name))
+    option = option.but(ruling=fights.fitted(state, option.ruling or Ruling()))
     if listed := next((each for each in ballot.options if each.ruling == option.ruling), None):
         return vote(game, person, listed.id, now)
     option = option.but(id=written_by(person, name).id, kind="written", author=person)
@@ -252,28 +255,31 @@ def is_due(game: Game, now: float) -> bool:
     return (closes_at := deadline(game)) is not None and (now >= closes_at or not game.undecided)
 
 
-def leaders(ballot: Ballot, state: State) -> list[Option]:
-    """Options from most votes to fewest. Ties fall in an order that luck has already fixed."""
-    return sorted(ballot.options, key=lambda o: (-ballot.count(o.id), dice.fork(state.luck, "tie", o.id)))
+def leaders(game: Game, state: State) -> list[Option]:
+    """Options from most votes to fewest. A tie goes to the hero who has acted least, and then to luck."""
+    ballot = game.ballot
+    assert ballot
+
+    def acted(option: Option) -> int:
+        return state.acted.get(hero.name, 0) if (hero := pick_for(game, state, option).hero) else 0
+
+    return sorted(ballot.options, key=lambda o: (-ballot.count(o.id), acted(o), dice.fork(state.luck, "tie", o.id)))
 
 
 def pick_for(game: Game, state: State, option: Option, player: int | None = None) -> Pick:
-    """Who would attempt an option: the given player's hero, else its author's if that is fair, else the lead."""
+    """Who would attempt an option: the given player's hero, else its writer's, else the lead."""
     assert game.ballot
     seat = game.seat_of(player) if player is not None else option.author and game.seat_of(option.author.id)
-    rivals = game.ballot.party if game.settings.mode == "vote" else ()
-    if (
-        seat
-        and seat.hero
-        and spotlight.may_act(state, () if _spends_own(option, state, seat.hero) else rivals, seat.hero)
-    ):
+    if seat and seat.hero and state.health_of(seat.hero.name):
         return Pick(option, seat.hero)
     return Pick(option, next((hero for hero in game.ballot.party if hero.name == game.ballot.lead), None))
 
 
-def _spends_own(option: Option, state: State, hero: Hero) -> bool:
-    """Nobody else can drink a hero's flask for them, or give it away."""
-    return bool(option.ruling and option.ruling.spends and option.ruling.uses in state.belongings_of(hero))
+def require_able(game: Game, state: State, person: Person) -> None:
+    """A written action is always its writer's, so the player of a fallen hero can only vote."""
+    hero = seating.seat_for(game, person).hero
+    if hero and not with_someone_standing(state, game.party).health_of(hero.name):
+        raise Refused(f"{hero.name} is down, and cannot act until a friend helps them up. You can still vote.")
 
 
 def plan_for(game: Game, scenario: Scenario, head: Turn, winner: Option) -> Plan:
@@ -282,7 +288,7 @@ def plan_for(game: Game, scenario: Scenario, head: Turn, winner: Option) -> Plan
     assert ballot
     state = with_someone_standing(head.state, ballot.party)
     picks = [pick_for(game, state, winner)]
-    if game.settings.mode == "everyone" and not (_is_for_everyone(winner) or winner.kind == "finale"):
+    if game.everyone_acts and not (_is_for_everyone(winner) or winner.kind == "finale"):
         picks = _everyone(game, ballot, state) or picks
     newcomers = tuple(pick.hero for pick in picks if pick.hero and pick.hero not in ballot.party)
     course = Course(scenario, game.settings)
@@ -298,23 +304,27 @@ def completed(game: Game, scenario: Scenario, plan: Plan) -> Plan:
 
 def _is_for_everyone(option: Option) -> bool:
     """Whether the whole party does it, in place of each hero's own action."""
-    return option.kind == "control" or (option.ruling is not None and option.ruling.kind == "go")
+    return option.kind == "control" or (option.ruling is not None and option.ruling.kind in ("go", "flee", "rest"))
 
 
 def _everyone(game: Game, ballot: Ballot, state: State) -> list[Pick]:
     picks = []
     for seat in game.seats:
         option = ballot.option(ballot.votes.get(seat.player.id, ""))
-        if option and not _is_for_everyone(option) and not (seat.hero and state.health_of(seat.hero.name) == 0):
+        if seat.hero and state.health_of(seat.hero.name) == 0:
+            continue
+        if option and not _is_for_everyone(option):
             picks.append(Pick(option, seat.hero))
+        elif ballot.is_a_round and seat.hero and seat.hero in ballot.party:
+            picks.append(Pick(fights.defence(seat.hero), seat.hero))
     return picks if game.party else list({pick.option.id: pick for pick in picks}.values())
 
 
 def close(game: Game, scenario: Scenario, head: Turn) -> Game:
     ballot = game.ballot
     assert ballot
-    ranked = leaders(ballot, head.state)
-    votes, everyone = ballot.count(ranked[0].id), game.settings.mode == "everyone"
+    ranked = leaders(game, head.state)
+    votes, everyone = ballot.count(ranked[0].id), game.everyone_acts
     if everyone and 2 * votes <= len(ballot.votes):
         # Steering or going sets aside every hero's action, so it needs a majority.
         ranked = [option for option in ranked if not _is_for_everyone(option) and ballot.count(option.id)] or ranked
@@ -326,7 +336,8 @@ def close(game: Game, scenario: Scenario, head: Turn) -> Game:
         verdict=VoteResult(votes=votes, voters=len(ballot.votes), tie=tie),
         absent=() if ballot.early else tuple(game.undecided),
     )
-    return game.but(telling=telling, last_id=telling.id)
+    taught = tuple(dict.fromkeys(filter(None, [*game.taught, ballot.lesson])))
+    return game.but(telling=telling, last_id=telling.id, taught=taught)
 
 
 def with_early_close(game: Game, now: float) -> Game:
@@ -334,7 +345,7 @@ def with_early_close(game: Game, now: float) -> Game:
     if (ballot := game.ballot) is None or game.telling:
         return game
     first, second, *_ = [*sorted((ballot.count(option.id) for option in ballot.options), reverse=True), 0, 0]
-    has_a_winner = game.settings.mode == "vote" or game.interlude is not None
+    has_a_winner = not game.everyone_acts or game.interlude is not None
     certain = game.settings.is_slow and has_a_winner and first > second + len(game.undecided)
     early = (ballot.early or now + _GRACE_SECONDS[game.settings.pace]) if certain and not game.paused else None
     return game if early == ballot.early else game.but(ballot=ballot.but(early=early))

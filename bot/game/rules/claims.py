@@ -7,7 +7,11 @@ from bot.game.course.course import effects_of_goals, is_plot_item, plot_items
 from bot.game.rules import deeds
 from bot.game.scenario import Flag, Scenario
 from bot.game.story import effects
-from bot.game.story.effects import Arrive, Context, Effect, Exit, Gain, Lose, Meet, MeterChange, SetFlag, Thing
+from bot.game.story.character_effects import Kill, Meet, Treat, Wound
+from bot.game.story.characters import Character
+from bot.game.story.effect import Context, Effect
+from bot.game.story.effects import Arrive, Exit, MeterChange, SetFlag
+from bot.game.story.item_effects import Gain, Lose, Thing
 from bot.game.story.items import Item
 from bot.game.story.meters import Meter
 from bot.game.story.state import MAX_ITEMS, State
@@ -21,6 +25,8 @@ _MOST_EXITS = 20
 def meter_room(meter: Meter, plan: Plan) -> tuple[int, int]:
     """The lowest and highest change allowed."""
     if plan.ending or any(isinstance(each, MeterChange) and each.meter == meter.name for each in plan.all_effects):
+        return 0, 0
+    if meter.social and any(isinstance(each, Treat) for each in plan.all_effects):
         return 0, 0
     value, step = plan.state.meters[meter.name], meter.step or meter.max - meter.min
     down, up = max(-step, meter.min - value), min(step, meter.max - value)
@@ -52,6 +58,15 @@ def may_move(scenario: Scenario, plan: Plan) -> bool:
     state = plan.state
     is_free = state.finished or state.detour is not None or not scenario.plot[state.scene].location
     return is_free and not (state.site or (plan.arrives and not plan.new_scene))
+
+
+def mortals(plan: Plan) -> list[Character]:
+    """Those whom the narration can kill: anyone here whose fate the rules are not deciding."""
+    state = plan.state
+    decided = {each.wound for each in plan.all_effects if isinstance(each, Wound)}
+    decided |= {each.treat for each in plan.all_effects if isinstance(each, Treat)}
+    here = (each for each in state.characters if state.is_here(each))
+    return [] if state.fight else [each for each in here if each.name not in decided]
 
 
 def open_flags(scenario: Scenario, plan: Plan) -> list[Flag]:
@@ -111,6 +126,8 @@ def _allowed(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> Iterat
             case Lose() if not _is_settled(scenario, plan, claim.lose):
                 yield claim
             case Meet() if not any(matching.names(claim.meet, hero.name) for hero in plan.party):
+                yield claim
+            case Kill() if any(each.goes_by(claim.kill) for each in mortals(plan)):
                 yield claim
             case Arrive() if may_move(scenario, plan):
                 yield claim

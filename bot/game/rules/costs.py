@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from bot.game import dice
 from bot.game.course.course import Course, OpenGoal, is_plot_item
 from bot.game.plot import Setback
-from bot.game.story.effects import Condition, Effect, Harm, Lose, MeterChange, Tell, Time
+from bot.game.story.effect import Effect
+from bot.game.story.effects import Condition, Harm, MeterChange, Tell, Time
 from bot.game.story.heroes import Skill
+from bot.game.story.item_effects import Lose
 from bot.game.story.state import State
 from bot.game.turn import Ruling
 
@@ -16,13 +18,25 @@ _DELAY = Time(time=0.5)
 _TANGLE = Time(time=0.4)
 
 
+def digest(text: str) -> str:
+    return dice.fork("", text)[:4]
+
+
 def of_setback(setbacks: Sequence[Setback], state: State, skill: Skill | None, *path: object) -> list[Effect]:
-    """One of those that fit, if any does."""
-    fitting = [each for each in setbacks if state.meets(each.when) and (not each.skills or skill in each.skills)]
+    """One of those that fit and have not been told in this scene, if there is any."""
+    untold = (each for each in setbacks if digest(each.text) not in state.setbacks_told)
+    fitting = [each for each in untold if state.meets(each.when) and (not each.skills or skill in each.skills)]
     if not fitting:
         return []
     setback = dice.pick(fitting, state.luck, "setback", *path)
     return [Tell(tell=setback.text), *setback.effects]
+
+
+def of_standing(course: Course, by: float) -> list[Effect]:
+    """The social meters, bettered or worsened by so many of their steps."""
+    social = (meter for meter in course.scenario.meters if meter.social and meter.good != "neither")
+    sizes = ((each, max(1, round(abs(by) * (each.step or (each.max - each.min) / 10)))) for each in social)
+    return [MeterChange(meter=each.name, by=n if (by > 0) == (each.good == "high") else -n) for each, n in sizes]
 
 
 def candidates(
@@ -54,8 +68,4 @@ def _usual(course: Course, ruling: Ruling, *, failed: bool) -> list[Effect]:
         costs += [Condition(condition=_CONDITIONS[ruling.skill]), _DELAY]
     if physical and failed and ruling.uses and not is_plot_item(scenario, ruling.uses):
         costs.append(Lose(lose=ruling.uses, taken=1))
-    for meter in scenario.meters if ruling.skill == "charm" else ():
-        if meter.social and meter.good != "neither":
-            size = meter.step or max(1, (meter.max - meter.min) // 10)
-            costs.append(MeterChange(meter=meter.name, by=-size if meter.good == "high" else size))
-    return costs
+    return costs + (of_standing(course, -1) if ruling.skill == "charm" else [])

@@ -74,13 +74,13 @@ def scored_aims(
     scenario: Scenario, dealt: Mapping[str, int], state: State, party: Sequence[Hero]
 ) -> tuple[ScoredAim, ...]:
     return tuple(
-        ScoredAim(hero=hero.name, text=aim.text, met=_aim_is_met(aim, hero, scenario, state, party))
+        ScoredAim(hero=hero.name, text=aim.text, met=aim_is_met(aim, hero, scenario, state, party))
         for hero in party
         if hero.name in dealt and (aim := scenario.aims[dealt[hero.name]])
     )
 
 
-def _aim_is_met(aim: Aim, hero: Hero, scenario: Scenario, state: State, party: Sequence[Hero]) -> bool:
+def aim_is_met(aim: Aim, hero: Hero, scenario: Scenario, state: State, party: Sequence[Hero]) -> bool:
     readings = {HEALTH: state.health_of(hero.name)} | readings_of(scenario, state, party)
     friend = aim.befriends and state.character(aim.befriends)
     return (

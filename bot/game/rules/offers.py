@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from bot.game import dice
 from bot.game.course.course import Course, OpenGoal
-from bot.game.rules import rulings, spotlight
+from bot.game.rules import fights, rulings, spotlight
 from bot.game.scenario import MAX_OPTIONS, Choice
 from bot.game.story.heroes import Hero
 from bot.game.story.state import State
 from bot.game.story.world import Place
 from bot.game.turn import Option, Plan, Ruling
 
-OFFERED = 5
-_MOST_SIDE_GOALS = 2
+OFFERED = 4
+_NEEDS_A_REST = 50
 _MOST_WAYS_OUT = 3
 
 Offer = OpenGoal | None
@@ -48,7 +48,40 @@ def going_to(state: State, name: str) -> Option:
     )
 
 
-def ways_out(course: Course, state: State) -> list[Option]:
+def care(state: State, party: Sequence[Hero]) -> list[Option]:
+    """Helping a fallen hero up, or else a rest for the badly hurt."""
+    if down := next((hero.name for hero in party if state.health_of(hero.name) == 0), None):
+        return [Option(id="r", kind="rescue", text=f"Get {down} back up", ruling=Ruling(risk="safe"), rescues=down)]
+    if state.foes or all(state.health_of(hero.name) > _NEEDS_A_REST for hero in party):
+        return []
+    return [Option(id="t", kind="rescue", text="Rest, and tend your wounds", ruling=Ruling(kind="rest"))]
+
+
+def in_a_fight(course: Course, state: State, party: Sequence[Hero]) -> list[Option]:
+    """The author's ways, another road to the scene's end and a fallen friend take the places of talk and flight."""
+    roads = (each for each in course.goals_here(state) if not (each.goal.side or each.goal.ends_in_a_fight))
+    others = [
+        *authored(course, state, party),
+        *care(state, party),
+        *(
+            Option(
+                id=f"p{each.number}", text=each.goal.text, ruling=Ruling(goal=each.number, risk="bold", skill="charm")
+            )
+            for each in roads
+            if state.fight and state.fight.goal and not each.goal.is_a_decision
+        ),
+    ]
+    attack, guard, *rest = fights.options(course, state)
+    return [attack, guard, *others, *rest[len(others) :]][:OFFERED]
+
+
+def plain(course: Course, state: State, party: Sequence[Hero]) -> list[Option]:
+    """The options that need no words from the model or the author."""
+    needed = care(state, party)
+    return [*needed, *(_ways_out(state) if state.site or not needed else ())]
+
+
+def _ways_out(state: State) -> list[Option]:
     """Away from the goals, the way back and others. At them, one of the exits that the party has not tried."""
     if state.site:
         places = sorted(state.destinations, key=lambda each: each.visited and each.name != state.site)[:_MOST_WAYS_OUT]
@@ -78,6 +111,8 @@ def besides(offered: Sequence[Offer], kept: Sequence[Choice]) -> tuple[list[Offe
 
 def wanted(course: Course, state: State, party: Sequence[Hero]) -> list[Offer]:
     """What the narrator is asked for, beside the authored ways and the ways out."""
+    if state.foes:
+        return []
     shown = authored(course, state, party)
     settled = {option.ruling.goal for option in shown if option.ruling}
     # A decision, such as whom to accuse, is put only in the author's words. Without dice, every goal is one.
@@ -86,17 +121,18 @@ def wanted(course: Course, state: State, party: Sequence[Hero]) -> list[Offer]:
         for goal in course.goals_here(state)
         if goal.number not in settled or (course.scenario.dice and not goal.goal.is_a_decision)
     ]
-    room = max(0, min(OFFERED, MAX_OPTIONS - len(shown)) - (0 if state.site else len(ways_out(course, state))))
+    room = max(0, OFFERED - len(shown) - (len(plain(course, state, party)) if not state.site else 2))
     side: list[Offer] = [
         *sorted(
             (goal for goal in goals if goal.goal.side),
             key=lambda goal: (not goal.done, dice.fork(state.luck, "side", goal.number)),
-        )[:_MOST_SIDE_GOALS]
+        )[: 2 if state.site else 1]
     ]
     main: list[Offer] = [goal for goal in goals if not goal.goal.side]
     if not main and (shown or state.site):
         return side[:room]
     # At a fork, each road has its turn at having more.
+    side = side if room > len(main) or shown else []
     roads = islice(cycle(main or [None]), dice.draw(len(main) or 1, state.luck, "road") - 1, None)
     offers = sorted(islice(roads, max(0, room - len(side))), key=lambda goal: goal.number if goal else 0)
     return [*offers, *side][:room]

@@ -7,8 +7,9 @@ from bot.game import dice
 from bot.game.course.course import Course, OpenGoal, is_plot_item
 from bot.game.matching import has_key, terms
 from bot.game.plot import Way
-from bot.game.rules import deeds
+from bot.game.rules import deeds, fights
 from bot.game.scenario import Choice
+from bot.game.story.characters import REGARD
 from bot.game.story.heroes import SECOND_SKILL, Hero
 from bot.game.story.items import Item
 from bot.game.story.state import State
@@ -18,6 +19,10 @@ WOUNDED = 35
 _SKILL = 3
 _ITEM = 3
 HELP = 2
+_FOLLOWER = 1
+_BARGAIN = 4
+_OPENING = 3
+_REGARD = 2
 _HINDRANCE = 2
 _REPEAT = 4
 _CARE = 0.5
@@ -60,9 +65,8 @@ def checked(course: Course, state: State, party: Sequence[Hero], text: str, ruli
     """The ruling with an open goal and a held item. If it is one of the author's ways, it is ruled as that."""
     if ruling.risk == "impossible":
         return Ruling(risk="impossible", objection=ruling.objection, overruled_by=ruling.overruled_by)
-    if (fitted := deeds.fitted(course, state, ruling)) is None:
-        return Ruling(risk="impossible", objection="missing")
-    ruling = fitted
+    if (ruling := deeds.fitted(course, state, ruling)).risk == "impossible":
+        return ruling
     goal = next((each for each in course.goals_here(state) if each.number == ruling.goal), None)
     held = state.find(ruling.uses, party) if ruling.uses else None
     spends = ruling.spends and held is not None and not is_plot_item(course.scenario, held.item)
@@ -76,6 +80,7 @@ def checked(course: Course, state: State, party: Sequence[Hero], text: str, ruli
     if goal and (way := _as_way(course, goal, open_ways(course, goal, state, party), state, party, text, ruling)):
         return way
     ruling = ruling.but(way=None) if spends else ruling.but(way=None, spends=False, amount=1, to=None)
+    ruling = fights.fitted(state, ruling)
     return ruling if course.scenario.dice else ruling.but(risk="sure", skill=None)
 
 
@@ -123,7 +128,8 @@ def rolls_twice(state: State, hero: Hero | None) -> bool:
 def modifiers(option: Option, hero: Hero | None, state: State) -> dict[str, int]:
     """What is added to the roll, by the reason for it."""
     ruling, found = option.ruling or Ruling(), {}
-    if hero and hero.skill == ruling.skill:
+    # Each hero fights in their own way.
+    if hero and (hero.skill == ruling.skill or (not ruling.skill and ruling.kind in ("hurt", "guard"))):
         found[f"good at {hero.skill}"] = _SKILL
     elif hero and ruling.skill and hero.times(ruling.skill):
         found[f"trained in {ruling.skill}"] = SECOND_SKILL
@@ -131,8 +137,15 @@ def modifiers(option: Option, hero: Hero | None, state: State) -> dict[str, int]
         found[ruling.uses.label] = _ITEM
     if friend := helper(state, hero):
         found[f"{friend} helps"] = HELP
-    if hero and state.health_of(hero.name) <= WOUNDED and not hero.times("hardy"):
-        found["wounded"] = -_HINDRANCE
+    if follower := next((each for each in state.followers if each.name != ruling.who and not state.fight), None):
+        found[f"{follower.name} helps"] = _FOLLOWER
+    found |= {f"a bargain with {each.hero}": _BARGAIN for each in state.support if each.kind == "bargain"}
+    if ruling.kind in ("please", "recruit", "cheat") and (who := state.character(ruling.who or "")) and not state.fight:
+        found |= {f"{who.name} is {REGARD[who.regard]}": _REGARD * who.regard} if who.regard else {}
+    if ruling.kind in ("hurt", "kill") and any(each.name == ruling.who and not foe.targets for foe, each in state.foes):
+        found["an opening"] = _OPENING
+    if hero and state.health_of(hero.name) <= WOUNDED:
+        found["wounded"] = _HINDRANCE if hero.times("hardy") else -_HINDRANCE
     if hero and hero.name in state.conditions and not hero.times("steady"):
         found[state.conditions[hero.name]] = -_HINDRANCE
     if ruling.repeat:
@@ -159,6 +172,6 @@ def worth(option: Option, goal: OpenGoal) -> int:
 def extra_time(option: Option) -> float:
     """The turns that care costs, or that daring saves if it works. A player's own sound idea costs none."""
     ruling = option.ruling or Ruling()
-    if ruling.goal is None or ruling.way is not None:
+    if ruling.goal is None or ruling.way is not None or ruling.kind != "attempt":
         return 0
     return _DARING if ruling.risk == "bold" else _CARE if ruling.risk == "safe" and option.kind == "story" else 0

@@ -1,4 +1,4 @@
-"""Whose turn it is. No hero acts less than half as often as another, however fast their player types."""
+"""Whose turn it is. The offered options and any tie go to whoever has acted least."""
 
 from collections.abc import Iterable, Sequence
 
@@ -25,10 +25,3 @@ def next_lead(plan: Plan, state: State, party: Sequence[Hero]) -> str | None:
     start = names.index(plan.lead) + any(act.hero == plan.lead for act in plan.acts) if plan.lead in names else 0
     standing = (name for name in names[start:] + names[:start] if state.health_of(name) > 0)
     return min(standing, key=turns.__getitem__, default=None)
-
-
-def may_act(state: State, party: Sequence[Hero], hero: Hero) -> bool:
-    """Whether a hero may go out of turn. If not, the lead carries out their player's idea."""
-    turns = _turns(state, [*party, hero])
-    fewest = min(turns[each.name] for each in state.standing([*party, hero]) or [hero])
-    return state.health_of(hero.name) > 0 and turns[hero.name] < max(fewest + 1, 2 * fewest)

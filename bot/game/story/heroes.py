@@ -14,7 +14,6 @@ Power = Literal["heal", "reroll", "shield", "reveal"]
 Advance = Skill | Literal["signature", "tough", "hardy", "steady"]
 FULL_HEALTH = 100
 SECOND_SKILL = 2
-LIGHTER_WOUNDS = 0.15
 MAX_ADVANCES = 10
 MAX_GEAR = 12
 MAX_SCARS = 3
@@ -45,6 +44,9 @@ class Hero(Frozen):
     skill: Skill
     """Rolls that use this skill are easier for this hero."""
     about: Line | None = None
+    pronouns: Name | None = Field(None, exclude_if=lambda text: text is None)
+    """Such as "she/her". A player can change them, and the look."""
+    look: Line | None = Field(None, exclude_if=lambda text: text is None)
     belongings: tuple[ItemText, ...] = Field((), max_length=_BELONGINGS)
     move: Signature | None = None
     """Default: one that suits their skill."""

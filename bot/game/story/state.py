@@ -9,18 +9,19 @@ from bot.game.story import items
 from bot.game.story.characters import LEFT_BEHIND, MAX_CHARACTERS, Character
 from bot.game.story.heroes import FULL_HEALTH, Hero
 from bot.game.story.items import Held, Item
-from bot.game.story.world import FIRST_PURSUIT, MAX_PLACES, Detour, Obstacle, Place, Pursuit, Reroute
+from bot.game.story.world import FIRST_PURSUIT, MAX_PLACES, Detour, Fight, Foe, Obstacle, Place, Pursuit, Reroute
 
 MAX_ITEMS = 20
 """The narrator's claims stop here. What the plot gives is never refused."""
 _MAX_ROUTES = 50
+_COME_ROUND = 25
 
 
 class Support(Frozen):
-    """What a hero has done for the next roll."""
+    """What a hero has done for the next roll. A bargain is in the name of the character who struck it."""
 
     hero: str
-    kind: Literal["help", "reroll", "shield"]
+    kind: Literal["help", "reroll", "shield", "bargain"]
     friend: str | None = None
     """Whose roll it is for. None for whoever acts."""
 
@@ -71,6 +72,11 @@ class State(Frozen):
     ways_taken: tuple[tuple[int, int], ...] = ()
     """The goal and the way, numbered as in a ruling. Each works once."""
     twists_told: tuple[int, ...] = ()
+    setbacks_told: tuple[str, ...] = ()
+    """A short digest of each, since none is told twice in the same words."""
+    fight: Fight | None = None
+    shrugged: tuple[Name, ...] = ()
+    """A tough hero's name, once for each wound that they have shrugged off."""
     scene_turns: int = 0
     conditions: dict[str, str] = {}
     """By hero."""
@@ -167,7 +173,22 @@ class State(Frozen):
         there = state.place(name)
         assert there
         site = None if there.id == Place.id_of(site) else site
-        return state.with_place(there.but(visited=True)).but(location=there.name, site=site)
+        state = state.with_place(there.but(visited=True)).but(location=there.name, site=site, fight=None)
+        return state.but(characters=tuple(state.brought(each) for each in state.characters))
+
+    def brought(self, character: Character) -> Character:
+        """A follower is wherever the party is."""
+        return character.but(at=Place.id_of(self.location), scene=self.scene) if character.following else character
+
+    @property
+    def followers(self) -> list[Character]:
+        return [each for each in self.characters if each.following]
+
+    @property
+    def foes(self) -> list[tuple[Foe, Character]]:
+        """Those who are still fighting the party. With none, there is no fight."""
+        found = ((foe, self.character(foe.who)) for foe in (self.fight.foes if self.fight else ()))
+        return [(foe, each) for foe, each in found if each and self.is_here(each) and each.is_up and not each.beaten]
 
     def moved_to(self, name: str | None) -> "State":
         """The scene itself moves, with the party and whoever else is in it."""
@@ -177,7 +198,8 @@ class State(Frozen):
         old = Place.id_of(self.site or self.location)
         moving = [each for each in self.characters if each.scene == self.scene and each.at == old and not each.dead]
         characters = tuple(each.but(at=Place.id_of(name)) if each in moving else each for each in self.characters)
-        state = self.with_exit(name).went_to(name).but(site=None, characters=characters)
+        state = self.with_exit(name).went_to(name).but(site=None, fight=self.fight)
+        state = state.but(characters=tuple(map(state.brought, characters)))
         there = state.here
         assert there
         # The host can mend how a name is written.
@@ -202,7 +224,9 @@ class State(Frozen):
         if old := self.character(person.id):
             return self.but(characters=tuple(person if each is old else each for each in self.characters))
         forgotten = (
-            min(self.characters, key=lambda each: bool(each.regard)) if len(self.characters) >= MAX_CHARACTERS else None
+            min(self.characters, key=lambda each: (each.following, bool(each.regard or each.dead)))
+            if len(self.characters) >= MAX_CHARACTERS
+            else None
         )
         return self.but(characters=(*(each for each in self.characters if each is not forgotten), person))
 
@@ -219,16 +243,16 @@ class State(Frozen):
         return self.but(obstacles=(*(each for each in self.obstacles if each.goal != obstacle.goal), obstacle))
 
     def rested(self) -> "State":
-        return self.but(helped=(), exchanges={})
+        return self.but(helped=(), exchanges={}, shrugged=())
 
     def in_scene(self, scene: int, detour: Detour | None = None) -> "State":
         steps = {goal: done for goal, done in self.steps.items() if goal >= FIRST_PURSUIT}
         state = self.rested().but(scene=scene, steps=steps, goals_done=(), ways_taken=(), twists_told=(), scene_turns=0)
         obstacles = tuple(each for each in self.obstacles if each.goal >= FIRST_PURSUIT)
-        state = state.but(obstacles=obstacles, reroutes=(), furnished=False)
-        if detour:
-            # It shares its number with the scene before, whose people stay behind.
-            state = state.but(
-                characters=tuple(each.but(scene=min(each.scene, LEFT_BEHIND)) for each in self.characters)
-            )
-        return state.but(detour=detour, conditions={}, support=())
+        state = state.but(obstacles=obstacles, reroutes=(), furnished=False, fight=None, setbacks_told=())
+        # A detour shares its number with the scene before, whose people stay behind.
+        characters = (
+            each.but(scene=min(each.scene, LEFT_BEHIND) if detour else each.scene, health=each.health or _COME_ROUND)
+            for each in self.characters
+        )
+        return state.but(detour=detour, conditions={}, support=(), characters=tuple(map(state.brought, characters)))

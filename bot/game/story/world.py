@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from bot.game.base import Frozen, Label, Line, Name, Paragraph
+from bot.game.story.characters import Strength
 from bot.game.story.items import Item, ItemText
 
 MAX_PLACES = 40
@@ -11,6 +12,8 @@ MAX_THINGS = 30
 FIRST_PURSUIT = 100
 """Pursuits are numbered from here, after any scene's goals."""
 MAX_PURSUITS = 2
+MAX_FOES = 4
+MAX_TARGETS = 12
 
 
 class Place(Frozen):
@@ -79,3 +82,21 @@ class Detour(Frozen):
     """It has arrived at a short scenario's only scene, whose goals are the story's aim."""
     sketch: Sketch | None = None
     """None until the model has been asked. Empty if it gave no answer."""
+
+
+class Foe(Frozen):
+    """A character's part in a fight, and the move that they will make this round."""
+
+    who: str = Field(min_length=1, max_length=100)
+    strength: Strength
+    move: int = Field(0, ge=0)
+    """Counts through their moves."""
+    targets: tuple[Name, ...] = Field((), max_length=MAX_TARGETS)
+    """Heroes, or followers, by name."""
+
+
+class Fight(Frozen):
+    foes: tuple[Foe, ...] = Field(min_length=1, max_length=MAX_FOES)
+    round: int = Field(1, ge=1)
+    goal: int | None = Field(None, ge=1)
+    """The goal that winning it completes."""

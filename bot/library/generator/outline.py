@@ -37,6 +37,21 @@ _ENDINGS = {**{label: when for label, (_, when) in _VICTORIES.items()}, "Defeat"
 _LORE = {"Person": "a character from the story", "Site": "a place from the story", "Object": "a thing from the story"}
 LORE_ROWS = with_spares(tuple((kind, f"{kind} detail") for kind in _LORE), 10)
 
+
+def _heroes_form(task: str, row: str) -> Form:
+    blanks = (
+        blank
+        for kind in HEROES
+        for blank in (
+            Blank(f"{kind} hero's name{row}", "a first name", 32, words=3),
+            Blank(f"{kind} hero's job{row}", "a word or two", 32, words=4),
+            Blank(f"{kind} hero's quirk{row}", "one short sentence", 200),
+            Blank(f"{kind} hero's tool{row}", "one object", 48, words=5),
+        )
+    )
+    return Form("Gathering the heroes", task, tuple(blanks), 350)
+
+
 FORMS = (
     Form(
         "Imagining the world",
@@ -70,21 +85,7 @@ FORMS = (
         480,
         ("Scene", "Careful action"),
     ),
-    Form(
-        "Gathering the heroes",
-        "Invent four different heroes who belong in this world.",
-        tuple(
-            blank
-            for kind in HEROES
-            for blank in (
-                Blank(f"{kind} hero's name", "a first name", 32, words=3),
-                Blank(f"{kind} hero's job", "a word or two", 32, words=4),
-                Blank(f"{kind} hero's quirk", "one short sentence", 200),
-                Blank(f"{kind} hero's tool", "one object", 48, words=5),
-            )
-        ),
-        320,
-    ),
+    _heroes_form("Invent four different heroes who belong in this world.", ""),
     *plot.FORMS,
     Form(
         "Deciding how it may end",
@@ -112,6 +113,8 @@ FORMS = (
         ),
         200,
     ),
+    # A table seats eight unless its host says otherwise.
+    _heroes_form("Invent four more heroes, with names and jobs unlike the first four.", " 2"),
 )
 
 
@@ -139,6 +142,7 @@ def assemble(answers: Answers, premise: str, rating: Rating) -> Scenario:
         heroes=distinct(_heroes(answers), lambda hero: hero.name),
         flags=flags,
         scenes=scenes,
+        gear=plot.gear(answers),
         endings=tuple(_endings(answers, clock, flags)),
         lore=(*Notes(answers.get(NOTES, "")).lore(), *_lore(answers)),
     )
@@ -158,7 +162,9 @@ def _labelled(label: str, text: str | None) -> str | None:
 
 
 def _heroes(answers: Answers) -> Iterable[Hero]:
-    for skill, row in ((skill, row) for kind, skill in HEROES.items() for row in hero_rows(kind)):
+    for skill, row in (
+        (skill, row) for n in range(3) for kind, skill in HEROES.items() for row in [hero_rows(kind)[n]]
+    ):
         name, job, tool, quirk = map(answers.get, row)
         if name:
             yield Hero(

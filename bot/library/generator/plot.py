@@ -7,8 +7,11 @@ Act 4 has the foe, against whom the friend helps, and with whom the secret lets 
 from collections.abc import Iterable, Iterator
 
 from bot.game.plot import END, Goal, Scene, SceneCharacter, SceneText, Setback, Way
-from bot.game.scenario import Flag
-from bot.game.story.effects import Clue, Condition, Effect, Gain, Harm, SetFlag, Tell, Time
+from bot.game.scenario import Flag, Gear
+from bot.game.story.character_effects import Regard
+from bot.game.story.effect import Effect
+from bot.game.story.effects import Clue, Condition, Harm, SetFlag, Tell, Time
+from bot.game.story.item_effects import Gain
 from bot.narrator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
 from bot.narrator.replies.naming import bare
 from bot.narrator.replies.options import LONGEST_OPTION, repeats
@@ -127,6 +130,14 @@ def scenes(answers: Answers) -> tuple[Scene, ...]:
     return tuple(_scenes(answers, acts))
 
 
+def gear(answers: Answers) -> tuple[Gear, ...]:
+    """What either road wins is of use in the last fight."""
+    prizes = {
+        answers.get(f"Act {road} item name"): does for road, does in zip(ROADS, ("weapon", "armour"), strict=True)
+    }
+    return tuple(Gear(item=bare(prize), does=does) for prize, does in prizes.items() if prize)
+
+
 def flags(plot: Iterable[Scene], answers: Answers) -> tuple[Flag, ...]:
     """The flags that can be earned."""
     meanings = {FRIEND: answers.get("Act 1 thanks")}
@@ -157,7 +168,10 @@ def _with_side(main: Goal, text: str | None, *reward: Effect) -> list[Goal]:
 def _first_goals(answers: Answers, *, goes_on: bool) -> list[Goal]:
     """The opening is always there, so its act cannot be left out."""
     main = _main({"Act 1 goal": answers["Careful action"], **answers}, "Act 1", 3, closes=goes_on)
-    return _with_side(main, answers.get("Act 1 side goal"), *_told(answers.get("Act 1 thanks")), SetFlag(flag=FRIEND))
+    friend = answers.get("Act 1 person")
+    thanks = (*_told(answers.get("Act 1 thanks")), SetFlag(flag=FRIEND), *([Regard(regard=friend)] if friend else []))
+    main, *favour = _with_side(main, answers.get("Act 1 side goal"), *thanks)
+    return [main, *(goal.but(who=friend) for goal in favour)]
 
 
 def _road_goals(answers: Answers, road: str, *, goes_on: bool) -> list[Goal]:
@@ -175,7 +189,9 @@ def _last_goals(answers: Answers, earned: set[str]) -> list[Goal]:
         for move, (_, effects) in MOVES.items()
         if (text := answers.get(f"Act 4 {move}"))
     )
-    goals = [_main(answers, "Act 4", 6).but(moves=moves or (_PLAIN_MOVE,))]
+    goals = [
+        _main(answers, "Act 4", 6).but(moves=moves or (_PLAIN_MOVE,), foes=tuple(filter(None, [answers.get("Enemy")])))
+    ]
     if SECRET in earned and (peace := answers.get("Act 4 peace goal")) and not repeats(peace, [goals[0].text]):
         goal = _main(answers, "Act 4 peace", 4)
         goals.append(goal.but(when={SECRET: True}, reward=(*goal.reward, SetFlag(flag=PEACE))))

@@ -8,6 +8,7 @@ from typing import get_args
 from rapidfuzz import fuzz
 
 from bot.game import matching
+from bot.game.asides.free_moves import Talk
 from bot.game.rules import spotlight
 from bot.game.rules.offers import Offer, besides
 from bot.game.scenario import Choice
@@ -26,7 +27,6 @@ RISKS = ("safe", "risky", "bold")
 _LIST_MARKER = re.compile(r"^(?:[\s*_•>#-]|\(?\d{1,2}[.):](?!\d)|\(?[a-fA-F]\)|[a-fA-F]\.\s|Option \w+:)+")
 _SKILLS = {skill: skill for skill in get_args(Skill)} | MEANS
 _TAGS = re.compile(rf"[(\[]\s*((?:{'|'.join([*RISKS, *_SKILLS])})\b[\w\s,/-]{{0,24}})[)\]]", re.I)
-_LEAD = re.compile(r"^[\s*_]*\([^()]{1,100}\)(?=.*\w)")
 _HEADING = re.compile(r"[\s*_#]*Goal[*_]*:")
 _RAN_ON = LONGEST_OPTION - 3
 _CLAUSE = re.compile(r"^(.{15,}?)(?:[,;，、]| (?:and|while|so|as|before) ).*")
@@ -54,7 +54,7 @@ def read(block: str, offers: Sequence[Offer], at_hand: Sequence[Item] = ()) -> t
 def _choice(line: str, offer: Offer, at_hand: Sequence[Item]) -> Choice | None:
     tags = words(" ".join(_TAGS.findall(line)))
     text = _LIST_MARKER.sub("", _TAGS.sub("", line).replace("**", "").replace("`", ""))
-    text = _LEAD.sub("", text).strip().removeprefix(OPENER)
+    text = text.strip().removeprefix(OPENER)
     text = " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).strip("*_ :–—-").removesuffix(".").strip()
     # One that ran on until the grammar stopped it still has its first clause.
     text = text if len(text) < _RAN_ON else _CLAUSE.sub(r"\1", text)
@@ -88,6 +88,8 @@ def offered(choices: Sequence[Choice], offers: Sequence[Offer], plan: Plan, pare
     if len(plan.acts) == 1 and (lead := spotlight.next_lead(plan, plan.state, plan.party)):
         to_oneself = re.compile(rf"(?:{_FOR_ANOTHER}) {re.escape(lead)}(?![\w'’])", re.I)
         choices = [choice for choice in choices if not to_oneself.match(choice.text)]
+    asked = [speech.text for aside in plan.asides if isinstance(aside, Talk) for speech in aside.said]
+    choices = [choice for choice in choices if not any(matching.is_rewording(choice.text, words) for words in asked)]
     done = [act.option.text for act in plan.acts]
     if any(act.option.control and not act.option.control.advances for act in plan.acts):
         done += [choice.text for choice in parent.choices]

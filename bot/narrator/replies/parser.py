@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.game.scenario import Scenario
-from bot.game.story.effects import Effect
+from bot.game.story.effect import Effect
 from bot.game.turn import Plan
 from bot.narrator.replies import prose, standing, stats
 

@@ -8,19 +8,10 @@ from bot.game import matching
 from bot.game.course.course import plot_items
 from bot.game.scenario import Scenario
 from bot.game.story import characters, items
-from bot.game.story.effects import (
-    SAME_AS,
-    SOMEONE_NEW,
-    Arrive,
-    Effect,
-    Exit,
-    Gain,
-    Lose,
-    Meet,
-    MeterChange,
-    SetFlag,
-    Thing,
-)
+from bot.game.story.character_effects import SAME_AS, SOMEONE_NEW, Kill, Meet
+from bot.game.story.effect import Effect
+from bot.game.story.effects import Arrive, Exit, MeterChange, SetFlag
+from bot.game.story.item_effects import Gain, Lose, Thing
 from bot.game.story.items import Item
 from bot.game.turn import Plan
 from bot.narrator.replies.naming import bare, is_within, meant_by, mentions, same_item
@@ -77,6 +68,9 @@ def read(block: str, narration: str, scenario: Scenario, plan: Plan) -> tuple[Ef
             claims += [Exit(exit=name) for name in found if not matching.meant(name, known, lambda it: [it])]
         elif words(label) == ["met"]:
             claims += _meeting(value, narration, plan)
+        elif words(label) == ["killed"]:
+            found_dead = characters.meant(_plain(value), plan.state.characters)
+            claims += [Kill(kill=each.name) for each in found_dead[:1] if matching.touches(narration, each.name)]
         elif words(label) == ["flag"]:
             name, _, setting = value.partition("=")
             flag = _named(name, [flag.name for flag in scenario.flags])

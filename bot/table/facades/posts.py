@@ -29,6 +29,9 @@ class PostLog:
     async def save(self, *posts: Post) -> None:
         await self._store.posts.save(self._game, *posts)
 
+    async def turn_of(self, message: int) -> int | None:
+        return await self._store.posts.turn_of(self._game, message)
+
     async def parent_of(self, turn: int) -> int | None:
         told = await self._store.games.turn(self._game, turn)
         return told.parent if told else None

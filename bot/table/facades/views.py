@@ -109,6 +109,11 @@ class Views:
     def look(self) -> journal.Page:
         return journal.look(Course(self._scenario, self._table.game.settings), self._table.turn.state)
 
+    def standing(self) -> journal.Page:
+        if not isinstance(view := self.latest_turn(), VoteView):
+            raise Refused("This game is over.")
+        return journal.standing(view)
+
     def hint(self, actor: Actor) -> list[str]:
         return journal.hint(self._scenario, self._table.game, self._table.turn, actor.person.id)
 
@@ -122,7 +127,8 @@ class Views:
         return journal.pages(self._scenario, game, state, await self.recap(), chapters, facts)
 
     async def run_summary(self) -> list[str]:
-        lines = journal.run_summary(await self._store.games.acts(self._table.game.id))
+        game = self._table.game
+        lines = journal.run_summary(await self._store.games.acts(game.id), game.party, self._table.turn.state)
         ending = self._table.turn.plan.ending
         others = endings.others(self._scenario, ending) if ending else 0
         return [*lines, captions.other_endings(others)] if others else lines

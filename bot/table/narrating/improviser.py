@@ -67,7 +67,7 @@ class Improviser:
         """Prepares the next obstacle or scene for an action that has no draft, such as one not yet written."""
         course = Course(self._scenario, game.settings)
         goal = course.leading_goal(head.state)
-        if goal and goal.here and goal.left > 1 and not goal.goal.obstacles:
+        if goal and goal.here and goal.left > 1 + goal.goal.ends_in_a_fight and not goal.goal.obstacles:
             await self._ask(game, head, partial(obstacles.for_next, goal=goal), Priority.IDLE)
         if need := improvising.foreseen(course, head.state):
             await self._answer(game, head, need, Priority.IDLE)

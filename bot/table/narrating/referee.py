@@ -67,11 +67,13 @@ class Referee:
         """Puts a ruling on an option that is waiting for one."""
         table = self._table
         ruling = await self.rule(option)
-        answer = await self._answer(option) if ruling.kind == "ask" else None
+        answer = await self.answer(option) if ruling.kind == "ask" else None
 
         def rule(game: Game) -> Game:
-            if answer:
-                return replay.answered(game, table.scenario, table.stored_turn, option, answer)
+            if answer and game.ballot and option in game.ballot.options:
+                return replay.answered(
+                    voting.withdraw(game, option.id), table.scenario, table.stored_turn, option, answer
+                )
             return voting.rule_on(
                 game, table.scenario, table.turn, option, _NO_RULING if ruling.kind == "ask" else ruling
             )
@@ -84,7 +86,7 @@ class Referee:
                 table.report_unsaved(str(error))
             await asyncio.sleep(tasks.RETRY_SECONDS[0])
 
-    async def _answer(self, option: Option) -> str | None:
+    async def answer(self, option: Option) -> str | None:
         """The answer to a question or a look, from a prompt that holds only what the players know."""
         table = self._table
         with suppress(ModelError, StoreError):
@@ -107,16 +109,17 @@ class Referee:
                 queue = table.services.queue
                 await queue.warm(request.messages, table=game.id, guild=game.community, priority=Priority.SOON).result()
 
-    async def rule(self, option: Option) -> Ruling:
+    async def rule(self, option: Option, *, is_a_message: bool = False) -> Ruling:
         game, head = await self._table.for_a_prompt(), self._table.turn
         case, asker = _case(game, head, option), (head.id, option.author.id if option.author else 0)
         key = self._key(game, head, case)
         if (ruling := asking.plain_gift(case) or self._given.get(key)) is None:
             # It counts from now, since rewording an action cancels its ruling.
             self._asked = Counter({each: n for each, n in self._asked.items() if each[0] == head.id}) + Counter([asker])
-            if (ruling := await self._ask(game, head, case)) is None:
+            ruling = await self._ask(game, head, case._replace(is_a_message=is_a_message))
+            if ruling is None or ruling.kind in ("talk", "chat"):
                 self._asked[asker] -= 1
-                return _NO_RULING
+                return ruling if ruling and is_a_message else _NO_RULING
             self._given[key] = ruling
         ruling = ruling.but(repeat=await self._was_tried(game, head, option.text))
         return rulings.checked(Course(self._table.scenario, game.settings), head.state, game.party, option.text, ruling)

@@ -56,9 +56,9 @@ class TurnDrafts:
         if (basis := (info, head.id, game.settings, self._context_builder.revision)) != self._basis:
             self.drop()
             self._basis = basis
-        ranked = [each for each in voting.leaders(game.ballot, head.state) if each.ruling and not each.is_impossible]
+        ranked = [each for each in voting.leaders(game, head.state) if each.ruling and not each.is_impossible]
         # When everyone acts, the turn is unknown until the last choice is in.
-        writing = self._queue.drafting and not (game.settings.mode == "everyone" and len(game.active) > 1)
+        writing = self._queue.drafting and not (game.everyone_acts and len(game.active) > 1)
         wanted = ranked[: _MOST_DRAFTS if writing else 1]
         for option_id in self._by_option.keys() - {option.id for option in wanted}:
             self._by_option.pop(option_id).cancel()

@@ -97,7 +97,9 @@ class TurnWriter:
         if len(options.offered(choices, new, plan.but(kept=()), parent)) < min(len(new), options.FEWEST_OPTIONS):
             asked = block_prompt.for_options(part.past, plan, part.request, part_told)
             choices += options.read(await self._options(game, asked), new, at_hand)
-        return options.offered(choices, wanted.offers, plan, parent) or (() if plan.arrives else parent.choices)
+        return options.offered(choices, wanted.offers, plan, parent) or (
+            () if plan.arrives or plan.state.foes else parent.choices
+        )
 
     async def _tell_part(
         self, game: Game, part: TurnPart, draft: Writing | None, on_change: Callable[[], None]

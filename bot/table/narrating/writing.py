@@ -94,7 +94,7 @@ class Writing:
 
     def _parse_story(self) -> ParsedReply:
         past, plan = self.part.past, self.part.plan
-        asked = not (past.blocks_apart or plan.ending)
+        asked = plan.needs_options and not past.blocks_apart
         told = parser.parse(self.story.text, past.scenario, plan, blocks=asked, stop=self.part.request.stop)
         return told._replace(narration="") if not self._last_try and checks.is_amiss(told.narration, past) else told
 
@@ -112,7 +112,7 @@ class Writing:
         # A model may write blocks that it was not asked for, or leave out those that it was.
         if not self._told.narration or self._told.actions or "[ACTIONS]" in story.text:
             return
-        if part.plan.ending:
+        if not part.plan.needs_options:
             return
         if priority is None:
             if self.blocks:

@@ -28,7 +28,8 @@ async def _memory(store: Store, game: Game, scenario: Scenario, head: Turn, pers
     told = await store.campaigns.last_told_of(game.id, person.name, head.number + (game.telling is None))
     scene = " ".join([sentence for sentence in sentences(told) if person.name in sentence][:2])
     where = f" at {person.place}" if person.place else ""
-    return clip(f'{person.name} met the heroes{where} in "{scenario.title}". {_verdict(head)} {scene}', 400)
+    deeds = "".join(f" {deed}." for deed in person.history[-2:])
+    return clip(f'{person.name} met the heroes{where} in "{scenario.title}".{deeds} {_verdict(head)} {scene}', 400)
 
 
 async def of(store: Store, game: Game, scenario: Scenario, head: Turn, carried: carrying.Carried) -> Legacy:
@@ -50,7 +51,7 @@ async def of(store: Store, game: Game, scenario: Scenario, head: Turn, carried: 
         ending=clip(f"{_verdict(head)} {epilogue or finale}", 1000),
         lost=ending is not None and not won,
         story=finale if epilogue else "",
-        deeds=tuple(await store.campaigns.achieved(game.id))[-_DEEDS:],
+        deeds=(*await store.campaigns.achieved(game.id), *(f"{each.name} died" for each in met if each.dead))[-_DEEDS:],
         threads=tuple(undone[:_THREADS]) if scenario.scenes or last_ballot.state.detour else (),
         pack=carried.pack,
         found=carrying.found(opening.state, head.state, game.party),

@@ -8,7 +8,7 @@ from bot.game.campaign_records import Legacy
 from bot.game.game import Game
 from bot.game.play.campaign import carrying
 from bot.game.plot import Goal, Scene, SceneCharacter, Setback, Way
-from bot.game.scenario import MAX_HEROES, Lore, Scenario
+from bot.game.scenario import MAX_GEAR_KINDS, MAX_HEROES, Lore, Scenario
 from bot.game.story.characters import Remembered
 from bot.game.story.effects import Time
 from bot.game.story.heroes import Hero
@@ -63,6 +63,7 @@ def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Sc
         if not matching.names(opening, person.name) and is_english(opening):
             opening += f"\n\n{person.name} is here, and has not forgotten you."
     past = sequels.what_happened(legacy)
+    kept = [*pack, *(item for own in carrying.as_they_began(game) for item in own.hero.gear)]
     lore = [Lore(text=f"{sequels.describe(each)} {each.memory}", keys=(each.name,)) for each in cast]
     patched = written.but(
         title=written.title if written.title.casefold() != before.title.casefold() else _numbered(game),
@@ -76,6 +77,7 @@ def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Sc
         heroes=_for_newcomers(game, before, written, cast),
         scenes=tuple(scenes),
         cast=cast,
+        gear=(*written.gear, *(each for each in before.gear if any(map(each.item.is_like, kept))))[:MAX_GEAR_KINDS],
         lore=(*written.lore, *lore),
     )
     return Scenario.model_validate(patched.model_dump())
@@ -110,7 +112,7 @@ def _with_way(scene: Scene, way: Way) -> Scene:
 
 
 def _with_their_part(scene: Scene, person: Remembered) -> Scene:
-    """A friend is sure to help, and anyone else has to be talked round. An enemy also takes the foe's side."""
+    """A friend is sure to help, and anyone else has to be talked round. An enemy also gets in the way."""
     if person.regard > 0:
         return _with_way(scene, Way(text=f"Call on {person.name}, for old times' sake", shown=True, steps=_HELP_STEPS))
     risk = "bold" if person.regard else "risky"
@@ -121,7 +123,7 @@ def _with_their_part(scene: Scene, person: Remembered) -> Scene:
     grudge = Setback(
         text=f"{person.name} has not forgiven the heroes, and gets in their way.", effects=(Time(time=0.5),)
     )
-    return _with_goal(scene, scene.goals[0].but(moves=(*scene.goals[0].moves, grudge)))
+    return scene.but(setbacks=(*scene.setbacks, grudge))
 
 
 def _for_newcomers(game: Game, before: Scenario, written: Scenario, cast: Iterable[Remembered]) -> Sequence[Hero]:

@@ -51,7 +51,7 @@ async def fix_form(context: Context) -> None:
 @on_click("fixed", cost=lambda context: "reply" if context.route.detail in ("goal", "scene") else "click")
 async def fixed(context: Context) -> None:
     await context.free_moves.correct(context.route.detail, context.answers["subject"], context.answers.get("value", ""))
-    await context.acknowledge("Done. Undo, under More, takes it back.")
+    await context.acknowledge("Done. Undo, in the host's tools, takes it back.")
 
 
 @on_click("unfix", cost="click")

@@ -13,7 +13,7 @@ from cogs.ui import markup
 from cogs.ui.markup import plain
 from cogs.ui.widgets import NO_MENTIONS, Item, Route, button, field, form, menu, options, panel, row, text
 
-_TABS = ("Story", "Party", "Map")
+_TABS = ("Story", "Party", "People", "Map")
 _MAP_BLOCK = 3500
 
 
@@ -80,6 +80,11 @@ async def journal(context: Context) -> None:
     tail = [row(*(button(name, route.to("journal", name), style) for name, style in styles.items()))]
     if tab == "Party":
         body = written_out(pages.party)
+    elif tab == "People":
+        picked = context.choice if context.choice in pages.people else next(iter(pages.people), None)
+        body = written_out({picked: pages.people[picked]}) if picked else "The party has met nobody yet."
+        names = options({name: name for name in pages.people}, picked)
+        tail = [menu("Someone else…", route.to("journal", tab), names), *tail] if len(names) > 1 else tail
     elif tab == "Map":
         drawn = markup.code_blocks([line.replace("`", "'") for line in pages.places], _MAP_BLOCK)
         body, tail = "" if drawn else "The story has named no places yet.", [*map(text, drawn), *tail]

@@ -1,49 +1,59 @@
-"""The More panel: whatever one person may do that the card has no room for."""
+"""More and the host's tools: whatever one person may do that the card has no room for."""
 
-from discord import ButtonStyle, ui
+from discord import ButtonStyle
 
 from bot.game.errors import Refused
 from bot.table.facades.views import Views
 from bot.view import captions
-from bot.view.views import Allowed
+from bot.view.views import Allowed, VoteView
 from cogs.commands.in_game.correcting import corrections_menu
 from cogs.context import Context
 from cogs.router import on_click
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Item, Route, button, menu, options, panel, row, small, text
 
-_COMFORT = "If the story goes somewhere you would rather it didn't. Nobody learns who asked."
+_COMFORT = "If the story goes too far for you. Nobody learns who asked."
 
 
 @on_click("more", cost="click")
 async def more(context: Context) -> None:
     game, route, may = context.table.game, context.here, context.views.allowed(context.actor)
-    aids = [button("Speak to the party…", route.to("say_form"))] if may.speak else []
-    aids += [button("Hint", route.to("hint"))] if may.hint else []
-    aids += [button("Picture", route.to("picture"))] if may.picture else []
-    aids.append(button("How to play", route.to("how_to_play")))
-    items = [text("**You**"), row(*aids)]
+    begun, view = game.status != "lobby", context.views.latest_turn() if may.speak else None
+    # These name no turn, so that a panel left open goes on working.
+    always = Route("", game.id)
+    items = _row(
+        always, (begun and may.seated, "Sheet", "sheet"), (begun, "Journal", "journal"), (begun, "Look", "look")
+    )
+    items += _row(
+        route, (may.hint, "Hint", "hint"), (may.hint, "Figures", "standing"), (may.picture, "Picture", "picture")
+    )
+    if isinstance(view, VoteView) and view.controls and not any(option.finale for option in view.options):
+        controls = {str(index): label for index, label in view.controls.items()}
+        items.append(menu("Steer the story…", route.to("direct"), options(controls)))
     if may.reread:
-        items.append(
-            menu(
-                "My action was misread. It is…",
-                route.to("reread"),
-                options({str(kind): words for kind, words in captions.KINDS.items()}),
-            )
-        )
-    if may.seated:
-        ping = button("Stop pinging me" if may.pinged else "Ping me each turn", route.to("ping"))
-        items.append(row(ping, button("Leave", route.to("leave"))))
-    elif may.join:
-        items.append(row(button("Take a seat", route.to("join"), ButtonStyle.primary)))
+        kinds = {str(kind): words for kind, words in captions.KINDS.items()}
+        items.append(menu("My action was misread. It is…", route.to("reread"), options(kinds)))
+    items += _row(
+        route,
+        (True, "How to play", "how_to_play"),
+        (may.seated, "Stop pings" if may.pinged else "Ping me", "ping"),
+        (may.seated, "Leave", "leave"),
+        (may.join and not may.seated, "Take a seat", "join"),
+    )
     # The host has the whole list, in the settings.
-    items += [*_comfort(may._replace(avoid=may.avoid and not may.host), route), ui.Separator()]
-    if tools := _table_tools(context, may, route):
-        items += [text("**The table**"), *tools]
+    items += _comfort(may._replace(avoid=may.avoid and not may.host), route)
+    items += _row(route, (bool(_table_tools(context, may, route)), "Host's tools", "tools"))
     if not may.host:
         standing_in = f", and {game.stand_in.name} stands in" if game.stand_in else ""
         items.append(text(small(plain(f"{game.host.name} is the host{standing_in}."))))
     await context.show(panel(*items))
+
+
+@on_click("tools", cost="click")
+async def tools(context: Context) -> None:
+    if not (items := _table_tools(context, context.views.allowed(context.actor), context.here)):
+        context.moves.check_host()
+    await context.show(panel(text("**Host's tools**"), *items))
 
 
 def _row(route: Route, *buttons: tuple[bool, str, str]) -> list[Item]:

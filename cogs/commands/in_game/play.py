@@ -7,7 +7,7 @@ from bot.game.person import MAX_ACTION
 from bot.game.play import voting
 from bot.table.moves import Moves
 from cogs.checks.gate import Cost
-from cogs.commands.in_game.talking import talk
+from cogs.commands.in_game.talking import say, talk
 from cogs.context import Context, Interaction
 from cogs.router import costs, on_click
 from cogs.ui.markup import plain
@@ -16,24 +16,19 @@ from cogs.ui.widgets import button, field, form, row
 _HELP = """\
 An AI narrator runs a story for everyone here. `/adventure start` opens a game, and the rest is on its card.
 ### Each turn
-Press a number to vote, or **Something else…** to put up an idea of your own. A good idea, or the right item, gets \
-better odds. Every turn takes time, so finish before the clock reaches 100.
-### Goals
-🎯 leads to the next scene
-⚔️ does too, and fights back
-💎 is optional, and earns a clue or a better ending
-
-🚧 is what stands in the way, and one success clears it
-**Risky 75% · grace ★ · clears 🎯** works 3 times in 4 and suits the hero (★). Care is slow, and daring saves time.
+Press a number to vote. For an idea of your own, **reply to the card** or press **Write…**. A reply can also ask a \
+question, or say something to a character. A figure is the chance that an option works, and a good idea or the right \
+item betters it. Every turn takes time, so finish before the clock reaches 100.
 ### Without a vote
-- **Talk…** to anyone in the scene.
-- **Look around** to pick things up, or to propose going somewhere.
-- **Sheet** has your own move, your items and your secret aim.
-- **Journal** has the story so far, and answers questions.
-- **More** has a hint, the host's tools, and **Strike this scene**, which has it retold. Nobody learns who asked.
-
+- **Talk…** speaks to anyone in the scene. They remember how you treat them.
+- **Look** picks things up, and proposes going somewhere.
+- **More** has your **Sheet**, the **Journal**, a hint, and **Strike this scene**, which has it retold. Nobody learns \
+who asked.
+### In a fight
+Everyone acts at once. The card shows each foe's next move. A guard stops one blow, and turns a heavy one back.
 -# `/adventure show` brings back a buried card. `/act`, `/say`, `/ask` and `/remember` are for quick typists. \
-`/scenario` writes and uploads stories, and `/adventure export` makes a book. Ordinary chat is never read."""
+`/scenario` writes and uploads stories, and `/adventure export` makes a book. I read only replies to the card, and \
+messages that mention me."""
 
 
 def _say_cost(context: Context) -> Cost:
@@ -54,7 +49,7 @@ class Playing(commands.Cog):
         words: app_commands.Range[str, 1, MAX_ACTION],
         to: app_commands.Range[str, 1, 32] | None = None,
     ) -> None:
-        await (talk(Context(interaction), to, words) if to else _say(Context(interaction), words))
+        await (talk(Context(interaction), to, words) if to else say(Context(interaction), words))
 
     @app_commands.command(description="How to play", extras=costs("click"))
     async def help(self, interaction: Interaction) -> None:
@@ -68,8 +63,12 @@ async def how_to_play(context: Context) -> None:
 
 @on_click("vote", cost="click")
 async def vote(context: Context) -> None:
-    await context.moves.vote(context.choice)
+    moves = context.moves
+    await moves.vote(context.choice)
     await context.acknowledge("Your vote is in.")
+    async with context.confirming():
+        if aim := await moves.aim_to_recall():
+            await context.reply_privately(plain(aim), heading="**Your secret aim is within reach**")
 
 
 @on_click("direct", cost="click")
@@ -87,7 +86,7 @@ async def write(context: Context) -> None:
         voting.longest_action(context.table.game.settings),
         hint="Wedge the door shut with the oar",
     )
-    await context.open_form(form("Something else", context.route.to("written"), action))
+    await context.open_form(form("An idea of your own", context.route.to("written"), action))
 
 
 @on_click("written", cost="click")
@@ -104,23 +103,6 @@ async def _write_in(context: Context, action: str) -> None:
 async def reread(context: Context) -> None:
     await context.moves.reread(context.choice)
     await context.acknowledge("The narrator is weighing it up again.")
-
-
-@on_click("say_form", cost="click")
-async def say_form(context: Context) -> None:
-    context.moves.check_write_in()
-    words = field("words", "What do you say? The next scene will hear it", MAX_ACTION, hint="We come in peace. Mostly.")
-    await context.open_form(form("Speak to the party", context.route.to("said"), words))
-
-
-@on_click("said", cost="click")
-async def said(context: Context) -> None:
-    await _say(context, context.answers["words"])
-
-
-async def _say(context: Context, words: str) -> None:
-    await context.moves.say(words)
-    await context.acknowledge("The next scene will hear it.")
 
 
 @on_click("try_again", cost="click")

@@ -8,28 +8,32 @@ from cogs.ui import labels
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Route, button, field, form, menu, options, panel, row, small, text
 
+# These are on a second page, so that each fits a phone's screen.
+_RARER = ("reply", "heroes", "pictures", "voice", "seats")
+
 
 @on_click("settings", cost="click")
 async def show_settings(context: Context) -> None:
     game, route = context.table.game, Route("", context.table.game.id)
     context.moves.check_host()
-    chosen = game.settings
+    chosen, rarer = game.settings, context.route.detail in ("rarer", *_RARER)
     menus = [
         menu(name.capitalize(), route.to("setting", name), options(labels.SETTINGS[name], value))
         for name, value in context.views.settings().items()
+        if (name in _RARER) == rarer
     ]
     seats = {"locked": "Locked: nobody else may join"} | {
         str(n): f"Up to {n} player{'s' * (n > 1)}" for n in range(1, MAX_SEATS + 1)
     }
-    menus.append(
-        menu("Seats", route.to("setting", "seats"), options(seats, "locked" if chosen.locked else str(chosen.seats)))
-    )
+    taken = options(seats, "locked" if chosen.locked else str(chosen.seats))
+    menus += [menu("Seats", route.to("setting", "seats"), taken)] if rarer else []
+    other = button("Back", route.to("settings")) if rarer else button("More settings", route.to("settings", "rarer"))
     notes = (
         small(chosen.style and f"Style: {plain(chosen.style)}"),
         small(chosen.avoid and f"Kept out: {plain(chosen.avoid)}"),
     )
     await context.show(
-        panel(text("**Settings**", *notes), *menus, row(button("Style and topics…", route.to("notes_form"))))
+        panel(text("**Settings**", *notes), *menus, row(button("Style and topics…", route.to("notes_form")), other))
     )
 
 

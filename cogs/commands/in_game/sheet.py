@@ -5,13 +5,14 @@ from discord import ButtonStyle
 from bot.game.asides.free_moves import DropItem, GiveItem, Help, SpendItem, TakeItem, UseItem, UseSignature
 from bot.game.errors import Refused
 from bot.game.person import MAX_ACTION
+from bot.game.play import seating
 from bot.view.views import AsideView, ItemView
 from cogs.context import Context, written_out
 from cogs.router import on_click
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Item, Route, button, choice, field, form, menu, options, row, small, text
 
-_NO_EFFECT = "Using it here only goes into the story. For better odds, write an action with it under Something else…"
+_NO_EFFECT = "Using it here only goes into the story. For better odds, write an action with it under Write…"
 
 
 @on_click("sheet", cost="click")
@@ -25,6 +26,7 @@ async def _sheet(context: Context, news: str = "") -> None:
     moves = [button(f"Use “{view.signature}”", now.to("signature"), ButtonStyle.primary)] if view.signature else []
     moves += [button("Help with the next roll", now.to("help"))] if view.may_help and not view.everyone_acts else []
     moves += [button("Level up", Route("advances", now.game))] if context.views.advance(context.actor) else []
+    moves += [button("Pronouns and look…", now.to("describe_form"))] if view.party else []
     tail = [row(*moves)] if moves else []
     if view.may_help and view.everyone_acts:
         tail.append(menu("Help with the next roll of…", now.to("help"), options({name: name for name in view.friends})))
@@ -32,6 +34,27 @@ async def _sheet(context: Context, news: str = "") -> None:
         tail.append(menu("Give, use or spend…", now.to("item"), options(things)))
     note = "These take no vote." + " Helping raises a friend's chance, and you share the risk." * view.may_help
     await context.reply_privately(written_out(view.page), *[text(small(note)), *tail] if tail else [], heading=news)
+
+
+@on_click("describe_form", cost="click")
+async def describe_form(context: Context) -> None:
+    if (hero := seating.seat_for(context.table.game, context.actor.person).hero) is None:
+        raise Refused("This story has no heroes to describe.")
+    pronouns = field("pronouns", "Pronouns", 32, value=hero.pronouns or "", hint="she/her", required=False)
+    look = field("look", "Look", MAX_ACTION, value=hero.look or "", hint="Tall, with a broken nose", required=False)
+    await context.open_form(form(hero.name, context.route.to("described"), pronouns, look))
+
+
+@on_click("described", cost="click")
+async def described(context: Context) -> None:
+    await context.moves.describe(context.answers["pronouns"], context.answers["look"])
+    async with context.confirming():
+        await _sheet(context)
+
+
+@on_click("standing", cost="click")
+async def standing(context: Context) -> None:
+    await context.reply_privately(written_out(context.views.standing()))
 
 
 @on_click("look", cost="click")

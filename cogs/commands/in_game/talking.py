@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from bot.game.errors import accepts
 from bot.game.person import MAX_ACTION
 from bot.view.views import VoteView
 from cogs.channel.updater import EDIT_SECONDS
@@ -13,21 +14,26 @@ from cogs.ui import markup
 from cogs.ui.markup import plain
 from cogs.ui.widgets import NO_MENTIONS, Route, button, choice, field, form, panel, row, small, text
 
+# Longer than any character's name can be.
+_EVERYONE = "everyone who is in this scene, and the party"
 _NO_MORE = "You have had your exchanges for now. The next scene brings more."
 
 
 @on_click("talk_form", cost="click")
 async def talk_form(context: Context) -> None:
-    context.free_moves.check_talk()
-    view = context.views.latest_turn()
-    present = {name: name for name in view.people} if isinstance(view, VoteView) else {}
+    context.moves.check_write_in()
+    view, may_talk = context.views.latest_turn(), accepts(context.free_moves.check_talk)
+    present = {name: name for name in view.people} if isinstance(view, VoteView) and may_talk else {}
+    present[_EVERYONE] = "Everyone: the next scene will hear it"
     if (people := await context.narrow("To whom?", present, context.choice, context.route)) is None:
         return
     chosen = context.route.detail if context.route.detail in people else next(iter(people), None)
-    fields = [choice("person", "To whom?", people, chosen)] if people else []
+    fields = [choice("person", "To whom?", people, chosen)]
     other = "" if context.choice in people else context.route.detail
-    label = "Or to someone else in the scene" if people else "To whom?"
-    fields.append(field("other", label, 32, value=other, hint="The guard", required=not people))
+    if may_talk:
+        fields.append(
+            field("other", "Or to someone else in the scene", 32, value=other, hint="The guard", required=False)
+        )
     fields.append(field("words", "What do you say?", MAX_ACTION, hint="What do you know of the king?"))
     # It names no turn, so that a vote closing meanwhile loses no words to someone who is still here.
     await context.open_form(form("Talk", Route("talked", context.route.game), *fields))
@@ -36,7 +42,13 @@ async def talk_form(context: Context) -> None:
 @on_click("talked", cost="reply")
 async def talked(context: Context) -> None:
     answers = context.answers
-    await talk(context, answers.get("other", "").strip() or answers.get("person", ""), answers["words"])
+    name = answers.get("other", "").strip() or answers.get("person", "")
+    await (say(context, answers["words"]) if name == _EVERYONE else talk(context, name, answers["words"]))
+
+
+async def say(context: Context, words: str) -> None:
+    await context.moves.say(words)
+    await context.acknowledge("The next scene will hear it.")
 
 
 async def talk(context: Context, name: str, words: str) -> None:
@@ -64,7 +76,11 @@ async def talk(context: Context, name: str, words: str) -> None:
     finally:
         streaming.cancel()
     listener = aside.listener or name
-    answer = text(f"**{plain(listener)}:** {markup.prose(aside.quoted)}", small(plain(aside.caption)))
+    answer = text(
+        f"**{plain(listener)}:** {markup.prose(aside.quoted)}",
+        small(plain(aside.caption)),
+        *(f"🔎 {plain(clue)}" for clue in aside.clues),
+    )
     left = views.sheet(context.actor).exchanges_left
     more = row(button(f"Reply… ({left} left)", reply.to("talk_form", listener))) if left else text(small(_NO_MORE))
     async with context.confirming():

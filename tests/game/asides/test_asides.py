@@ -261,7 +261,7 @@ def test_an_aim_is_dealt_by_the_seed_and_scored_only_at_the_end():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_no_hero_acts_less_than_half_as_often_as_another_whoever_writes(seed):
+def test_a_written_action_is_its_writers_and_the_offered_ones_go_to_whoever_has_acted_least(seed):
     rng = random.Random(seed)
     game, head = at_the_opening(ANN, BOB, CY, length="endless")
     turns = dict.fromkeys(("Hedda", "Oswin", "Tamsin"), 0)
@@ -269,10 +269,10 @@ def test_no_hero_acts_less_than_half_as_often_as_another_whoever_writes(seed):
         author = rng.choice([BOB, BOB, BOB, CY])
         plan = voting.close(written(game, head, author, f"Idea {number}"), CRYPT, head).telling.plan
         turns[plan.acts[0].hero] += 1
-        assert max(turns.values()) <= max(1, 2 * min(turns.values()))
+        assert plan.acts[0].hero == game.seat_of(author.id).hero.name
         head = head.but(plan=plan, state=plan.state)
         game = game.but(ballot=voting.open_ballot(game, CRYPT, head, 0))
-    assert turns["Oswin"] > turns["Hedda"]
+        assert turns[game.ballot.lead] == min(turns.values())
 
 
 def voted(game, now, **votes):

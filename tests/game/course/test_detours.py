@@ -33,7 +33,7 @@ def played(scenario, turns=200, state=None, giving_up=0, **settings):
         if giving_up and Course(scenario, game.settings).way_out(head.state):
             option, giving_up = MOVE_ON, giving_up - 1
         plans.append(voting.plan_for(voted, scenario, head, option))
-        head = head.but(plan=plans[-1], state=plans[-1].state)
+        head = head.but(plan=plans[-1], state=plans[-1].state.but(health={}))
     return plans
 
 
@@ -42,7 +42,7 @@ def test_a_long_game_has_many_scenes_and_no_long_goal(scenario):
     course, plans = Course(scenario, Settings(length="long")), played(scenario, length="long", turns=40)
     assert max(goal.steps for plan in plans for goal in course.open_goals(plan.state)) <= LONGEST_GOAL
     assert sum(plan.new_scene for plan in plans) >= 5
-    assert (readings := [plan.state.progress for plan in plans]) == sorted(set(readings))
+    assert (readings := [plan.state.progress for plan in plans if not plan.state.fight]) == sorted(set(readings))
     assert 0.7 * TURNS["long"] < 100 / course.tick < 1.4 * TURNS["long"]
 
 

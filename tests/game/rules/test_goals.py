@@ -9,7 +9,8 @@ from bot.game.play import voting
 from bot.game.plot import Scene
 from bot.game.rules import claims, endings, offers, rulings
 from bot.game.settings import Settings
-from bot.game.story.effects import Arrive, Condition, Gain, Give, Harm, Lose, MeterChange, Step, Tell, Time
+from bot.game.story.effects import Arrive, Condition, Harm, MeterChange, Step, Tell, Time
+from bot.game.story.item_effects import Gain, Give, Lose
 from bot.game.turn import Ruling
 from bot.narrator import rulings as asking
 from bot.narrator.past import Past
@@ -169,12 +170,11 @@ def test_a_failure_costs_what_fits():
     assert costs(risk="bold", skill="might", uses="crowbar") == {Harm, Lose}
 
 
-def test_a_foe_takes_several_blows_strikes_back_and_does_not_wait():
+def test_a_foe_takes_several_blows_and_strikes_back_before_its_fight_begins():
     blows = with_outcome("triumph", "Hit it", goal=1, risk="bold", state=GALLERY)
     assert blows and not any(plan.new_scene for plan in blows)
     [miss, *_] = with_outcome("failure", "Soothe it", goal=1, risk="safe", skill="charm", state=GALLERY)
     assert miss.acts[0].effects == (Tell(tell="The dog bites."), Harm(harm=8, hero="Hedda"))
-    assert {acting("Nap", state=GALLERY, seed=str(seed)).state.health_of("Hedda") for seed in range(20)} == {96, 100}
 
 
 def test_an_accusation_is_put_in_the_authors_words_and_can_be_wrong():
@@ -231,7 +231,7 @@ def test_the_ballot_has_options_for_every_road_and_for_a_side_goal():
     for seed in range(20):
         game, head = opening(seed=str(seed))
         wanted = offers.wanted(Course(HEIST, game.settings), head.state, game.party)
-        assert sorted(offer.number for offer in wanted) == [1, 1, 2, 2, 3]
+        assert sorted(offer.number for offer in wanted) == [1, 2, 2, 3]
 
 
 def test_twists_are_drawn_from_the_seed_and_told_once():

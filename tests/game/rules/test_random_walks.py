@@ -13,7 +13,7 @@ from bot.game.turn import Ruling
 from tests.benchmarks import balance
 from tests.support.game_states import ANN, BOB, at_the_opening, written
 
-_MOST_TURNS = 120
+_MOST_TURNS = 200
 
 
 def at_random(course, state, party, rng):
@@ -21,7 +21,7 @@ def at_random(course, state, party, rng):
     rulings = [Ruling(kind="go", place=each) for each in (f"Lane {rng.randrange(9)}", *(p.name for p in state.places))]
     rulings += [Ruling(kind="ruin"), Ruling(kind="pursue")]
     rulings += [Ruling(goal=each.number) for each in course.goals_here(state)] * 3
-    rulings += [Ruling(kind="kill", who=each.name) for each in people]
+    rulings += [Ruling(kind=kind, who=each.name) for each in people for kind in ("kill", "hurt", "recruit")]
     rulings += [Ruling(kind="steal", who=each.name, wants=item) for each in people for item in each.has]
     rulings += [Ruling(kind="drop", uses=item, spends=True) for item in carried]
     rulings += [Ruling(kind="take", wants=item) for item in state.things]
@@ -29,8 +29,10 @@ def at_random(course, state, party, rng):
 
 
 def onward(course, state):
+    if state.foes:
+        return Ruling(kind="hurt", who=state.foes[0][1].name)
     if state.site:
-        [back] = (each for each in offers.ways_out(course, state) if each.ruling.place == state.site)
+        [back] = (each for each in offers.plain(course, state, ()) if each.ruling.place == state.site)
         return back.ruling
     return Ruling(goal=course.leading_goal(state).number)
 

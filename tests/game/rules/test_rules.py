@@ -8,7 +8,8 @@ from bot.game.play.campaign import advances, carrying
 from bot.game.rules import claims, spotlight
 from bot.game.rules.endings import ending_for
 from bot.game.scenario import Ending
-from bot.game.story.effects import Gain, Lose, MeterChange, SetFlag
+from bot.game.story.effects import MeterChange, SetFlag
+from bot.game.story.item_effects import Gain, Lose
 from bot.view.gauges import gauges
 from tests.benchmarks import balance
 from tests.stories import CLINIC, CRYPT
@@ -156,10 +157,10 @@ def test_idle_play_never_wins_and_thoughtful_play_can(scenario):
     assert balance.won(balance.sample([scenario], 10, length="short", difficulty="easy")) > 0
 
 
-def test_a_new_scene_never_heals_the_blow_that_was_just_taken():
+def test_a_new_scene_heals_nobody():
     arrival = first_with("cost", "2", ANN, BOB, state={"health": {"Hedda": 50, "Oswin": 50}, "steps": {1: 99}})
     assert arrival.new_scene and arrival.acts[0].harm
-    assert arrival.state.health == {"Hedda": 50 - arrival.acts[0].harm, "Oswin": 60}
+    assert arrival.state.health == {"Hedda": 50 - arrival.acts[0].harm, "Oswin": 50}
 
 
 @pytest.mark.parametrize("twice", [False, True])

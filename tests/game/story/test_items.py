@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.game.story import items
-from bot.game.story.effects import Gain
+from bot.game.story.item_effects import Gain
 from bot.game.story.items import Item
 
 

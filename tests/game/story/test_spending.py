@@ -7,7 +7,8 @@ from bot.game.course.course import Course, first_state
 from bot.game.play import replay, voting
 from bot.game.scenario import Choice
 from bot.game.story import effects
-from bot.game.story.effects import Context, Gain, Give, Lose
+from bot.game.story.effect import Context
+from bot.game.story.item_effects import Gain, Give, Lose
 from bot.game.turn import Plan, Ruling
 from bot.view import goals
 from tests.stories import HEIST
@@ -78,10 +79,10 @@ def out_of_turn(text, state, **ruling):
     return game, head, voting.plan_for(game, HEIST, head, game.ballot.options[-1])
 
 
-@pytest.mark.parametrize(("spends", "hero"), [(True, "Oswin"), (False, "Hedda")])
-def test_a_hero_parts_with_their_own_item_even_out_of_turn(spends, hero):
+@pytest.mark.parametrize("spends", [True, False])
+def test_a_hero_uses_their_own_item_even_out_of_turn(spends):
     *_, plan = out_of_turn("I eat an apple", {"belongings": {"Oswin": ("3 apples",)}}, uses="apple", spends=spends)
-    assert plan.acts[0].hero == hero
+    assert plan.acts[0].hero == "Oswin"
 
 
 def test_a_gift_from_the_pack_reaches_the_hero_who_carries_it_out_and_the_ballot_says_how_many():

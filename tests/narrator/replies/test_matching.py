@@ -5,7 +5,8 @@ import pytest
 from bot.game.errors import Refused
 from bot.game.play import voting
 from bot.game.scenario import Choice, Flag
-from bot.game.story.effects import Lose, MeterChange, SetFlag
+from bot.game.story.effects import MeterChange, SetFlag
+from bot.game.story.item_effects import Lose
 from bot.game.story.meters import Meter
 from bot.library.catalog import find_stem
 from bot.library.generator.outline import assemble

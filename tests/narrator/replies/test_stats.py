@@ -2,7 +2,9 @@ import pytest
 
 from bot.game.rules import claims
 from bot.game.scenario import Flag, Scenario
-from bot.game.story.effects import Arrive, Gain, Lose, Meet, MeterChange, SetFlag
+from bot.game.story.character_effects import Meet
+from bot.game.story.effects import Arrive, MeterChange, SetFlag
+from bot.game.story.item_effects import Gain, Lose
 from bot.game.story.items import labels
 from bot.game.story.meters import Meter
 from bot.game.story.state import State

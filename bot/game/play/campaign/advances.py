@@ -5,7 +5,7 @@ from typing import get_args
 from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.person import Person
-from bot.game.story.heroes import LIGHTER_WOUNDS, MAX_ADVANCES, SECOND_SKILL, Advance, Hero, Skill
+from bot.game.story.heroes import MAX_ADVANCES, SECOND_SKILL, Advance, Hero, Skill
 from bot.game.story.state import State
 
 _SKILLS: tuple[Skill, ...] = get_args(Skill)
@@ -14,9 +14,9 @@ _MOST: dict[Advance, int] = {"signature": 3, "tough": 3, "hardy": 1, "steady": 1
 WHAT_IT_DOES: dict[Advance, str] = {
     **{skill: f"+{SECOND_SKILL} on rolls that take {skill}" for skill in _SKILLS},
     "signature": "One more use of the signature move",
-    "tough": f"Wounds are {LIGHTER_WOUNDS:.0%} lighter",
-    "hardy": "Rolls no worse when wounded",
-    "steady": "Rolls no worse when winded, shaken or the like",
+    "tough": "Shrugs off one wound in each scene",
+    "hardy": "Rolls better when wounded, where others roll worse",
+    "steady": "Is never winded, shaken or the like",
 }
 
 
@@ -53,10 +53,4 @@ def choose(game: Game, state: State | None, person: Person, typed: str) -> Game:
         raise Refused("You have no advance to choose. A hero earns one by an adventure, and takes it before the next.")
     if (advance := next((each for each in allowed if each == typed.strip().lower()), None)) is None:
         raise Refused(f"{own.hero.name} can take one of: {', '.join(allowed)}.")
-    hero = own.hero.with_career(advances=(*own.hero.advances[:-1], advance))
-    game = game.but(roster=tuple(each.but(hero=hero) if each is own else each for each in game.roster))
-    if seat := game.seat_of(person.id) or game.former_seat(person.id):
-        game = game.with_seat(seat.but(hero=hero))
-    if ballot := game.ballot:
-        game = game.but(ballot=ballot.but(party=tuple(hero if each == own.hero else each for each in ballot.party)))
-    return game
+    return game.with_hero_changed(own.hero, own.hero.with_career(advances=(*own.hero.advances[:-1], advance)))

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from bot.game import dice
 from bot.game.campaign_records import MAX_ADVENTURES, MAX_ROSTER, OwnHero
+from bot.game.course import presence
+from bot.game.course.course import Course
 from bot.game.errors import Refused
 from bot.game.game import LOBBY, Actor, Game, has_rights
 from bot.game.play import dice_and_heroes, seating
 from bot.game.play.campaign import advances
 from bot.game.scenario import Scenario
-from bot.game.story.characters import MAX_CAST, Remembered
+from bot.game.story.characters import MAX_CAST, Profile, Remembered
 from bot.game.story.heroes import MAX_GEAR, MAX_SCARS, Hero
 from bot.game.story.items import Item
 from bot.game.story.state import State
@@ -89,8 +91,11 @@ def cast(game: Game, scenario: Scenario, state: State, memories: Mapping[str, st
     met = []
     # Whoever was met only at the very end is likely to be the beaten foe.
     for person in sorted(state.characters, key=lambda each: each.scene == state.scene):
-        if person.name in memories and person.name.casefold() not in heroes:
+        if person.dead:
+            before.pop(person.name.casefold(), None)
+        elif person.name in memories and person.name.casefold() not in heroes:
             old = before.pop(person.name.casefold(), None)
+            written = presence.written_as(Course(scenario, game.settings), state, person)
             about = person.about or (old.about if old else None)
             met.append(
                 Remembered(
@@ -99,6 +104,8 @@ def cast(game: Game, scenario: Scenario, state: State, memories: Mapping[str, st
                     about=about,
                     regard=person.regard,
                     memory=memories[person.name],
+                    memories=person.memories,
+                    profile=Profile(**{name: getattr(written, name) for name in Profile.model_fields}).but(hides=None),
                 )
             )
     kept = (met[: MAX_CAST // 2], before.values(), met[MAX_CAST // 2 :])

@@ -57,7 +57,7 @@ def close_early(game: Game, actor: Actor) -> Game:
 
 
 def close(game: Game) -> Game:
-    return game.but(interlude=current(game).but(chosen=voting.leaders(_open(game), State(luck=game.seed))[0]))
+    return game.but(interlude=current(game).but(chosen=voting.leaders(game, State(luck=game.seed))[0]))
 
 
 def try_again(game: Game, person: Person) -> Game:

@@ -1,0 +1,164 @@
+"""Rounds, announced moves, wounds and loot."""
+
+import pytest
+
+from bot.game.rules import fights
+from bot.game.scenario import Scenario
+from bot.game.story.effects import Tell
+from bot.game.story.items import Item
+from tests.benchmarks import balance
+from tests.stories import HEIST, LAIR
+from tests.support.deeds import Story
+from tests.support.game_states import ANN, BOB, CY, labelled
+
+
+@pytest.fixture
+def story():
+    story = Story()
+    story.do(goal=1)
+    return story
+
+
+def targets(story):
+    return {each.character.name: each.foe.targets for each in fights.threats(story.course, story.state)}
+
+
+def lost(story):
+    return sum(100 - story.state.health_of(hero.name) for hero in story.game.party)
+
+
+def test_a_goals_last_obstacle_is_a_fight_whose_moves_are_announced(story):
+    eel, crab = fights.threats(story.course, story.state)
+    assert (eel.kind, len(eel.foe.targets), crab.kind) == ("heavy", 2, "light")
+    assert story.game.everyone_acts
+    assert [text.split()[0] for text in story.options] == ["Attack", "Guard", "Talk", "Flee"]
+
+
+def test_only_the_heroes_who_were_named_are_hurt(story):
+    named = {name for names in targets(story).values() for name in names}
+    story.vote("fattack")
+    story.close(works=False)
+    assert {hero.name for hero in story.game.party if story.state.health_of(hero.name) < 100} == named
+
+
+def test_guards_stop_the_blows_and_turn_a_heavy_one_back(story):
+    story.vote("fguard")
+    story.close()
+    assert lost(story) == 0
+    assert story["Eel"].health < 70
+    assert story["Crab"].health == 100
+
+
+def test_an_absent_players_hero_defends_and_deals_no_harm(story):
+    story.vote("ftalk", ANN)
+    plan = story.close()
+    assert [(act.hero, act.option.text) for act in plan.acts][1:] == [("Oswin", "Defend"), ("Tamsin", "Defend")]
+    assert story["Eel"].health == 100
+
+
+def test_a_beaten_foe_leaves_loot_and_the_goal_is_done(story):
+    for _ in range(12):
+        if story.state.foes:
+            story.set(health={})
+            story.vote("fattack")
+            plan = story.close()
+    assert (plan.achieved, story.state.location, story.state.fight) == (("Get past the eel",), "The hall", None)
+    assert not story["Eel"].dead
+    assert "spear" in labelled(story.state.inventory)
+
+
+def test_a_wavering_foe_can_be_talked_down(story):
+    story.set(characters=tuple(each.but(health=30) for each in story.state.characters))
+    story.vote("ftalk", ANN)
+    assert story.close().achieved == ("Get past the eel",)
+    assert story["Eel"].beaten
+
+
+def test_an_authors_way_still_ends_the_fight(story):
+    assert story.do(text="I sing to it", goal=1).achieved == ("Get past the eel",)
+
+
+def test_any_other_try_at_the_goal_is_one_blow(story):
+    option = story.write(goal=1, skill="grace", uses="rope")
+    assert (option.ruling.kind, option.ruling.who, option.ruling.risk) == ("hurt", "Eel", "risky")
+    assert story.close().achieved == ()
+    assert 80 < story["Eel"].health < 100
+
+
+def test_flight_takes_a_majority_and_the_foe_waits_with_its_wounds(story):
+    story.vote("fflee", ANN)
+    story.vote("fguard", BOB, CY)
+    story.close()
+    assert story.state.location == "The lair"
+    health = story["Eel"].health
+    story.vote("fflee")
+    story.close()
+    assert (story.state.location, story.state.fight) == ("The market", None)
+    story.do(kind="go", place="The lair")
+    assert story.state.foes[0][1].health == health < 100
+
+
+def test_attacking_anyone_starts_a_fight_that_can_be_won():
+    story = Story()
+    story.do(kind="hurt", who="Pottle", works=False)
+    assert [each.name for _, each in story.state.foes] == ["Pottle"]
+    assert lost(story) == 0
+    story.vote("fattack")
+    story.close()
+    assert (story["Pottle"].health, story["Pottle"].dead, story.state.fight) == (0, False, None)
+    assert labelled(story.state.things) == ("biscuit",)
+
+
+def test_a_foe_of_an_older_scenario_becomes_a_character():
+    story = Story(scenario=HEIST)
+    story.do(goal=1, text="Give him the pie", uses="meat pie")
+    story.set(steps={1: story.course.open_goals(story.state)[0].steps - 2})
+    story.do(goal=1)
+    assert [(foe.strength, each.name) for foe, each in story.state.foes] == [("boss", "The enemy")]
+
+
+def test_no_move_is_told_twice_in_the_same_words(story):
+    told = []
+    for _ in range(4):
+        story.set(health={})
+        story.vote("fattack")
+        told += [each.tell for each in story.close(works=False).effects if isinstance(each, Tell)]
+    assert told.count("Its jaws close.") == told.count("It circles.") == 1
+
+
+def test_wounds_outlast_the_scene_and_a_rest_heals_them_for_a_turn():
+    story = Story(ANN, state={"health": {"Hedda": 30}})
+    assert "Rest, and tend your wounds" in story.options
+    story.vote("t")
+    story.close()
+    assert (story.state.health_of("Hedda"), story.state.clock) == (90, pytest.approx(story.course.tick, abs=0.01))
+    story.do(goal=1)
+    assert story.state.health_of("Hedda") == 90
+
+
+def test_armour_halves_wounds_and_a_weapon_doubles_clean_hits():
+    plain, armed = Story(ANN), Story(ANN, state={"inventory": [Item(name="mail"), Item(name="spear")]})
+    for story in plain, armed:
+        story.do(goal=1)
+        story.do(kind="hurt", who="Eel")
+    assert 100 - armed["Eel"].health == 2 * (100 - plain["Eel"].health)
+    assert lost(armed) == pytest.approx(lost(plain) / 2, abs=1)
+
+
+def test_a_tough_hero_shrugs_off_one_wound_in_a_scene():
+    heroes = [hero.with_career(advances=("tough",)) for hero in LAIR.heroes]
+    story = Story(ANN, scenario=Scenario.model_validate(LAIR.but(heroes=heroes).model_dump()))
+    story.do(goal=1)
+    story.vote("fattack")
+    story.close(works=False)
+    assert story.state.shrugged == ("Hedda",)
+    assert 0 < lost(story) < 14
+
+
+def test_answering_a_bosss_moves_wins_more_games_than_ignoring_them():
+    [scenario] = (each for each in balance.bundled() if each.title == "The Drowned Crown")
+    won = [
+        balance.won(balance.sample([scenario], 30, each, length="short"))
+        for each in (balance.thoughtful, balance.heedless)
+    ]
+    assert won[0] >= won[1] + 0.2
