@@ -32,9 +32,7 @@ class NoNarrator(ModelServer):
         self._context = context
 
     async def connect(self) -> ServerInfo:
-        return ServerInfo(
-            "openai", "none", self._context, "none", 1, 0, keeps_caches=True, grammar=False, metered=False
-        )
+        return ServerInfo("openai", "none", self._context, keeps_caches=True)
 
     async def count(self, messages: Sequence[Message]) -> int:
         return estimate(messages)

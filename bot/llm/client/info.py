@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bot.llm.client.templates import SERVERS_OWN
+
 ROOMY_CONTEXT = 8192
-
-
 _GRAMMAR_TRIES = 2
 
 
@@ -14,15 +14,15 @@ class ServerInfo:
     kind: Literal["koboldcpp", "llama.cpp", "vllm", "ollama", "lmstudio", "openai"]
     model: str
     context: int
-    template: str
+    template: str = SERVERS_OWN
     """The prompt format and where it came from, for people to read."""
-    parallel: int
-    slots: int
+    parallel: int = 1
+    slots: int = 0
     """KoboldCpp cache slots that the bot may use."""
-    keeps_caches: bool
+    keeps_caches: bool = False
     """Several tables' prompts stay cached at once."""
-    grammar: bool
-    metered: bool
+    grammar: bool = False
+    metered: bool = False
     """Every token is paid for, so nothing is written on speculation."""
     cloud: bool = False
     """The server passes requests on to a provider."""

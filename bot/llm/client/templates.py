@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bot.llm.errors import ModelError
 
 FALLBACK = "Alpaca, the server's fallback"
+SERVERS_OWN = "the server's own"
 
 _Tags = tuple[str, str]
 _REASONING = {
@@ -91,7 +92,7 @@ def for_model(model: str) -> Template | None:
 def servers_own(text: str) -> str:
     """Describes the format in a template or prompt that the server chose."""
     template = recognise(text)
-    return f"{template.name}, from the server" if template else "the server's own"
+    return f"{template.name}, from the server" if template else SERVERS_OWN
 
 
 def reasoning_closer(prompt: str) -> str | None:

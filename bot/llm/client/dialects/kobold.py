@@ -46,11 +46,9 @@ class Kobold(OpenAi):
             model=model,
             context=self._overrides.context_within(context),
             template=template,
-            parallel=1,
             slots=slots,
             keeps_caches=slots > 0,
             grammar=True,
-            metered=False,
             paints=bool(self._version.get("txt2img")),
             speaks=bool(self._version.get("tts")),
         )

@@ -58,10 +58,8 @@ class LlamaCpp(OpenAi):
             context=self._overrides.context_within(context),
             template=templates.servers_own(props.get("chat_template", "")),
             parallel=min(self._overrides.parallel or props["total_slots"], props["total_slots"]),
-            slots=0,
             keeps_caches=True,
             grammar=True,
-            metered=False,
         )
 
     async def fingerprint(self) -> object:

@@ -87,11 +87,7 @@ class OpenAi:
             kind="openai",
             model=name,
             context=self._overrides.context_within(limit) if limit else assumed,
-            template="the server's own",
             parallel=self._overrides.parallel or (4 if hosted else 1),
-            slots=0,
-            keeps_caches=False,
-            grammar=False,
             metered=hosted,
             guessed_model=not self._overrides.model and len(names) > 1,
         )

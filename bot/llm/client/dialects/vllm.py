@@ -20,12 +20,9 @@ class Vllm(OpenAi):
             kind="vllm",
             model=entry["id"],
             context=self._overrides.context_within(limit),
-            template="the server's own",
             parallel=self._overrides.parallel or 16,
-            slots=0,
             keeps_caches=True,
             grammar=True,
-            metered=False,
         )
 
     async def fingerprint(self) -> object:
