@@ -17,9 +17,8 @@ from bot.cli import serve, startup
 from bot.cli.config import Config
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
-from bot.llm.client.advice import advice
 from bot.llm.client.http_client import HttpClient
-from bot.llm.client.info import ServerInfo
+from bot.llm.client.info import ServerInfo, advice
 from bot.llm.client.server import ModelServer
 from bot.llm.client.templates import FALLBACK
 from bot.llm.errors import ModelError, RequestRejected

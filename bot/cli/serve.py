@@ -17,7 +17,7 @@ from bot.cli.config import Config
 from bot.cli.startup import COMMAND
 from bot.game.errors import Refused
 from bot.library.catalog import Catalog
-from bot.llm.client.advice import advice
+from bot.llm.client.info import advice
 from bot.llm.client.server import ModelServer
 from bot.table.services import Services
 from bot.terminal.output import tell

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.cli import startup
-from bot.llm.client.advice import advice
+from bot.llm.client.info import advice
 from bot.llm.client.server import ModelServer
 from bot.llm.errors import ModelError, PromptTooLongError
 from tests.llm.stand_ins import STORY, Download, LmStudio, Ollama

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.llm.client.advice import advice
+from bot.llm.client.info import advice
 from bot.llm.errors import ModelError
 from tests.llm.stand_ins import STORY, Download, HiddenReasoning, LmStudio, Ollama, OpenRouter, OpenThink
 from tests.scripted_server import Finish, tokens

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from bot.llm.client.advice import advice
+from bot.llm.client.info import advice
 from bot.llm.client.server import ModelServer
 from bot.llm.errors import ModelError
 from tests.scripted_server import Drop, Finish, Status, tokens

@@ -7,7 +7,7 @@ from time import perf_counter, time
 import anyio
 import pytest
 
-from bot.llm.client.advice import advice
+from bot.llm.client.info import advice
 from bot.llm.client.server import ModelServer
 from bot.llm.errors import ModelError
 from bot.narrator.grammar import literal
