@@ -72,27 +72,27 @@ class HttpClient:
         self._busy_until = 0.0
 
     async def get(self, url: str) -> Json:
-        with self._calling():
-            return _decode(await self._client.get(url, timeout=_timeout(_QUICK_SECONDS)))
+        with understood():
+            return dict((await self._request("GET", url, None, _QUICK_SECONDS)).json())
 
     async def post(self, url: str, body: Json, seconds: float = _QUICK_SECONDS) -> Json:
-        with self._calling():
-            return _decode(await self._client.post(url, json=body, timeout=_timeout(seconds)))
+        with understood():
+            return dict((await self._request("POST", url, body, seconds)).json())
 
     async def post_for_bytes(self, url: str, body: Json, seconds: float) -> bytes:
+        return (await self._request("POST", url, body, seconds)).content
+
+    async def _request(self, method: str, url: str, body: Json | None, seconds: float) -> httpx.Response:
         with self._calling():
-            response = await self._client.post(url, json=body, timeout=_timeout(seconds))
-            if not response.is_success:
-                raise _refusal(response)
-            return response.content
+            response = await self._client.request(method, url, json=body, timeout=_timeout(seconds))
+            await _require_success(response)
+            return response
 
     async def events(self, url: str, body: Json) -> AsyncGenerator[Json | None]:
         """Each chunk of a stream, and None for its `[DONE]`. The caller decides how long a silence may last."""
         with self._calling():
             async with aconnect_sse(self._client, "POST", url, json=body, timeout=_timeout(None)) as source:
-                if not source.response.is_success:
-                    await source.response.aread()
-                    raise _refusal(source.response)
+                await _require_success(source.response)
                 async with aclosing(source.aiter_sse()) as events:
                     async for event in events:
                         if event.data:
@@ -107,11 +107,20 @@ class HttpClient:
         if (left := self._busy_until - perf_counter()) > 0:
             raise BusyError(left)
         try:
-            with _translated():
+            with understood():
                 yield
         except BusyError as busy:
             self._busy_until = max(self._busy_until, perf_counter() + (busy.seconds or 0))
             raise
+        # httpx's errors can quote the address or a header, so they are not chained into tracebacks.
+        except httpx.ReadTimeout:
+            raise stalled() from None
+        except (httpx.ReadError, httpx.RemoteProtocolError):
+            raise cut_short() from None
+        except httpx.HTTPError as error:
+            if _is_untrusted(error):
+                raise ModelError("The model server's certificate is not trusted.", transient=True) from None
+            raise ModelError("The model server is not answering. It may be switched off.", transient=True) from None
 
 
 @contextmanager
@@ -146,32 +155,12 @@ def _timeout(seconds: float | None) -> httpx.Timeout:
     return httpx.Timeout(seconds, connect=_CONNECT_SECONDS)
 
 
-@contextmanager
-def _translated() -> Iterator[None]:
-    # httpx's errors can quote the address or a header, so they are not chained into tracebacks.
-    try:
-        with understood():
-            yield
-    except httpx.ReadTimeout:
-        raise stalled() from None
-    except (httpx.ReadError, httpx.RemoteProtocolError):
-        raise cut_short() from None
-    except httpx.HTTPError as error:
-        if _is_untrusted(error):
-            raise ModelError("The model server's certificate is not trusted.", transient=True) from None
-        raise ModelError("The model server is not answering. It may be switched off.", transient=True) from None
-
-
 def _is_untrusted(error: BaseException) -> bool:
     cause = error.__cause__ or error.__context__
     return isinstance(error, ssl.SSLCertVerificationError) or (cause is not None and _is_untrusted(cause))
 
 
-def _decode(response: httpx.Response) -> Json:
+async def _require_success(response: httpx.Response) -> None:
     if not response.is_success:
-        raise _refusal(response)
-    return dict(response.json())
-
-
-def _refusal(response: httpx.Response) -> ModelError:
-    return classify(response.status_code, response.text, response.headers.get("Retry-After"))
+        await response.aread()
+        raise classify(response.status_code, response.text, response.headers.get("Retry-After"))

@@ -29,9 +29,6 @@ class BusyError(ModelError):
 class ServerFailedError(ModelError):
     """It broke on this request, and may serve a simpler one."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message, transient=True)
-
 
 class SharedContextError(ModelError):
     def __init__(self) -> None:
@@ -60,9 +57,9 @@ def classify(status: int, text: str, retry_after: str | None = None) -> ModelErr
     if status in (408, 429, 503):
         return BusyError(_seconds(retry_after))
     if status >= 500:
-        message = f"The model server failed (HTTP {status})."
         # The others come from a gateway, and say nothing of the request.
-        return ServerFailedError(message) if status == 500 else ModelError(message, transient=True)
+        failure = ServerFailedError if status == 500 else ModelError
+        return failure(f"The model server failed (HTTP {status}).", transient=True)
     if named := re.search(r'"param":\s*"(\w+)"', text):
         return RequestRejected(status, "reasoning_effort" if named[1] == "reasoning" else named[1])
     return RequestRejected(status, next((field for field, sign in _FIELDS.items() if re.search(sign, text)), None))

@@ -1,6 +1,7 @@
 """Servers that keep several models and load them on demand. Their OpenAI-style list says nothing but the names."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar, Literal, NamedTuple
 
 from bot.llm.client.dialects.openai import PROBE, OpenAi, no_model, wire
@@ -29,10 +30,8 @@ class ModelManager(OpenAi, ABC):
     owner: ClassVar[str]
     """What `/v1/models` usually gives as a model's owner."""
 
-    def __init__(self, link: HttpClient, overrides: Overrides, previous_model: str | None = None) -> None:
-        super().__init__(link, overrides, previous_model)
-        self._models: list[Model] = []
-        self._model = Model("")
+    _models: Sequence[Model] = ()
+    _model = Model("")
 
     @classmethod
     async def answers(cls, link: HttpClient, listing: list[Json]) -> bool:
