@@ -6,6 +6,7 @@ end, or a `ModelError` in words that a player may read.
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Protocol
 
@@ -41,60 +42,46 @@ class Scheduler(Protocol):
     def reconsider(self, job: "Job") -> None: ...
 
 
+@dataclass(eq=False, repr=False)
 class Job:
-    def __init__(
-        self,
-        scheduler: Scheduler,
-        request: Request,
-        *,
-        table: int,
-        guild: int,
-        priority: Priority,
-        optional: bool,
-        reads_only: bool,
-        context: int,
-    ) -> None:
-        self.request = request
-        self.table = table
-        self.guild = guild
-        self.optional = optional
-        self.reads_only = reads_only
-        self.context = context
-        """The context that the prompt was budgeted for, or 0 if the server was not known yet."""
-        self.model: str | None = None
-        """The one that is writing it, once it has started."""
-        self.text = ""
-        """A reply that runs out of tokens ends up with only its whole sentences and lines."""
-        self.overtaken = 0
-        """How many live jobs have started while it was awaited and queued."""
-        self.running = False
-        self.error: ModelError | None = None
-        self._priority = priority
-        self._scheduler = scheduler
-        self._finished = asyncio.Event()
-        self._watchers: list[Callable[[], object]] = []
-
-    @property
-    def priority(self) -> Priority:
-        return self._priority
+    _scheduler: Scheduler
+    request: Request
+    table: int
+    guild: int
+    priority: Priority
+    """Changed only through `prioritise`, which tells the queue."""
+    optional: bool
+    reads_only: bool = False
+    context: int = 0
+    """The context that the prompt was budgeted for, or 0 if the server was not known yet."""
+    model: str | None = None
+    """The one that is writing it, once it has started."""
+    text: str = ""
+    """A reply that runs out of tokens ends up with only its whole sentences and lines."""
+    overtaken: int = 0
+    """How many live jobs have started while it was awaited and queued."""
+    running: bool = False
+    error: ModelError | None = None
+    _finished: asyncio.Event = field(default_factory=asyncio.Event)
+    _watchers: list[Callable[[], object]] = field(default_factory=list)
 
     @property
     def live(self) -> bool:
-        return self._priority <= Priority.OVERDUE
+        return self.priority <= Priority.OVERDUE
 
     @property
     def is_owed(self) -> bool:
         """Nobody is waiting for it yet, but somebody will be."""
-        return self._priority is Priority.SOON and not self.optional
+        return self.priority is Priority.SOON and not self.optional
 
     @property
     def is_awaited(self) -> bool:
         """People are waiting for it, but it is long: it gives way to turns, and drafts give way to it."""
-        return self._priority is Priority.LIKELY and not self.optional
+        return self.priority is Priority.LIKELY and not self.optional
 
     @property
     def long_shot(self) -> bool:
-        return self._priority >= Priority.RIVAL
+        return self.priority >= Priority.RIVAL
 
     @property
     def is_story(self) -> bool:
@@ -116,8 +103,8 @@ class Job:
         return 0.0 if self.running or self.done else self._scheduler.estimate_for(self)
 
     def prioritise(self, priority: Priority) -> None:
-        if priority != self._priority and not self.done:
-            self._priority = priority
+        if priority != self.priority and not self.done:
+            self.priority = priority
             self._scheduler.reconsider(self)
 
     def cancel(self) -> None:

@@ -106,11 +106,11 @@ class GpuQueue:
         priority: Priority = Priority.LIVE,
         optional: bool = False,
     ) -> Job:
-        return self._add(request, table, guild, priority, optional=optional, reads_only=False)
+        return self._add(Job(self, request, table, guild, priority, optional))
 
     def warm(self, messages: Sequence[Message], *, table: int, guild: int, priority: Priority) -> Job:
         """Reads a prompt into the server's cache."""
-        return self._add(Request(tuple(messages), 1), table, guild, priority, optional=True, reads_only=True)
+        return self._add(Job(self, Request(tuple(messages), 1), table, guild, priority, optional=True, reads_only=True))
 
     @property
     def can_lend(self) -> bool:
@@ -171,19 +171,8 @@ class GpuQueue:
     def _running_live(self) -> list[Attempt]:
         return [attempt for job, attempt in self._attempts.items() if job.live and job.running]
 
-    def _add(
-        self, request: Request, table: int, guild: int, priority: Priority, *, optional: bool, reads_only: bool
-    ) -> Job:
-        job = Job(
-            self,
-            request,
-            table=table,
-            guild=guild,
-            priority=priority,
-            optional=optional,
-            reads_only=reads_only,
-            context=self.server.info.context if self.server.info else 0,
-        )
+    def _add(self, job: Job) -> Job:
+        job.context = self.server.info.context if self.server.info else 0
         self.reconsider(job)
         return job
 

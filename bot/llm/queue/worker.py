@@ -9,7 +9,7 @@ from time import perf_counter
 from bot.llm.client.server import ModelServer, ServerInfo
 from bot.llm.client.stream import StreamBuffer
 from bot.llm.errors import ModelError
-from bot.llm.queue.caches import Caches, Prompt, beginning, length
+from bot.llm.queue.caches import Caches, beginning, length
 from bot.llm.queue.job import Job
 from bot.narrator.replies import prose
 from bot.narrator.text import rough_tokens
@@ -119,17 +119,15 @@ class Worker:
                 return
             size, started = min(step, whole - read), perf_counter()
             read += size
-            await self._warm(attempt, beginning(prompt, read))
+            so_far = beginning(prompt, read)
+            self.caches.note(job.table, so_far, story=job.is_story)
+            await self._server.warm(so_far, attempt.stop)
             seconds = perf_counter() - started
             room = _STEP_SECONDS / seconds
             # A short last step says nothing of the speed, unless even that overran.
             if not attempt.stop.done() and (size == step or room < 1):
                 self.pace.add_reading(size * tokens_a_character, seconds)
                 self._step = max(int(size * min(room, 4)), _SMALLEST_STEP)
-
-    async def _warm(self, attempt: Attempt, prompt: Prompt) -> None:
-        self.caches.note(attempt.job.table, prompt, story=attempt.job.is_story)
-        await self._server.warm(prompt, attempt.stop)
 
     async def _write(self, attempt: Attempt) -> None:
         job, reply = attempt.job, StreamBuffer()
