@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from statistics import median_high
 from typing import Generic, TypeVar
 
 from bot.game.access.guild_rules import RateLimit
@@ -36,7 +37,7 @@ class Maker(Generic[_Source]):
 
     @property
     def pace(self) -> float:
-        return sorted(self.paces)[len(self.paces) // 2]
+        return median_high(self.paces)
 
 
 class Makers:
@@ -48,21 +49,22 @@ class Makers:
         """By game."""
         self._queue = queue
         self._clients: list[HttpClient] = []
-        self._painter: Maker[Painter] | None = None
-        self._speaker: Maker[Speaker | LocalVoice] | None = None
+        http, model = self._connect(options.picture_server if options.pictures else None)
+        self._painter = Maker(Painter(http, model), _PICTURE_SECONDS, narrators=self._is_narrators(http))
+        http, model = self._connect(options.speech_server)
+        self._speaker = Maker[Speaker | LocalVoice](
+            Speaker(http, options.voice, model), _SECONDS_A_CHARACTER, narrators=self._is_narrators(http)
+        )
         self._local: Maker[Speaker | LocalVoice] | None = None
-        if options.pictures and (address := options.picture_server):
-            http = self._connect(address)
-            self._painter = Maker(Painter(http, address.model), _PICTURE_SECONDS, narrators=self._is_narrators(http))
-        if address := options.speech_server:
-            speaker = Speaker(http := self._connect(address), options.voice, address.model)
-            self._speaker = Maker(speaker, _SECONDS_A_CHARACTER, narrators=self._is_narrators(http))
-        elif options.models and local_voice.is_installed():
+        if options.models and local_voice.is_installed():
             self._local = Maker(LocalVoice(options.models, options.voice), _SECONDS_A_CHARACTER)
 
-    def _connect(self, address: Address) -> HttpClient:
+    def _connect(self, address: Address | None) -> tuple[HttpClient, str | None]:
+        """A client and the model to ask for. Without an address, it is the narrator's client."""
+        if address is None:
+            return self._queue.server.http, None
         self._clients.append(HttpClient(address.url, address.key))
-        return self._clients[-1]
+        return self._clients[-1], address.model
 
     def _is_narrators(self, http: HttpClient) -> bool:
         own = self._queue.server.http
@@ -71,24 +73,14 @@ class Makers:
 
     @property
     def painter(self) -> Maker[Painter] | None:
-        server = self._queue.server
-        if self.options.picture_server:
-            return self._painter
-        if not (self.options.pictures and server.info and server.info.paints):
-            return None
-        self._painter = self._painter or Maker(Painter(server.http), _PICTURE_SECONDS, narrators=True)
-        return self._painter
+        info = self._queue.server.info
+        available = self.options.picture_server or (info and info.paints)
+        return self._painter if self.options.pictures and available else None
 
     @property
     def speaker(self) -> Maker[Speaker | LocalVoice] | None:
-        server = self._queue.server
-        if self.options.speech_server:
-            return self._speaker
-        if not (server.info and server.info.speaks):
-            return self._local
-        if self._speaker is None:
-            self._speaker = Maker(Speaker(server.http, self.options.voice), _SECONDS_A_CHARACTER, narrators=True)
-        return self._speaker
+        info = self._queue.server.info
+        return self._speaker if self.options.speech_server or (info and info.speaks) else self._local
 
     @property
     def remote(self) -> bool:
