@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TextIO, get_args
+from typing import TextIO
 
 from bot.cli import startup
 from bot.cli.config import Config
 from bot.eval import item_suite, ruling_suite
 from bot.eval.memory_suite.replay import NoNarrator
 from bot.eval.memory_suite.story import Story, stories
-from bot.eval.memory_suite.suite import Design, Suite
+from bot.eval.memory_suite.suite import Suite
 from bot.eval.play_suite import Evaluation
 from bot.eval.scores import RecordingServices
 from bot.game.errors import Refused
@@ -72,7 +72,7 @@ def score_memory(
         try:
             info = await server.connect()
             for story in chosen:
-                await suite.run(story, distances or DISTANCES, get_args(Design))
+                await suite.run(story, distances or DISTANCES)
         finally:
             await services.close()
         by = "words and meaning" if model and model.ready else "words alone"

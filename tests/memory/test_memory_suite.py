@@ -26,7 +26,7 @@ async def test_the_suite_scores_each_design_and_writes_its_summaries_once(table_
     async def run():
         script.requests.clear()
         suite = Suite(table_fixture.services, tmp_path / "summaries")
-        await suite.run(story, [1], ["hearthtale", "reference", "truncation"])
+        await suite.run(story, [1])
         return suite, sum("Question: " not in prompt_of(body) for body in script.requests)
 
     (first, written), (second, rewritten) = await run(), await run()

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bot.eval.memory_suite import baselines
 from bot.eval.memory_suite.story import Story
 from bot.eval.scores import with_progress
 from bot.game.game import Game
@@ -20,8 +19,11 @@ from bot.llm.queue.scheduler import Priority
 from bot.memory.context import ContextBuilder
 from bot.memory.summariser import Summariser
 from bot.narrator.chapters import Chapter
-from bot.narrator.request import Message
+from bot.narrator.request import Message, Request
 from bot.table.services import Services
+
+_REFERENCE_EVERY = 5
+_SUMMARY_TOKENS = 300
 
 
 class NoNarrator(ModelServer):
@@ -82,10 +84,10 @@ class Replay:
         return chapters.get(head.number)
 
     async def reference_summary(self, last: int) -> str:
-        turns, summary, every = self.story.turns(last), self.story.opening, baselines.REFERENCE_EVERY
+        turns, summary, every = self.story.turns(last), self.story.opening, _REFERENCE_EVERY
         for number in with_progress(range(every, last + 1, every), "The reference's summaries") if self._file else ():
             if number not in self._kept.reference:
-                request = baselines.rewrite(summary, turns[number - every + 1 : number + 1])
+                request = _rewrite(summary, turns[number - every + 1 : number + 1])
                 self._kept.reference[number] = await self.services.submit(self.game, request, Priority.LIVE).result()
                 self._save()
             summary = self._kept.reference[number]
@@ -96,3 +98,14 @@ class Replay:
         self._file.parent.mkdir(parents=True, exist_ok=True)
         self._file.with_suffix(".partial").write_text(self._kept.model_dump_json(indent=1), "utf-8")
         self._file.with_suffix(".partial").replace(self._file)
+
+
+def _rewrite(summary: str, turns: Sequence[Turn]) -> Request:
+    """The reference design's call, made after every fifth turn."""
+    rules = (
+        "You keep the running summary of a story. Rewrite the summary so that it includes the new scenes, in about "
+        "180 words. Keep names, promises, and where things are. Reply with the summary alone."
+    )
+    scenes = "\n".join(turn.narration for turn in turns)
+    asked = f"Summary so far:\n{summary}\n\nNew scenes:\n{scenes}\n\nWrite the new summary."
+    return Request((Message("system", rules), Message("user", asked)), _SUMMARY_TOKENS, creative=False)

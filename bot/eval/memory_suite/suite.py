@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TextIO, get_args
 
-from bot.eval.memory_suite import baselines
 from bot.eval.memory_suite.replay import Replay, summaries_file
 from bot.eval.memory_suite.story import PLANTED_BY, Planted, Story, Wording, doing
 from bot.eval.scores import with_progress
+from bot.game.turn import Turn
+from bot.llm.client.server import ModelServer
 from bot.llm.queue.scheduler import Priority
 from bot.narrator import questions
 from bot.narrator.request import Request
@@ -16,7 +17,10 @@ from bot.table.services import Services
 from bot.terminal.output import printable
 
 Design = Literal["hearthtale", "reference", "truncation"]
+"""The other two are the usual ways to give a model a past, to measure Hearthtale's against."""
 _WORDINGS: tuple[Wording, ...] = get_args(Wording)
+_REFERENCE_TURNS = 14
+_QUESTION_TOKENS = 40
 
 
 class Suite:
@@ -27,17 +31,15 @@ class Suite:
         self._transcript = transcript
         self.marks: dict[tuple[str, int, Design], list[bool]] = defaultdict(list)
 
-    async def run(self, story: Story, distances: Sequence[int], designs: Sequence[Design]) -> None:
+    async def run(self, story: Story, distances: Sequence[int]) -> None:
         info = await self._services.queue.server.connect()
         replay = await Replay.begin(
             self._services, story, self._summaries and summaries_file(self._summaries, story, info)
         )
         for distance in sorted(distances):
-            for design in designs:
-                if design == "hearthtale":
-                    await self._hearthtale(replay, distance)
-                else:
-                    await self._baseline(replay, distance, design)
+            await self._hearthtale(replay, distance)
+            await self._baseline(replay, distance, "reference")
+            await self._baseline(replay, distance, "truncation")
 
     async def _hearthtale(self, replay: Replay, distance: int) -> None:
         await replay.play_to(PLANTED_BY + distance)
@@ -59,9 +61,9 @@ class Suite:
         if design == "reference":
             summary = await replay.reference_summary(turns[-1].number)
             self._mark_summary(replay.story, distance, design, summary)
-            notes = baselines.reference(summary, turns)
+            notes = questions.notes(summary, turns[-_REFERENCE_TURNS:], ())
         else:
-            notes = await baselines.truncated(turns, self._services.queue.server)
+            notes = await _truncated(turns, self._services.queue.server)
         for fact in with_progress(replay.story.facts, f"Asking {design} after {distance} turns"):
             for wording in _WORDINGS:
                 request = questions.request(notes, getattr(fact, wording), ())
@@ -99,3 +101,15 @@ class Suite:
             )
             lines.append(f"{figure:<28}{distance:>6}{''.join(f'{share:>17}' for share in shares)}")
         return lines
+
+
+async def _truncated(turns: Sequence[Turn], server: ModelServer) -> list[str]:
+    """As many of the latest scenes as the context holds, with nothing but their prose."""
+    context = (await server.connect()).context
+    fits, too_many = 1, len(turns) + 1
+    while too_many - fits > 1:
+        tried = (fits + too_many) // 2
+        request = questions.request(questions.notes("", turns[-tried:], ()), "", ())
+        needed = await server.count(request.messages) + _QUESTION_TOKENS + request.max_tokens
+        fits, too_many = (tried, too_many) if needed <= context else (fits, tried)
+    return questions.notes("", turns[-fits:], ())
