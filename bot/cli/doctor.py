@@ -22,7 +22,7 @@ from bot.llm.client.info import ServerInfo, advice
 from bot.llm.client.server import ModelServer
 from bot.llm.client.templates import FALLBACK
 from bot.llm.errors import ModelError, RequestRejected
-from bot.llm.queue.scheduler import GpuQueue, Priority
+from bot.llm.queue.scheduler import GpuQueue
 from bot.media.local_voice import LocalVoice
 from bot.media.makers import Makers
 from bot.narrator.request import Message, Request
@@ -166,13 +166,10 @@ def _abilities(info: ServerInfo, config: Config) -> Iterator[Finding]:
     yield from (Finding("tip", "Server", tip) for tip in tips)
 
 
-async def _ask(queue: GpuQueue, request: Request) -> str:
-    return await queue.submit(request, table=0, guild=0, priority=Priority.LIVE).result()
-
-
 async def _grammar(queue: GpuQueue) -> Finding:
     """Whether a grammar takes effect. Servers drop one silently, so only a reply that obeys it is proof."""
-    if (await _ask(queue, Request(_STORY, 32, f'root ::= "{_FORCED}"', creative=False))).strip() == _FORCED:
+    request = Request(_STORY, 32, f'root ::= "{_FORCED}"', creative=False)
+    if (await queue.submit(request, guild=0).result()).strip() == _FORCED:
         return Finding("ok", "Grammar", "Takes effect")
     fix = "Update the server and bypass any proxy, or set HEARTHTALE_GRAMMAR=false."
     found = "The server ignored it or failed on it, so turns will be slower and lose track of items."
@@ -180,7 +177,7 @@ async def _grammar(queue: GpuQueue) -> Finding:
 
 
 async def _speed(queue: GpuQueue) -> Finding:
-    await _ask(queue, Request(_STORY, 64))
+    await queue.submit(Request(_STORY, 64), guild=0).result()
     if (speed := queue.speed) is None:
         return Finding("tip", "Speed", "The reply came in one piece.", "A proxy in between may be buffering it.")
     if speed < _READING_SPEED:

@@ -10,7 +10,6 @@ from bot.cli import scenario as scenario_commands
 from bot.game.errors import Refused
 from bot.game.scenario import Length
 from bot.game.settings import Difficulty, NarrationLength
-from bot.llm.errors import ModelError
 from bot.terminal import output
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -114,6 +113,6 @@ def main() -> None:
     output.set_up()
     try:
         app()
-    except (Refused, ModelError) as error:
+    except Refused as error:
         output.tell(str(error))
         sys.exit(1)

@@ -9,7 +9,6 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import typer
 
@@ -41,8 +40,6 @@ _WITHOUT_A_MODEL = (
     "Start KoboldCpp, or set HEARTHTALE_SERVER_URL to your server, or set HEARTHTALE_MODEL to a GGUF file or "
     "to a model to download, such as HuggingFaceTB/SmolLM3-3B (6.2 GB)."
 )
-
-_Result = TypeVar("_Result")
 
 
 def without_a_model() -> str:
@@ -166,20 +163,20 @@ def find_scenario(name: str, config: Config) -> Scenario:
 
 
 def with_tables(
-    config: Config, database: Path, work: Callable[[Tables], Awaitable[_Result]], media: MediaOptions = NO_PICTURES
-) -> _Result:
+    config: Config, database: Path, work: Callable[[Tables], Awaitable[None]], media: MediaOptions = NO_PICTURES
+) -> None:
     """Does some work with tables on this machine and no Discord, as `play` and `eval` need."""
     server = model_server(config)
 
-    async def run() -> _Result:
+    async def run() -> None:
         # A script is over too soon for a download.
         services = await open_services(
             database, server, embedding_model(config, fetch=sys.stdin.isatty()), config.trust_model, media
         )
         try:
             tell(await describe(server))
-            return await work(Tables(services))
+            await work(Tables(services))
         finally:
             await services.close()
 
-    return asyncio.run(run())
+    asyncio.run(run())

@@ -2,8 +2,8 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, closing, contextmanager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, closing
 from importlib import resources
 from itertools import groupby
 from operator import itemgetter
@@ -28,11 +28,9 @@ def migrations() -> list[str]:
     return [file.read_text("utf-8") for file in files if file.name.endswith(".sql")]
 
 
-@contextmanager
-def _as_it_is(path: Path) -> Iterator[sqlite3.Connection]:
+def _as_it_is(path: Path) -> closing[sqlite3.Connection]:
     """A second connection, which neither creates nor migrates, and does not hold up a running bot."""
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=_BUSY_SECONDS)) as connection:
-        yield connection
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=_BUSY_SECONDS))
 
 
 def _require_known(path: Path, version: int) -> None:

@@ -71,9 +71,9 @@ class Document:
         return address
 
 
-def check_size(size: int, max_bytes: int = MAX_BYTES) -> None:
-    if size > max_bytes:
-        raise Refused(f"The file is too large: the limit is {max_bytes / 1e6:g} MB.")
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise Refused(f"The file is too large: the limit is {MAX_BYTES / 1e6:g} MB.")
 
 
 def read_file(path: Path) -> bytes:
@@ -87,13 +87,13 @@ def read_file(path: Path) -> bytes:
     return data
 
 
-def read_json(data: bytes, max_bytes: int = MAX_BYTES) -> object:
+def read_json(data: bytes) -> object:
     """A file's value, in which every text can be stored and every number is finite and fits 64 bits."""
-    return read_document(data, max_bytes).value
+    return read_document(data).value
 
 
-def read_document(data: bytes, max_bytes: int = MAX_BYTES) -> Document:
-    check_size(len(data), max_bytes)
+def read_document(data: bytes) -> Document:
+    check_size(len(data))
     text = _strict(decode(data))
     if not text.strip():
         raise Refused("The file is empty.")

@@ -37,14 +37,12 @@ def check(document: Document) -> Scenario:
     known = Scenario.model_fields["format"].default
     if isinstance(version := value.get("format"), int) and version > known:
         raise Refused(f"This scenario is in format {version}, newer than the {known} known here. Update Hearthtale.")
+    given = {key: item for key, item in value.items() if key != "$schema"}
+    old = is_format_1(given)
     try:
-        return any_format({key: item for key, item in value.items() if key != "$schema"})
+        return validate(Scenario1, given).upgraded() if old else validate(Scenario, given)
     except ValidationError as error:
-        raise Refused(_report(error, document, Scenario1 if is_format_1(value) else Scenario)) from None
-
-
-def any_format(value: dict[str, object]) -> Scenario:
-    return validate(Scenario1, value).upgraded() if is_format_1(value) else validate(Scenario, value)
+        raise Refused(_report(error, document, Scenario1 if old else Scenario)) from None
 
 
 def dump(scenario: Scenario) -> str:

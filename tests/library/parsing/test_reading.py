@@ -69,9 +69,11 @@ def test_characters_that_cannot_be_stored_are_taken_out() -> None:
 
 
 def test_size_and_value_limits(monkeypatch: pytest.MonkeyPatch) -> None:
-    assert read_json(b"[1]", max_bytes=3) == [1]
+    monkeypatch.setattr(jsonc, "MAX_BYTES", 3)
+    assert read_json(b"[1]") == [1]
     with pytest.raises(Refused, match="too large"):
-        read_json(b"[1] ", max_bytes=3)
+        read_json(b"[1] ")
+    monkeypatch.undo()
     monkeypatch.setattr(jsonc, "MAX_VALUES", 5)
     with pytest.raises(Refused, match="more than 5 values"):
         read_json(b"[1,2,3,4,5,6,7]")
