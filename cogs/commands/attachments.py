@@ -1,19 +1,25 @@
-"""Files to and from Discord, within its limits."""
+"""Files to and from Discord, within its limits, and telling a table that a file has given its plot away."""
 
 import asyncio
 import gzip
 import io
+from collections.abc import Iterable
 
 import discord
 from discord import ui
 
+from bot.game.access import spoilers
 from bot.game.errors import Refused
+from bot.game.game import Game
 from bot.game.scenario import Scenario
 from bot.library.catalog import slug
 from bot.library.parsing.jsonc import check_size
 from bot.library.parsing.scenario_file import dump
 from bot.narrator.text import words
+from bot.table.moves import Moves
 from cogs.context import Context
+from cogs.failures import FAILURES
+from cogs.ui.markup import plain
 from cogs.ui.widgets import NO_MENTIONS
 
 
@@ -64,3 +70,27 @@ async def answer_with(context: Context, view: ui.LayoutView, *attachments: Outgo
     await context.interaction.edit_original_response(
         view=view, attachments=[attachment.file for attachment in attachments], allowed_mentions=NO_MENTIONS
     )
+
+
+async def tell_of_spoilers(context: Context, games: Iterable[Game]) -> None:
+    """Once there is a file, and before it is sent. `games` come from `StoredGames.cleared_for_plot`."""
+    for game in games:
+        # A direct message has nobody else in it.
+        if game.guild is None or game.channel is None:
+            continue
+        if (table := context.bot.tables.by_id.get(game.id)) and table.game.status == "playing":
+            await Moves(table, context.actor).note_plot_download()
+        else:
+            await _post(context, game.channel)
+
+
+async def _post(context: Context, channel: int) -> None:
+    """A lobby and a shelved game have no card that shows notes."""
+    news = plain(spoilers.NEWS.format(context.actor.person.name))
+    try:
+        await context.bot.get_partial_messageable(channel).send(news, allowed_mentions=NO_MENTIONS)
+    except discord.NotFound:
+        # The channel is deleted, so there is nobody to tell.
+        return
+    except FAILURES as error:
+        raise Refused("The table must be told of that, and Discord would not let me post in its channel.") from error

@@ -15,8 +15,7 @@ from bot.game.settings import Settings, for_another_game, for_new_game
 from bot.library.generator.generate import MAX_PREMISE
 from bot.library.generator.parts import LONGEST_BOX, Sheet, part_of
 from bot.table.facades.generation import doing, is_whole, scenario_of
-from cogs.commands import spoilers
-from cogs.commands.attachments import answer_with, scenario_file
+from cogs.commands.attachments import answer_with, scenario_file, tell_of_spoilers
 from cogs.commands.generation import deliver, editor, progress_of, show_stopped, write_scenario
 from cogs.commands.starting import open_lobby
 from cogs.context import Context, handed_back
@@ -100,7 +99,7 @@ async def _show(context: Context, draft: ScenarioDraft, part: str = "") -> None:
         await answer_with(context, page)
     else:
         file = await scenario_file(scenario := await asyncio.to_thread(scenario_of, draft))
-        await spoilers.tell(context, await _cleared_for_plot(context, draft))
+        await tell_of_spoilers(context, await _cleared_for_plot(context, draft))
         await answer_with(context, draft_panels.overview(draft, scenario, file.item), file)
 
 

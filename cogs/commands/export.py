@@ -6,8 +6,7 @@ from bot.export import pictures, render, save_load
 from bot.export.render import SUFFIXES, Kind
 from bot.game.game import Game
 from bot.game.scenario import Scenario
-from cogs.commands import spoilers
-from cogs.commands.attachments import OutgoingFile, answer_with
+from cogs.commands.attachments import OutgoingFile, answer_with, tell_of_spoilers
 from cogs.context import Context
 from cogs.router import on_click
 from cogs.ui.markup import plain
@@ -41,7 +40,7 @@ async def _send(context: Context, game: Game, scenario: Scenario, kind: Kind) ->
     plates = () if kind == "save" else await pictures.gather(context.bot.tables, game, room)
     data = await asyncio.to_thread(render.export, save, kind, plates)
     attachment = await OutgoingFile(render.title_of(save), SUFFIXES[kind], data).fit(context)
-    await spoilers.tell(context, to_tell)
+    await tell_of_spoilers(context, to_tell)
     others = (button(_KINDS[other][0], Route("export", game.id, detail=other)) for other in _KINDS if other != kind)
     left_out = _LEFT_OUT if game.campaign != campaign else None
     heading = text(f"### {plain(render.title_of(save))}", small(_KINDS[kind][1]), small(left_out))

@@ -7,6 +7,7 @@ from discord.ext import commands
 
 from bot.game.errors import Refused
 from bot.table.facades.model import ModelControls
+from cogs.commands.attachments import answer_with
 from cogs.context import Context, Interaction
 from cogs.router import costs, on_click
 from cogs.ui import markup
@@ -82,23 +83,17 @@ async def _as_owner(context: Context) -> ModelControls:
     return ModelControls(context.bot.tables)
 
 
-async def _refresh(context: Context) -> None:
-    await context.interaction.edit_original_response(
-        view=panel(*await _report(context)), allowed_mentions=context.bot.allowed_mentions
-    )
-
-
 @on_click("pick_model", cost="click")
 async def pick_model(context: Context) -> None:
     controls = await _as_owner(context)
     if (model := next((name for name in await controls.offered() if _handle(name) == context.choice), None)) is None:
         raise Refused("The server does not offer that model just now.")
     await controls.choose(model)
-    await _refresh(context)
+    await answer_with(context, panel(*await _report(context)))
 
 
 @on_click("idle_work", cost="click")
 async def idle_work(context: Context) -> None:
     controls = await _as_owner(context)
     await controls.set_idle_work(context.choice)
-    await _refresh(context)
+    await answer_with(context, panel(*await _report(context)))

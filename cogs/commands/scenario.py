@@ -11,9 +11,9 @@ from bot.library.generator.notes import check_file, from_file
 from bot.library.guild_library import MAX_UPLOADS
 from bot.library.importers import ONLY_LORE, import_file
 from cogs.checks.gate import Cost
-from cogs.commands import drafts, spoilers
+from cogs.commands import drafts
 from cogs.commands.adventure import Premise
-from cogs.commands.attachments import OutgoingFile, answer_with, download, scenario_file
+from cogs.commands.attachments import OutgoingFile, answer_with, download, scenario_file, tell_of_spoilers
 from cogs.commands.starting import StartOptions, from_the_library
 from cogs.commands.suggestions import listed, meant, pitches, scenario_meant, suggest_scenarios, suggestions
 from cogs.context import Context, Interaction
@@ -131,7 +131,7 @@ class Scenarios(commands.GroupCog, group_name="scenario", group_description="Fin
         chosen = await context.bot.library.open(interaction.guild_id, name, age_restricted=context.age_restricted)
         to_tell = await context.stored_games.cleared_for_plot(chosen)
         attachment = await (await scenario_file(chosen)).fit(context)
-        await spoilers.tell(context, to_tell)
+        await tell_of_spoilers(context, to_tell)
         heading = text(f"### {plain(chosen.title)}", small("The file gives the whole plot away."))
         await answer_with(context, panel(heading, attachment.item), attachment)
 
