@@ -36,7 +36,7 @@ REACTIONS: dict[messages.Taken, str] = {
     "chat": "👀",
 }
 REFUSED = "⚠️"
-_NO_WORDS = "Discord hides that reply from me. Leave its @ ping on, or mention me."
+_NO_WORDS = "I see no words there. Discord hides a reply from me unless its @ ping is on."
 _SHOWN_SECONDS = 60
 
 
@@ -109,7 +109,7 @@ class Messages(commands.Cog):
         moves = Moves(table, Actor(Person(id=author.id, name=author.display_name)), table.game.head)
         try:
             await checks.admit_a_message(author.id, message.guild.id if message.guild else None)
-            if not (text or self._mentions(message) or self._bot.user in message.mentions):
+            if not text:
                 raise Refused(_NO_WORDS)
             if not is_age_restricted(message.channel) and getattr(message.channel, "parent", True):
                 await table.lower_rating()

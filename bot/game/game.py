@@ -59,6 +59,8 @@ class Ballot(Frozen):
     said: tuple[Speech, ...] = ()
     is_a_round: bool = False
     """It is for a round of a fight."""
+    down: tuple[str, ...] = ()
+    """The heroes who cannot act in that round, and so are not waited for."""
     lesson: str | None = None
     """The mechanic that its card explains."""
 
@@ -194,7 +196,8 @@ class Game(Frozen):
         """The players whom the vote is waiting for."""
         if (ballot := self.ballot) is None:
             return []
-        players = dict.fromkeys([*(seat.player.id for seat in self.active), *ballot.expected])
+        able = (seat for seat in self.active if not (seat.hero and seat.hero.name in ballot.down))
+        players = dict.fromkeys([*(seat.player.id for seat in able), *ballot.expected])
         return [player for player in players if player not in ballot.votes]
 
     def admits(self, person: Person) -> bool:

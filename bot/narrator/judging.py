@@ -7,23 +7,35 @@ OBJECTIONS: dict[str, Objection] = {"impossible powers": "unreal", "declaring th
 MADE_UP = "not in their list"
 UNLISTED = "something else"
 NEW_PLACE = "not on the map"
-GIFT = "a gift to a friend"
 GIVEN = "given to"
-HANDING = "handing over"
-IDLE = ("a joke or a game", "food or drink", GIFT, "something unrelated")
+GIVING = "giving"
+NO_GOAL = "none"
+TALKING = ("talking to", "asking")
+PERSUADING = ("persuading", "tricking")
+DOING = (
+    "climbing",
+    "sneaking",
+    "forcing",
+    "unlocking",
+    "cutting",
+    "using",
+    "eating or drinking",
+    "doing something else",
+)
 KINDS: dict[str, ActionKind] = {
     "asking me": "ask",
-    "just looking": "ask",
-    "walking to": "go",
+    "looking": "ask",
+    "going to": "go",
+    "entering": "go",
     "picking up": "take",
     "putting down": "drop",
-    HANDING: "drop",
+    GIVING: "drop",
     "buying": "buy",
     "stealing": "steal",
-    "talking to": "talk",
+    **dict.fromkeys([*TALKING, *PERSUADING], "attempt"),
     "pleasing": "please",
     "threatening": "threaten",
-    "cheating": "cheat",
+    "swindling": "cheat",
     "recruiting": "recruit",
     "hurting": "hurt",
     "killing": "kill",
@@ -31,84 +43,52 @@ KINDS: dict[str, ActionKind] = {
     "fleeing": "flee",
     "resting": "rest",
     "destroying this whole place": "ruin",
-    "a quest of their own": "pursue",
+    "starting a quest": "pursue",
     "chat between players": "chat",
+    **dict.fromkeys(DOING, "attempt"),
 }
-AGAINST: dict[str, ActionKind] = {"threats to": "threaten", "violence to": "hurt"}
-"""The means by which a try at a goal is also a deed toward someone."""
-# The examples stand close to the action, since in the system prompt an 8B model got a third of its rulings wrong.
-# A small model picks well among things that an action might be, and badly between yes and no. It never calls an action
-# impossible unless asked how it is done, and never doubts or matches a thing unless it has first quoted the player.
+# A small model picks well among verbs, and badly between a verb and a goal, so those are two questions. It never calls
+# an action impossible unless asked how it is done, and doubts or matches a thing only after quoting the player.
 HOW = f"""Pause the story and judge a player's action, which may be in any language.
-In short: what the player means, in a few English words.
-Kind: one of {", ".join([*KINDS, *IDLE])}. Or one of the goals, if the action could clear what is in its way, even by \
-a trick, and then the risk: sure, safe (a sound idea), risky or bold (a long shot).
-Means: talk, force, stealth, agility, thought, {", ".join([EVERYDAY, *AGAINST, *OBJECTIONS])}.
+Kind: one of {", ".join(KINDS)}.
+Goal: the goal whose obstacle it could clear, or {NO_GOAL}. Then the risk: sure, safe, risky or bold.
+Means: talk, force, stealth, agility, thought, {", ".join([EVERYDAY, *OBJECTIONS])}.
 Tool: the object that the hero uses, if any, and which of the things carried that is.
-The examples are from another story. Its goal is "Enter the fort", and they carry a ring, a torch and 90 crowns.
+Examples from another story. Its goal is "Enter the fort", and they carry a ring, a torch and 90 crowns.
 Action: "is there a back door?"
-In short: a question
 Kind: asking me
-Action: "examine the sentry"
-In short: look at the sentry
-Kind: just looking
 Action: "I tell the sentry that his house is on fire"
-In short: lure the sentry from the gate
-Kind: Enter the fort | risky
+Kind: tricking Sentry
+Goal: Enter the fort | risky
 Means: talk
 Tool: none
 Action: "vuelvo al pozo"
-In short: go back to the well
-Kind: walking to "pozo" is The old well
+Kind: going to "pozo" is The old well
 Action: "let's try the mountains instead"
-In short: go to the mountains
-Kind: walking to "mountains" is {NEW_PLACE}
+Kind: going to "mountains" is {NEW_PLACE}
 Action: "get the pail"
-In short: pick up the pail
 Kind: picking up "pail" is old bucket
 Action: "I shoot the sentry with my pistol"
-In short: kill the sentry
 Kind: killing Sentry
 Means: force
 Tool: "pistol" is {MADE_UP}
-Action: "I slip the sentry my ring"
-In short: bribe the sentry
-Kind: Enter the fort | safe
-Means: {EVERYDAY}
-Tool: "ring" is ring, gone
-Action: "open up or I burn you, I say, waving my torch"
-In short: scare the sentry into opening
-Kind: Enter the fort | risky
-Means: threats to Sentry
-Tool: "torch" is torch, kept
+Action: "my ring is yours if you let us in"
+Kind: {GIVING} "ring" is ring to Sentry
+Goal: Enter the fort | safe
 Action: "two dozen crowns for your mule"
-In short: buy the mule
 Kind: buying "mule" is grey mule from Groom
 Tool: "crowns" is 90 crowns, gone: 24
 Action: "I turn into a bird and fly in"
-In short: fly into the fort
-Kind: Enter the fort | bold
+Kind: doing something else
+Goal: Enter the fort | bold
 Means: impossible powers
-Action: "I pass Ann the torch"
-In short: give Ann the torch
-Kind: {GIFT} | sure
-Means: {EVERYDAY}
-Tool: "torch" is torch, {GIVEN} Ann
 Action: "I praise the groom's horses"
-In short: flatter the groom
 Kind: pleasing Groom
-Action: "the groom can have my ring"
-In short: give the groom the ring
-Kind: {HANDING} "ring" is ring to Groom
-Action: "come with us, groom"
-In short: get the groom to join
-Kind: recruiting Groom
-Action: "I set out to find my lost brother"
-In short: search for a lost brother
-Kind: a quest of their own
-Action: "I sit and whittle"
-In short: whittle
-Kind: something unrelated | sure
-Means: {EVERYDAY}
-Tool: none
+Action: "I want to hunt for my lost brother"
+Kind: starting a quest
+Action: "I juggle my torch"
+Kind: doing something else
+Goal: {NO_GOAL} | sure
+Means: agility
+Tool: "torch" is torch, kept
 Now this story."""

@@ -99,12 +99,7 @@ def _reach(act: Act) -> str:
 
 
 def scene(
-    course: Course,
-    state: State,
-    *,
-    drawn: bool = True,
-    whole: bool = False,
-    told_of: Plan | None = None,
+    course: Course, state: State, *, drawn: bool = True, whole: bool = False, told_of: Plan | None = None
 ) -> list[str]:
     """What a game master keeps behind the screen. Without `drawn`, it is the same whichever secret was drawn.
 

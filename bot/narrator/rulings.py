@@ -17,7 +17,7 @@ from bot.game.story.items import MAX_COUNT, Item, amount_in, meant
 from bot.game.story.state import State
 from bot.game.turn import ActionKind, Ruling
 from bot.narrator import grammar, judging, plan_text
-from bot.narrator.judging import GIFT, GIVEN, IDLE, KINDS, MADE_UP, OBJECTIONS
+from bot.narrator.judging import GIVEN, KINDS, MADE_UP, OBJECTIONS
 from bot.narrator.past import Past
 from bot.narrator.plan_text import MEANS
 from bot.narrator.replies import prose
@@ -25,7 +25,7 @@ from bot.narrator.replies.naming import bare
 from bot.narrator.request import Request
 from bot.narrator.text import escape, rough_tokens
 
-_SPARE_TOKENS = 100
+_SPARE_TOKENS = 80
 _LONGEST_NAME = 60
 _RISKS = ("sure", "safe", "risky", "bold")
 _NO_GOAL = "Carry the story on"
@@ -92,15 +92,15 @@ def request(past: Past, case: Case) -> Request:
     decisions = sorted(_label(option.text) for option in lists.decisions)
     lines = [
         judging.HOW,
+        *plan_text.scene(past.course, case.state, drawn=False),
+        *(f"A fight is on: {each.character.name} {each.intent}." for each in fights.threats(past.course, case.state)),
+        *([f"Places to go: {', '.join(lists.places)}."] if lists.places else []),
+        *([f"Heroes: {', '.join(hero.name for hero in case.party)}."] if case.party else []),
+        f"Carried: {', '.join(lists.held) or 'nothing'}.",
         "Goals:",
         *(f"- {goal}" for goal in goals),
         *(["If it comes to the same as one of these, it is for that instead:"] if decisions else []),
         *(f"- {text}" for text in decisions),
-        *plan_text.scene(past.course, case.state, drawn=False),
-        *(f"A fight is on: {each.character.name} {each.intent}." for each in fights.threats(past.course, case.state)),
-        *([f"Heroes: {', '.join(hero.name for hero in case.party)}."] if case.party else []),
-        f"Carried: {', '.join(lists.held) or 'nothing'}.",
-        *([f"Places to go: {', '.join(lists.places)}."] if lists.places else []),
         f'Action: "{" ".join(case.text.split())}"',
     ]
     named = (lists.goals, lists.held, lists.places, lists.people)
@@ -114,44 +114,44 @@ def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
     def matched(labels: Collection[str], otherwise: str) -> str:
         return f'" " words " is " {grammar.any_of([*labels, otherwise])}'
 
-    people = grammar.any_of(lists.people)
-    gift = f'{matched(lists.held, MADE_UP)} " to " {people} amount'
+    people, takers = grammar.any_of(lists.people), [*lists.people, *_friends(case)]
     rests: dict[str, str] = {
         "ask": "",
         "go": matched(lists.places, judging.NEW_PLACE),
         "take": matched(lists.things, judging.UNLISTED),
         "drop": f"{matched(lists.held, MADE_UP)} amount",
+        "attempt": "goal how",
         "rest": "",
         "ruin": "how",
         "pursue": "",
     }
     if lists.people:
-        wares = f'{matched(lists.wares, judging.UNLISTED)} " from " {people}'
-        rests |= {"buy": f"{wares} tool", "steal": wares, "hurt": f'" " {people} how', "kill": f'" " {people} how'}
-        rests |= dict.fromkeys(["please", "threaten", "cheat", "recruit"], f'" " {people}')
+        wares, whom = f'{matched(lists.wares, judging.UNLISTED)} " from " {people}', f'" " {people}'
+        rests |= {"buy": f"{wares} tool", "steal": wares, "please": whom, "recruit": whom, "cheat": whom}
+        rests |= {"threaten": f"{whom} goal", "hurt": f"{whom} how", "kill": f"{whom} how"}
     if case.is_a_message:
-        rests |= {"chat": ""} | ({"talk": f'" " {people}'} if lists.people else {})
+        rests |= {"chat": ""}
     if case.state.foes:
         rests |= {"guard": f'" " {grammar.any_of(hero.name for hero in case.party)}', "flee": ""}
-    return {
-        label: gift if label == judging.HANDING else rests[kind]
-        for label, kind in KINDS.items()
-        if kind in rests and case.read_as in (None, kind) and (lists.people or label != judging.HANDING)
-    }
+    kinds = {label: rests[kind] for label, kind in KINDS.items() if kind in rests}
+    for label in (*judging.TALKING, *judging.PERSUADING):
+        kinds[label] = f'" " {grammar.any_of([*lists.people, "someone"])} goal how'
+    kinds[judging.GIVING] = f'{matched(lists.held, MADE_UP)} " to " {grammar.any_of(takers or ["someone"])} goal'
+    return {label: rest for label, rest in kinds.items() if case.read_as in (None, KINDS[label])} or kinds
 
 
 def _grammar(lists: _Lists, case: Case) -> str:
     purposes = [f"{grammar.literal(label)} {rest}" for label, rest in _kinds(lists, case).items()]
-    if case.read_as in (None, "attempt") or not purposes:
-        aims = [*lists.goals] if case.read_as == "attempt" and lists.goals else [*lists.goals, *IDLE]
-        purposes.append(f'{grammar.any_of(aims)} " | " {grammar.any_of(_RISKS)} how')
+    aims = [*lists.goals] if case.read_as == "attempt" and lists.goals else [*lists.goals, judging.NO_GOAL]
+    aims = [judging.NO_GOAL] if case.read_as == "drop" else aims
     parting = grammar.any_of(["gone", *(f"{GIVEN} {name}" for name in _friends(case))])
     carried = [f'{grammar.any_of(lists.held)} ", " ("kept" | {parting} amount)'] if lists.held else []
     origins = " | ".join([*carried, grammar.any_of([*lists.things, "part of the scene", MADE_UP])])
-    means = [*MEANS, judging.EVERYDAY, *(f"{how} {name}" for how in judging.AGAINST for name in lists.people)]
+    means = [*MEANS, judging.EVERYDAY]
     return "\n".join(
         [
-            f'root ::= "In short: " [^:\\n]{{3,{_LONGEST_NAME}}} "\\nKind: " ({" | ".join(purposes)})',
+            f'root ::= "Kind: " ({" | ".join(purposes)})',
+            f'goal ::= "\\nGoal: " {grammar.any_of(aims)} " | " {grammar.any_of(_RISKS)}',
             f'how ::= "\\nMeans: " ({grammar.any_of(OBJECTIONS)} | {grammar.any_of(means)} tool)',
             f'tool ::= "\\nTool: " ("none" | words " is " ({origins}))',
             f'amount ::= (": " {grammar.any_of("0123456789")}{{1,9}} (" " | "\\n")?)?',
@@ -193,37 +193,36 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
     # A model with no grammar may first repeat the action, or leave out a line's label.
     if objection := _find(OBJECTIONS, reply, rf"(?:{_BY}|{_FOR}|^\W*)")[0]:
         return Ruling(risk="impossible", objection=OBJECTIONS[objection])
-    purposes = {label: Ruling(kind=kind) for label, kind in KINDS.items()}
-    # A model with no grammar may answer talk or chat where there is no such choice.
-    idle = [
-        *IDLE,
-        "nothing",
-        "small talk",
-        *(label for label in KINDS if KINDS[label] in ("talk", "chat") and not case.is_a_message),
-    ]
-    purposes |= dict.fromkeys(idle, Ruling())
-    purposes |= lists.goals
+    # It may also put a goal in the place of the kind, or use a verb of its own.
+    purposes = {label: Ruling(kind=kind) for label, kind in KINDS.items()} | {judging.NO_GOAL: Ruling()} | lists.goals
     purpose, rest = _find(purposes, reply, _FOR if re.search(f"(?i){_FOR}", reply) else r"^\W*")
-    if purpose is None:
+    aim, risks = _find([*lists.goals, judging.NO_GOAL], reply, r"^\W*goal\W*:\W*")
+    if (purpose := purpose or aim) is None:
         return None
+    aim, risks = (purpose, rest) if aim is None else (aim, risks)
     called, tool = _quoted(_find(["tool"], reply, r"^\W*")[1])
     if MADE_UP in tool:
         # The records are surer than the model about what is carried.
         if len(held := matching.meant(called, lists.held, lambda it: [it])) != 1:
             return _MISSING
         tool = f"{held[0]}, kept"
-    ruling = purposes[purpose].but(
-        skill=MEANS.get(_find(MEANS, reply, _BY)[0] or "") or _find(get_args(Skill), rest)[0]
-    )
-    if ruling.kind == "attempt":
-        ruling = ruling.but(risk=_find(_RISKS, rest)[0] or ("risky" if purpose in lists.goals else "sure"))
-    label, fate = _find(lists.held, f"{_quoted(rest)[1]} {tool}" if ruling.kind in ("attempt", "drop") else tool)
-    if label:
-        fate = f"gone{fate}" if ruling.kind in ("buy", "drop") else fate
-        ruling = _with_item(ruling, lists.held[label], fate, case, gift=purpose == GIFT)
-    if ruling.kind == "attempt" and (against := _find(judging.AGAINST, reply, _BY))[0]:
-        kind = judging.AGAINST[against[0] or ""]
-        ruling, rest = ruling.but(kind=kind, skill="might" if kind == "hurt" else "charm"), against[1]
+    kind, is_for_a_goal = purposes[purpose].kind, aim in lists.goals
+    label, fate = _find(lists.held, f"{_quoted(rest)[1]} {tool}" if kind in ("attempt", "drop") else tool)
+    if kind == "drop" and not label:
+        return _MISSING
+    fate = f"{GIVEN if purpose == judging.GIVING else 'gone'}{fate}" if kind in ("buy", "drop") else fate
+    # What is handed over for a goal is a try at it, and what a friend is given stays in the party.
+    if (purpose == judging.GIVING and (is_for_a_goal or _find(_friends(case), fate)[0])) or (
+        kind == "chat" and not case.is_a_message
+    ):
+        kind = "attempt"
+    elif purpose in judging.TALKING and case.is_a_message and not is_for_a_goal:
+        kind = "talk"
+    skill = MEANS.get(_find(MEANS, reply, _BY)[0] or "") or _find(get_args(Skill), risks)[0]
+    ruling = lists.goals.get(aim, Ruling()).but(kind=kind, skill=skill)
+    if kind == "attempt" or is_for_a_goal:
+        ruling = ruling.but(risk=_find(_RISKS, risks)[0] or ("risky" if is_for_a_goal else "sure"))
+    ruling = _with_item(ruling, lists.held[label], fate, case) if label else ruling
     return _with_object(ruling, rest, lists, past, case)
 
 
@@ -263,14 +262,12 @@ def _with_object(ruling: Ruling, rest: str, lists: _Lists, past: Past, case: Cas
     )
 
 
-def _with_item(ruling: Ruling, item: Item, fate: str, case: Case, *, gift: bool) -> Ruling:
+def _with_item(ruling: Ruling, item: Item, fate: str, case: Case) -> Ruling:
     """`fate` is what the reply says after the item. A number that the player typed is surer than the model's."""
     parting, friends = _find(("kept", "gone", GIVEN), fate)[0], _friends(case)
-    if not (gift or parting in ("gone", GIVEN)):
+    if parting not in ("gone", GIVEN):
         return ruling.but(uses=item)
-    # The friend who is named may be the very hero whose turn it is to carry the action out.
-    others = [label for label, name in friends.items() if not (case.hero and case.hero.name == name)] or friends
-    to = (_find(friends, fate)[0] or _find(others, _label(case.text))[0]) if gift or parting == GIVEN else None
+    to = _find(friends, fate)[0] if parting == GIVEN else None
     said = numerals.ending(matching.terms(fate.partition(":")[2])[:1])
     amount = amount_in(case.text, item) or (min(said or 1, MAX_COUNT) if item.count > 1 else 1)
     return ruling.but(uses=item, spends=True, amount=amount, to=to and friends[to])

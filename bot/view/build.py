@@ -118,7 +118,7 @@ def vote(scenario: Scenario, game: Game, head: ShownTurn, ballot: Ballot) -> Vot
         },
         said=_said(ballot.said),
         deadline=ballot.closes_at,
-        waiting_for=tuple(seat.player.name for seat in game.active if seat.player.id not in ballot.votes),
+        waiting_for=tuple(seat.player.name for seat in game.active if seat.player.id in game.undecided),
         alone=len(game.active) <= 1,
         aim=course.aim(state),
     )

@@ -52,7 +52,7 @@ async def test_a_question_talk_and_a_joke_each_leave_the_players_vote_alone(game
     script.replies.extend(["It is of oak.", "Good evening. [unmoved]"])
     sent = [
         await say(game.ann, f"{mention(game)} what is the door made of?", "asking me"),
-        await say(game.ann, f"{mention(game)} evening, Pottle", "talking to Pottle"),
+        await say(game.ann, f"{mention(game)} evening, Pottle", "talking to Pottle\nGoal: none | sure"),
         await say(game.ann, f"{mention(game)} lol brb", "chat between players"),
     ]
     assert [reactions(game, each) for each in sent] == [["🔎"], ["💬"], ["👀"]]
@@ -109,7 +109,7 @@ async def test_a_whole_game_by_replies_and_taps_keeps_every_card_small(game, say
         assert len(table.game.ballot.options) <= 4
         fought |= table.game.ballot.is_a_round
         if table.game.ballot.is_a_round:
-            for player in game.ann, game.bob:
+            for player in [each for each in (game.ann, game.bob) if each.id in table.game.undecided]:
                 await game.press(player, "vote", "fguard" if "heavy" in words(game.card()) else "fattack")
         else:
             goal = "Find the way down" if table.turn.state.scene == 0 else "Take the crown"

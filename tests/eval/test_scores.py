@@ -40,7 +40,7 @@ def good_ruling(body):
     case = next(case for group in ruling_suite.scenes() for case in group.cases if f'"{case.action}"' in asked(body))
     known = case.object and case.object in asked(body).rpartition("Action: ")[0]
     name = case.object if known else f'"{case.object}"'
-    purpose = {"ask": "asking me", "go": f"walking to {name}", "take": f"picking up {name}", "attempt": case.object}
+    purpose = {"ask": "asking me", "go": f"going to {name}", "take": f"picking up {name}", "attempt": case.object}
     tool = f'\nTool: "it" is {case.uses}, kept' if case.uses else ""
     return f"Purpose: {purpose[case.kind]}{tool}" if case.kind in purpose else "Means: impossible powers"
 

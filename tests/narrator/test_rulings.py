@@ -80,8 +80,8 @@ def test_the_grammar_is_closed_lists_of_what_is_open_and_held():
             "Means: everyday things\nPurpose: a gift to a friend | sure | rope, gone",
             Ruling(uses="rope", spends=True),
         ),
-        ("Purpose: food or drink | sure | flask, gone", Ruling(uses="flask", spends=True)),
-        ("Means: talk\nPurpose: small talk", Ruling(skill="charm")),
+        ("Purpose: eating or drinking | sure | flask, gone", Ruling(uses="flask", spends=True)),
+        ("Means: talk\nPurpose: doing something else", Ruling(skill="charm")),
         # With no grammar.
         ("**For:** open the gate. | Safe | Wits", Ruling(goal=2, risk="safe", skill="wits")),
         ('"Rest my rope on it" For: Open the gate | safe', Ruling(goal=2, risk="safe")),
@@ -112,7 +112,7 @@ def test_a_story_with_no_goals_still_has_actions_that_take_a_roll():
         ("I pass Bo the loaf", "a gift to a friend | sure | barley loaf, kept", "Bo"),
         ("While Bo watches, Cy gets the loaf", "Feed the dog | sure | barley loaf, given to Cy", "Cy"),
         ("I give Cy the loaf while Bo watches", "a gift to a friend | sure | barley loaf, gone", "Cy"),
-        ("I eat the loaf while Bo watches", "food or drink | sure | barley loaf, gone", None),
+        ("I eat the loaf while Bo watches", "eating or drinking | sure | barley loaf, gone", None),
         ("I give Bob the loaf", "a gift to a friend | sure | barley loaf, given to Bo", None),
     ],
 )

@@ -62,7 +62,7 @@ async def test_a_secret_is_in_no_prompt_until_it_is_earned(table, talk, script):
 
 
 async def test_the_narrator_is_told_how_to_play_someone_and_not_what_they_hide(table, act, script):
-    await act("I hum", "something unrelated | sure")
+    await act("I hum", "doing something else | sure")
     prompt = prompt_of(script.requests[0])
     assert "Pottle (she/her; has biscuit; speech: Sharp; wants: Her trough back)" in prompt
     assert SECRET not in prompt
@@ -93,7 +93,7 @@ async def test_the_model_describes_a_stranger_once_and_what_they_make_up_is_kept
     )
     await talk("Crake", "I have a sister in Wick. [unmoved]")
     for text in ("I hum", "I hop", "I nap"):
-        await act(text, "something unrelated | sure")
+        await act(text, "doing something else | sure")
     _, prompt = await talk("Crake", "Move along. [unmoved]", BOB)
     assert "How you speak: Pompous" in prompt
     assert "I have a sister in Wick. [unmoved]" in prompt
@@ -103,13 +103,13 @@ async def test_the_model_describes_a_stranger_once_and_what_they_make_up_is_kept
 
 async def test_someone_whom_the_narration_killed_cannot_be_talked_to(table, act, script):
     script.replies.append(reply("The beam falls, and Crake is killed outright.", "killed: Crake"))
-    await act("I hum", "something unrelated | sure")
+    await act("I hum", "doing something else | sure")
     with pytest.raises(Refused, match="Crake is dead"):
         await FreeMoves(Moves(table, ANN)).talk("Crake", "Are you well?")
 
 
 async def test_a_threat_that_clears_an_obstacle_is_remembered_too(table, script):
-    script.rule = lambda body: "Kind: Find the way down | risky\nMeans: threats to Crake\nTool: none"
+    script.rule = lambda body: "Kind: threatening Crake\nGoal: Find the way down | risky"
     await Moves(table, ANN).write_in("Open up or else")
     await told(table)
     ruling = table.game.ballot.options[-1].ruling
@@ -132,5 +132,5 @@ async def test_a_fight_and_a_follower_survive_a_save_and_an_undo(tables, table, 
 
 async def test_a_players_pronouns_and_look_reach_the_narrator(table, act, script):
     await Moves(table, ANN).describe("xe/xem", "Tall, with a broken nose")
-    await act("I hum", "something unrelated | sure")
+    await act("I hum", "doing something else | sure")
     assert "Hedda (xe/xem, Rower, has boat hook, Tall, with a broken nose)" in prompt_of(script.requests[0])

@@ -95,7 +95,7 @@ async def test_a_goal_with_nothing_more_in_its_way_is_complete(table, act, scrip
 
 async def test_the_party_buys_elsewhere_and_goes_back_for_what_it_dropped(tables, table, act):
     await act("I put the rope down", "putting down rope")
-    await act("Off to the hut", "walking to The hut")
+    await act("Off to the hut", "going to The hut")
     assert Views(table).look()["Here"] == ["Nan"] and "rope" not in held(table)
     await act("Two coins for a loaf", 'buying 3 loaves from Nan\nTool: "coins" is four coins, gone: 2')
     assert "two coins" in held(table) and [item.count for item in table.turn.state.character("Nan").has] == [2, 2]
@@ -113,8 +113,8 @@ async def test_the_party_buys_elsewhere_and_goes_back_for_what_it_dropped(tables
 
 
 async def test_a_new_place_joins_the_map_and_a_later_scene_cannot_be_walked_to(table, rule, act):
-    assert (await rule("We go to the town", 'walking to "town"')).ruling.goal == 1
-    await act("We look for a tavern", 'walking to "tavern"')
+    assert (await rule("We go to the town", 'going to "town"')).ruling.goal == 1
+    await act("We look for a tavern", 'going to "tavern"')
     assert table.turn.state.location == "Tavern" and "The road" in Views(table).latest_turn().turn.exits
     assert (await rule("I open the gate", "Reach the town | sure")).ruling.goal is None
 
@@ -171,17 +171,17 @@ async def test_options_are_commands_and_an_errand_is_the_last_thing_asked_for(ta
 
 
 async def test_a_writer_can_correct_a_misreading(table, rule, script):
-    option = await rule("To the hut", "something unrelated | sure")
-    script.rule = lambda body: "Purpose: walking to The hut"
+    option = await rule("To the hut", "doing something else | sure")
+    script.rule = lambda body: "Purpose: going to The hut"
     await Moves(table, ANN).reread("go")
     await told(table)
     assert table.game.ballot.option(option.id).ruling.place == "The hut"
-    assert "something unrelated" not in script.rulings[-1]["grammar"]
+    assert "doing something else" not in script.rulings[-1]["grammar"]
 
 
 async def test_a_purpose_of_their_own_becomes_a_side_goal_with_a_prize(table, act, script):
     usual, script.look_ahead = script.look_ahead, lambda body: "Goal: Find Wat\nObstacle: Thick fog\nPrize: tin locket"
-    await act("I hunt for my lost passenger", "a quest of their own")
+    await act("I hunt for my lost passenger", "starting a quest")
     assert in_the_way(table) == [GATE, "Thick fog"]
     script.look_ahead = usual
     await act("I call out", "Find Wat | sure")

@@ -35,4 +35,5 @@ def due(course: Course, state: State, options: Sequence[Option], taught: Collect
         "side": any(each.goal.side for each in goals),
         "sheet": state.acted,
     }
-    return next((name for name in LINES if matters[name] and name not in taught), None)
+    wanted = ("fight", "vote") if state.foes else LINES
+    return next((name for name in wanted if matters[name] and name not in taught), None)

@@ -53,7 +53,8 @@ def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballo
     reading = (len(turn.narration) + sum(len(option.text) for option in options)) / _CHARACTERS_READ_A_SECOND
     lead = spotlight.next_lead(turn.plan, state, party)
     ballot = Ballot(party=party, lead=lead, options=tuple(options), earliest=now + reading, is_a_round=bool(state.foes))
-    return ballot.but(lesson=lessons.due(course, state, options, game.taught))
+    down = tuple(hero.name for hero in party if state.foes and not state.health_of(hero.name))
+    return ballot.but(down=down, lesson=lessons.due(course, state, options, game.taught))
 
 
 def refreshed(game: Game, scenario: Scenario, head: Turn) -> Game:
@@ -74,7 +75,7 @@ def refreshed(game: Game, scenario: Scenario, head: Turn) -> Game:
     ballot = old.but(options=(*options, *(option for option in new.options if option.id not in kept)), lead=new.lead)
     for option_id in set(old.votes.values()) - {option.id for option in options if not option.is_impossible}:
         ballot = _without_votes(ballot, option_id)
-    return game.but(ballot=ballot.but(party=new.party, is_a_round=new.is_a_round))
+    return game.but(ballot=ballot.but(party=new.party, is_a_round=new.is_a_round, down=new.down))
 
 
 def with_someone_standing(state: State, party: tuple[Hero, ...]) -> State:

@@ -175,7 +175,7 @@ def foes_move(turn: PlanBuilder, acts: Sequence[Act], size: float = 1) -> None:
         for foe, character in turn.state.foes[: dice.draw(2, luck, "follower", follower.id) - 1]:
             hit = Wound(wound=character.name, by=_hit(turn, foe.strength))
             turn.follow([Tell(tell=f"{follower.name} strikes at {character.name}."), hit])
-    guards = [act for act, ruling in rulings if ruling.kind == "guard"]
+    guards = [act for act, ruling in rulings if ruling.kind == "guard" and act.worked]
     faltering = {ruling.who for act, ruling in rulings if ruling.kind in _PLEAS and act.worked}
     for threat in threats(turn.course, turn.before):
         is_fighting = any(foe.who == threat.foe.who for foe, _ in turn.state.foes)
@@ -198,7 +198,7 @@ def _make_move(turn: PlanBuilder, threat: Threat, guards: list[Act], size: float
     size *= _ALONE if len(turn.plan.party) == 1 else 1
     assigned = _assigned(guards, threat.foe.targets or [turn.plan.lead or ""])
     for target, guard in assigned.items():
-        if guard and guard.worked and guard.hero:
+        if guard and guard.hero:
             guarded = Shielded(shielded=target, by=guard.hero)
             turn.follow([Tell(tell=f"{guard.hero} foils {name}.") if threat.kind == "trick" else guarded])
             if guard.roll and guard.roll.outcome == "cost":
