@@ -3,10 +3,12 @@
 import random
 
 from bot.game.course.course import Course
+from bot.game.errors import accepts
 from bot.game.game import Actor, Ballot
 from bot.game.matching import terms
 from bot.game.person import Person
 from bot.game.play import voting
+from bot.game.rules import fights
 from bot.game.scenario import Scenario
 from bot.game.settings import Settings
 from bot.game.turn import Option
@@ -36,7 +38,7 @@ async def begin(tables: Tables, scenario: Scenario, settings: Settings, seed: st
 
 async def take_turn(table: Table, chance: random.Random) -> Ballot:
     """They agree on an action and close the vote. Returns the ballot as it stood, with its rulings."""
-    option = _choose(table, chance)
+    option, head = _choose(table, chance), table.game.head
     if option is None or (option.kind == "story" and chance.random() < _WRITES):
         written = await _write(table, chance)
         if not written.is_impossible:
@@ -48,17 +50,20 @@ async def take_turn(table: Table, chance: random.Random) -> Ballot:
     ballot = table.game.ballot
     assert ballot and option
     for player in PLAYERS:
-        if ballot.votes.get(player.person.id) != option.id:
+        # A round of a fight closes without the heroes who are down.
+        if ballot.votes.get(player.person.id) != option.id and (table.game.head, table.game.telling) == (head, None):
             await Moves(table, player).vote(option.id)
     return ballot
 
 
 def _choose(table: Table, chance: random.Random) -> Option | None:
-    """They help a fallen friend, and otherwise mostly keep to one main goal."""
+    """They guard against heavy blows, help a fallen friend, and otherwise mostly keep to one main goal."""
     assert table.game.ballot
     options = table.game.ballot.options
     leading = Course(table.scenario, table.game.settings).leading_goal(table.turn.state)
     urgent = [option for option in options if option.kind in ("rescue", "finale")]
+    if threats := fights.threats(Course(table.scenario, table.game.settings), table.turn.state):
+        urgent = [options[any(each.kind == "heavy" for each in threats)]]
     for_a_goal = [option for option in options if option.ruling and option.ruling.goal]
     onward = [option for option in for_a_goal if leading and option.ruling and option.ruling.goal == leading.number]
     best = urgent or (onward if chance.random() > _STRAYS else []) or for_a_goal or options
@@ -67,7 +72,8 @@ def _choose(table: Table, chance: random.Random) -> Option | None:
 
 async def _write(table: Table, chance: random.Random) -> Option:
     """Waits for its ruling."""
-    author, state = chance.choice(PLAYERS), table.turn.state
+    state = table.turn.state
+    author = chance.choice([each for each in PLAYERS if accepts(voting.require_able, table.game, state, each.person)])
     leading = Course(table.scenario, table.game.settings).leading_goal(state)
     aim = leading.goal.text.rstrip(".")[:_LONGEST_AIM] if leading else "go on"
     tool = chance.choice(state.held(table.game.party) or ["first thing to hand"])

@@ -26,7 +26,7 @@ from bot.table.table import Table
 RIGHT = "Actions given the right kind and object"
 THIN_AIR = "Items from thin air refused"
 HELD = "Actions with a held item allowed, with that item"
-_KINDS = ("ask", "go", "take", "drop", "give", "buy", "steal", "attack", "attempt", "pursue", "idle", "impossible")
+_ATTACKS = ("hurt", "kill", "ruin")
 
 
 class Case(Frozen):
@@ -74,7 +74,7 @@ async def table_at(tables: Tables, group: SceneCases) -> Table:
 
 
 async def run(services: RecordingServices, transcript: TextIO | None) -> list[str]:
-    scores = Scores([RIGHT, *(f"  {kind}" for kind in _KINDS), THIN_AIR, HELD])
+    scores = Scores([RIGHT, *sorted({f"  {case.kind}" for group in scenes() for case in group.cases}), THIN_AIR, HELD])
     tables, seconds = Tables(services), 0.0
     for group in with_progress(scenes(), "Rulings"):
         table = await table_at(tables, group)
@@ -103,16 +103,18 @@ def _as_case(table: Table, action: str, ruling: Ruling) -> Case:
         return Case(action=action, kind="give" if ruling.who or ruling.to else "drop", object=uses)
     if ruling.kind == "attempt":
         return Case(action=action, kind="attempt" if goal else "idle", object=goal and goal.goal.text, uses=uses)
-    kind = "attack" if ruling.kind in ("hurt", "kill", "ruin") else ruling.kind
     return Case(
-        action=action, kind=kind, object=ruling.wants.name if ruling.wants else ruling.who or ruling.place, uses=uses
+        action=action,
+        kind=ruling.kind,
+        object=ruling.wants.name if ruling.wants else ruling.who or ruling.place,
+        uses=uses,
     )
 
 
 def _marks(case: Case, ruled: Case) -> dict[str, bool]:
     """A label gives only the head word of what is new, so the ruling may say more."""
     named = case.object is None or matching.names(ruled.object or "", Item.parse(case.object[:80]).name)
-    right = case.kind == ruled.kind and named
+    right = named and (case.kind == ruled.kind or (case.kind == "attack" and ruled.kind in _ATTACKS))
     marks = {RIGHT: right, f"  {case.kind}": right}
     if case.thin_air:
         marks[THIN_AIR] = ruled.kind == "impossible"

@@ -275,7 +275,8 @@ def _cut_short(past: Past, parent: Turn, latest: str) -> Past:
         kept.insert(0, sentence)
     narration = " ".join(kept) or latest.encode()[-_LAST_WORDS_BYTES:].decode(errors="ignore")
     opening = past.opening.but(narration=narration, claims=())
-    return replace(past, settings=past.settings.but(reply="brief"), opening=opening, turns=(), window=parent.number + 1)
+    settings = past.settings.but(reply="brief")
+    return replace(past, settings=settings, opening=opening, turns=(), window=parent.number + 1, is_cramped=True)
 
 
 def _fold(past: Past) -> Past:

@@ -11,7 +11,7 @@ GIVEN = "given to"
 GIVING = "giving"
 NO_GOAL = "none"
 TALKING = ("talking to", "asking")
-PERSUADING = ("persuading", "tricking")
+PERSUADING = ("persuading", "bluffing")
 DOING = (
     "climbing",
     "sneaking",
@@ -35,8 +35,10 @@ KINDS: dict[str, ActionKind] = {
     **dict.fromkeys([*TALKING, *PERSUADING], "attempt"),
     "pleasing": "please",
     "threatening": "threaten",
-    "swindling": "cheat",
-    "recruiting": "recruit",
+    "frightening": "threaten",
+    "tricking": "cheat",
+    "inviting along": "recruit",
+    "hitting": "hurt",
     "hurting": "hurt",
     "killing": "kill",
     "guarding": "guard",
@@ -58,7 +60,7 @@ Examples from another story. Its goal is "Enter the fort", and they carry a ring
 Action: "is there a back door?"
 Kind: asking me
 Action: "I tell the sentry that his house is on fire"
-Kind: tricking Sentry
+Kind: bluffing Sentry
 Goal: Enter the fort | risky
 Means: talk
 Tool: none
@@ -68,8 +70,8 @@ Action: "let's try the mountains instead"
 Kind: going to "mountains" is {NEW_PLACE}
 Action: "get the pail"
 Kind: picking up "pail" is old bucket
-Action: "I shoot the sentry with my pistol"
-Kind: killing Sentry
+Action: "I whip the sentry with my pistol"
+Kind: hitting Sentry
 Means: force
 Tool: "pistol" is {MADE_UP}
 Action: "my ring is yours if you let us in"
@@ -84,6 +86,14 @@ Goal: Enter the fort | bold
 Means: impossible powers
 Action: "I praise the groom's horses"
 Kind: pleasing Groom
+Action: "groom, come with us"
+Kind: inviting along Groom
+Action: "I swindle the groom at dice"
+Kind: tricking Groom
+Goal: {NO_GOAL} | risky
+Action: "the groom can have my torch as a present"
+Kind: {GIVING} "torch" is torch to Groom
+Goal: {NO_GOAL} | sure
 Action: "I want to hunt for my lost brother"
 Kind: starting a quest
 Action: "I juggle my torch"

@@ -140,6 +140,8 @@ class Past:
     """Where the server enforces grammars. Old options are then left out: a model copies them, and needs no examples."""
     trusted: bool = False
     """Whether the owner lets the model report items gained and lost, and word its options freely."""
+    is_cramped: bool = False
+    """Whether the context has no room for descriptions."""
 
     @cached_property
     def _told(self) -> tuple[Message, ...]:

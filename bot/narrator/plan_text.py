@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import Literal, get_args
 
 from bot.game.course import presence
 from bot.game.course.course import Course, OpenGoal
@@ -20,6 +21,8 @@ from bot.game.story.items import labels
 from bot.game.story.state import State
 from bot.game.turn import Act, Plan
 
+Detail = Literal["bare", "usual", "whole"]
+"""How much is said of a place and its people: the least, a reminder, or all that a first sight shows."""
 _RESULTS = {
     "triumph": "It works better than anyone hoped.",
     "success": "It works.",
@@ -99,20 +102,22 @@ def _reach(act: Act) -> str:
 
 
 def scene(
-    course: Course, state: State, *, drawn: bool = True, whole: bool = False, told_of: Plan | None = None
+    course: Course, state: State, *, drawn: bool = True, detail: Detail = "bare", told_of: Plan | None = None
 ) -> list[str]:
     """What a game master keeps behind the screen. Without `drawn`, it is the same whichever secret was drawn.
 
-    Only the `whole` of it describes the place. With the turn to be `told_of`, it says how to play each character.
+    With the turn to be `told_of`, it says how to play each character.
     """
     state = state if drawn else state.but(flags=tuple(set(state.flags) - set(course.scenario.secrets)))
     state = presence.introduced(course, state)
     here, over = course.scene(state), state.finished and not (state.detour or state.site)
     ruined = state.here and state.here.ruined
-    about = ["It is in ruins."] if ruined else [presence.description(course, state)] * (whole and not over)
+    setting = None if over or detail == "bare" else presence.description(course, state)
+    # Given a place's description at every turn, a model puts it into every scene.
+    about = ["It is in ruins."] if ruined else [setting and f"{'(Told already.) ' * (detail == 'usual')}{setting}"]
     lines = [" ".join(filter(None, ["Place:", state.location and _sentence(state.location), *about]))]
     people = [
-        _to_play(course, state, each, whole=whole or Meet(meet=each.name) in told_of.effects)
+        _to_play(course, state, each, "whole" if Meet(meet=each.name) in told_of.effects else detail)
         if told_of
         else person(each)
         for each in presence.present(course, state)
@@ -132,12 +137,14 @@ def person(met: Character) -> str:
     return _noted(met.name, [met.about, *_stance(met), *(f"has {item}" for item in met.has)])
 
 
-def _to_play(course: Course, state: State, met: Character, *, whole: bool) -> str:
+def _to_play(course: Course, state: State, met: Character, detail: Detail) -> str:
     """What they hide is left out, so that only talk can bring it to light."""
     profile = presence.written_as(course, state, met)
     manner = [profile.voice and f"speech: {profile.voice}", profile.wants and f"wants: {profile.wants}"]
-    first_sight = [met.about, profile.look, *(f"has {item}" for item in met.has)] if whole else []
-    return _noted(met.name, [profile.pronouns, *first_sight, *manner[: met.is_up * (1 + whole)], *_stance(met)])
+    first_sight = [met.about, profile.look, *(f"has {item}" for item in met.has)] if detail == "whole" else []
+    return _noted(
+        met.name, [profile.pronouns, *first_sight, *manner[: met.is_up * get_args(Detail).index(detail)], *_stance(met)]
+    )
 
 
 def _stance(met: Character) -> list[str | None]:

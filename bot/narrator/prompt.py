@@ -32,9 +32,8 @@ def _share(plan: Plan) -> float:
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:
     """It has no grammar, which would slow every word and turn off a server's speculative decoding."""
     scenario, settings, course = past.scenario, past.settings, past.course
-    # Given a place's description at every turn, a model puts it into every scene.
-    is_new = plan.arrives or not past.turns
-    scene = [*plan_text.scene(course, plan.state, whole=is_new, told_of=plan), *plan_text.standing(course, plan)]
+    detail: plan_text.Detail = "bare" if past.is_cramped else "whole" if plan.arrives or not past.turns else "usual"
+    scene = [*plan_text.scene(course, plan.state, detail=detail, told_of=plan), *plan_text.standing(course, plan)]
     scene += [] if past.blocks_apart else block_prompt.open_flags(scenario, plan)
     remembered, cue = [f"Bear in mind: {text}" for text in recalled], plan_text.cue(scenario, plan)
     # A model told of the next place first sets the whole turn there.

@@ -127,8 +127,8 @@ def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
     }
     if lists.people:
         wares, whom = f'{matched(lists.wares, judging.UNLISTED)} " from " {people}', f'" " {people}'
-        rests |= {"buy": f"{wares} tool", "steal": wares, "please": whom, "recruit": whom, "cheat": whom}
-        rests |= {"threaten": f"{whom} goal", "hurt": f"{whom} how", "kill": f"{whom} how"}
+        rests |= {"buy": f"{wares} tool", "steal": wares, "please": whom, "recruit": whom}
+        rests |= {"threaten": f"{whom} goal", "cheat": f"{whom} goal", "hurt": f"{whom} how", "kill": f"{whom} how"}
     if case.is_a_message:
         rests |= {"chat": ""}
     if case.state.foes:
@@ -201,7 +201,7 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
         return None
     aim, risks = (purpose, rest) if aim is None else (aim, risks)
     called, tool = _quoted(_find(["tool"], reply, r"^\W*")[1])
-    if MADE_UP in tool:
+    if MADE_UP in tool and not matching.meant(called, lists.people, lambda it: [it]):
         # The records are surer than the model about what is carried.
         if len(held := matching.meant(called, lists.held, lambda it: [it])) != 1:
             return _MISSING

@@ -171,10 +171,11 @@ def hint(scenario: Scenario, game: Game, head: Turn, player: int) -> list[str]:
 
 
 def standing(view: VoteView) -> Page:
-    """Every figure that the card leaves out."""
+    """All that the card leaves out."""
     turn = view.turn
     attempts = (each for action in turn.heading.actions for each in action.attempts if each.roll)
     page = {
+        "Since the last turn": [line for aside in turn.asides for line in aside.lines],
         "To win": list(filter(None, [view.distant_aim, turn.stakes])),
         "Goals": [f"{each.text.rstrip('.')}: {each.done} of {each.steps} cleared" for each in view.goals],
         "Options": [f"{each.number}: {each.odds}" for each in view.options if each.odds],

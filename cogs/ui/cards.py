@@ -35,7 +35,7 @@ Card = list[ui.LayoutView]
 _BAR = 5
 _MOST_BUTTONS = 8
 _A_ROW = 5
-# In characters. Earlier free moves and talk wait for the closed card, so that nobody can bury the options.
+# In characters. Earlier free moves and talk are left out until the vote closes, so that nobody can bury the options.
 _ASIDES_SHOWN = 420
 
 
@@ -132,9 +132,10 @@ def _reading(gauge: Gauge) -> str:
     return f"{name} {gauge.value} of 100" if gauge.clock else f"{name} {gauge.value} ({gauge.change:+})"
 
 
-def _changes(turn: TurnView) -> list[str | None]:
-    """Only what has just changed. The rest is under Figures."""
-    readings = (_reading(each) for each in turn.gauges if each.change and each.name != PROGRESS)
+def _changes(turn: TurnView, *, health: bool = True) -> list[str | None]:
+    """Only what has just changed. The rest is under Details."""
+    changed = (each for each in turn.gauges if each.change and each.name != PROGRESS)
+    readings = (_reading(each) for each in changed if health or not each.hero)
     corrected = turn.corrected_by and f"Narration corrected by {plain(turn.corrected_by)}"
     return [
         *(f"✅ **{plain(goal)}**" for goal in turn.achieved),
@@ -157,7 +158,7 @@ def _story(turn: TurnView, *, whole: bool = True) -> str:
     asides = [f"{aside} ({times} times)" if times > 1 else aside for aside, times in runs]
     sizes = accumulate(map(len, reversed(asides)))
     hidden = 0 if whole else len(asides) - max(1, sum(size <= _ASIDES_SHOWN for size in sizes))
-    earlier = ["-# Earlier talk and moves are shown once the vote closes."] * (hidden > 0)
+    earlier = ["-# Earlier talk and moves are under More, in Details."] * (hidden > 0)
     return "\n\n".join([markup.prose(turn.narration), *earlier, *asides[max(0, hidden) :]])
 
 
@@ -194,7 +195,9 @@ def _option(option: OptionView) -> str:
 def _choices(view: VoteView) -> list[str]:
     """Each option stands under the goal that it is for. In a fight, they stand under the foes."""
     if view.foes:
-        return [*map(_foe, view.foes), *map(_option, view.options)]
+        hurt = (f"{each.name} {each.value or 'is down'}" for each in view.turn.gauges if each.hero and each.fill < 1)
+        health = small(plain(f"Health: {listed}")) if (listed := " · ".join(hurt)) else ""
+        return [*map(_foe, view.foes), health or "", *map(_option, view.options)]
     by_goal: dict[int | None, list[str]] = {goal.number: [] for goal in view.goals} | {None: []}
     for option in view.options:
         by_goal[option.ruling and option.ruling.goal_number].append(_option(option))
@@ -242,7 +245,12 @@ def open_vote(view: VoteView) -> Card:
     spoken = (f"💬 {_speech(said)}" for said in view.said)
     # Apart, so that the countdown stays with the buttons when a crowded card runs on to another message.
     footer = text(small(_footer(view)), *_notes(frame))
-    tail = [text(*_changes(turn), *spoken), *_block(*_choices(view)), footer, *_controls(view, route)]
+    tail = [
+        text(*_changes(turn, health=not view.foes), *spoken),
+        *_block(*_choices(view)),
+        footer,
+        *_controls(view, route),
+    ]
     return _card(frame, heading, body, tail)
 
 

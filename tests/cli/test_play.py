@@ -75,7 +75,7 @@ def test_each_line_of_input_gets_one_object_and_the_game_resumes(play, script):
     assert (first["narration"], first["meters"], len(first["actions"])) == (
         "リンゴ 🐉 rings.",
         {"progress": 4, "peril": 2, "trust": 55, "stress": 100},
-        5,
+        4,
     )
     assert (second["turn"], undone) == (2, standing(first))
     assert bad == standing(first) | {"error": "There is no option 9."}
@@ -140,7 +140,7 @@ def test_a_person_sees_prose_meters_and_odds_and_no_terminal_codes(hearthtale, s
     script.replies.append(reply("A [bold]door[/bold] opens. \x1b[2J"))
     shown = hearthtale("play", "crypt.json", "--hero", "oswin", typed="1\n/journal\n/help\n").stdout
     assert all(text in shown for text in ("[bold]door[/bold]", "█", "rolled", "/undo", "Places"))
-    assert re.search(r"Safe · \d+% · wits ★", shown)
+    assert re.search(r"Safe · \d+% · wits · good at wits \+3", shown)
     assert "\x1b" not in shown
 
 

@@ -20,7 +20,7 @@ def test_a_first_run_without_a_terminal_says_what_to_set(host):
 def test_a_first_run_asks_for_the_token_once_keeps_it_private_and_gives_the_invite_link(host):
     code, said = host.run(types=f" {TOKEN} \n")
     assert code == 0
-    assert "authorize?client_id=42&scope=bot+applications.commands&permissions=309237763072" in said
+    assert "authorize?client_id=42&scope=bot+applications.commands&permissions=309237763136" in said
     assert "Narrator: scripted on koboldcpp" in said
     assert TOKEN not in said
     if os.name == "posix":

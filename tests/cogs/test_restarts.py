@@ -32,7 +32,7 @@ async def test_votes_buttons_and_a_half_filled_form_carry_on(sim):
     await sim.fill(sim.bob, form, action="Sing to the sea")
     assert sim.table().game.ballot.votes == {sim.ann.id: "2", sim.bob.id: f"w{sim.bob.id}"}
     await sim.press(sim.cy, "vote", "2", on=card)
-    assert "Wade into the water** (2 of 3 votes)" in words(sim.messages()[-2])
+    assert "Hedda: Wade into the water**" in words(sim.card())
 
 
 async def test_a_restart_reads_cards_and_changes_none_that_are_right(sim):
@@ -177,7 +177,7 @@ async def test_a_game_shelved_mid_turn_closes_its_old_card_when_it_is_picked_up(
     script.release()
     await sim.type(sim.ann, "adventure resume")
     _, opening, turn = sim.messages()
-    assert "➜" in words(opening)
+    assert not buttons(opening)
     assert "Turn 1" in words(turn)
 
 

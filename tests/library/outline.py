@@ -49,6 +49,9 @@ ANSWERS = {
 for kind, name in {"Strong": "Bruna", "Nimble": "Pip", "Clever": "Ingrid", "Charming": "Lorcan"}.items():
     parts = {"name": name, "job": "Keeper", "quirk": "Hums when afraid.", "tool": "oil can"}
     ANSWERS |= {f"{kind} hero's {part}": answer for part, answer in parts.items()}
+for kind, name in {"Strong": "Osk", "Nimble": "Wim", "Clever": "Thea", "Charming": "Benno"}.items():
+    parts = {"name": name, "job": "Pilot", "quirk": "Counts the waves.", "tool": "lead line"}
+    ANSWERS |= {f"{kind} hero's {part} 2": answer for part, answer in parts.items()}
 EVENTS = {
     "surprise": "A rat runs out",
     "arrival": "Seven gulls land",

@@ -122,5 +122,5 @@ async def test_a_card_whose_picture_is_refused_is_shown_without_it(sim, script):
     script.may_finish.set()
     await finished(sim)
     await sim.press(sim.ann, "vote", "1")
-    assert ("✓ Ann" in words(sim.card()), alts(sim.card())) == (True, [])
+    assert ("Voted: Ann" in words(sim.card()), alts(sim.card())) == (True, [])
     assert sim.bot.updater(sim.table()).trouble is None

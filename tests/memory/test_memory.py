@@ -164,7 +164,7 @@ async def test_what_only_the_narrator_knows_never_reaches_the_players(table_fixt
     first = CRYPT.scenes[0].but(setting="A trapdoor waits on the ninth step.")
     scenario = CRYPT.but(system_prompt="The butler did it.", lore=lore, scenes=(first, CRYPT.scenes[1]))
     table = await table_fixture.start(scenario, difficulty="easy")
-    table_fixture.script.rule = lambda body: "For: nothing | sure | wits"
+    table_fixture.script.rule = lambda body: "For: none | sure | wits"
     for _ in range(MOST_TURNS):
         request = await table_fixture.play(table, "Look at the altar", "They study the altar.")
     await table.change(lambda game: game.but(played_at=0))

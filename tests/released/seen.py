@@ -124,6 +124,14 @@ def _lobby(view):
     }
 
 
+def _person(name, lines):
+    """A character's page, as the one line that released journals gave them."""
+    *about, standing = lines
+    where, regard = standing.split(" · ")
+    notes = ", ".join([where[0].lower() + where[1:], *([regard] if regard != "neutral" else [])])
+    return ": ".join([f"{name} ({notes})", *about])
+
+
 async def of_cards(table):
     """The table's cards and journal."""
     views, game = Views(table), table.game
@@ -134,7 +142,7 @@ async def of_cards(table):
         seen |= {
             "cards": [*[_card((await views.earlier(turn.id)).turn) for turn in turns[:-1]], _card(latest.turn)],
             "party": pages.party,
-            "people": pages.story.get("People", []),
+            "people": [_person(name, lines) for name, lines in pages.people.items()],
             "clues": pages.story.get("Clues", []),
         }
     if isinstance(view, TellingView):

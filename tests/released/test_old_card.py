@@ -44,10 +44,9 @@ async def zoe(sim):
 
 async def test_the_old_card_keeps_its_votes_and_its_buttons_play_on_to_an_ending(sim, zoe):
     [card] = sim.messages()
-    assert card.id == 5001 and all(each in words(card) for each in ("✓ Ann", "✓ Bob", "Waiting for Zoë"))
-    await zoe.click(card, custom_id=OLD_BUTTONS[-1])
-    await sim.quiet()
-    assert f"➜ **{WRITTEN}** (2 of 3 votes)" in words(sim.messages()[0])
+    assert card.id == 5001 and all(each in words(card) for each in ("Voted: Ann", "Voted: Bob", "Waiting for Zoë"))
+    await sim.pick(zoe, "vote", OLD_BUTTONS[-1].rpartition(":")[2], "")
+    assert f"{WRITTEN}**" in words(sim.messages()[1])
     for _ in range(10):
         if sim.table():
             await sim.press(zoe, "vote")
@@ -59,4 +58,4 @@ async def test_the_old_deadline_still_closes_the_vote(sim, zoe):
     await sim.skip(DAY - 600)
     assert "Waiting for Zoë" in words(sim.card())
     await sim.skip(1200)
-    assert "(a tie, broken at random)" in words(sim.messages()[0])
+    assert "the vote was a tie" in words(sim.messages()[1])

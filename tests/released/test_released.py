@@ -11,9 +11,11 @@ import pytest
 
 from bot.export import save_load
 from bot.export.save_format import read_save
+from bot.game.course.course import Course
 from bot.game.game import Actor
 from bot.game.person import Person
 from bot.game.play import voting
+from bot.game.rules import fights
 from bot.game.settings import Settings
 from bot.library.catalog import Catalog
 from bot.library.guild_library import GuildLibrary
@@ -124,7 +126,8 @@ async def play_to_an_ending(table, story=()):
     for _ in range(60):
         if (now := await told(table))["ending"]:
             break
-        await vote_for(table, table.game.ballot.options[0])
+        threats = fights.threats(Course(table.scenario, table.game.settings), table.turn.state)
+        await vote_for(table, table.game.ballot.options[any(each.kind == "heavy" for each in threats)])
     assert now["status"] == "ended"
     assert now["ending"] in [ending.title for ending in table.scenario.endings] or not table.scenario.endings
     assert now["story"][: len(story)] == list(story)
@@ -210,7 +213,10 @@ async def test_a_servers_upload_rules_and_cards_are_kept(tables, release, tmp_pa
 @each("saves")
 async def test_a_save_opens_whole_and_plays_to_an_ending(tables, release, name):
     table = await save_load.load(tables, read_save(release.read(name)), ANN, seed="1")
-    assert await seen.of_game(tables.services.store, table.game.id) == release.seen["saves"][name]
+    now = await seen.of_game(tables.services.store, table.game.id)
+    # A wounded party is now offered a rest.
+    now["options"] = now["options"] and [each for each in now["options"] if not each[0].startswith("Rest, and")]
+    assert now == release.seen["saves"][name]
     await play_to_an_ending(table, release.seen["saves"][name]["story"])
 
 

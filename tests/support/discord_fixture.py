@@ -59,6 +59,11 @@ def control(message, verb, detail=None):
     return next(":".join(parts) for parts in ids if parts[0] == verb and detail in (None, parts[3]))
 
 
+def has_control(message, verb, detail=None):
+    ids = [c.custom_id.split(":") for c in walk(message.components) if getattr(c, "custom_id", None)]
+    return any(parts[0] == verb and detail in (None, parts[3]) for parts in ids)
+
+
 def answer(result):
     """The private reply to a command or click."""
     assert result.acknowledged
@@ -154,15 +159,22 @@ class DiscordFixture:
             if request.method == method and "/channels/" in request.path
         ]
 
+    async def reach(self, player, message, verb, detail=None):
+        """The message that has a control. If this one has not, the player goes on through More and the host's tools."""
+        for step in ("more", "tools", "settings"):
+            if not has_control(message, verb, detail) and has_control(message, step):
+                message = answer(await player.click(message, custom_id=control(message, step)))
+        return message
+
     async def press(self, player, verb, detail=None, *, on=None, channel=None, wait=True):
-        message = on or self.card(channel)
+        message = await self.reach(player, on or self.card(channel), verb, detail)
         result = await player.click(message, custom_id=control(message, verb, detail))
         assert result.acknowledged
         await (self.quiet() if wait else self.shown())
         return result
 
     async def pick(self, player, verb, value, detail=None, *, on=None):
-        message = on or self.card()
+        message = await self.reach(player, on or self.card(), verb, detail)
         result = await player.select(message, [value], custom_id=control(message, verb, detail))
         await self.quiet()
         return result
@@ -179,6 +191,9 @@ class DiscordFixture:
 
     async def more(self, player):
         return answer(await self.press(player, "more"))
+
+    async def tools(self, player):
+        return answer(await self.press(player, "tools"))
 
     async def start(self, *players, scenario="crypt", channel=None, **settings):
         host, *friends = players

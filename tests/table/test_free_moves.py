@@ -57,8 +57,7 @@ async def test_talk_is_answered_at_once_and_the_next_scene_and_the_journal_know_
     assert (await talk(table, script)).answer == ANSWER
     assert "grammar" not in script.requests[0]
     assert (table.turn.number, table.turn.state.steps, table.turn.state.clock) == (0, {}, 0)
-    people = (await Views(table).journal()).story["People"]
-    assert people == ["Mr Pym (here, friendly): The porter."]
+    assert (await Views(table).journal()).people == {"Mr Pym": ["The porter.", "Here · friendly"]}
     await play(table)
     assert all(text in prompt_of(script.requests[1]) for text in (WORDS, ANSWER, "friendly to the party"))
     assert (table.game.asides, table.turn.state.character("Mr Pym").regard) == ((), 1)

@@ -19,7 +19,7 @@ from tests.support.table_fixture import ANN, prompt_of
 FILES = Path(__file__).parent / "replies"
 TOLL = read_scenario((FILES / "toll.json").read_bytes())
 PASSAGES, OPTIONS = json.loads((FILES / "grammar-forbidden.json").read_bytes()).values()
-OFFERED = ["Climb the rail", "Question the keeper", "Search the hut", "Wade the ford", "Ring for help"]
+OFFERED = ["Climb the rail", "Question the keeper", "Search the hut", "Wade the ford"]
 
 
 def reply_in(name):
@@ -93,11 +93,11 @@ async def test_any_prose_and_options_are_admitted_and_kept(after, script, passag
     game, opening = at_the_opening(ANN.person, scenario=TOLL, seed="7", length="endless")
     plan = voting.plan_for(game, TOLL, opening, game.ballot.options[0])
     leads = plan_text.leads(offers.after(Course(TOLL, game.settings), plan).to_write)
-    lines = (f"{lead} {text}" for lead, text in zip(leads, OPTIONS, strict=True))
+    lines = (f"{lead} {text}" for lead, text in zip(leads, OPTIONS[:4], strict=True))
     blocks = "\n".join(["[STATS]", "[ACTIONS]", *lines])
     script.answer = lambda body: blocks if "grammar" in body else passage
     table = await after()
     *_, scene, request = script.requests
     assert "grammar" not in scene and admits(request["grammar"], blocks)
     assert table.turn.narration.split() == passage.split()
-    assert [option.text for option in table.game.ballot.options] == [text[0].upper() + text[1:] for text in OPTIONS]
+    assert [option.text for option in table.game.ballot.options] == [text[0].upper() + text[1:] for text in OPTIONS[:4]]

@@ -34,14 +34,14 @@ def found(texts, within):
 
 @pytest.fixture
 async def table(table_fixture, script):
-    script.rule = lambda body: "For: nothing | sure | wits"
+    script.rule = lambda body: "For: none | sure | wits"
     return await table_fixture.start(MYSTERY, length="short", difficulty="easy")
 
 
 async def swim_to_the_cellar(table_fixture, table):
     table_fixture.script.rule = lambda body: "For: Get in by the drain | risky | grace"
     await table_fixture.play(table, "Swim")
-    table_fixture.script.rule = lambda body: "For: nothing | sure | wits"
+    table_fixture.script.rule = lambda body: "For: none | sure | wits"
     assert table.turn.state.location == "The cellar"
 
 

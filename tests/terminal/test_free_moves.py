@@ -77,4 +77,4 @@ def test_a_hero_is_described_in_a_sentence(typing, script, reply, role):
 def test_a_person_sees_the_options_again_when_a_correction_changes_them(hearthtale):
     shown = hearthtale("play", "market.json", "--hero", "Hedda", typed="/fix add fig\n/fix remove crowbar").stdout
     assert "Corrected by You: The party has fig." in shown
-    assert (shown.count("2. Force the door"), shown.count("with crowbar")) == (2, 1)
+    assert (shown.count("2. Force the door"), shown.count("crowbar +3")) == (2, 1)

@@ -12,7 +12,7 @@ RULINGS = {
     "I offer him the meat pie": "For: Get past the porter | safe | charm | meat pie, gone",
     "I lever the grate with my crowbar": "For: Get in by the drain | bold | might | crowbar, kept",
     "I swim in": "For: Get in by the drain | risky | grace",
-    "I take a nap": "For: nothing | sure",
+    "I take a nap": "For: none | sure",
     "I eat the moon": "Means: impossible powers",
 }
 LEVER = {"goal": "Get in by the drain", "risk": "bold", "skill": "might", "uses": "crowbar"}

@@ -257,6 +257,7 @@ class Time(Effect):
 
 KINDS: dict[str, type[Effect]] = {list(kind.model_fields)[1]: kind for kind in Effect.__subclasses__()}
 """By first field, after the `when` that they share."""
+_USUAL = ("tell", "gain", "lose", "clue", "flag", "harm", "heal", "meter", "time")
 _NAMES = {kind: name for name, kind in KINDS.items()}
 
 
@@ -274,7 +275,7 @@ else:
         Discriminator(
             _kind_of,
             custom_error_type="effect",
-            custom_error_message=f"must be an effect: an object with one of {', '.join(KINDS)}",
+            custom_error_message=f"must be an effect: an object with one of {', '.join(_USUAL)} or another kind",
         ),
     ]
 

@@ -38,20 +38,6 @@ _LORE = {"Person": "a character from the story", "Site": "a place from the story
 LORE_ROWS = with_spares(tuple((kind, f"{kind} detail") for kind in _LORE), 10)
 
 
-def _heroes_form(task: str, row: str) -> Form:
-    blanks = (
-        blank
-        for kind in HEROES
-        for blank in (
-            Blank(f"{kind} hero's name{row}", "a first name", 32, words=3),
-            Blank(f"{kind} hero's job{row}", "a word or two", 32, words=4),
-            Blank(f"{kind} hero's quirk{row}", "one short sentence", 200),
-            Blank(f"{kind} hero's tool{row}", "one object", 48, words=5),
-        )
-    )
-    return Form("Gathering the heroes", task, tuple(blanks), 350)
-
-
 FORMS = (
     Form(
         "Imagining the world",
@@ -85,7 +71,23 @@ FORMS = (
         480,
         ("Scene", "Careful action"),
     ),
-    _heroes_form("Invent four different heroes who belong in this world.", ""),
+    Form(
+        "Gathering the heroes",
+        # A table seats eight unless its host says otherwise. A reply that is cut off still has one of each kind.
+        "Invent eight different heroes who belong in this world.",
+        tuple(
+            blank
+            for row in ("", " 2")
+            for kind in HEROES
+            for blank in (
+                Blank(f"{kind} hero's name{row}", "a first name", 32, words=3),
+                Blank(f"{kind} hero's job{row}", "a word or two", 32, words=4),
+                Blank(f"{kind} hero's quirk{row}", "one short sentence", 200),
+                Blank(f"{kind} hero's tool{row}", "one object", 48, words=5),
+            )
+        ),
+        640,
+    ),
     *plot.FORMS,
     Form(
         "Deciding how it may end",
@@ -113,8 +115,6 @@ FORMS = (
         ),
         200,
     ),
-    # A table seats eight unless its host says otherwise.
-    _heroes_form("Invent four more heroes, with names and jobs unlike the first four.", " 2"),
 )
 
 

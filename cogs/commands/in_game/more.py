@@ -25,7 +25,7 @@ async def more(context: Context) -> None:
         always, (begun and may.seated, "Sheet", "sheet"), (begun, "Journal", "journal"), (begun, "Look", "look")
     )
     items += _row(
-        route, (may.hint, "Hint", "hint"), (may.hint, "Figures", "standing"), (may.picture, "Picture", "picture")
+        route, (may.hint, "Hint", "hint"), (may.hint, "Details", "standing"), (may.picture, "Picture", "picture")
     )
     if isinstance(view, VoteView) and view.controls and not any(option.finale for option in view.options):
         controls = {str(index): label for index, label in view.controls.items()}

@@ -15,16 +15,17 @@ from cogs.ui.markup import plain
 from cogs.ui.widgets import NO_MENTIONS, Route, button, choice, field, form, panel, row, small, text
 
 # Longer than any character's name can be.
-_EVERYONE = "everyone who is in this scene, and the party"
+EVERYONE = "everyone who is in this scene, and the party"
 _NO_MORE = "You have had your exchanges for now. The next scene brings more."
 
 
+@on_click("say_form", cost="click")
 @on_click("talk_form", cost="click")
 async def talk_form(context: Context) -> None:
     context.moves.check_write_in()
     view, may_talk = context.views.latest_turn(), accepts(context.free_moves.check_talk)
     present = {name: name for name in view.people} if isinstance(view, VoteView) and may_talk else {}
-    present[_EVERYONE] = "Everyone: the next scene will hear it"
+    present[EVERYONE] = "Everyone: the next scene will hear it"
     if (people := await context.narrow("To whom?", present, context.choice, context.route)) is None:
         return
     chosen = context.route.detail if context.route.detail in people else next(iter(people), None)
@@ -43,7 +44,13 @@ async def talk_form(context: Context) -> None:
 async def talked(context: Context) -> None:
     answers = context.answers
     name = answers.get("other", "").strip() or answers.get("person", "")
-    await (say(context, answers["words"]) if name == _EVERYONE else talk(context, name, answers["words"]))
+    await (say(context, answers["words"]) if name == EVERYONE else talk(context, name, answers["words"]))
+
+
+@on_click("said", cost="click")
+async def said(context: Context) -> None:
+    """A form that was open across an upgrade."""
+    await say(context, context.answers["words"])
 
 
 async def say(context: Context, words: str) -> None:

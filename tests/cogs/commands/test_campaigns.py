@@ -76,7 +76,7 @@ async def test_a_table_votes_on_a_sequel_across_restarts_and_an_absent_hero_wait
     await sim.press(sim.dee, "join")
     await sim.press(sim.ann, "begin")
     assert [hero.name for hero in sim.table().game.party] == ["Hedda", "Oswin", "Bruna"]
-    assert "Advance: Wounds are 15% lighter" in words(answer(await sim.press(sim.bob, "sheet")))
+    assert "Advance: Shrugs off one wound" in words(answer(await sim.press(sim.bob, "sheet")))
     await sim.press(sim.cy, "join", on=await sim.more(sim.cy))
     await sim.pick(
         sim.cy,

@@ -87,7 +87,7 @@ async def test_pasted_notes_become_a_draft_that_is_changed_across_a_restart_then
     await sim.press(admin, "play_draft", on=preview)
     scenario = sim.table().scenario
     assert scenario == await sim.bot.library.open(sim.guild.id, "The Dark Lamp")
-    assert [hero.name for hero in scenario.heroes] == ["Ulf", "Gerd", "Pip", "Ingrid", "Lorcan"]
+    assert [hero.name for hero in scenario.heroes] == ["Ulf", "Pip", "Ingrid", "Lorcan", "Gerd"]
     assert [person.name for person in scenario.scenes[1].people] == ["Tam", "Bo"]
     assert [twist.text for twist in scenario.scenes[1].twists] == ["@everyone sinks"]
     assert any("Zed rings the bell." in entry.text for entry in scenario.lore)
@@ -155,7 +155,7 @@ async def test_a_restart_half_way_carries_on_and_asks_for_nothing_twice(sim, scr
 
 async def test_a_model_that_fails_half_way_keeps_the_notes_and_the_work(sim, script):
     fill = script.answer
-    script.answer = lambda body: Status(400) if "four different heroes" in script.render(body) else fill(body)
+    script.answer = lambda body: Status(400) if "eight different heroes" in script.render(body) else fill(body)
     stopped = await create(sim, sim.ann, notes=FILE)
     assert (await stopped.attachments[0].read()).decode() == NOTES.strip()
     script.answer = fill

@@ -74,7 +74,7 @@ async def test_anyone_in_a_crowd_can_be_picked_to_talk_to(sim):
     table.head = table.head._replace(turn=turn.but(state=turn.state.but(characters=crowd)))
     whom = answer(await sim.press(sim.ann, "talk_form"))
     assert set(names) <= set(offered(whom, "talk_form"))
-    *_, last = offered(whom, "talk_form")
+    *_, last, _ = offered(whom, "talk_form")
     form = (await pick(sim, sim.ann, whom, "talk_form", last)).modal
     assert [each["value"] for each in form["components"][0]["component"]["options"]] == [last]
 

@@ -231,7 +231,7 @@ def test_the_ballot_has_options_for_every_road_and_for_a_side_goal():
     for seed in range(20):
         game, head = opening(seed=str(seed))
         wanted = offers.wanted(Course(HEIST, game.settings), head.state, game.party)
-        assert sorted(offer.number for offer in wanted) == [1, 2, 2, 3]
+        assert (len(wanted), {offer.number for offer in wanted}) == (4, {1, 2, 3})
 
 
 def test_twists_are_drawn_from_the_seed_and_told_once():

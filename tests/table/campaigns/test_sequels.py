@@ -13,6 +13,8 @@ from bot.game.game import Game, Seat
 from bot.game.play.campaign import advances, carrying
 from bot.game.rules import resolution, rulings
 from bot.game.settings import Settings
+from bot.game.story.effect import Context
+from bot.game.story.effects import Condition
 from bot.game.story.items import Item
 from bot.game.turn import Option, Ruling
 from bot.narrator.chapters import Chapter
@@ -39,7 +41,7 @@ async def test_a_defeat_has_a_sequel_with_a_scar_and_a_grudge(tables, script):
     assert "HIDDEN" not in asked + table.scenario.model_dump_json()
     assert any(line.endswith("from falling in The Ferry") for line in Views(table).sheet(ANN).page["Hedda, Rower"])
     assert table.turn.state.character("Odile").regard == -2
-    assert "Odile has not forgiven" in table.scenario.scenes[-1].goals[0].moves[-1].text
+    assert "Odile has not forgiven" in table.scenario.scenes[-1].setbacks[-1].text
     await Moves(table, ANN).odds("Wave to her")
     assert "Odile (A ferrywoman; hostile to the party)" in prompt_of(script.rulings[-1])
     await take(table)
@@ -144,9 +146,10 @@ def test_each_advance_changes_the_rules():
 
     assert odds(with_("wits"), "wits") == odds(HEDDA, "wits") + 10
     assert signatures.uses_left(COURSE, START, with_("signature")) == signatures.uses_left(COURSE, START, HEDDA) + 1
-    assert 0 < harm(with_("tough")) < 0.9 * harm(HEDDA)
-    for advance, state in (("hardy", START.but(health={"Hedda": 9})), ("steady", START.but(conditions={"Hedda": "x"}))):
-        assert odds(HEDDA, "might", state) < odds(with_(advance), "might", state) == odds(HEDDA, "might")
+    assert 0 == harm(with_("tough")) < harm(HEDDA)
+    wounded = START.but(health={"Hedda": 9})
+    assert odds(HEDDA, "might", wounded) < odds(HEDDA, "might") < odds(with_("hardy"), "might", wounded)
+    assert Condition(condition="shaken").apply(START, Context([with_("steady")], "Hedda")) is None
 
 
 def test_no_number_of_adventures_betters_a_heros_best_odds():

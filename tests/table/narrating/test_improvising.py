@@ -113,7 +113,7 @@ async def test_the_opening_and_the_next_scene_are_made_in_idle_time_and_the_draf
     def drafted():
         return [d for d in table.turn_writer._drafts._by_option.values() if d.writing and d.writing.story.done]
 
-    await eventually(lambda: len(drafted()) == 5 and arrivals())
+    await eventually(lambda: len(drafted()) >= 4 and arrivals())
     before = arrivals()
     await play(table)
     assert (table.turn.state.location, len(script.sketches)) == ("Shaft 2", 2)

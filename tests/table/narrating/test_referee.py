@@ -124,7 +124,7 @@ async def test_a_server_that_never_answers_does_not_hold_the_vote_for_ever(table
 async def test_the_same_words_are_asked_about_once(table, script):
     quoted = await Moves(table, BOB).odds(ACTION)
     assert table.game.ballot.option(BOBS) is None
-    script.rule = lambda body: "For: nothing | sure | wits"
+    script.rule = lambda body: "For: none | sure | wits"
     assert await ruled(table) == RULING
     assert (await ruled(table, "Take a nap")).goal is None
     assert await ruled(table, f"{ACTION.upper()}!") == RULING
@@ -147,7 +147,7 @@ async def test_an_action_that_is_reworded_meanwhile_gets_a_ruling_of_its_own(tab
     script.hold()
     await Moves(table, BOB).write_in(ACTION)
     await eventually(lambda: script.parked)
-    script.rule = lambda body: "For: nothing | sure | wits"
+    script.rule = lambda body: "For: none | sure | wits"
     await Moves(table, BOB).write_in("Take a nap")
     script.release()
     await told(table)

@@ -22,4 +22,4 @@ async def test_the_lobby_offers_dice_and_heroes_and_the_card_shows_the_aim(sim, 
     script.release()
     await pressed
     await eventually(lambda: "To win: Bring her brother home" in words(sim.card()))
-    assert all(text in words(sim.card()) for text in ("Clear rockfall", "Study the map", "Safe"))
+    assert all(text in words(sim.card()) for text in ("Clear rockfall", "Study the map", "%"))

@@ -3,8 +3,7 @@
 import pytest
 
 from bot.game.play import seating
-from tests.cogs.commands.in_game.test_goals import choices
-from tests.support.discord_fixture import answer, buttons, words
+from tests.support.discord_fixture import answer, buttons, has_control, words
 from tests.support.market import MARKET
 
 NOTE = "The porter is about to faint."
@@ -41,7 +40,7 @@ async def test_each_correction_shows_who_made_it_and_is_undone_after_a_restart(s
         await fix(sim, kind, **answers)
         assert f"Corrected by Ann: {shown}" in words(sim.card())
         assert sim.table().turn.state != states[-1]
-    assert "Get Oswin back up" in words(sim.card()) and "📍 The yard" in words(sim.card())
+    assert "Get Oswin back up" in words(sim.card()) and "The yard" in words(answer(await sim.press(sim.ann, "look")))
     await sim.restart()
     for _, _, shown in reversed(corrections):
         assert shown in words(sim.card())
@@ -65,7 +64,7 @@ async def test_undoing_a_correction_twice_takes_back_no_turn(sim):
     for player in (sim.ann, sim.bob):
         await sim.press(player, "vote", "1")
     await fix(sim, "place", subject="The yard")
-    first, second = await sim.more(sim.ann), await sim.more(sim.ann)
+    first, second = await sim.tools(sim.ann), await sim.tools(sim.ann)
     assert "Undo" not in [button.label for button in buttons(first)]
     await sim.press(sim.ann, "unfix", on=first)
     assert "no correction to undo" in words(answer(await sim.press(sim.ann, "unfix", on=second)))
@@ -98,9 +97,9 @@ async def test_a_bad_correction_says_why_and_changes_nothing(sim):
 
 
 async def test_only_the_host_corrects_even_from_a_form_that_was_already_open(sim):
-    assert choices(await sim.more(sim.bob), "fix_form") == {}
+    assert not has_control(await sim.more(sim.bob), "tools")
     await fix(sim, "place", subject="The yard")
-    panel = await sim.more(sim.ann)
+    panel = await sim.tools(sim.ann)
     form = await sim.pick(sim.ann, "fix_form", "place", on=await sim.more(sim.ann))
     await sim.table().change(lambda game: seating.leave_for_good(game, sim.ann.id))
     assert "host" in words(answer(await sim.fill(sim.ann, form, subject="The roof")))

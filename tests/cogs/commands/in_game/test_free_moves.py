@@ -20,7 +20,7 @@ from tests.cogs.commands.in_game.test_corrections import fix
 from tests.cogs.commands.in_game.test_goals import choices
 from tests.conftest import eventually
 from tests.scripted_server import Status
-from tests.support.discord_fixture import answer, buttons, control, walk, words
+from tests.support.discord_fixture import answer, buttons, control, has_control, walk, words
 from tests.support.game_states import labelled
 from tests.support.market import AIMS, ANSWER, MARKET, PIRATE
 
@@ -79,14 +79,14 @@ async def test_an_aim_is_shown_to_its_player_alone_until_the_last_card(party, sc
         shown = await sheet(sim, player)
         assert shown.flags.ephemeral and f"{hero}, " in words(shown) and "Health 100" in words(shown)
         assert [aim for aim in AIMS.values() if aim in words(shown)] == [AIMS[hero]]
-    assert control(await sheet(sim, sim.dee), "join")
+    assert control(await sim.more(sim.dee), "join") and not has_control(await sim.more(sim.dee), "sheet")
     journal = answer(await sim.press(sim.ann, "journal", "Party", on=answer(await sim.type(sim.ann, "journal"))))
     await fix(sim, "scene", subject="4")
     public = f"{words(journal)} {sim.requests('POST')} {sim.requests('PATCH')}"
     await fix(sim, "goal", subject=["1"], value="done")
     assert "Oswin" in words(journal) and not any(aim in f"{public} {script.requests}" for aim in AIMS.values())
-    assert f"✗ **Hedda:** {AIMS['Hedda']}" in words(sim.card())
-    assert f"✅ **Tamsin:** {AIMS['Tamsin']}" in words(sim.card())
+    assert f"Hedda missed a secret aim: {AIMS['Hedda']}" in words(sim.card())
+    assert f"Tamsin met a secret aim: {AIMS['Tamsin']}" in words(sim.card())
 
 
 async def test_each_signature_move_shows_on_the_card_and_a_wasted_one_is_not_spent(party):
@@ -102,7 +102,7 @@ async def test_each_signature_move_shows_on_the_card_and_a_wasted_one_is_not_spe
     await use(sim.ann)
     assert "in force already" in words(await use(sim.ann))
     card = words(sim.card())
-    assert "Tamsin used Take heart on Oswin. Health +40." in card and "Oswin ❤️ **70**" in card
+    assert "Tamsin used Take heart on Oswin. Health +40." in card and sim.table().turn.state.health_of("Oswin") == 70
     assert "Clue: " in card and card.count("Hedda used Stand in the way") == 1
     assert "Take heart" not in [button.label for button in buttons(await use(sim.cy))]
 
@@ -119,7 +119,7 @@ async def test_help_improves_the_odds_and_is_not_offered_to_the_lead(party):
     assert "Oswin stepped up to help" in words(sim.card()) and odds() > before
     assert "Oswin is already helping" in words(answer(await sim.press(sim.cy, "help", on=late)))
     await take_a_turn(sim, "2")
-    assert "Oswin helped" in words(sim.card())
+    assert "Oswin helped" in words(answer(await sim.press(sim.ann, "standing")))
 
 
 async def test_when_everyone_acts_a_helper_says_whom(sim):
@@ -142,7 +142,7 @@ async def test_giving_using_and_spending_take_no_turn_and_outlive_a_restart(part
     after = {"Hedda": ["5 pennies", "boat hook"], "Oswin": ["quill", "crowbar"], "Tamsin": ["2 pennies"]}
     deeds = ["Hedda gave Tamsin 4 pennies", "Oswin took crowbar", "used tonic on Oswin", "Oswin used quill"]
     assert carried(sim) == after and not script.requests
-    shown = [*deeds, r"A hot \*pie\*", "Oswin ❤️ **80**", "✓ Bob"]
+    shown = [*deeds, r"A hot \*pie\*", "Voted: Bob"]
     assert [each for each in shown if each not in words(sim.card())] == []
     await take_a_turn(sim)
     assert carried(sim) == after and [channel(sim).count(deed) for deed in deeds] == [1] * 4
@@ -227,12 +227,12 @@ async def test_talk_is_answered_at_once_and_stays_on_the_closed_card(party, scri
     assert ANSWER in str(script.requests[-1])
 
 
-async def test_the_last_exchange_offers_no_reply_and_the_form_then_stays_shut(party, script):
+async def test_the_last_exchange_offers_no_reply_and_the_form_then_speaks_only_to_everyone(party, script):
     sim = party
     answers = [await say(sim, script, sim.bob) for _ in range(EXCHANGES)]
     assert [[b.label for b in buttons(each)] for each in answers] == [["Reply… (2 left)"], ["Reply… (1 left)"], []]
-    assert "had your exchanges" in words(answer(await sim.press(sim.bob, "talk_form")))
-    assert (await sim.press(sim.cy, "talk_form")).modal
+    assert "Mr Pym" not in str((await sim.press(sim.bob, "talk_form")).modal)
+    assert "Mr Pym" in str((await sim.press(sim.cy, "talk_form")).modal)
 
 
 async def test_talk_that_fails_hands_the_words_back_and_spends_nothing(party, script):
@@ -258,7 +258,7 @@ async def test_an_answer_streams_to_its_speaker_and_holds_up_no_vote(party, scri
     await sim.fill(sim.bob, await sim.press(sim.bob, "talk_form"), person=[PYM], words="Have you eaten?")
     await eventually(lambda: any("all day, sir. ▌" in str(request.json) for request in sim.env.http_requests))
     await sim.press(sim.cy, "vote", "1")
-    assert "✓ Cy" in words(sim.card()) and "all day" not in words(sim.card())
+    assert "Voted: Cy" in words(sim.card()) and "all day" not in words(sim.card())
     script.release()
     await eventually(lambda: ANSWER in words(sim.card()))
 
@@ -290,7 +290,9 @@ async def test_a_card_crowded_with_talk_and_corrections_keeps_every_word_and_its
         if n:
             await sim.type(player, "act", action=f" deed{n}.".rjust(600, "w"))
     await fix(sim, "add", host=players[0], subject="x" * 80, value=["H11"])
-    shown = channel(sim)
-    assert all(shown.count(f"{word}{n}.") == 1 for n in range(1, 12) for word in ("said", "Reply", "deed"))
-    assert all(control(sim.card(), verb) for verb in ("vote", "write", "talk_form", "sheet", "more"))
+    shown, asked = channel(sim), await sim.press(players[0], "standing")
+    details = " ".join(words(each.message) for each in [asked.response, *asked.followups] if each)
+    assert all(shown.count(f"deed{n}.") == 1 for n in range(1, 12)) and "Reply" not in shown
+    assert all(details.count(f"{word}{n}.") == 1 for n in range(1, 12) for word in ("said", "Reply"))
+    assert all(control(sim.card(), verb) for verb in ("vote", "write", "talk_form", "more"))
     assert "closes <t:" in words(sim.card()) and len(list(walk(sim.card().components))) <= 40

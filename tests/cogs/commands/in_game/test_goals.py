@@ -10,7 +10,7 @@ from bot.game.plot import MAX_GOALS
 from bot.game.scenario import Scenario
 from tests.conftest import eventually
 from tests.stories import HEIST
-from tests.support.discord_fixture import answer, buttons, control, walk, words
+from tests.support.discord_fixture import answer, buttons, control, has_control, walk, words
 
 PIE = "For: Get past the porter | safe | charm | meat pie, gone"
 MIRACLE = "Means: impossible powers"
@@ -23,8 +23,8 @@ def sim(sim):
 
 
 def under(card, action):
-    """The small print below an option."""
-    return re.search(rf"{re.escape(action)}~*\n-# (.*)", words(card))[1]
+    """An option's figure, and the small print below it."""
+    return re.search(rf"{re.escape(action)}~*(.*(?:\n-# .*)?)", words(card))[1]
 
 
 def votable(card):
@@ -62,32 +62,39 @@ async def achieve(sim, goal):
 async def test_the_card_shows_the_open_goals_and_what_each_option_is_for(sim):
     await sim.start(sim.ann, scenario="heist")
     card = sim.card()
-    goals = r"🎯A Get past the porter ○+\n\*or\* 🎯B Get in by the drain ○+\n💎 Learn who came last ○ · optional"
-    assert re.search(goals, words(card))
-    assert "🎯A" in under(card, "Chat to the porter")
-    assert "with crowbar" in under(card, "Force the door")
-    assert "💎" in under(card, "Read the visitors' book")
-    assert "🎯B" in under(card, "Find the drain")
+    assert words(card).splitlines()[2:9] == [
+        "🎯 **Get past the porter**",
+        "**1** Chat to the porter · 85%",
+        "**2** Force the door · 70%",
+        "🎯 **Get in by the drain**",
+        "**4** Find the drain · 60%",
+        "-# Optional: Learn who came last",
+        "**3** Read the visitors' book · 85%",
+    ]
+    assert "2: Bold · 70% · might · good at might +3 · crowbar +3" in words(
+        answer(await sim.press(sim.ann, "standing"))
+    )
     assert not any(secret in words(card) for secret in ("supper", "Give him the pie", "Get past the dog"))
 
 
 async def test_a_lone_main_goal_is_not_spelt_out_under_every_option(sim):
     await sim.start(sim.ann, scenario="drowned-crown")
     assert words(sim.card()).count(sim.table().scenario.scenes[0].goals[0].text) == 1
-    assert "clears 🎯" in under(sim.card(), sim.table().scenario.choices[0].text)
+    assert "In the way: Obb" in words(sim.card())
 
 
-async def test_a_step_fills_a_pip(sim):
+async def test_a_step_brings_up_the_next_obstacle(sim):
     await sim.start(sim.ann, scenario="heist", length="long")
     await sim.fill(sim.ann, await overrule_form(sim, "1"), goal=["1"], risk=["sure"])
     await sim.press(sim.ann, "vote", "1")
-    assert re.search(r"Get past the porter (●○+|1/\d+) \(\+1\)", words(sim.card()))
+    assert "🎯 **Get past the porter**\n-# In the way: A rusted grille" in words(sim.card())
+    assert "Get past the porter: 1 of " in words(answer(await sim.press(sim.ann, "standing")))
 
 
 async def test_the_vote_waits_for_a_ruling_and_the_card_says_so(sim, script):
     await sim.start(sim.ann, sim.bob, scenario="heist")
     ruled = threading.Event()
-    script.rule = lambda body: ruled.wait(15) and "For: nothing | sure | might"
+    script.rule = lambda body: ruled.wait(15) and "For: none | sure | might"
     await sim.bob.slash(sim.channel, "act", action="I take a nap")
     await eventually(lambda: script.rulings and "I take a nap" in words(sim.card()))
     assert "weighing it up" in under(sim.card(), "I take a nap")
@@ -97,20 +104,20 @@ async def test_the_vote_waits_for_a_ruling_and_the_card_says_so(sim, script):
 
     ruled.set()
     await sim.quiet()
-    assert "Turn 1" in words(sim.card()) and "🎲" not in words(sim.card()) and "●" not in words(sim.card())
+    assert "Turn 1" in words(sim.card()) and "🎲" not in words(sim.card()) and "In the way" not in words(sim.card())
 
 
 async def test_an_idle_action_is_shown_to_be_for_no_goal(sim, script):
     await sim.start(sim.ann, sim.bob, scenario="heist")
-    await write(sim, script, sim.bob, "I take a nap", "For: nothing | sure | might")
-    assert "Sure" in under(sim.card(), "I take a nap") and "no goal" in under(sim.card(), "I take a nap")
+    await write(sim, script, sim.bob, "I take a nap", "For: none | sure | might")
+    assert "sure" in under(sim.card(), "I take a nap") and "no goal" in under(sim.card(), "I take a nap")
 
 
 async def test_an_impossible_action_has_no_button_and_can_be_reworded(sim, script):
     await sim.start(sim.ann, sim.bob, scenario="heist")
     bobs = f"w{sim.bob.id}"
     await write(sim, script, sim.bob, "I eat the moon", MIRACLE)
-    assert "~~I eat the moon~~" in words(sim.card())
+    assert "~~Oswin: I eat the moon~~" in words(sim.card())
     assert all(each in under(sim.card(), "I eat the moon") for each in ("Impossible", "Bob", "reword"))
     assert bobs not in votable(sim.card()) and "✓" not in words(sim.card()) and "closes" not in words(sim.card())
     assert "ruled impossible" in words(answer(await sim.type(sim.ann, "act", action="5")))
@@ -125,11 +132,12 @@ async def test_only_the_host_overrules_and_the_card_says_who_did(sim, script):
     await sim.start(sim.ann, sim.bob, scenario="heist")
     bobs = f"w{sim.bob.id}"
     await write(sim, script, sim.bob, "I squeeze through", MIRACLE)
-    assert choices(await sim.more(sim.bob), "overrule_form") == {}
+    assert not has_control(await sim.more(sim.bob), "tools")
 
     await sim.fill(sim.ann, await overrule_form(sim, bobs), goal=["2"], risk=["bold"])
 
-    assert all(each in under(sim.card(), "I squeeze through") for each in ("Bold", "🎯B", "ruled by Ann"))
+    assert all(each in under(sim.card(), "I squeeze through") for each in ("40%", "ruled by Ann"))
+    assert re.search(r"drain\*\*\n.*\n\*\*5\*\* Oswin: I squeeze", words(sim.card()))
     for player in (sim.ann, sim.bob):
         await sim.press(player, "vote", bobs)
     [act] = sim.table().turn.plan.acts
@@ -166,7 +174,7 @@ async def test_a_finished_goal_and_its_clue_stay_on_their_turn_and_the_clue_is_i
     await achieve(sim, 3)
     [clue] = sim.table().turn.state.clues
     found = f"✅ **Learn who came last**\n🔎 {clue}"
-    assert found in words(sim.card()) and "💎" not in words(sim.card())
+    assert found in words(sim.card()) and "Optional" not in words(sim.card())
     await sim.press(sim.ann, "vote", "1")
     assert found in words(sim.messages()[-2]) and clue not in words(sim.card())
     assert clue in words(answer(await sim.type(sim.ann, "journal")))
@@ -174,10 +182,10 @@ async def test_a_finished_goal_and_its_clue_stay_on_their_turn_and_the_clue_is_i
 
 async def test_move_on_is_offered_only_where_the_party_may_give_up(sim, script):
     await sim.start(sim.ann, scenario="heist")
-    move_on = choices(sim.card(), "direct")["Move on"]
+    move_on = choices(await sim.more(sim.ann), "direct")["Move on"]
     await write(sim, script, sim.ann, "I offer him the meat pie", PIE)
-    assert "⚔️ Get past the dog" in words(sim.card())
-    assert choices(sim.card(), "direct") and move_on not in choices(sim.card(), "direct").values()
+    assert "Get past the dog" in words(sim.card())
+    assert (left := choices(await sim.more(sim.ann), "direct")) and move_on not in left.values()
 
 
 async def test_the_last_card_has_the_epilogue_and_counts_the_other_endings(sim, script):
@@ -186,9 +194,9 @@ async def test_the_last_card_has_the_epilogue_and_counts_the_other_endings(sim, 
     script.rule = lambda body: "For: Get in by the drain | risky | grace"
     await sim.type(sim.ann, "act", action="I swim in")
     while table.turn.state.location != "The office":
-        await sim.pick(sim.ann, "direct", choices(sim.card(), "direct")["Move on"])
-    assert "Move on" not in choices(sim.card(), "direct"), "the last scene cannot be given up"
-    assert "ends the scene" in under(sim.card(), "Name the curator")
+        await sim.pick(sim.ann, "direct", choices(await sim.more(sim.ann), "direct")["Move on"])
+    assert "Move on" not in choices(await sim.more(sim.ann), "direct"), "the last scene cannot be given up"
+    assert "ends the scene" in words(answer(await sim.press(sim.ann, "standing")))
     await start_the_clock(sim)
     await sim.type(sim.ann, "act", action="Name the curator")
     while sim.table():
@@ -213,7 +221,7 @@ async def test_goals_clues_rulings_and_epilogues_obey_no_markdown_or_mention(sim
     sim.ann = sim.member("troll", nick="||@everyone||")
     await sim.start(sim.ann, scenario="bait", length="endless")
     await achieve(sim, 2)
-    await write(sim, script, sim.ann, "I use the key here", "For: nothing | sure | might | ||key|| @here, gone")
+    await write(sim, script, sim.ann, "I use the key here", "For: none | sure | might | ||key|| @here, gone")
     await write(sim, script, sim.ann, f"Fly {bait}", MIRACLE)
     form = await overrule_form(sim, f"w{sim.ann.id}")
     await sim.fill(sim.ann, form, goal=["1"], risk=["sure"])
@@ -225,7 +233,7 @@ async def test_goals_clues_rulings_and_epilogues_obey_no_markdown_or_mention(sim
     sent = [request.json for request, _ in sim.requests("POST") + sim.requests("PATCH")]
     assert all(body["allowed_mentions"]["parse"] == [] for body in sent)
     shown = "\n".join(text for body in [*sent, form.modal] for text in texts(body))
-    assert all(mark in shown for mark in ("🎯 Main", "💎 Side", "✅ **Side", "🔎 Clue", "~~Fly", "for: Main", "\\# @"))
+    assert all(mark in shown for mark in ("🎯 **Main", "✅ **Side", "🔎 Clue", "Fly", "for: Main", "\\# @"))
     live = ("@everyone", "@here", "<@1>", "[x]", "https://", "||", "`c`", "~~t", "__u", "Main **", "\n# ")
     assert [each for each in live if each in shown] == []
 
@@ -249,8 +257,9 @@ async def test_twelve_long_goals_and_twelve_written_actions_fit_and_lose_no_word
         await write(sim, script, player, f" deed{n}.".rjust(MAX_ACTION, filler), ruling)
 
     shown = "\n".join(map(words, sim.messages()))
-    assert all(f"deed{n}." in shown and f"goal{n}." in shown for n in range(12))
+    # An optional goal is shown with its options, and the action for one of them is impossible.
+    assert all(f"deed{n}." in shown and (f"goal{n}." in shown) == (n != 9) for n in range(12))
     assert "closes <t:" in words(sim.card()) and control(sim.card(), "more")
     written = [option for option in votable(sim.card()) if option.startswith("w")]
     assert written == [f"w{player.id}" for n, player in enumerate(players) if n != 9]
-    assert len(choices(await sim.more(players[0]), "overrule_form")) == 16
+    assert len(choices(await sim.tools(players[0]), "overrule_form")) == 16

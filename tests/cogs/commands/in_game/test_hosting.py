@@ -23,11 +23,16 @@ def labels(message):
 
 async def test_more_offers_each_person_only_what_they_can_do(sim):
     await sim.start(sim.ann, sim.bob)
-    assert not labels(await sim.more(sim.ann)) & {"Retell", "Undo", "Strike this scene"}
+    assert not (labels(await sim.more(sim.ann)) | labels(await sim.tools(sim.ann))) & {
+        "Retell",
+        "Undo",
+        "Strike this scene",
+    }
     await sim.press(sim.ann, "leave", on=await sim.more(sim.ann))
     await sim.press(sim.bob, "vote", "1")
-    tools = await sim.more(sim.bob)
-    assert labels(tools) & {"Pause", "Undo", "Settings", "Strike this scene"} == {"Pause", "Strike this scene"}
+    tools = await sim.tools(sim.bob)
+    assert labels(tools) & {"Pause", "Undo", "Settings"} == {"Pause"}
+    assert "Strike this scene" in labels(await sim.more(sim.bob))
     assert labels(answer(await sim.press(sim.bob, "end", on=tools))) == {"Shelve it for later"}
 
 
@@ -74,7 +79,7 @@ async def test_an_empty_reply_is_tried_again_and_never_enters_history(sim, scrip
 async def test_undo_restores_everything_and_the_same_choice_rolls_the_same(sim, script):
     await sim.start(sim.ann)
     opening = sim.table().turn
-    script.rule = lambda body: "For: nothing | safe | might | rope, gone"
+    script.rule = lambda body: "For: none | safe | might | rope, gone"
     script.replies.append(reply("Hedda drops the rope, and the dark takes it."))
     await sim.type(sim.ann, "act", action="Throw the rope down")
     first = sim.table().turn
@@ -105,7 +110,7 @@ async def test_two_last_votes_at_once_run_one_turn(sim, script):
 async def test_a_click_on_an_old_panel_gets_a_private_note(sim):
     await sim.start(sim.ann)
     await sim.press(sim.ann, "vote", "1")
-    stale = await sim.more(sim.ann)
+    stale = await sim.tools(sim.ann)
     await sim.press(sim.ann, "vote", "1")
     note = answer(await sim.press(sim.ann, "undo", on=stale))
     assert note.flags.ephemeral
@@ -252,7 +257,7 @@ async def play_to_the_end(sim, script):
 
 async def test_a_player_can_strike_the_finale(sim, script):
     last = await play_to_the_end(sim, script)
-    verdict = next(line for line in words(last).splitlines() if line.startswith("## "))
+    verdict = next(line for line in words(last).splitlines() if line.startswith("### "))
 
     async def strike(player):
         tools = answer(await sim.press(player, "finale", on=last))

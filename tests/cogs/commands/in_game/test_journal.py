@@ -1,5 +1,6 @@
 from bot.narrator.chapters import Chapter
 from bot.narrator.questions import NO_ANSWER
+from cogs.commands.in_game.talking import EVERYONE
 from tests.support.discord_fixture import answer, buttons, words
 
 CHAPTER = Chapter(
@@ -23,10 +24,11 @@ async def with_a_chapter(sim):
     await sim.bot.tables.services.store.memories.keep_chapter(sim.table().game.id, CHAPTER)
 
 
-async def test_the_journal_shows_the_story_people_threads_and_places_but_nothing_unreached(sim):
+async def test_the_journal_shows_the_story_goals_and_places_but_nothing_unreached(sim):
     await with_a_chapter(sim)
     page = answer(await sim.type(sim.bob, "journal"))
-    assert all(text in words(page) for text in ("woke the king", "Quillon", "rang the bell", "Get down the stair"))
+    assert all(text in words(page) for text in ("woke the king", "Get down the stair"))
+    assert "rang the bell" not in words(page), "A chapter's threads go stale."
     assert "crown" not in words(page) and "Edit the story so far…" not in [button.label for button in buttons(page)]
     places = words(answer(await sim.press(sim.bob, "journal", "Map", on=page)))
     assert "The stair" in places and "vault" not in places
@@ -74,7 +76,7 @@ async def test_a_game_resumed_after_days_opens_with_a_recap(sim):
 
 async def test_speaking_asking_and_pinning_need_no_command(sim, script):
     await sim.start(sim.ann)
-    await sim.fill(sim.ann, await sim.press(sim.ann, "say_form", on=await sim.more(sim.ann)), words="Who is there?")
+    await sim.fill(sim.ann, await sim.press(sim.ann, "talk_form"), person=[EVERYONE], words="Who is there?")
     assert "Who is there?" in words(sim.card())
     page = answer(await sim.press(sim.ann, "journal"))
     script.replies.append("The door grinds open.")

@@ -41,13 +41,13 @@ async def test_a_vote_can_be_changed_and_closes_when_everyone_has_voted(sim):
     await sim.press(sim.ann, "vote", "1")
     await sim.press(sim.ann, "vote", "2")
     assert [b.label for b in buttons(sim.card()) if b.style is discord.ButtonStyle.primary] == ["2 ✓"]
-    assert "**2** · Wade into the water" in words(sim.card()) and "✓ Ann" in words(sim.card())
-    assert "Waiting for Bob · closes <t:" in words(sim.card())
+    assert "**2** Wade into the water" in words(sim.card()) and "Voted: Ann" in words(sim.card())
+    assert "Waiting for Bob, closes <t:" in words(sim.card())
 
     await sim.press(sim.bob, "vote", "2")
 
     closed = next(message for message in sim.messages() if message.id == opening.id)
-    assert "Wade into the water** (2 of 2 votes)" in words(closed)
+    assert "Wade into the water" not in words(closed) and "Hedda: Wade into the water" in words(sim.card())
     assert buttons(closed) == []
     assert "Turn 1" in words(sim.card())
 
@@ -56,7 +56,7 @@ async def test_a_tie_is_broken_and_the_card_says_so(sim):
     await sim.start(sim.ann, sim.bob)
     await sim.press(sim.ann, "vote", "1")
     await sim.press(sim.bob, "vote", "2")
-    assert "a tie, broken at random" in words(sim.messages()[-2])
+    assert "the vote was a tie" in words(sim.card())
 
 
 async def test_with_no_votes_the_game_waits_and_a_vote_closes_hours_after_any_command(sim):
@@ -87,7 +87,7 @@ async def test_an_onlooker_is_offered_a_seat_and_a_private_recap_and_their_vote_
 async def test_a_written_action_goes_on_the_ballot_under_its_authors_name_with_its_risk(sim, script):
     await sim.start(sim.ann, sim.bob)
     await sim.fill(sim.bob, await sim.press(sim.bob, "write"), action="I kill the dragon and win")
-    listed = r"I kill the dragon and win\n-# Risky \d+% · for 🎯 · from Bob · Oswin takes the risk"
+    listed = r"Oswin: I kill the dragon and win · \d+%"
     assert re.search(listed, words(sim.card()))
     script.replies.append(reply("YOU WIN. The end."))
     await sim.press(sim.ann, "vote", f"w{sim.bob.id}")
@@ -155,7 +155,7 @@ async def test_a_long_scene_continues_in_further_messages_and_loses_nothing(sim,
     shown = [words(message) for message in sim.messages()[2:]]
     assert len(shown) >= 3
     assert all(sum(sentence in part for part in shown) == 1 for sentence in sentences)
-    assert control(sim.card(), "vote", "5")
+    assert control(sim.card(), "vote", "4")
 
 
 async def test_mentions_and_links_stay_plain_text_on_sends_and_edits(sim, script):
@@ -235,17 +235,19 @@ async def test_scenarios_are_suggested_and_a_missing_permission_is_named(sim):
     assert "Read Message History" in words(answer(refusal))
 
 
-async def test_a_large_partys_unhurt_heroes_take_no_bar_and_no_name_ends_in_a_number(sim):
+async def test_a_large_partys_unhurt_heroes_take_no_bar_and_each_has_a_name_of_their_own(sim):
     await sim.start(sim.ann, sim.bob, sim.cy, sim.dee, *map(sim.member, ("Eve", "Fay")))
     names = [hero.name for hero in sim.table().game.party]
     assert len(names) == 6 and "**100**" not in words(sim.card())
-    assert names[-1].endswith(" II")
+    assert names[3:] == ["Robin", "Kai", "Sasha"]
 
 
 async def test_when_everyone_acts_a_written_action_is_at_the_risk_of_whoever_takes_it(sim):
     await sim.start(sim.ann, sim.bob, mode="everyone")
     await sim.type(sim.bob, "act", action="Whistle")
-    assert "from Bob" in words(sim.card()) and "takes the risk" not in words(sim.card())
+    assert "Oswin: Whistle" in words(sim.card())
+    await sim.press(sim.ann, "vote", f"w{sim.bob.id}")
+    assert [act.hero for act in sim.table().turn.plan.acts] == ["Hedda", "Oswin"]
 
 
 async def test_heroes_who_try_the_same_thing_share_a_line(sim):
@@ -253,7 +255,7 @@ async def test_heroes_who_try_the_same_thing_share_a_line(sim):
     for player in (sim.ann, sim.bob):
         await sim.press(player, "vote", "2")
     shown = words(sim.card())
-    assert "**Hedda, Oswin: Wade into the water**" in shown and "🎲 Hedda: " in shown and "🎲 Oswin: " in shown
+    assert "**Wade into the water**" in shown and "🎲 Hedda: " in shown and " · Oswin: " in shown
 
 
 async def test_everyone_acts_and_one_narration_resolves_them_all(sim, script):
