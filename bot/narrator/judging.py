@@ -9,9 +9,19 @@ UNLISTED = "something else"
 NEW_PLACE = "not on the map"
 GIVEN = "given to"
 GIVING = "giving"
+PRESENT = "as a present"
 NO_GOAL = "none"
 TALKING = ("talking to", "asking")
-PERSUADING = ("persuading", "bluffing")
+FOR_A_GOAL = "achieve a goal"
+MOTIVES: dict[str, ActionKind] = {
+    "be kind or flatter": "please",
+    "invite them along": "recruit",
+    "frighten them": "threaten",
+    "swindle them": "cheat",
+    "make conversation": "talk",
+    FOR_A_GOAL: "attempt",
+}
+"""Why someone is spoken to. Asked only which goal the words are for, a model always finds one."""
 DOING = (
     "climbing",
     "sneaking",
@@ -32,12 +42,10 @@ KINDS: dict[str, ActionKind] = {
     GIVING: "drop",
     "buying": "buy",
     "stealing": "steal",
-    **dict.fromkeys([*TALKING, *PERSUADING], "attempt"),
+    **dict.fromkeys(TALKING, "attempt"),
     "pleasing": "please",
     "threatening": "threaten",
-    "frightening": "threaten",
-    "tricking": "cheat",
-    "inviting along": "recruit",
+    "cheating": "cheat",
     "hitting": "hurt",
     "hurting": "hurt",
     "killing": "kill",
@@ -53,6 +61,7 @@ KINDS: dict[str, ActionKind] = {
 # an action impossible unless asked how it is done, and doubts or matches a thing only after quoting the player.
 HOW = f"""Pause the story and judge a player's action, which may be in any language.
 Kind: one of {", ".join(KINDS)}.
+Talk is in order to: {", ".join(MOTIVES)}.
 Goal: the goal whose obstacle it could clear, or {NO_GOAL}. Then the risk: sure, safe, risky or bold.
 Means: talk, force, stealth, agility, thought, {", ".join([EVERYDAY, *OBJECTIONS])}.
 Tool: the object that the hero uses, if any, and which of the things carried that is.
@@ -60,7 +69,7 @@ Examples from another story. Its goal is "Enter the fort", and they carry a ring
 Action: "is there a back door?"
 Kind: asking me
 Action: "I tell the sentry that his house is on fire"
-Kind: bluffing Sentry
+Kind: talking to Sentry, to {FOR_A_GOAL}
 Goal: Enter the fort | risky
 Means: talk
 Tool: none
@@ -75,7 +84,7 @@ Kind: hitting Sentry
 Means: force
 Tool: "pistol" is {MADE_UP}
 Action: "my ring is yours if you let us in"
-Kind: {GIVING} "ring" is ring to Sentry
+Kind: {GIVING} "ring" is ring to Sentry, to {FOR_A_GOAL}
 Goal: Enter the fort | safe
 Action: "two dozen crowns for your mule"
 Kind: buying "mule" is grey mule from Groom
@@ -85,15 +94,11 @@ Kind: doing something else
 Goal: Enter the fort | bold
 Means: impossible powers
 Action: "I praise the groom's horses"
-Kind: pleasing Groom
-Action: "groom, come with us"
-Kind: inviting along Groom
-Action: "I swindle the groom at dice"
-Kind: tricking Groom
-Goal: {NO_GOAL} | risky
-Action: "the groom can have my torch as a present"
-Kind: {GIVING} "torch" is torch to Groom
-Goal: {NO_GOAL} | sure
+Kind: talking to Groom, to be kind or flatter
+Action: "I ask the groom to come with us"
+Kind: asking Groom, to invite them along
+Action: "the groom can have my torch"
+Kind: {GIVING} "torch" is torch to Groom, {PRESENT}
 Action: "I want to hunt for my lost brother"
 Kind: starting a quest
 Action: "I juggle my torch"

@@ -127,23 +127,34 @@ def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
     }
     if lists.people:
         wares, whom = f'{matched(lists.wares, judging.UNLISTED)} " from " {people}', f'" " {people}'
-        rests |= {"buy": f"{wares} tool", "steal": wares, "please": whom, "recruit": whom}
-        rests |= {"threaten": f"{whom} goal", "cheat": f"{whom} goal", "hurt": f"{whom} how", "kill": f"{whom} how"}
+        rests |= {"buy": f"{wares} tool", "steal": wares, "please": whom, "cheat": whom}
+        rests |= {
+            "threaten": f'{whom} (", to {judging.FOR_A_GOAL}" goal)?',
+            "hurt": f"{whom} how",
+            "kill": f"{whom} how",
+        }
     if case.is_a_message:
         rests |= {"chat": ""}
     if case.state.foes:
         rests |= {"guard": f'" " {grammar.any_of(hero.name for hero in case.party)}', "flee": ""}
     kinds = {label: rests[kind] for label, kind in KINDS.items() if kind in rests}
-    for label in (*judging.TALKING, *judging.PERSUADING):
-        kinds[label] = f'" " {grammar.any_of([*lists.people, "someone"])} goal how'
-    kinds[judging.GIVING] = f'{matched(lists.held, MADE_UP)} " to " {grammar.any_of(takers or ["someone"])} goal'
-    return {label: rest for label, rest in kinds.items() if case.read_as in (None, KINDS[label])} or kinds
+    motives = (
+        grammar.literal(f", to {motive}") + " goal how" * (kind == "attempt")
+        for motive, kind in judging.MOTIVES.items()
+        if case.read_as in (None, kind)
+    )
+    kinds = {label: rest for label, rest in kinds.items() if case.read_as in (None, KINDS[label])}
+    if why := " | ".join(motives):
+        kinds |= dict.fromkeys(judging.TALKING, f'" " {grammar.any_of([*lists.people, "someone"])} ({why})')
+    ends = {"drop": grammar.literal(f", {judging.PRESENT}"), "attempt": f'", to {judging.FOR_A_GOAL}" goal'}
+    if why := " | ".join(end for kind, end in ends.items() if case.read_as in (None, kind)):
+        kinds[judging.GIVING] = f'{matched(lists.held, MADE_UP)} " to " {grammar.any_of(takers or ["someone"])} ({why})'
+    return kinds or {judging.DOING[-1]: rests["attempt"]}
 
 
 def _grammar(lists: _Lists, case: Case) -> str:
     purposes = [f"{grammar.literal(label)} {rest}" for label, rest in _kinds(lists, case).items()]
     aims = [*lists.goals] if case.read_as == "attempt" and lists.goals else [*lists.goals, judging.NO_GOAL]
-    aims = [judging.NO_GOAL] if case.read_as == "drop" else aims
     parting = grammar.any_of(["gone", *(f"{GIVEN} {name}" for name in _friends(case))])
     carried = [f'{grammar.any_of(lists.held)} ", " ("kept" | {parting} amount)'] if lists.held else []
     origins = " | ".join([*carried, grammar.any_of([*lists.things, "part of the scene", MADE_UP])])

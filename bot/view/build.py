@@ -249,6 +249,7 @@ def _option(course: Course, game: Game, state: State, ballot: Ballot, number: in
         number=number,
         text=option.text,
         finale=option.kind == "finale",
+        is_a_journey=option.kind == "go",
         fingerprint=rulings.fingerprint(option.text),
         ruling=goals.ruling(course, game, state, option),
         author=option.author.name if option.author else None,

@@ -121,12 +121,7 @@ def clues(turn: Turn) -> tuple[str, ...]:
 
 def finds(turn: Turn) -> str:
     shown = (effect.caption for effect in turn.effects if not isinstance(effect, Clue))
-    cleared = (
-        f"Cleared: {act.obstacle}"
-        for act in turn.plan.acts
-        if act.cleared and act.obstacle and act.aim not in turn.plan.achieved
-    )
-    return " · ".join(dict.fromkeys(filter(None, [*cleared, *shown, turn.plan.news])))
+    return " · ".join(dict.fromkeys(filter(None, [*shown, turn.plan.news])))
 
 
 def aims(turn: Turn) -> tuple[str, ...]:

@@ -187,7 +187,7 @@ def standing(view: VoteView) -> Page:
 
 
 def run_summary(turns: Sequence[Sequence[Act]], party: Sequence[Hero], state: State) -> list[str]:
-    """The tallies, a line for each hero, and what will be remembered."""
+    """The tallies, a line for each of these heroes, and what will be remembered."""
     acts = [act for turn in turns for act in turn]
     counts = Counter(act.roll.outcome for act in acts if act.roll)
     tallies = {

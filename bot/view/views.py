@@ -146,7 +146,7 @@ class TurnView(NamedTuple):
     achieved: tuple[str, ...]
     clues: tuple[str, ...]
     finds: str
-    """The turn's other effects, where no bar shows them."""
+    """The turn's other effects, where no gauge shows them."""
     stakes: str
     corrected_by: str | None
     things: tuple[str, ...]
@@ -236,6 +236,7 @@ class OptionView(NamedTuple):
     number: int
     text: str
     finale: bool
+    is_a_journey: bool
     fingerprint: str
     ruling: RulingView | None
     """None while it is awaited."""

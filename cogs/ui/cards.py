@@ -33,7 +33,6 @@ from cogs.ui.widgets import Item, Route, button, menu, options, pages, row, smal
 
 Card = list[ui.LayoutView]
 _BAR = 5
-_MOST_BUTTONS = 8
 _A_ROW = 5
 # In characters. Earlier free moves and talk are left out until the vote closes, so that nobody can bury the options.
 _ASIDES_SHOWN = 420
@@ -171,7 +170,7 @@ def _goal(goal: GoalView) -> str:
         return f"-# Waiting at {plain(goal.elsewhere)}: {plain(goal.text)}"
     if goal.is_optional:
         return f"-# Optional: {plain(goal.text)}"
-    return f"🎯 **{plain(goal.text)}**" + (f"\n-# In the way: {plain(goal.obstacle)}" if goal.obstacle else "")
+    return f"-# 🎯 **{plain(goal.text)}**" + (f"\n-# In the way: {plain(goal.obstacle)}" if goal.obstacle else "")
 
 
 def _foe(foe: FoeView) -> str:
@@ -187,7 +186,7 @@ def _option(option: OptionView) -> str:
         f"from {option.author}" if option.author and not (option.hero or option.is_impossible) else None,
         f"Voted: {', '.join(option.voters)}" if option.voters else None,
     ]
-    line = f"**{option.number}** {f'~~{words}~~' if option.is_impossible else words}"
+    line = f"**{option.number}** {'🚶 ' * option.is_a_journey}{f'~~{words}~~' if option.is_impossible else words}"
     line += f" · {ruling.figure}" if ruling and ruling.figure else ""
     return "\n".join(filter(None, [line, small(plain(" · ".join(filter(None, about))))]))
 
@@ -204,17 +203,12 @@ def _choices(view: VoteView) -> list[str]:
     lines = [f"-# To win: {plain(view.distant_aim)}"] if view.distant_aim else []
     for goal in view.goals:
         lines += [_goal(goal), *by_goal[goal.number]] if by_goal[goal.number] or not goal.is_optional else []
-    return [
-        *lines,
-        *["-# Or instead"] * bool(by_goal[None] and any(by_goal[g.number] for g in view.goals)),
-        *by_goal[None],
-    ]
+    return [*lines, *by_goal[None]]
 
 
 def _footer(view: VoteView) -> str:
-    whose = "" if view.alone else "Everyone picks their own" if view.everyone_acts else "Everyone votes"
-    if view.lead and not (view.everyone_acts or view.alone):
-        whose += f" on what {view.lead} does"
+    whose = "" if view.alone else "Each picks their own" if view.everyone_acts else "Everyone votes"
+    whose = f"Vote on what {view.lead} does" if view.lead and not (view.everyone_acts or view.alone) else whose
     if view.deadline is None:
         return " ".join(filter(None, [whose and f"{plain(whose)}.", plain(view.lesson)]))
     if not view.waiting_for:
@@ -228,11 +222,13 @@ def _controls(view: VoteView, route: Route) -> list[Item]:
     if finale := next((each for each in open_options if each.finale), None):
         return [row(vote_button(finale.text, finale.votes, route.to("vote", finale.id)), more)]
     own = [button("Write…", route.to("write")), button("Talk…", route.to("talk_form"))]
-    own += [button("Look", Route("look", route.game))] * (len(open_options) + 4 <= _MOST_BUTTONS)
     votes = [vote_button(str(each.number), each.votes, route.to("vote", each.id)) for each in open_options[:_A_ROW]]
     rest = {each.id: f"{each.number} · {each.text}" for each in open_options[_A_ROW:]}
     others = [menu("Vote for another…", route.to("vote"), options(rest))] if rest else []
-    return [*([row(*votes)] if votes else []), *others, row(*own, more)]
+    # Two rows fit a phone's width, and hold eight buttons at most.
+    if len(votes) < _A_ROW:
+        return [row(*votes, more), row(*own, button("Look", Route("look", route.game)))]
+    return [row(*votes), *others, row(*own, more)]
 
 
 def open_vote(view: VoteView) -> Card:
@@ -260,7 +256,7 @@ def closed(view: ClosedView) -> Card:
 
 
 def _aim(aim: AimView) -> str:
-    return f"-# {plain(aim.hero)} {'met' if aim.met else 'missed'} a secret aim: {plain(aim.text)}"
+    return f"-# **{plain(aim.hero)}** {'met' if aim.met else 'missed'} a secret aim: {plain(aim.text)}"
 
 
 def last(view: LastView) -> Card:
@@ -275,7 +271,7 @@ def last(view: LastView) -> Card:
     if view.shelved:
         again = button("Pick it up again", route.to("pick_up"), ButtonStyle.primary)
     tail = [
-        text(*_changes(turn)[:-1] if ending else _changes(turn)),
+        text(*(f"🔎 {plain(clue)}" for clue in turn.clues) if ending else _changes(turn)),
         *_block(how_it_ended, ending and ending.epilogue and markup.prose(ending.epilogue)),
         text(*(small(plain(line)) for line in view.run_summary), *(map(_aim, ending.aims) if ending else ())),
         row(

@@ -117,7 +117,7 @@ async def test_a_threat_that_clears_an_obstacle_is_remembered_too(table, script)
 
 
 async def test_a_fight_and_a_follower_survive_a_save_and_an_undo(tables, table, act, script):
-    await act("Come along", "recruiting Crake")
+    await act("Come along", "asking Crake, to invite them along")
     await act("I pick the lock", "Find the way down | safe")
     began, asked = table.turn.state, len(script.requests)
     await play(table, "fguard")

@@ -10,7 +10,7 @@ from bot.game.turn import Option
 LINES = {
     "fight": "In a fight everyone acts at once. A guard stops one blow, and turns a heavy one back.",
     "vote": "Press a number, or reply to this card with an idea of your own.",
-    "odds": "A figure is the chance that it works. One success clears what is in the way.",
+    "odds": "A figure is the chance that the option works.",
     "clock": "Every turn takes time, and the story is lost if {clock} reaches 100.",
     "wounds": "Wounds last until they are tended. Resting heals everyone, and takes time.",
     "follower": "A companion makes rolls a little easier, and leaves if you treat people badly.",

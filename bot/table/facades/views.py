@@ -128,7 +128,9 @@ class Views:
 
     async def run_summary(self) -> list[str]:
         game = self._table.game
-        lines = journal.run_summary(await self._store.games.acts(game.id), game.party, self._table.turn.state)
+        # A hero with a secret aim has that for their line.
+        unsung = [hero for hero in game.party if all(aim.hero != hero.name for aim in self._table.turn.plan.aims)]
+        lines = journal.run_summary(await self._store.games.acts(game.id), unsung, self._table.turn.state)
         ending = self._table.turn.plan.ending
         others = endings.others(self._scenario, ending) if ending else 0
         return [*lines, captions.other_endings(others)] if others else lines

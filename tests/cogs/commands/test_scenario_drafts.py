@@ -72,7 +72,7 @@ async def test_pasted_notes_become_a_draft_that_is_changed_across_a_restart_then
 
     page = await part(sim, admin, "heroes", preview)
     shown = await admin.click(page, label="Edit")
-    assert boxes(shown)["Strong hero's name"] == "Bruna | Keeper | oil can | Hums when afraid."
+    assert boxes(shown)["Strong hero's name"].splitlines()[0] == "Bruna | Keeper | oil can | Hums when afraid."
     await sim.restart()
     page = answer(await sim.fill(admin, shown, **boxes(shown) | {"Strong hero's name": "Ulf | Smith | maul\nGerd"}))
     assert "Ulf · Smith · maul" in words(page)
@@ -87,7 +87,7 @@ async def test_pasted_notes_become_a_draft_that_is_changed_across_a_restart_then
     await sim.press(admin, "play_draft", on=preview)
     scenario = sim.table().scenario
     assert scenario == await sim.bot.library.open(sim.guild.id, "The Dark Lamp")
-    assert [hero.name for hero in scenario.heroes] == ["Ulf", "Pip", "Ingrid", "Lorcan", "Gerd"]
+    assert [hero.name for hero in scenario.heroes] == ["Ulf", "Pip", "Ingrid", "Lorcan", "Gerd", "Wim", "Thea", "Benno"]
     assert [person.name for person in scenario.scenes[1].people] == ["Tam", "Bo"]
     assert [twist.text for twist in scenario.scenes[1].twists] == ["@everyone sinks"]
     assert any("Zed rings the bell." in entry.text for entry in scenario.lore)

@@ -85,8 +85,8 @@ async def test_an_aim_is_shown_to_its_player_alone_until_the_last_card(party, sc
     public = f"{words(journal)} {sim.requests('POST')} {sim.requests('PATCH')}"
     await fix(sim, "goal", subject=["1"], value="done")
     assert "Oswin" in words(journal) and not any(aim in f"{public} {script.requests}" for aim in AIMS.values())
-    assert f"Hedda missed a secret aim: {AIMS['Hedda']}" in words(sim.card())
-    assert f"Tamsin met a secret aim: {AIMS['Tamsin']}" in words(sim.card())
+    assert f"**Hedda** missed a secret aim: {AIMS['Hedda']}" in words(sim.card())
+    assert f"**Tamsin** met a secret aim: {AIMS['Tamsin']}" in words(sim.card())
 
 
 async def test_each_signature_move_shows_on_the_card_and_a_wasted_one_is_not_spent(party):

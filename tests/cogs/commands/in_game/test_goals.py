@@ -63,10 +63,10 @@ async def test_the_card_shows_the_open_goals_and_what_each_option_is_for(sim):
     await sim.start(sim.ann, scenario="heist")
     card = sim.card()
     assert words(card).splitlines()[2:9] == [
-        "🎯 **Get past the porter**",
+        "-# 🎯 **Get past the porter**",
         "**1** Chat to the porter · 85%",
         "**2** Force the door · 70%",
-        "🎯 **Get in by the drain**",
+        "-# 🎯 **Get in by the drain**",
         "**4** Find the drain · 60%",
         "-# Optional: Learn who came last",
         "**3** Read the visitors' book · 85%",
