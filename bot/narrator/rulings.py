@@ -219,16 +219,19 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
         tool = f"{held[0]}, kept"
     kind, is_for_a_goal = purposes[purpose].kind, aim in lists.goals
     label, fate = _find(lists.held, f"{_quoted(rest)[1]} {tool}" if kind in ("attempt", "drop") else tool)
+    # Where the player's own word is on record, it is surer than the model's pick.
+    typed = matching.meant(_quoted(rest)[0] if kind == "drop" else called, lists.held, lambda it: [it])
+    label = typed[0] if label and len(typed) == 1 else label
     if kind == "drop" and not label:
         return _MISSING
     fate = f"{GIVEN if purpose == judging.GIVING else 'gone'}{fate}" if kind in ("buy", "drop") else fate
     # What is handed over for a goal is a try at it, and what a friend is given stays in the party.
-    if (purpose == judging.GIVING and (is_for_a_goal or _find(_friends(case), fate)[0])) or (
-        kind == "chat" and not case.is_a_message
-    ):
+    if purpose == judging.GIVING and (is_for_a_goal or _find(_friends(case), fate)[0]):
         kind = "attempt"
-    elif purpose in judging.TALKING and case.is_a_message and not is_for_a_goal:
-        kind = "talk"
+    elif purpose in judging.TALKING:
+        kind = judging.MOTIVES.get(_find(judging.MOTIVES, rest)[0] or "", "attempt" if is_for_a_goal else "talk")
+    # Outside a message, mere words are an idle action.
+    kind = "attempt" if kind in ("talk", "chat") and not case.is_a_message else kind
     skill = MEANS.get(_find(MEANS, reply, _BY)[0] or "") or _find(get_args(Skill), risks)[0]
     ruling = lists.goals.get(aim, Ruling()).but(kind=kind, skill=skill)
     if kind == "attempt" or is_for_a_goal:

@@ -109,6 +109,7 @@ def test_a_story_with_no_goals_still_has_actions_that_take_a_roll():
     ("action", "reply", "to"),
     [
         ("I pass Bo the loaf", 'giving "loaf" is barley loaf to Bo', "Bo"),
+        ("I pass Bo the loaf", 'giving "loaf" is flask to Bo, as a present', "Bo"),
         ("While Bo watches, Cy gets the loaf", "Feed the dog | sure | barley loaf, given to Cy", "Cy"),
         ("I give Cy the loaf while Bo watches", "giving barley loaf to Cy", "Cy"),
         ("I eat the loaf while Bo watches", "eating or drinking | sure | barley loaf, gone", None),
