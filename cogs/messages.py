@@ -93,8 +93,11 @@ class Messages(commands.Cog):
         text = message.content
         for tag in self._tags:
             text = text.replace(tag, " ")
+        # A story keeps no player's name, so that /forget-me can erase it.
+        table = self._bot.tables.at(message.channel.id)
         for user in message.mentions:
-            text = text.replace(user.mention, user.display_name)
+            seat = table.game.seat_of(user.id) if table else None
+            text = text.replace(user.mention, seat.hero.name if seat and seat.hero else "someone")
         return text.strip()
 
     async def _card_replied_to(self, table: Table, message: discord.Message) -> int | None:

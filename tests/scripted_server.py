@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from os.path import commonprefix
 
-from bot.narrator import checks, profiles
+from bot.narrator import checks, judging, profiles
 
 CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
 OWNERS = {"koboldcpp": "koboldcpp", "llama.cpp": "llamacpp", "vllm": "vllm", "openai": "system"}
@@ -51,7 +51,7 @@ Scripted = str | list[str] | Finish | Drop | Status
 
 
 def is_ruling(body: dict) -> bool:
-    return "judge a player's action" in body["messages"][-1]["content"]
+    return body["messages"][0]["content"] == judging.HOW
 
 
 def is_sketch(body: dict) -> bool:

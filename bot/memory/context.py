@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bot.game.asides.free_moves import Talk
 from bot.game.game import Game
 from bot.game.scenario import MAX_SCENES, Scenario
+from bot.game.story.characters import Character
 from bot.game.story.heroes import Hero
 from bot.game.turn import Plan, Turn
 from bot.library.importers.pieces import last_part
@@ -18,7 +19,7 @@ from bot.memory import turn_parts
 from bot.memory.budget import MOST_RECALLED, Resources, Setting, cut_to, token_budget
 from bot.memory.earlier import EarlierAdventures
 from bot.memory.search import StorySearch
-from bot.narrator import prompt, questions, recall, talk
+from bot.narrator import judging, profiles, prompt, questions, recall, rulings, talk
 from bot.narrator.chapters import MOST_TURNS, Chapter
 from bot.narrator.lore import LoreIndex
 from bot.narrator.past import Past
@@ -29,6 +30,7 @@ _TURN_TOKENS = 700
 _RULES_TOKENS = 450
 _CLUES_ASKED_ABOUT = 12
 _RECALLED_FOR_TALK = 150
+_FEW_EXAMPLES = 11
 _NEARLY_FULL = 0.7
 _CHAPTERS_IN_REACH = 32
 # A shorter game has no use for vectors, and need not load their model.
@@ -208,6 +210,16 @@ class ContextBuilder:
             if await self.fits(request := talk.request(past, head.state, said[-kept:], case, recalled)):
                 return request
         return (await self.fit(past, recalled, lambda p, r: talk.request(p, head.state, said[-1:], case, r)))[0]
+
+    async def for_ruling(self, past: Past, case: rulings.Case) -> Request:
+        for examples in (len(judging.EXAMPLES), _FEW_EXAMPLES, 0):
+            if await self.fits(request := rulings.request(past, case, examples)):
+                return request
+        raise await self._too_long(request)
+
+    async def for_profile(self, game: Game, head: Turn, character: Character) -> Request:
+        past, _ = await self._shown(game, head, character.name, 1, 0)
+        return (await self.fit(past, (), lambda past, _: profiles.request(past, character)))[0]
 
     async def _shown(self, game: Game, head: Turn, about: str, recent: int, most: int) -> tuple[Past, Sequence[str]]:
         """Only what the players have been shown: the last few turns, and what a search finds in the rest."""

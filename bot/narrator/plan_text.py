@@ -102,13 +102,12 @@ def _reach(act: Act) -> str:
 
 
 def scene(
-    course: Course, state: State, *, drawn: bool = True, detail: Detail = "bare", told_of: Plan | None = None
+    course: Course, state: State, *, has_truth: bool = True, detail: Detail = "bare", told_of: Plan | None = None
 ) -> list[str]:
-    """What a game master keeps behind the screen. Without `drawn`, it is the same whichever secret was drawn.
+    """The place, who and what is in it, and what a game master keeps behind the screen.
 
     With the turn to be `told_of`, it says how to play each character.
     """
-    state = state if drawn else state.but(flags=tuple(set(state.flags) - set(course.scenario.secrets)))
     state = presence.introduced(course, state)
     here, over = course.scene(state), state.finished and not (state.detour or state.site)
     ruined = state.here and state.here.ruined
@@ -122,7 +121,7 @@ def scene(
         else person(each)
         for each in presence.present(course, state)
     ]
-    truth = [fact.text for fact in here.truth if not state.site and state.meets(fact.when)]
+    truth = [fact.text for fact in here.truth if has_truth and not state.site and state.meets(fact.when)]
     dead = [each.name for each in state.characters if each.dead]
     if not over:
         lines += [f"Here: {'; '.join(people)}."] if people else []

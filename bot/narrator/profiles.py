@@ -1,9 +1,10 @@
 """Asking the model who a character is, the first time that a player talks to one whom no author described."""
 
 from bot.game.story.characters import Character, Profile
+from bot.narrator import questions
 from bot.narrator.form import Blank, Form
-from bot.narrator.past import Past
-from bot.narrator.request import Request
+from bot.narrator.past import Past, limits
+from bot.narrator.request import Message, Request
 from bot.narrator.text import escape
 
 ASKING = "Pause the story and describe a character."
@@ -18,11 +19,16 @@ _FORM = Form("", "", tuple(_BLANKS.values()), 130)
 
 
 def request(past: Past, character: Character) -> Request:
-    """It extends the table's prompt, and adds none of the author's secrets."""
-    lines = [f"{ASKING} It is {character.name}. {character.about or ''}".strip()]
+    """`past` holds only what the players have been shown, since talk will bring the answer out."""
+    known = [
+        past.scenario.description or past.scenario.title,
+        *questions.notes("", past.turns, ()),
+        *limits(past.settings),
+    ]
+    lines = [*known, f"{ASKING} It is {character.name}. {character.about or ''}".strip()]
     lines += [f"Keep the labels in English, and write the answers in {past.language}."] if past.language else []
     lines += ["Reply with only this:", *(f"{blank.label}: ({blank.hint})" for blank in _FORM.blanks)]
-    return Request(past.then(escape("\n".join(lines))), _FORM.tokens, _FORM.grammar)
+    return Request((Message("user", escape("\n".join(lines))),), _FORM.tokens, _FORM.grammar)
 
 
 def read(reply: str) -> Profile:

@@ -1,11 +1,13 @@
 """Asking the model what kind of thing a player's written action is, and to whom, with what and where.
 
-The question extends the table's prompt. Every answer comes from a closed list, or is a run of the player's own words.
-So the reply can carry no secret to the players, and an action that talks the model round clears one obstacle at most.
+It has a conversation of its own, which all tables share: after a story, a small model reads every action as a try at
+the goal. Every answer comes from a closed list, or is a run of the player's own words. So the reply can carry no secret
+to the players, and an action that talks the model round clears one obstacle at most.
 """
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple, get_args
 
 from bot.game import matching, numerals
@@ -16,16 +18,18 @@ from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import MAX_COUNT, Item, amount_in, meant
 from bot.game.story.state import State
 from bot.game.turn import ActionKind, Ruling
+from bot.library.importers.pieces import last_part
 from bot.narrator import grammar, judging, plan_text
 from bot.narrator.judging import GIVEN, KINDS, MADE_UP, OBJECTIONS
 from bot.narrator.past import Past
 from bot.narrator.plan_text import MEANS
 from bot.narrator.replies import prose
 from bot.narrator.replies.naming import bare
-from bot.narrator.request import Request
+from bot.narrator.request import Message, Request
 from bot.narrator.text import escape, rough_tokens
 
 _SPARE_TOKENS = 80
+_SCENE_TOKENS = 50
 _LONGEST_NAME = 60
 _RISKS = ("sure", "safe", "risky", "bold")
 _NO_GOAL = "Carry the story on"
@@ -85,27 +89,37 @@ def plain_gift(case: Case) -> Ruling | None:
     return None
 
 
-def request(past: Past, case: Case) -> Request:
-    """The action comes last, so that the server reads the rest once a turn."""
+def _action(text: str) -> str:
+    return f'Action: "{" ".join(text.split())}"'
+
+
+def request(past: Past, case: Case, examples: int = len(judging.EXAMPLES)) -> Request:
+    """What changes most comes last, so that the server reads the least."""
     lists = _Lists(past, case)
     goals = [plan_text.goal(goal) for goal in past.course.goals_here(case.state)] or [*lists.goals] or ["none here"]
     decisions = sorted(_label(option.text) for option in lists.decisions)
     lines = [
-        judging.HOW,
-        *plan_text.scene(past.course, case.state, drawn=False),
+        f"Now another story. {past.scenario.description or ''}".strip(),
+        *plan_text.scene(past.course, case.state, has_truth=False),
         *(f"A fight is on: {each.character.name} {each.intent}." for each in fights.threats(past.course, case.state)),
         *([f"Places to go: {', '.join(lists.places)}."] if lists.places else []),
-        *([f"Heroes: {', '.join(hero.name for hero in case.party)}."] if case.party else []),
-        f"Carried: {', '.join(lists.held) or 'nothing'}.",
         "Goals:",
         *(f"- {goal}" for goal in goals),
         *(["If it comes to the same as one of these, it is for that instead:"] if decisions else []),
         *(f"- {text}" for text in decisions),
-        f'Action: "{" ".join(case.text.split())}"',
+        *([f"Heroes: {', '.join(f'{hero.name} ({hero.role})' for hero in case.party)}."] if case.party else []),
+        f"Just now: {' '.join(last_part((past.opening, *past.turns)[-1].narration, _SCENE_TOKENS).split())}",
+        f"Carried: {', '.join(lists.held) or 'nothing'}.",
+        _action(case.text),
     ]
+    messages = [Message("system", judging.HOW)]
+    for number, (action, reply) in enumerate(islice(judging.EXAMPLES.items(), examples)):
+        asked = _action(action) if number else f"{judging.EXAMPLE_SCENE}\n{_action(action)}"
+        messages += [Message("user", asked), Message("assistant", f"Kind: {reply}")]
+    messages.append(Message("user", escape("\n".join(lines))))
     named = (lists.goals, lists.held, lists.places, lists.people)
     tokens = _SPARE_TOKENS + sum(max(map(rough_tokens, each), default=0) for each in named)
-    return Request(past.then(escape("\n".join(lines))), tokens, _grammar(lists, case), creative=False)
+    return Request(tuple(messages), tokens, _grammar(lists, case), creative=False, passing=1)
 
 
 def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
@@ -129,7 +143,7 @@ def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
         wares, whom = f'{matched(lists.wares, judging.UNLISTED)} " from " {people}', f'" " {people}'
         rests |= {"buy": f"{wares} tool", "steal": wares, "please": whom, "cheat": whom}
         rests |= {
-            "threaten": f'{whom} (", to {judging.FOR_A_GOAL}" goal)?',
+            "threaten": f'{whom} (", to {judging.FOR_A_GOAL}" goal)? tool',
             "hurt": f"{whom} how",
             "kill": f"{whom} how",
         }
@@ -139,7 +153,7 @@ def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
         rests |= {"guard": f'" " {grammar.any_of(hero.name for hero in case.party)}', "flee": ""}
     kinds = {label: rests[kind] for label, kind in KINDS.items() if kind in rests}
     motives = (
-        grammar.literal(f", to {motive}") + " goal how" * (kind == "attempt")
+        grammar.literal(f", to {motive}") + {"attempt": " goal how", "threaten": " tool"}.get(kind, "")
         for motive, kind in judging.MOTIVES.items()
         if case.read_as in (None, kind)
     )

@@ -13,7 +13,6 @@ from bot.game.person import tidy
 from bot.game.play import replay, seating, voting
 from bot.game.story.characters import Character
 from bot.llm.errors import ModelError
-from bot.llm.queue.job import Priority
 from bot.narrator import listeners, profiles, talk
 from bot.table.moves import Moves
 from bot.view import captions
@@ -83,9 +82,8 @@ class FreeMoves:
         if listener.profile or presence.written_as(now.course, now.state, listener).voice:
             return listener
         with suppress(ModelError):
-            past = await builder.past(game, table.turn)
-            request, _ = await builder.fit(past, (), lambda past, _: profiles.request(past, listener))
-            reply = await table.services.submit(game, request, Priority.LIVE).result(has_fallback=True)
+            request = await builder.for_profile(game, table.turn, listener)
+            reply = await table.services.queue.submit(request, guild=game.community).result(has_fallback=True)
             return listener.but(profile=profiles.read(reply))
         return listener
 

@@ -17,7 +17,7 @@ async def take(moves: Moves, text: str) -> Taken:
     table, person = moves.table, moves.actor.person
     moves.check_write_in()
     ballot, text = voting.open_to_votes(table.game, moves.turn), tidy(text, voting.longest_action(table.game.settings))
-    if listed := voting.listed_as(ballot, person, text):
+    if (listed := voting.listed_as(ballot, person, text)) and not (listed.is_impossible and listed.text == text):
         await moves.vote(listed.id)
         return "vote"
     option = voting.written_by(person, text)

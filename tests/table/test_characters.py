@@ -80,6 +80,12 @@ async def test_someone_who_is_frightened_gives_up_their_secret(act, talk):
     assert (await talk("Pottle", "Please! [offended]"))[0].clues == (SECRET,)
 
 
+async def test_insults_make_someone_wary_and_no_worse(table, talk):
+    for _ in range(2):
+        await talk("Pottle", "How dare you. [offended]")
+    assert table.turn.state.character("Pottle").regard == -1
+
+
 async def test_a_bargain_makes_the_next_roll_easier_once(table, talk):
     before = await Moves(table, ANN).odds("3")
     await talk("Pottle", "Done. [agreed]")

@@ -329,11 +329,12 @@ class Talk(Exchange):
     def checked(
         cls, now: Situation, to: Character, alias: str | None, words: str, answer: str, feeling: Feeling
     ) -> Self:
-        """Words alone make nobody devoted, and mend nothing with someone who was wronged."""
+        """Words alone make nobody devoted or hostile, drive no follower off, and mend no wrong."""
         cls.require_open(now)
         talk = cls(by=now.by, hero=now.name, who=to.id, listener=to.name, alias=alias, answer=answer)
         effects: list[Effect] = [Clue(clue=secret)] if (secret := cls.secret(now, to)) else []
-        if feeling == "offended" or (feeling == "pleased" and to.regard in (-1, 0) and not to.is_wronged):
+        is_put_off = feeling == "offended" and to.regard > (0 if to.following else -1)
+        if is_put_off or (feeling == "pleased" and to.regard in (-1, 0) and not to.is_wronged):
             effects.append(Regard(regard=to.name, by=1 if feeling == "pleased" else -1))
         if feeling == "agreed" and cls.may_bargain(now, to):
             effects.append(Treat(treat=to.name, deed="bargain"))

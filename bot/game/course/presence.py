@@ -61,7 +61,7 @@ def introduced(course: Course, state: State) -> State:
             known.at is None or (state.site is None and known.scene != state.scene)
         ):
             has = (*known.has, *(item for item in each.has if not any(map(item.is_like, [*known.has, *had]))))
-            state = state.meeting(known.but(about=each.about or known.about, has=has))
+            state = state.meeting(known.but(about=each.about or known.about, has=has, beaten=False))
     return state
 
 

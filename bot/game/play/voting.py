@@ -13,7 +13,7 @@ from bot.game.play import lessons, seating
 from bot.game.rules import deeds, endings, fights, offers, resolution, rulings, spotlight
 from bot.game.rules.endings import ending_for
 from bot.game.rules.resolution import Pick
-from bot.game.scenario import MAX_OPTIONS, Control, Scenario
+from bot.game.scenario import MAX_OPTIONS, PLAIN_CHOICES, Control, Scenario
 from bot.game.settings import Settings
 from bot.game.story.heroes import Hero
 from bot.game.story.state import State
@@ -35,9 +35,12 @@ def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballo
     party = game.party
     course = Course(scenario, game.settings)
     state = presence.introduced(course, with_someone_standing(turn.state, party))
+    state = state.but(fight=None) if game.settings.rating == "family" else state
+    # A round of a fight has no options from the model, and the host can end the fight.
+    choices = turn.choices or (PLAIN_CHOICES if turn.plan.state.foes and not state.foes else ())
     options = [
         Option(id=str(number), text=choice.text, ruling=rulings.of_choice(course, state, party, choice))
-        for number, choice in enumerate(turn.choices, 1)
+        for number, choice in enumerate(choices, 1)
         if not any(matching.names(choice.text, name) for each in state.characters if each.dead for name in each.names)
     ]
     # The first ballot is the author's own.
@@ -46,7 +49,7 @@ def open_ballot(game: Game, scenario: Scenario, turn: Turn, now: float) -> Ballo
     # An exit gives way to an author's long list. It can still be taken from Look around.
     extra = offers.plain(course, state, party)
     options += [each for n, each in enumerate(extra, len(options)) if n < offers.OFFERED or each.kind != "go"]
-    if state.foes and party:
+    if state.foes:
         options = offers.in_a_fight(course, state, party)
     if ending_for(scenario, game.settings, state, party):
         options = [Option(id="f", kind="finale", text="See how it ends")]

@@ -98,6 +98,16 @@ def _as_an_attempt(course: Course, state: State, ruling: Ruling, prize: Item | N
     return MISSING
 
 
+def is_gone(turn: PlanBuilder, ruling: Ruling) -> bool:
+    """Whether a friend has had what an action wants, earlier in the same turn."""
+
+    def is_there(state: State) -> bool:
+        owner = state.character(ruling.who or "")
+        return bool(ruling.wants and any(map(ruling.wants.is_like, owner.has if owner else state.things)))
+
+    return is_there(turn.before) and not is_there(turn.state)
+
+
 def effects_of(turn: PlanBuilder, act: Act) -> list[Effect]:
     """What an action does, besides what it spends and any obstacle that it clears."""
     ruling, course, state = act.option.ruling or Ruling(), turn.course, turn.state
@@ -106,7 +116,7 @@ def effects_of(turn: PlanBuilder, act: Act) -> list[Effect]:
     match ruling.kind if act.worked else None:
         case "go" | "flee" if ruling.place:
             return [Go(go=ruling.place)]
-        case "take" | "buy" | "steal" if ruling.wants:
+        case "take" | "buy" | "steal" if ruling.wants and not is_gone(turn, ruling):
             return [Take(take=ruling.wants, owner=ruling.who), *done]
         case "ruin" if ruling.place:
             return [Ruin(ruin=ruling.place), *costs.of_standing(course, -2)]

@@ -126,8 +126,9 @@ def fitted(state: State, ruling: Ruling) -> Ruling:
         return Ruling(risk="impossible", objection="fighting") if is_cornered else Ruling(kind="flee", place=place)
     if ruling.kind in ("rest", "buy", "pursue", "recruit"):
         return Ruling(risk="impossible", objection="fighting")
-    if ruling.kind == "attempt" and ruling.goal and ruling.goal == state.fight.goal:
-        ruling = ruling.but(kind="please" if ruling.skill == "charm" else "hurt", who=foes[0][1].name)
+    if ruling.goal and ruling.goal == state.fight.goal and ruling.way is None and not is_in_the_fight(state, ruling):
+        is_a_plea = ruling.skill == "charm" or ruling.kind in _PLEAS
+        ruling = ruling.but(kind="please" if is_a_plea else "hurt", who=foes[0][1].name, wants=None)
     if ruling.kind == "guard" or is_in_the_fight(state, ruling):
         risk = "bold" if ruling.kind in _PLEAS or (ruling.risk == "bold" and ruling.kind == "hurt") else "risky"
         return ruling if ruling.overruled_by else ruling.but(risk=risk)
@@ -161,6 +162,8 @@ def carry_out(turn: PlanBuilder, act: Act) -> tuple[Effect, ...]:
     if not (act.worked and foes):
         return ()
     foe, character = next((each for each in foes if each[1].name == ruling.who), foes[0])
+    if ruling.kind == "kill" and character.name != ruling.who:
+        act = act.but(option=act.option.but(ruling=ruling.but(kind="hurt")))
     if ruling.kind in _PLEAS:
         gives_in = foe.strength == "weak" or character.health <= _WAVERING
         return turn.apply([Yield(yields=character.name) if gives_in else Tell(tell=f"{character.name} falters.")])
@@ -196,11 +199,12 @@ def _make_move(turn: PlanBuilder, threat: Threat, guards: list[Act], size: float
     if threat.foe.strength == "boss" and threat.kind == "heavy":
         size *= BOSS_HARM[min(len(turn.plan.party), len(BOSS_HARM)) - 1] * (1 + ANGER * (fight.round - 1))
     size *= _ALONE if len(turn.plan.party) == 1 else 1
-    assigned = _assigned(guards, threat.foe.targets or [turn.plan.lead or ""])
-    for target, guard in assigned.items():
+    # A blow that was meant for a hero who has left the table goes to another.
+    here = _in_reach(turn)
+    for target, guard in _assigned(guards, [each for each in threat.foe.targets if each in here] or here[:1]).items():
         if guard and guard.hero:
-            guarded = Shielded(shielded=target, by=guard.hero)
-            turn.follow([Tell(tell=f"{guard.hero} foils {name}.") if threat.kind == "trick" else guarded])
+            foiled = Tell(tell=f"{guard.hero} foils {name}.")
+            turn.follow([foiled if threat.kind == "trick" else Shielded(shielded=target, by=guard.hero)])
             if guard.roll and guard.roll.outcome == "cost":
                 turn.follow(turn.as_suffered([_GRAZE], 1, guard.hero), guard.hero)
             if threat.kind == "heavy" and guard.option.id != "d":
@@ -248,8 +252,11 @@ def next_round(turn: PlanBuilder, attacked: Sequence[Character]) -> None:
     """Begins a fight or carries it on, with whoever has cause, and settles each foe's next move."""
     course, old = turn.course, turn.state.fight
     goal = at_hand(turn)
-    joining = [*(foes_of(turn, goal) if goal else ()), *attacked] if are_allowed(course, turn.plan.party) else []
-    if joining and attacked:
+    joining = [*(foes_of(turn, goal) if goal else ()), *attacked]
+    if not are_allowed(course, turn.plan.party):
+        turn.change(fight=None)
+        return
+    if attacked:
         here = presence.present(course, turn.state)
         joining += [each for each in here if each.regard == -2 and each.is_up and not each.beaten]
     foes = {foe.who: foe.but(move=foe.move + 1) for foe, _ in turn.state.foes}
@@ -267,9 +274,12 @@ def next_round(turn: PlanBuilder, attacked: Sequence[Character]) -> None:
     turn.change(fight=turn.state.fight and turn.state.fight.but(foes=aimed))
 
 
+def _in_reach(turn: PlanBuilder) -> list[str]:
+    return [each.name for each in (*turn.state.standing(turn.plan.party), *turn.state.followers)]
+
+
 def _targets(turn: PlanBuilder, threat: Threat) -> tuple[str, ...]:
-    state, party = turn.state, turn.plan.party
-    names = [*(hero.name for hero in state.standing(party)), *(each.name for each in state.followers)]
+    state, party, names = turn.state, turn.plan.party, _in_reach(turn)
     is_sweeping = threat.foe.strength == "boss" and threat.kind == "heavy"
     many = 0 if threat.kind == "trick" else ceil(len(party) * SWEEP) if is_sweeping else 1
     return tuple(sorted(names, key=lambda name: dice.fork(state.luck, "target", threat.foe.who, name))[:many])

@@ -48,7 +48,7 @@ def resolve(
     lead: str | None = None,
     said: tuple[Speech, ...] = (),
 ) -> Plan:
-    state = presence.introduced(course, state)
+    state = presence.introduced(course, state if fights.are_allowed(course, party) else state.but(fight=None))
     plan = Plan(said=said, party=party, lead=lead, state=state)
     if ending := ending_for(course.scenario, course.settings, state, party):
         return plan.but(acts=tuple(Act(option=pick.option) for pick in picks[:1]), ending=ending)
@@ -158,8 +158,10 @@ class _Resolution(PlanBuilder):
         goal = fights.at_hand(self)
         if goal and not self.plan.new_scene and goal.number in self._goals and not fights.foes_of(self, goal):
             # The party may be about to leave, so it takes what they left.
-            left = (item for _, each in self.before.foes for item in each.has if item in self.state.things)
-            self.follow([Take(take=item) for item in left])
+            scene = self.course.scene(self.state)
+            foes = (each for each in scene.people if each.name in scene.foes_of(goal.goal))
+            had = [item for each in (*foes, *(each for _, each in self.before.foes)) for item in each.has]
+            self.follow([Take(take=item) for item in self.state.things if any(map(item.is_like, had))])
             self.follow([Step(steps=goal.steps - self.state.steps.get(goal.number, 0), goal=goal.number)])
             self._move_on()
         # A blow that clears an obstacle has settled the matter.
@@ -204,6 +206,8 @@ class _Resolution(PlanBuilder):
         if ruling.kind == "guard" or fights.is_in_the_fight(self.before, ruling):
             spent = self._spend(act) if act.worked else ()
             return act.but(effects=spent + (() if ruling.kind == "guard" else fights.carry_out(self, act)))
+        if ruling.kind == "buy" and deeds.is_gone(self, ruling):
+            return act.but(unpaid=True)
         happened: tuple[Effect, ...] = ()
         if act.worked and goal and ruling.way is not None:
             happened = self._take_way(act, goal, ruling.way)

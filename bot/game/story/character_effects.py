@@ -154,7 +154,8 @@ class Treat(Effect):
         fright = f"{self.treat} is frightened." if self.deed == "threaten" and self.worked else ""
         reaction = fright or f"{self.treat} knows who did it, and is angry." if self.deed in WRONGS else kindness
         shock = f" It shocks {', '.join(self.seen_by)}." if self.seen_by else ""
-        return f"{reaction * (self.deed != 'kill' or not self.worked)}{shock}".strip()
+        can_react = (person := state.character(self.treat)) is not None and person.is_up
+        return f"{reaction * can_react}{shock}".strip()
 
     @property
     def caption(self) -> str:

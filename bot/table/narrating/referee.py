@@ -20,6 +20,7 @@ from bot.game.play import replay, voting
 from bot.game.rules import rulings
 from bot.game.turn import Option, Ruling, Turn
 from bot.llm.errors import ModelError
+from bot.llm.queue.job import RULINGS
 from bot.llm.queue.scheduler import Priority
 from bot.memory.context import ContextBuilder
 from bot.narrator import questions, recall
@@ -101,13 +102,11 @@ class Referee:
 
     async def read_ahead(self) -> None:
         """While a player types. All of a ruling's prompt but the action is known already."""
-        table, builder = self._table, self._context_builder
+        game, head, queue = self._table.game, self._table.turn, self._table.services.queue
         with suppress(ModelError, StoreError):
-            game, head = await table.for_a_prompt(), table.turn
-            request = asking.request(await builder.past(game, head), asking.Case("", None, game.party, head.state))
-            if await builder.fits(request):
-                queue = table.services.queue
-                await queue.warm(request.messages, table=game.id, guild=game.community, priority=Priority.SOON).result()
+            past = await self._context_builder.past(await self._table.for_a_prompt(), head)
+            request = await self._context_builder.for_ruling(past, asking.Case("", None, game.party, head.state))
+            await queue.warm(request.messages, table=RULINGS, guild=game.community, priority=Priority.SOON).result()
 
     async def rule(self, option: Option, *, is_a_message: bool = False) -> Ruling:
         game, head = await self._table.for_a_prompt(), self._table.turn
@@ -143,8 +142,8 @@ class Referee:
         services = self._table.services
         try:
             past = await self._context_builder.past(game, head)
-            request, _ = await self._context_builder.fit(past, (), lambda past, _: asking.request(past, case))
-            reply = await services.submit(game, request, Priority.LIVE).result(has_fallback=True)
+            request = await self._context_builder.for_ruling(past, case)
+            reply = await services.queue.submit(request, table=RULINGS, guild=game.community).result(has_fallback=True)
             return asking.read(reply, past, case)
         except (ModelError, StoreError):
             return None

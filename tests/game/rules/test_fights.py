@@ -4,8 +4,10 @@ import pytest
 
 from bot.game.rules import fights
 from bot.game.scenario import Scenario
+from bot.game.story.characters import Character
 from bot.game.story.effects import Tell
 from bot.game.story.items import Item
+from bot.narrator import plan_text
 from tests.benchmarks import balance
 from tests.stories import HEIST, LAIR
 from tests.support.deeds import Story
@@ -162,3 +164,65 @@ def test_answering_a_bosss_moves_wins_more_games_than_ignoring_them():
         for each in (balance.thoughtful, balance.heedless)
     ]
     assert won[0] >= won[1] + 0.2
+
+
+def test_a_threat_for_the_fights_goal_is_a_plea_and_does_not_skip_the_boss(story):
+    story.do(kind="threaten", who="Crab", goal=1)
+    story.do(kind="steal", who="Eel", wants=Item(name="spear"), goal=1)
+    assert story.state.scene == 1
+    assert story["Eel"].is_up
+
+
+def test_a_foe_who_was_beaten_in_an_earlier_scene_still_fights_for_their_goal():
+    story = Story()
+    story.set(characters=(*story.state.characters, Character.called("Eel").but(beaten=True, at="the market")))
+    story.do(goal=1)
+    assert "Eel" in targets(story)
+
+
+def test_the_all_ages_rating_ends_a_fight(story):
+    story.game = story.game.but(settings=story.game.settings.but(rating="family"))
+    story.set()
+    assert not story.game.ballot.is_a_round
+    story.do(goal=1)
+    assert (story.state.fight, lost(story)) == (None, 0)
+
+
+def test_a_blow_that_was_meant_for_a_hero_who_left_goes_to_another(story):
+    foes = tuple(foe.but(targets=("Nobody",)) for foe in story.state.fight.foes)
+    story.set(fight=story.state.fight.but(foes=foes))
+    story.vote("fattack")
+    plan = story.close(works=False)
+    assert lost(story) > 0
+    assert "Nobody" not in plan_text.cue(story.scenario, plan)
+
+
+def test_there_are_options_when_the_host_has_ended_a_fight(story):
+    story.set(fight=None)
+    assert len(story.options) >= 3
+
+
+def test_a_killing_blow_that_passes_to_the_next_foe_only_hurts(story):
+    story.set(characters=tuple(each.but(health=1) for each in story.state.characters))
+    for player in (ANN, BOB):
+        story.write(player, f"Kill it, {player.name}", kind="kill", who="Eel")
+    story.close()
+    assert (story["Eel"].dead, story["Crab"].dead, story["Crab"].beaten) == (True, False, True)
+
+
+def test_the_party_takes_what_a_foe_dropped_in_an_earlier_round(story):
+    story.set(characters=tuple(each.but(health=1) if each.name == "Eel" else each for each in story.state.characters))
+    story.set(fight=story.state.fight.but(foes=tuple(foe.but(strength="tough") for foe in story.state.fight.foes)))
+    story.do(kind="hurt", who="Eel")
+    while story.state.fight:
+        story.vote("fattack")
+        story.close()
+    assert story.state.find(Item(name="spear"), story.game.party)
+
+
+def test_two_heroes_who_steal_one_thing_get_one():
+    story = Story(mode="everyone")
+    for player in (ANN, BOB):
+        story.write(player, f"Pinch it, {player.name}", kind="steal", who="Pottle", wants=Item(name="biscuit"))
+    story.close()
+    assert [item.count for item in story.state.held(story.game.party) if item.name == "biscuit"] == [1]
