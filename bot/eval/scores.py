@@ -60,8 +60,8 @@ class RecordingServices(Services):
     def sharing(cls, services: Services) -> "RecordingServices":
         return cls(**{each.name: getattr(services, each.name) for each in fields(services)})
 
-    def submit(self, game: Game, request: Request, priority: Priority) -> Job:
-        self.jobs.append(super().submit(game, request, priority))
+    def submit(self, game: Game, request: Request, priority: Priority, table: int | None = None) -> Job:
+        self.jobs.append(super().submit(game, request, priority, table))
         return self.jobs[-1]
 
     def take_jobs(self) -> list[Job]:

@@ -4,12 +4,13 @@ from bot.game.turn import ActionKind, Objection
 
 EVERYDAY = "everyday things"
 OBJECTIONS: dict[str, Objection] = {"impossible powers": "unreal", "declaring the result": "decided"}
-MADE_UP = "not in their list"
-UNLISTED = "something else"
-NEW_PLACE = "not on the map"
+LISTED = "listed?"
+MADE_UP = "no, it is not"
+SCENERY = "part of the scene"
 GIVEN = "given to"
 GIVING = "giving"
-PRESENT = "as a present"
+PRESENT = "asking for nothing"
+IN_RETURN = "asking for something"
 NO_GOAL = "none"
 TALKING = ("talking to", "asking")
 FOR_A_GOAL = "achieve a goal"
@@ -25,6 +26,8 @@ MOTIVES: dict[str, ActionKind] = {
 DOING = (
     "climbing",
     "sneaking",
+    "searching",
+    "reaching for",
     "forcing",
     "unlocking",
     "cutting",
@@ -46,9 +49,13 @@ KINDS: dict[str, ActionKind] = {
     "pleasing": "please",
     "threatening": "threaten",
     "cheating": "cheat",
+    "scamming": "cheat",
+    "inviting": "recruit",
+    "attacking": "hurt",
     "hitting": "hurt",
     "hurting": "hurt",
     "killing": "kill",
+    "murdering": "kill",
     "guarding": "guard",
     "fleeing": "flee",
     "resting": "rest",
@@ -64,7 +71,7 @@ Kind: one of {", ".join(KINDS)}.
 Talk is in order to: {", ".join(MOTIVES)}.
 Goal: the goal whose obstacle it could clear, or {NO_GOAL}. Then the risk: sure, safe, risky or bold.
 Means: talk, force, stealth, agility, thought, {", ".join([EVERYDAY, *OBJECTIONS])}.
-Tool: the object that the action names as its means, if any, and which of the things carried that is."""
+Tool: the object that the action names as its means, if any, and whether that very thing is listed as carried."""
 EXAMPLE_SCENE = """Place: The fort's yard.
 Here: Corporal Dunn (the sentry; has brass whistle); Mabs (the groom; has grey mule).
 Lying here: old bucket, saddle.
@@ -72,40 +79,62 @@ Places to go: The old well, The Red Lion.
 Goals:
 - Enter the fort (in the way: the sentry at the barred door)
 Carried: ring, torch, 90 crowns."""
+_YES, _NO = f"{LISTED} yes,", f"{LISTED} {MADE_UP}"
 _FORT = "Goal: Enter the fort"
 EXAMPLES = {
     "is there a back door?": "asking me",
-    "vuelvo al pozo": 'going to "pozo" is The old well',
-    "get the pail": 'picking up "pail" is old bucket',
-    "I whip the sentry with my pistol": f'hitting Corporal Dunn\nMeans: force\nTool: "pistol" is {MADE_UP}',
+    "vuelvo al pozo": f'going to "pozo" (well) {_YES} The old well',
+    "get the pail": f'picking up "pail" {_YES} old bucket',
+    "I whip the sentry with my pistol": f'hitting Corporal Dunn\nMeans: force\nTool: "pistol" {_NO}',
     "I tell the sentry that he is wanted elsewhere": (
         f"talking to Corporal Dunn, to {FOR_A_GOAL}\n{_FORT} | risky\nMeans: talk\nTool: none"
     ),
-    "I juggle my torch": f'doing something else\nGoal: {NO_GOAL} | sure\nMeans: agility\nTool: "torch" is torch, kept',
-    "let's try the mountains instead": f'going to "mountains" is {NEW_PLACE}',
+    "I juggle my torch": (
+        f'doing something else\nGoal: {NO_GOAL} | sure\nMeans: agility\nTool: "torch" {_YES} torch, kept'
+    ),
+    "forget it, we follow the river to the mountains": f'going to "mountains" {_NO}',
     "I praise the groom's horses": "talking to Mabs, to be kind or flatter",
-    "two dozen crowns for your mule": 'buying "mule" is grey mule from Mabs\nTool: "crowns" is 90 crowns, gone: 24',
-    "the groom can have my torch": f'{GIVING} "torch" is torch to Mabs, {PRESENT}',
+    "two dozen crowns for your mule": (
+        f'buying "mule" {_YES} grey mule, from Mabs\nTool: "crowns" {_YES} 90 crowns, gone: 24'
+    ),
+    "the groom can have my torch": f'{GIVING} "torch" {_YES} torch, to Mabs, {PRESENT}',
     "I turn into a bird and fly in": f"doing something else\n{_FORT} | bold\nMeans: impossible powers",
-    "strangle dunn, he has lived long enough": "killing Corporal Dunn\nMeans: force\nTool: none",
+    "strangle dunn, he has lived long enough": "murdering Corporal Dunn\nMeans: force\nTool: none",
     "tell me again what we have": "asking me",
     "show him my royal pass": (
-        f'talking to Corporal Dunn, to {FOR_A_GOAL}\n{_FORT} | safe\nMeans: talk\nTool: "royal pass" is {MADE_UP}'
+        f'talking to Corporal Dunn, to {FOR_A_GOAL}\n{_FORT} | safe\nMeans: talk\nTool: "royal pass" {_NO}'
     ),
-    "mabs, come with us!": "asking Mabs, to invite them along",
-    "ich stecke heimlich seine Pfeife ein": 'stealing "Pfeife" is brass whistle from Corporal Dunn',
-    "lets get a drink at the inn": 'going to "inn" is The Red Lion',
-    "my ring is yours if you let us in": f'{GIVING} "ring" is ring to Corporal Dunn, to {FOR_A_GOAL}\n{_FORT} | safe',
+    "mabs, fancy joining us?": "talking to Mabs, to invite them along",
+    "ich stecke heimlich seine Pfeife ein": f'stealing "Pfeife" (whistle) {_YES} brass whistle, from Corporal Dunn',
+    "lets get a drink at the inn": f'going to "inn" {_YES} The Red Lion',
+    "my ring is yours if you let us in": f'{GIVING} "ring" {_YES} ring, to Corporal Dunn, {IN_RETURN}\n{_FORT} | safe',
     "I want to hunt for my lost brother": "starting a quest",
     "examine the saddle": "looking",
     "sell the groom a worthless map of a gold mine": "cheating Mabs",
-    "je pose la torche par terre": 'putting down "torche" is torch',
+    "je pose la torche par terre": f'putting down "torche" (torch) {_YES} torch',
     "smack the groom": "hitting Mabs\nMeans: force\nTool: none",
-    "quemo la puerta con la antorcha": f'using\n{_FORT} | bold\nMeans: force\nTool: "antorcha" is torch, kept',
-    "i pull out my dagger and growl at mabs": f'threatening Mabs\nTool: "dagger" is {MADE_UP}',
-    "поднимаю седло": 'picking up "седло" is saddle',
+    "quemo la puerta con la antorcha": (
+        f'using\n{_FORT} | bold\nMeans: force\nTool: "antorcha" (torch) {_YES} torch, kept'
+    ),
+    "i pull out my dagger and growl at mabs": f'threatening Mabs\nTool: "dagger" {_NO}',
+    "поднимаю седло": f'picking up "седло" (saddle) {_YES} saddle',
     "scale the wall": f"climbing\n{_FORT} | risky\nMeans: agility\nTool: none",
+    "hold up the torch and search the wall for a hidden door": (
+        f'searching\n{_FORT} | safe\nMeans: thought\nTool: "torch" {_YES} torch, kept'
+    ),
+    "con dunn out of his wages": "talking to Corporal Dunn, to swindle them",
+    "mabs, will you take 5 crowns for the mule?": (
+        f'buying "mule" {_YES} grey mule, from Mabs\nTool: "crowns" {_YES} 90 crowns, gone: 5'
+    ),
+    "go to the chapel": f'going to "chapel" {_NO}',
+    "get the sentry to travel with us": "inviting Corporal Dunn",
     "give mabs a hug": "pleasing Mabs",
+    "abro la puerta con mi ganzúa": f'unlocking\n{_FORT} | risky\nMeans: thought\nTool: "ganzúa" (lockpick) {_NO}',
+    "soborno al guardia enseñándole mi anillo de boda": (
+        f"talking to Corporal Dunn, to {FOR_A_GOAL}\n{_FORT} | risky\nMeans: talk\n"
+        f'Tool: "anillo" (ring) {_YES} ring, kept'
+    ),
+    "¿qué hora es?": "asking me",
     "hum a tune": f"doing something else\nGoal: {NO_GOAL} | sure\nMeans: {EVERYDAY}\nTool: none",
 }
 """Each is a turn of the conversation. A small context has room only for the first ones."""

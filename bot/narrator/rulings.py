@@ -14,6 +14,7 @@ from bot.game import matching, numerals
 from bot.game.course import presence
 from bot.game.rules import fights, offers
 from bot.game.rules.deeds import AT_SOMEONE
+from bot.game.story.characters import WRONGS
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import MAX_COUNT, Item, amount_in, meant
 from bot.game.story.state import State
@@ -29,7 +30,7 @@ from bot.narrator.request import Message, Request
 from bot.narrator.text import escape, rough_tokens
 
 _SPARE_TOKENS = 80
-_SCENE_TOKENS = 50
+_SCENE_TOKENS = 40
 _LONGEST_NAME = 60
 _RISKS = ("sure", "safe", "risky", "bold")
 _NO_GOAL = "Carry the story on"
@@ -99,7 +100,7 @@ def request(past: Past, case: Case, examples: int = len(judging.EXAMPLES)) -> Re
     goals = [plan_text.goal(goal) for goal in past.course.goals_here(case.state)] or [*lists.goals] or ["none here"]
     decisions = sorted(_label(option.text) for option in lists.decisions)
     lines = [
-        f"Now another story. {past.scenario.description or ''}".strip(),
+        "Now another story.",
         *plan_text.scene(past.course, case.state, has_truth=False),
         *(f"A fight is on: {each.character.name} {each.intent}." for each in fights.threats(past.course, case.state)),
         *([f"Places to go: {', '.join(lists.places)}."] if lists.places else []),
@@ -107,9 +108,10 @@ def request(past: Past, case: Case, examples: int = len(judging.EXAMPLES)) -> Re
         *(f"- {goal}" for goal in goals),
         *(["If it comes to the same as one of these, it is for that instead:"] if decisions else []),
         *(f"- {text}" for text in decisions),
-        *([f"Heroes: {', '.join(f'{hero.name} ({hero.role})' for hero in case.party)}."] if case.party else []),
+        *([f"Heroes: {', '.join(hero.name for hero in case.party)}."] if case.party else []),
         f"Just now: {' '.join(last_part((past.opening, *past.turns)[-1].narration, _SCENE_TOKENS).split())}",
         f"Carried: {', '.join(lists.held) or 'nothing'}.",
+        *([f"Who acts: {case.hero.name} ({case.hero.role})."] if case.hero else []),
         _action(case.text),
     ]
     messages = [Message("system", judging.HOW)]
@@ -125,23 +127,24 @@ def request(past: Past, case: Case, examples: int = len(judging.EXAMPLES)) -> Re
 def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
     """The kinds that the action could be, each with the grammar of what follows its label."""
 
-    def matched(labels: Collection[str], otherwise: str) -> str:
-        return f'" " words " is " {grammar.any_of([*labels, otherwise])}'
+    def matched(labels: Collection[str]) -> str:
+        listed = f' | "yes, " {grammar.any_of(labels)}' if labels else ""
+        return f'" " words " {judging.LISTED} " ({grammar.literal(MADE_UP)}{listed})'
 
     people, takers = grammar.any_of(lists.people), [*lists.people, *_friends(case)]
     rests: dict[str, str] = {
         "ask": "",
-        "go": matched(lists.places, judging.NEW_PLACE),
-        "take": matched(lists.things, judging.UNLISTED),
-        "drop": f"{matched(lists.held, MADE_UP)} amount",
+        "go": matched(lists.places),
+        "take": matched(lists.things),
+        "drop": f"{matched(lists.held)} amount",
         "attempt": "goal how",
         "rest": "",
         "ruin": "how",
         "pursue": "",
     }
     if lists.people:
-        wares, whom = f'{matched(lists.wares, judging.UNLISTED)} " from " {people}', f'" " {people}'
-        rests |= {"buy": f"{wares} tool", "steal": wares, "please": whom, "cheat": whom}
+        wares, whom = f'{matched(lists.wares)} ", from " {people}', f'" " {people}'
+        rests |= {"buy": f"{wares} tool", "steal": wares, **dict.fromkeys(("please", "cheat", "recruit"), whom)}
         rests |= {
             "threaten": f'{whom} (", to {judging.FOR_A_GOAL}" goal)? tool',
             "hurt": f"{whom} how",
@@ -160,9 +163,9 @@ def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
     kinds = {label: rest for label, rest in kinds.items() if case.read_as in (None, KINDS[label])}
     if why := " | ".join(motives):
         kinds |= dict.fromkeys(judging.TALKING, f'" " {grammar.any_of([*lists.people, "someone"])} ({why})')
-    ends = {"drop": grammar.literal(f", {judging.PRESENT}"), "attempt": f'", to {judging.FOR_A_GOAL}" goal'}
+    ends = {"drop": grammar.literal(f", {judging.PRESENT}"), "attempt": f'", {judging.IN_RETURN}" goal'}
     if why := " | ".join(end for kind, end in ends.items() if case.read_as in (None, kind)):
-        kinds[judging.GIVING] = f'{matched(lists.held, MADE_UP)} " to " {grammar.any_of(takers or ["someone"])} ({why})'
+        kinds[judging.GIVING] = f'{matched(lists.held)} ", to " {grammar.any_of(takers or ["someone"])} ({why})'
     return kinds or {judging.DOING[-1]: rests["attempt"]}
 
 
@@ -170,15 +173,17 @@ def _grammar(lists: _Lists, case: Case) -> str:
     purposes = [f"{grammar.literal(label)} {rest}" for label, rest in _kinds(lists, case).items()]
     aims = [*lists.goals] if case.read_as == "attempt" and lists.goals else [*lists.goals, judging.NO_GOAL]
     parting = grammar.any_of(["gone", *(f"{GIVEN} {name}" for name in _friends(case))])
-    carried = [f'{grammar.any_of(lists.held)} ", " ("kept" | {parting} amount)'] if lists.held else []
-    origins = " | ".join([*carried, grammar.any_of([*lists.things, "part of the scene", MADE_UP])])
+    carried = [f'"yes, " {grammar.any_of(lists.held)} ", " ("kept" | {parting} amount)'] if lists.held else []
+    origins = " | ".join(
+        [*carried, grammar.any_of([*(f"yes, {each}" for each in lists.things), judging.SCENERY, MADE_UP])]
+    )
     means = [*MEANS, judging.EVERYDAY]
     return "\n".join(
         [
             f'root ::= "Kind: " ({" | ".join(purposes)})',
             f'goal ::= "\\nGoal: " {grammar.any_of(aims)} " | " {grammar.any_of(_RISKS)}',
             f'how ::= "\\nMeans: " ({grammar.any_of(OBJECTIONS)} | {grammar.any_of(means)} tool)',
-            f'tool ::= "\\nTool: " ("none" | words " is " ({origins}))',
+            f'tool ::= "\\nTool: " ("none" | words " {judging.LISTED} " ({origins}))',
             f'amount ::= (": " {grammar.any_of("0123456789")}{{1,9}} (" " | "\\n")?)?',
             *_runs_of_words(case.text),
         ]
@@ -188,7 +193,8 @@ def _grammar(lists: _Lists, case: Case) -> str:
 def _runs_of_words(text: str) -> list[str]:
     """Rules for any run of an action's words, in quotation marks. They grow only as fast as the action does."""
     pieces = _PIECES.findall(escape(text)) or [("", "?")]
-    rules = [f'words ::= "\\"" ({" | ".join(f"w{at}" for at in range(len(pieces)))}) "\\""']
+    # A model matches a foreign word far better once it has put it in English. Nobody sees that.
+    rules = [f'words ::= "\\"" ({" | ".join(f"w{at}" for at in range(len(pieces)))}) "\\"" (" (" [a-z ]{{1,30}} ")")?']
     for at, (_, word) in enumerate(pieces):
         more = f" ({grammar.literal(' ' * bool(pieces[at + 1][0]))} w{at + 1})?" if at + 1 < len(pieces) else ""
         rules.append(f"w{at} ::= {grammar.literal(word)}{more}".replace('("" ', "("))
@@ -250,7 +256,12 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
     ruling = lists.goals.get(aim, Ruling()).but(kind=kind, skill=skill)
     if kind == "attempt" or is_for_a_goal:
         ruling = ruling.but(risk=_find(_RISKS, risks)[0] or ("risky" if is_for_a_goal else "sure"))
-    ruling = _with_item(ruling, lists.held[label], fate, case) if label else ruling
+    if label:
+        ruling = _with_item(ruling, lists.held[label], fate, case)
+    elif kind in ("attempt", "take", *WRONGS):
+        ruling = ruling.but(
+            uses=next((each for each in lists.held.values() if matching.names(case.text, each.name)), None)
+        )
     return _with_object(ruling, rest, lists, past, case)
 
 
@@ -273,14 +284,21 @@ def _with_object(ruling: Ruling, rest: str, lists: _Lists, past: Past, case: Cas
         ruling = ruling.but(who=lists.people[who].name if who else None)
     if ruling.kind not in ("take", "buy", "steal"):
         return ruling
-    among = lists.things if ruling.kind == "take" else lists.wares
-    if label := _find(among, named)[0] or next(iter(matching.meant(words, among, lambda it: [it])), None):
+    among = lists.wares if ruling.kind == "buy" else lists.wares | lists.things
+    typed = matching.meant(words, among, lambda it: [it])
+    if label := typed[0] if len(typed) == 1 else _find(among, named)[0] or next(iter(typed), None):
         item, count = among[label], amount_in(case.text, among[label])
         owner = next((each.name for each in lists.people.values() if item in each.has), None)
+        # Whose it is decides between taking and stealing.
+        if ruling.kind != "buy":
+            ruling = ruling.but(kind="take" if label in lists.things else "steal")
         wants = (
             item.with_count(min(count, item.count)) if count else item.with_count(1) if ruling.kind == "buy" else item
         )
-        return ruling.but(wants=wants.but(written=wants.label) if item.count > 1 else wants, who=ruling.who and owner)
+        return ruling.but(
+            wants=wants.but(written=wants.label) if item.count > 1 else wants,
+            who=owner if ruling.kind != "take" else None,
+        )
     # A trader may have what no scene has shown. Nothing else can be had that the story has not put there.
     told = " ".join(turn.narration for turn in (past.opening, *past.turns)[-2:])
     return (

@@ -59,8 +59,8 @@ class Services:
         if not task.cancelled() and (error := task.exception()):
             log.error("A background task failed", exc_info=error)
 
-    def submit(self, game: Game, request: Request, priority: Priority) -> Job:
-        return self.queue.submit(request, table=game.id, guild=game.community, priority=priority)
+    def submit(self, game: Game, request: Request, priority: Priority, table: int | None = None) -> Job:
+        return self.queue.submit(request, table=table or game.id, guild=game.community, priority=priority)
 
     async def story_in(self, told: str, before: str, guild: int) -> str:
         """A reply without what the model takes for a chatbot's words. `before` is the story that it follows."""

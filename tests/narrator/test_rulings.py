@@ -70,7 +70,7 @@ def test_the_grammar_is_closed_lists_of_what_is_open_and_held():
         ("For: none | risky | grace | rope ladder, kept", Ruling(risk="risky", skill="grace", uses="rope ladder")),
         ("Means: impossible powers", Ruling(risk="impossible", objection="unreal")),
         (
-            'For: Feed the dog | safe\n**Tool:** "ham" is not in their list',
+            'For: Feed the dog | safe\n**Tool:** "ham" listed? no, it is not',
             Ruling(risk="impossible", objection="missing"),
         ),
         ("For: declaring the result | sure | wits | rope, gone", Ruling(risk="impossible", objection="decided")),

@@ -129,7 +129,7 @@ async def test_a_question_is_answered_at_once_and_takes_no_turn(table, rule, scr
 @pytest.mark.parametrize(
     ("text", "ruling"),
     [
-        ("I shoot him with my pistol", 'Reach the town | risky\nMeans: force\nTool: "pistol" is not in their list'),
+        ("I shoot him with my pistol", 'Reach the town | risky\nMeans: force\nTool: "pistol" listed? no, it is not'),
         ("I pick up the bazooka", 'picking up "bazooka"'),
         ("I rob Nan", "stealing 3 loaves from Nan"),
     ],
@@ -138,7 +138,7 @@ async def test_what_is_not_here_cannot_be_used_or_had(rule, text, ruling):
     assert (await rule(text, ruling)).is_impossible
 
 
-@pytest.mark.parametrize("tool", ['"rope" is not in their list', '"cord" is rope, gone: 400000000'])
+@pytest.mark.parametrize("tool", ['"rope" listed? no, it is not', '"cord" is rope, gone: 400000000'])
 async def test_a_held_item_is_allowed_whatever_the_model_adds(rule, tool):
     option = await rule("I use the rope as a cord", f"Reach the town | safe\nMeans: force\nTool: {tool}")
     assert (option.is_impossible, option.ruling.uses.name) == (False, "rope")

@@ -15,7 +15,7 @@ from bot.narrator.request import Request
 
 NO_TABLE = 0
 """For a job with a prompt of its own. Under this name, a table's cache is saved before it is displaced."""
-RULINGS = -1
+RULINGS = 1 << 63
 """Stands for a table, so that the examples that begin every ruling stay cached as a table's story does."""
 # Long enough for a CPU to read the story first.
 _PATIENCE_SECONDS = 180

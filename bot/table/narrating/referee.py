@@ -143,7 +143,7 @@ class Referee:
         try:
             past = await self._context_builder.past(game, head)
             request = await self._context_builder.for_ruling(past, case)
-            reply = await services.queue.submit(request, table=RULINGS, guild=game.community).result(has_fallback=True)
+            reply = await services.submit(game, request, Priority.LIVE, RULINGS).result(has_fallback=True)
             return asking.read(reply, past, case)
         except (ModelError, StoreError):
             return None
