@@ -157,6 +157,11 @@ class Plan(Frozen):
         return self.new_scene or any(isinstance(effect, Go) for effect in self.all_effects)
 
     @property
+    def discovers(self) -> bool:
+        """Whether the party arrives somewhere for the first time."""
+        return self.new_scene or any(isinstance(effect, Go) and not effect.back for effect in self.all_effects)
+
+    @property
     def all_effects(self) -> tuple[Effect, ...]:
         return (*(effect for act in self.acts for effect in act.effects), *self.effects)
 

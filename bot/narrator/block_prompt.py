@@ -3,6 +3,7 @@
 from bot.game.asides.free_moves import Talk
 from bot.game.rules import claims
 from bot.game.scenario import Scenario
+from bot.game.story.items import labels
 from bot.game.turn import Plan
 from bot.narrator import grammar, plan_text
 from bot.narrator.past import Past, stats_rules
@@ -54,7 +55,8 @@ def what_to_offer(past: Past, plan: Plan) -> str:
     scenario, wanted = past.scenario, past.wanted(plan)
     if not wanted.to_write:
         return "[ACTIONS] with nothing under it."
-    whose = f" for {plan_text.sheet(wanted.hero, plan.state, whole=True)}" if wanted.hero else ""
+    whose = f" for {plan_text.sheet(wanted.hero, plan.state, whole=False, gear=True)}" if wanted.hero else ""
+    whose += f", with {', '.join(labels(plan.state.inventory))} to hand" if plan.state.inventory else ""
     asked = "\n".join(plan_text.leads(wanted.to_write))
     if not past.blocks_apart:
         return f"[ACTIONS]{escape(whose)}. Finish each line with a new, short command that fits it:\n{escape(asked)}"
@@ -64,11 +66,10 @@ def what_to_offer(past: Past, plan: Plan) -> str:
         for n, (text, tags) in enumerate(plan_text.EXAMPLES.items(), 1)
     )
     has_talked = any(isinstance(aside, Talk) for aside in plan.asides)
-    tags = f", then how it is done ({', '.join(plan_text.MEANS)}) and how risky that deed is (safe, risky, bold)"
+    tags = f", then how ({', '.join(plan_text.MEANS)}) and its risk (safe, risky, bold)"
     return (
-        f"[ACTIONS]{escape(whose)}: different ways to deal with what has just happened, as buttons. Each is a terse "
-        f"command of four to nine words that begins with {past.opener.strip() or 'a verb'}{tags * scenario.dice}. "
-        f"From another story:\nGoal: Catch the comet\n{example}\nFinish each line as briefly"
-        f"{f' in {past.language}' if past.language else ''}, naming people and things in this scene"
+        f"[ACTIONS]{escape(whose)}: different ways on from this moment. Each is a command of four to nine words"
+        f"{tags * scenario.dice}. From another story:\nGoal: Catch the comet\n{example}\nFinish each line as briefly"
+        f"{f' in {past.language}' if past.language else ''}, naming the person and any item that it takes"
         f"{', and asking nothing that was answered above' * has_talked}:\n{escape(asked)}"
     )

@@ -58,7 +58,7 @@ def _stats(scenario: Scenario, plan: Plan, trusted: bool) -> str:
 def _actions(scenario: Scenario, offers: Sequence[Offer], opener: str = "") -> str:
     """The skill and the risk follow an action's words, so that they belong to the deed."""
     tags = f' "(" {any_of(plan_text.MEANS)} ", " {any_of(RISKS)} ")"' if scenario.dice else ""
-    leads = (literal(f"\n{escape(lead)} {opener}") for lead in plan_text.leads(offers))
+    leads = (literal(f"\n{escape(lead)} {opener}") for lead in plan_text.leads(offers, brief=True))
     return " ".join(['"[ACTIONS]"', *(f"{lead} action{tags}" for lead in leads)])
 
 

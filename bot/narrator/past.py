@@ -80,8 +80,7 @@ def rules(
 def stats_rules(scenario: Scenario, opening: str, *, trusted: bool) -> list[str]:
     meters = (meter for meter in scenario.meters if claims.is_the_models(scenario, meter))
     lines = [
-        f"{opening} [STATS], then one line for each change that the story has just shown and that you were not given. "
-        "Leave out lines with no change, and give counts in digits:",
+        f"{opening} [STATS], then a line for each new thing that the story has just shown, if any:",
         *(f"{escape(m.name)}: +N or -N{f' ({escape(m.meaning)})' if m.meaning else ''}" for m in meters),
         "" if scenario.scenes and all(scene.location for scene in scenario.scenes) else "location: the new place",
         "gained: an item that they took\nlost: an item that they lost or used up" if trusted else "",

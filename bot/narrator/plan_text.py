@@ -111,8 +111,9 @@ def scene(
     state = presence.introduced(course, state)
     here, over = course.scene(state), state.finished and not (state.detour or state.site)
     ruined = state.here and state.here.ruined
-    setting = None if over or detail == "bare" else presence.description(course, state)
-    # Given a place's description at every turn, a model puts it into every scene.
+    # A model uses whatever it is shown, and given a place's description at every turn, it puts that into every scene.
+    is_shown = detail == "whole" or (detail == "usual" and told_of is not None and _tries_own_idea(told_of))
+    setting = presence.description(course, state) if is_shown and not over else None
     about = ["It is in ruins."] if ruined else [setting and f"{'(Told already.) ' * (detail == 'usual')}{setting}"]
     lines = [" ".join(filter(None, ["Place:", state.location and _sentence(state.location), *about]))]
     people = [
@@ -125,10 +126,14 @@ def scene(
     dead = [each.name for each in state.characters if each.dead]
     if not over:
         lines += [f"Here: {'; '.join(people)}."] if people else []
-        lines += [f"Lying here: {', '.join(labels(state.things))}."] if state.things else []
+        lines += [f"Lying here: {', '.join(labels(state.things))}."] if state.things and detail != "usual" else []
         lines += [f"Already so: {', '.join(dead)} died."] if dead else []
         lines += [f"Only you know: {' '.join(truth)}"] if truth else []
     return [line for line in lines if line != "Place:"]
+
+
+def _tries_own_idea(plan: Plan) -> bool:
+    return any(act.option.author and act.option.ruling and act.option.ruling.kind == "attempt" for act in plan.acts)
 
 
 def person(met: Character) -> str:
@@ -165,8 +170,9 @@ def goal(open_goal: OpenGoal) -> str:
 def standing(course: Course, plan: Plan) -> list[str]:
     """How things stand once the turn is told."""
     scenario, state = course.scenario, plan.state
-    goals = [] if plan.ending or state.foes else course.goals_here(state)
+    goals = [] if plan.ending or state.foes or plan.ahead else course.goals_here(state)
     # Shown a goal, a model has it achieved, so it is shown what is in the way wherever that has a name.
+    goals = [each for each in goals if plan.discovers or not each.goal.side]
     facing = (each.obstacle or f"they want to: {each.goal.text}" for each in goals)
     lines = [f"In their way: {'; '.join(text.rstrip('.') for text in facing)}."] if goals else []
     if goals and (aim := course.aim(state)) and not (state.detour and state.detour.finale):
@@ -187,8 +193,6 @@ def standing(course: Course, plan: Plan) -> list[str]:
 
         heroes = (h.name if crowd and h.name not in noted else sheet(h, state, whole=is_own(h)) for h in plan.party)
         lines.append(f"Heroes: {'; '.join(heroes)}.")
-    if state.inventory:
-        lines.append(f"Carried: {', '.join(labels(state.inventory))}.")
     if plan.ending and (marked := [deed for each in state.characters if each.regard for deed in each.history[-1:]]):
         lines.append(f"Already so: {'. '.join(marked[-_MOST_DESCRIBED:])}.")
     # A number in the prompt turns up in the story, so only a meter near either end is mentioned.
@@ -204,22 +208,24 @@ def sheet(hero: Hero, state: State, *, whole: bool, gear: bool = False) -> str:
     health = state.health_of(hero.name)
     notes = [
         hero.pronouns,
-        hero.role,
+        hero.role if whole or gear else "",
         "down" if health == 0 else "wounded" if health <= WOUNDED else "",
         state.conditions.get(hero.name),
     ]
-    if whole or gear:
+    if gear:
         notes += [f"has {item}" for item in state.belongings_of(hero)]
     if whole:
         notes += [text.rstrip(".") for text in (hero.look, hero.about) if text]
         notes += hero.career.scars[-1:] if hero.career else ()
-    return f"{hero.name} ({', '.join(filter(None, notes))})"
+    return hero.name + (f" ({listed})" if (listed := ", ".join(filter(None, notes))) else "")
 
 
 def still_held(course: Course, plan: Plan) -> list[str]:
     """That the party keeps what it has just used, or what a goal will take. Left unsaid, a model parts them from it."""
     used = (ruling.uses for act in plan.acts if (ruling := act.option.ruling) and ruling.uses and not ruling.spends)
-    lines = [f"They keep hold of the {item}." for item in used if plan.state.find(item, plan.party)]
+    lines = [f"They use the {item}, and keep hold of it." for item in used if plan.state.find(item, plan.party)]
+    if any(act.aim for act in plan.acts) and not (lines or plan.items_moved):
+        return ["They keep all that they carry."]
     for goal in () if plan.ending else (each.goal for each in course.open_goals(plan.state)):
         for effect in goal.reward:
             if isinstance(effect, Lose) and plan.state.find(effect.lose, plan.party):
@@ -227,11 +233,14 @@ def still_held(course: Course, plan: Plan) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def leads(offers: Sequence[Offer]) -> list[str]:
-    """What stands before each option in a reply. Words fit their goal far better when they follow it at once."""
+def leads(offers: Sequence[Offer], *, brief: bool = False) -> list[str]:
+    """What stands before each option. Words fit their goal far better when they follow it at once.
+
+    In a reply they are `brief`, since each word that a grammar forces takes as long as one that the model chooses.
+    """
     lines = []
     for number, (before, offer) in enumerate(pairwise([None, *offers]), 1):
-        facing = f" (in the way: {offer.obstacle.rstrip('.')})" if offer and offer.obstacle else ""
+        facing = f" (in the way: {offer.obstacle.rstrip('.')})" if offer and offer.obstacle and not brief else ""
         heading = f"Goal: {offer.goal.text.rstrip('.')}{facing}\n" if offer and offer != before else ""
         lines.append(f"{heading}{number}.")
     return lines

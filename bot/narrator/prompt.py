@@ -13,6 +13,7 @@ from bot.narrator.request import Request
 from bot.narrator.text import escape, rough_tokens
 
 _TOKENS_A_WORD = 2.5
+_WORDS_A_SENTENCE = 20
 _LEEWAY = 1.6
 
 
@@ -32,10 +33,12 @@ def _share(plan: Plan) -> float:
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:
     """It has no grammar, which would slow every word and turn off a server's speculative decoding."""
     scenario, settings, course = past.scenario, past.settings, past.course
-    detail: plan_text.Detail = "bare" if past.is_cramped else "whole" if plan.arrives or not past.turns else "usual"
+    detail: plan_text.Detail = "bare" if past.is_cramped else "whole" if plan.discovers or not past.turns else "usual"
     scene = [*plan_text.scene(course, plan.state, detail=detail, told_of=plan), *plan_text.standing(course, plan)]
     scene += [] if past.blocks_apart else block_prompt.open_flags(scenario, plan)
-    remembered, cue = [f"Bear in mind: {text}" for text in recalled], plan_text.cue(scenario, plan)
+    # The next obstacle is named once, and last. A model that hears more of it skips the action to get there.
+    cue = plan_text.cue(scenario, plan.but(ahead=plan.ahead[1:]) if not plan.state.foes else plan)
+    remembered = [f"Bear in mind: {text}" for text in recalled]
     # A model told of the next place first sets the whole turn there.
     lines = [*remembered, "", cue, "", *scene] if plan.arrives else [*scene, *remembered, "", cue]
     lines = [*map(escape, lines), "", _what_to_tell(past, plan)]
@@ -73,19 +76,23 @@ def _players_lines(past: Past, plan: Plan) -> tuple[str, ...]:
 
 def _what_to_tell(past: Past, plan: Plan) -> str:
     """Small models follow the last lines best, so these repeat what matters most."""
-    length = f"in {round(REPLY_WORDS[past.settings.reply] * _share(plan) / 5) * 5} words at most"
+    # A model keeps to a count of sentences far better, and it is in the excess that heroes do what nobody chose.
+    length = f"in {round(REPLY_WORDS[past.settings.reply] * _share(plan) / _WORDS_A_SENTENCE)} short sentences"
     if plan.ending:
         names = escape(", ".join(hero.name for hero in plan.party))
         each = f" Close with one sentence on what becomes of each of: {names}." if names else ""
         return f"Tell this as the story's final scene, {length}, and bring it to a close.{each} Offer no actions."
     hero = plan.acts[0].hero if len(plan.acts) == 1 else None
-    tell = f"Tell first how {escape(hero)} does it" if hero else "Tell what happens"
+    deed = escape(plan.acts[0].option.text.rstrip(".")) if hero else ""
+    tell = f'Tell first how {escape(hero)} does this: "{deed}"' if hero else "Tell what happens"
     if plan.outcomes == {"failure"}:
         tell = f"Tell how the attempt{f' by {escape(hero)}' if hero else ''} goes wrong"
     tell += ", then the arrival" if plan.arrives else ", then what follows" if plan.twist or plan.effects else ""
     nothing_else = " The heroes do nothing more than that." if any(act.hero for act in plan.acts) else ""
+    if hero and len(plan.party) > 1:
+        nothing_else = f" Only {escape(hero)} acts, and only once."
     if errand := plan_text.errand(plan):
-        nothing_else = f" Only this happens, and then others react: {escape(errand)}"
+        nothing_else = f" The heroes do only this: {escape(errand)}"
     kept = "".join(f" {escape(line)}" for line in plan_text.still_held(past.course, plan))
     has_a_past = any(each.name == hero and each.about for each in plan.party)
     if has_a_past and plan.state.acted.get(hero or "", 0) % _TURNS_TO_A_MEMORY == 1 and not errand:
@@ -100,7 +107,7 @@ def _end(past: Past, plan: Plan) -> str:
         turning = f"turning on {' and '.join(first.foe.targets)}" if first.foe.targets else "drawing back to plan"
         return f" End with {first.character.name} {turning}."
     if plan.ahead:
-        return f" End as they first see this: {plan.ahead[0].rstrip('.')}."
+        return f" Only in the last sentence, they look ahead and see this: {plan.ahead[0].rstrip('.')}."
     leading = past.course.leading_goal(plan.state)
     where = f"at: {plan.state.location}" if plan.state.location else ""
     where = f"facing this: {leading.obstacle.rstrip('.')}" if leading and leading.here and leading.obstacle else where

@@ -19,7 +19,6 @@ from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import MAX_COUNT, Item, amount_in, meant
 from bot.game.story.state import State
 from bot.game.turn import ActionKind, Ruling
-from bot.library.importers.pieces import last_part
 from bot.narrator import grammar, judging, plan_text
 from bot.narrator.judging import GIVEN, KINDS, MADE_UP, OBJECTIONS
 from bot.narrator.past import Past
@@ -30,7 +29,7 @@ from bot.narrator.request import Message, Request
 from bot.narrator.text import escape, rough_tokens
 
 _SPARE_TOKENS = 80
-_SCENE_TOKENS = 40
+_LAST_WORDS, _LAST_CHARACTERS = 25, 200
 _LONGEST_NAME = 60
 _RISKS = ("sure", "safe", "risky", "bold")
 _NO_GOAL = "Carry the story on"
@@ -109,7 +108,7 @@ def request(past: Past, case: Case, examples: int = len(judging.EXAMPLES)) -> Re
         *(["If it comes to the same as one of these, it is for that instead:"] if decisions else []),
         *(f"- {text}" for text in decisions),
         *([f"Heroes: {', '.join(hero.name for hero in case.party)}."] if case.party else []),
-        f"Just now: {' '.join(last_part((past.opening, *past.turns)[-1].narration, _SCENE_TOKENS).split())}",
+        f"Just now: {' '.join((past.opening, *past.turns)[-1].narration[-_LAST_CHARACTERS:].split()[-_LAST_WORDS:])}",
         f"Carried: {', '.join(lists.held) or 'nothing'}.",
         *([f"Who acts: {case.hero.name} ({case.hero.role})."] if case.hero else []),
         _action(case.text),
@@ -121,7 +120,7 @@ def request(past: Past, case: Case, examples: int = len(judging.EXAMPLES)) -> Re
     messages.append(Message("user", escape("\n".join(lines))))
     named = (lists.goals, lists.held, lists.places, lists.people)
     tokens = _SPARE_TOKENS + sum(max(map(rough_tokens, each), default=0) for each in named)
-    return Request(tuple(messages), tokens, _grammar(lists, case), creative=False, passing=1)
+    return Request(tuple(messages), tokens, _grammar(lists, case), creative=False)
 
 
 def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
@@ -286,7 +285,12 @@ def _with_object(ruling: Ruling, rest: str, lists: _Lists, past: Past, case: Cas
         return ruling
     among = lists.wares if ruling.kind == "buy" else lists.wares | lists.things
     typed = matching.meant(words, among, lambda it: [it])
-    if label := typed[0] if len(typed) == 1 else _find(among, named)[0] or next(iter(typed), None):
+    told = " ".join(turn.narration for turn in (past.opening, *past.turns)[-2:])
+    # A model would rather pick the wrong thing than none, so the story's own word for something else is surer.
+    picked = _find(among, named)[0]
+    if picked and matching.touches(told, words) and not matching.touches(picked, words) and ruling.kind == "buy":
+        picked = None
+    if label := typed[0] if len(typed) == 1 else picked or next(iter(typed), None):
         item, count = among[label], amount_in(case.text, among[label])
         owner = next((each.name for each in lists.people.values() if item in each.has), None)
         # Whose it is decides between taking and stealing.
@@ -300,7 +304,6 @@ def _with_object(ruling: Ruling, rest: str, lists: _Lists, past: Past, case: Cas
             who=owner if ruling.kind != "take" else None,
         )
     # A trader may have what no scene has shown. Nothing else can be had that the story has not put there.
-    told = " ".join(turn.narration for turn in (past.opening, *past.turns)[-2:])
     return (
         ruling.but(wants=Item(name=words))
         if words and (ruling.kind == "buy" or matching.touches(told, words))

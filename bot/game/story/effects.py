@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self, Union
 
 from pydantic import Discriminator, Field, Tag
+from pydantic.json_schema import SkipJsonSchema
 
 from bot.game.base import Amount, Label, Name, Paragraph
 from bot.game.story import character_effects, item_effects  # noqa: F401  (They define kinds of effect.)
@@ -50,12 +51,15 @@ class Exit(Effect):
 class Go(Effect):
     go: Label
     """A place that the party goes to, leaving the scene's goals where they are."""
+    back: SkipJsonSchema[bool] = Field(False, exclude_if=lambda back: not back)
 
     def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
-        return None if Place.id_of(self.go) == Place.id_of(state.location) else (state.went_to(self.go), self)
+        if Place.id_of(self.go) == Place.id_of(state.location):
+            return None
+        return state.went_to(self.go), self.but(back=(state.place(self.go) or Place.called(self.go)).visited)
 
     def cue(self, state: State) -> str:
-        return f"They arrive at: {self.go}."
+        return f"They {'walk back to' if self.back else 'arrive at'}: {self.go}."
 
 
 class Ruin(Effect):

@@ -19,7 +19,7 @@ from bot.narrator.request import Message
 
 _REMOTE_BUDGET = 4 << 30
 # Characters. Reading this many again takes about as long as saving a slot.
-_QUICKER_TO_READ = 1200
+_QUICKER_TO_READ = 400
 
 
 Prompt = tuple[Message, ...]

@@ -88,7 +88,7 @@ class Job:
     @property
     def is_story(self) -> bool:
         """Whether its prompt is one that its table will send again, and so is worth keeping cached."""
-        return bool(self.request.creative or self.request.passing) and self.table != NO_TABLE
+        return self.table == RULINGS or (bool(self.request.creative or self.request.passing) and self.table != NO_TABLE)
 
     @property
     def done(self) -> bool:
