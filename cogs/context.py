@@ -137,6 +137,13 @@ class Context:
         await self.reply_privately(f"**{question}**", menu("Choose…", route, options(choices)))
         return None
 
+    async def defer_in_place(self) -> None:
+        """A private panel is redrawn where it is. Anything else gets a private answer."""
+        if (message := self.interaction.message) and message.flags.ephemeral:
+            await self.interaction.response.defer()
+        else:
+            await self.defer()
+
     async def reply_privately(self, words: str, *tail: Item, heading: str = "") -> None:
         for view in pages(heading, words, tail):
             await self.show(view)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from os.path import commonprefix
 
-from bot.narrator import checks, judging, profiles
+from bot.narrator import checks, judging, profiles, rooms
 
 CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
 OWNERS = {"koboldcpp": "koboldcpp", "llama.cpp": "llamacpp", "vllm": "vllm", "openai": "system"}
@@ -60,6 +60,14 @@ def is_sketch(body: dict) -> bool:
 
 def is_profile(body: dict) -> bool:
     return profiles.ASKING in body["messages"][-1]["content"]
+
+
+def is_shape(body: dict) -> bool:
+    return "Say which kind of story suits it best" in body["messages"][-1]["content"]
+
+
+def is_room(body: dict) -> bool:
+    return rooms.ASKING in body["messages"][-1]["content"]
 
 
 def is_check(body: dict) -> bool:
@@ -119,6 +127,12 @@ class ScriptedServer:
         self.profile: Callable[[dict], Scripted] = lambda body: ""
         """Likewise for who a character is, recorded in `profiles`."""
         self.profiles: list[dict] = []
+        self.shape: Callable[[dict], Scripted] = lambda body: "Shape: quest"
+        """Likewise for a plot's shape, recorded in `shapes`."""
+        self.shapes: list[dict] = []
+        self.room: Callable[[dict], Scripted] = lambda body: ""
+        """Likewise for what a module's room holds, recorded in `rooms`."""
+        self.rooms: list[dict] = []
         self.requests: list[dict] = []
         """Bodies of streamed requests."""
         self.warmups: list[dict] = []
@@ -249,6 +263,8 @@ class ScriptedServer:
                 (is_sketch, self.sketch, self.sketches),
                 (is_ruling, self.rule, self.rulings),
                 (is_profile, self.profile, self.profiles),
+                (is_shape, self.shape, self.shapes),
+                (is_room, self.room, self.rooms),
             )
             answer, streamed = next((each[1:] for each in asides if each[0](body)), (self.answer, self.requests))
             if self.record:

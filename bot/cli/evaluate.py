@@ -8,6 +8,7 @@ from typing import TextIO
 
 from bot.cli import startup
 from bot.cli.config import Config
+from bot.cli.importing import find_scenario
 from bot.eval import item_suite, ruling_suite
 from bot.eval.memory_suite.replay import NoNarrator
 from bot.eval.memory_suite.story import Story, stories
@@ -34,7 +35,7 @@ def score_model(
     transcript: TextIO | None,
 ) -> None:
     """Shows each suite's scores as it ends, since a slow model takes a long time over them all."""
-    scenarios = [startup.find_scenario(name, config) for name in names]
+    scenarios = [find_scenario(name, config) for name in names]
     scenarios = scenarios or [each for each in Catalog(config.scenario_dir).scenarios().values() if each.dice]
 
     async def score(tables: Tables) -> None:

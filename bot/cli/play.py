@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from bot.cli.config import Config
-from bot.cli.startup import COMMAND, find_scenario, with_tables
+from bot.cli.importing import find_scenario
+from bot.cli.startup import COMMAND, with_tables
 from bot.export import save_load
 from bot.game.errors import Refused
 from bot.game.play import dice_and_heroes

@@ -33,13 +33,14 @@ def import_(
         typer.Option(metavar="SCENARIO_FILE", readable=False, help="Print this scenario with the file's lore added."),
     ] = None,
 ) -> None:
-    """Convert a character card, lorebook, or another program's scenario or story to a scenario on standard output."""
-    from bot.library.importers import ONLY_LORE, attach_lore, import_file
+    """Convert a module, character card, lorebook or another program's story to a scenario on standard output."""
+    from bot.cli.importing import import_path
+    from bot.library.importers import ONLY_LORE, attach_lore
     from bot.library.parsing.jsonc import read_file
     from bot.library.parsing.scenario_file import dump, read_scenario
 
     with _reporting(file):
-        imported = import_file(read_file(file), file.name)
+        imported = import_path(file)
     scenario, notes = imported.scenario, list(imported.left_out)
     if into:
         with _reporting(into):

@@ -15,10 +15,6 @@ import typer
 from bot.cli import config as settings
 from bot.cli.config import Config
 from bot.game.errors import Refused
-from bot.game.scenario import Scenario
-from bot.library.catalog import Catalog, find
-from bot.library.importers import import_file
-from bot.library.parsing.jsonc import read_file
 from bot.llm.client.server import ModelServer
 from bot.llm.embeddings import EmbeddingModel
 from bot.llm.engine import embedded, models
@@ -151,15 +147,6 @@ async def open_services(
         trust_model=trust_model,
         media_options=media,
     )
-
-
-def find_scenario(name: str, config: Config) -> Scenario:
-    if name.lower().endswith(".json") or Path(name).is_file():
-        try:
-            return import_file(read_file(Path(name)), name).scenario
-        except Refused as refusal:
-            raise Refused(f"{name}: {refusal}") from None
-    return find(name, Catalog(config.scenario_dir).scenarios())
 
 
 def with_tables(

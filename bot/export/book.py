@@ -11,7 +11,9 @@ from bot.game.story.heroes import Hero
 from bot.game.story.state import State
 from bot.game.turn import Turn
 from bot.view import captions
+from bot.view import map as maps
 from bot.view.gauges import Gauge, gauges
+from bot.view.map import MapView
 
 
 class Deed(NamedTuple):
@@ -64,6 +66,7 @@ class Book(NamedTuple):
     epilogue: str | None
     aims: Sequence[str]
     open_choices: list[str]
+    map: MapView | None
 
 
 def lay_out(save: Adventure, plates: Mapping[int, Plate] | None = None) -> Book:
@@ -97,6 +100,7 @@ def lay_out(save: Adventure, plates: Mapping[int, Plate] | None = None) -> Book:
         epilogue=ending.epilogue if ending else None,
         aims=captions.aims(head),
         open_choices=[choice.text for choice in head.choices],
+        map=drawn if len((drawn := maps.of(head.state)).graph) > 1 else None,
     )
 
 

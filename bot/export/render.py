@@ -1,5 +1,6 @@
 """A story as a file: a book in HTML or Markdown, or a save."""
 
+import base64
 import gzip
 import html
 import re
@@ -59,4 +60,8 @@ _SHARED = Environment(
 _HTML = _SHARED.overlay(autoescape=True)
 # As with HTML, every value is escaped unless a filter has already done it.
 _TEXT = _SHARED.overlay(finalize=_markdown)
-_SHARED.filters |= {"html_prose": _html_prose, "markdown_prose": _markdown_prose}
+_SHARED.filters |= {
+    "base64": lambda data: base64.b64encode(data).decode(),
+    "html_prose": _html_prose,
+    "markdown_prose": _markdown_prose,
+}

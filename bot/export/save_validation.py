@@ -12,7 +12,7 @@ from bot.game.settings import MAX_SEATS
 from bot.game.story.characters import MAX_CHARACTERS, REGARD
 from bot.game.story.effect import Effect
 from bot.game.story.heroes import FULL_HEALTH
-from bot.game.story.state import State
+from bot.game.story.state import MAX_ROUTES, State
 from bot.game.story.world import FIRST_PURSUIT, MAX_PLACES, MAX_PURSUITS
 from bot.game.turn import Act, Plan, Turn
 from bot.narrator.chapters import Chapter
@@ -136,10 +136,11 @@ def _state_checks(state: State, scenario: Scenario) -> dict[str, bool]:
         "helped": len(state.helped) <= _MANY and _are_names(state.helped),
         "support": len(state.support) <= _LIST and all(_are_names([s.hero, s.friend]) for s in state.support),
         "location": _are_names([state.location]),
-        "places": len(state.places) <= MAX_PLACES and (state.site is None or state.place(state.site) is not None),
+        "places": len(state.places) <= MAX_PLACES + len(scenario.map)
+        and (state.site is None or (state.place(state.site) or scenario.room(state.site)) is not None),
         "obstacles": max(map(len, (state.obstacles, state.reroutes, state.pursuits))) <= MAX_GOALS + MAX_PURSUITS,
         "pursuits": all(each.number < FIRST_PURSUIT + MAX_PURSUITS for each in state.pursuits),
-        "routes": len(state.routes) <= _LIST and all(map(_are_names, state.routes)),
+        "routes": len(state.routes) <= MAX_ROUTES and all(map(_are_names, state.routes)),
         "flags": len(state.flags) <= MAX_FLAGS and set(state.flags) <= {flag.name for flag in scenario.flags},
     }
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from bot.game import matching
 from bot.game.base import Conditional, Frozen, Label, Line, Name, Paragraph, Passage
@@ -15,6 +15,9 @@ from bot.game.story.world import MAX_FOES
 Risk = Literal["sure", "safe", "risky", "bold"]
 END = "end"
 MAX_GOALS = 12
+MAX_ROOMS = 400
+MAX_READ_ALOUD = 1500
+MAX_ROOM_NOTES = 2400
 MAX_OBSTACLES = 12
 _NAMELESS_FOE = "The enemy"
 Effects = Annotated[tuple[AnyEffect, ...], Field(max_length=20)]
@@ -54,6 +57,31 @@ class SidePlace(Frozen):
     """For the model: what the party finds there."""
     things: tuple[ItemText, ...] = Field((), max_length=12)
     people: tuple[SceneCharacter, ...] = Field((), max_length=4)
+
+
+class Room(SidePlace):
+    """A place on a scenario's map. The party knows of it once it has seen a way there."""
+
+    read_aloud: (
+        Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_READ_ALOUD)] | None
+    ) = None
+    """Printed as written, when the party first enters."""
+    notes: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ROOM_NOTES)] | None = (
+        None
+    )
+    """For the model alone, which is told not to give it away."""
+    exits: tuple[Label, ...] = Field((), max_length=MAX_ROOMS)
+    """The rooms that it opens on. An exit leads both ways, so only one of the two need list it."""
+    secret_exits: tuple[Label, ...] = Field((), max_length=MAX_ROOMS)
+    """Those that a search finds."""
+    hidden: tuple[ItemText, ...] = Field((), max_length=12)
+    """Items that a search finds."""
+    trap: Annotated[Paragraph, StringConstraints(max_length=300)] | None = None
+    """What may wound the first hero to enter."""
+    foes: tuple[Name, ...] = Field((), max_length=MAX_FOES)
+    """Those of its people who attack on sight."""
+    unread: bool = False
+    """The model finds more people, foes, items and a trap in its text, when the party first enters."""
 
 
 class Way(Conditional):

@@ -10,13 +10,14 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import PydanticCustomError
 
 from bot.game.base import Amount, Conditional, Frozen, Label, Line, Name, Passage
-from bot.game.plot import END, Effects, Goal, Risk, Scene, spell_out
+from bot.game.plot import END, MAX_ROOMS, Effects, Goal, Risk, Room, Scene, spell_out
 from bot.game.story.characters import MAX_CAST, Remembered
 from bot.game.story.effect import Effect
 from bot.game.story.effects import Step
 from bot.game.story.heroes import Hero, Skill
 from bot.game.story.items import ItemText
 from bot.game.story.meters import Meter
+from bot.game.story.world import Place
 
 Length = Literal["short", "medium", "long", "endless"]
 Rating = Literal["family", "teen", "mature"]
@@ -212,6 +213,10 @@ class Scenario(Shared):
     secrets: tuple[Name, ...] = Field((), max_length=12)
     """Flags of which each game draws one to be true, such as who the murderer is."""
     scenes: tuple[Scene, ...] = Field((), max_length=MAX_SCENES)
+    map: tuple[Room, ...] = Field((), max_length=MAX_ROOMS, exclude_if=lambda rooms: not rooms)
+    """Rooms to explore. The party begins at `location`, and has to find its way to the first scene's."""
+    shape: SkipJsonSchema[Name | None] = Field(None, exclude_if=lambda shape: shape is None)
+    """The kind of plot that the generator gave it, which its sequel will not have."""
     aims: tuple[Aim, ...] = Field((), max_length=60)
     """Each hero is dealt one in secret."""
     usable: tuple[Usable, ...] = Field((), max_length=40)
@@ -235,6 +240,15 @@ class Scenario(Shared):
         names = [*RESERVED_NAMES, self.clock, *(meter.name for meter in self.meters)]
         return len({name.casefold() for name in names}) == len(names)
 
+    def room(self, name: str | None) -> Room | None:
+        return next((each for each in self.map if Place.id_of(each.name) == Place.id_of(name)), None)
+
+    def exits_of(self, room: Room, *, secret: bool = False) -> list[Room]:
+        def leads(one: Room, to: Room) -> bool:
+            return to.name in (one.secret_exits if secret else one.exits)
+
+        return [each for each in self.map if each is not room and (leads(room, each) or leads(each, room))]
+
     def parts(self) -> Iterator[tuple[Address, Frozen]]:
         """Everything in the scenes, however deep, with where it is."""
         return _parts(self.scenes, ("scenes",))
@@ -243,7 +257,24 @@ class Scenario(Shared):
     def _agrees(self) -> Self:
         self.check_names()
         self._check_numbers()
+        self._check_map()
         return self
+
+    def _check_map(self) -> None:
+        if not self.map:
+            return
+        _distinct("room", "map", names := [room.name for room in self.map])
+        for place, room in enumerate(self.map):
+            _known(("map", place), "room", [*room.exits, *room.secret_exits], names)
+            _known(("map", place, "foes"), "character", room.foes, [each.name for each in room.people])
+        _known(("location",), "room", [self.location or ""], names)
+        _known(("scenes",), "room", [self.plot[0].location or ""], names)
+        reached = [room for room in self.map if room.name == self.location]
+        for room in reached:
+            onward = (*self.exits_of(room), *self.exits_of(room, secret=True))
+            reached += {each.name: each for each in onward if all(each is not other for other in reached)}.values()
+        if all(room.name != self.plot[0].location for room in reached):
+            raise disagreement(("map",), f'no exits lead from "{self.location}" to "{self.plot[0].location}"')
 
     def check_names(self) -> None:
         meters = [meter.name for meter in self.meters]

@@ -27,6 +27,8 @@ class ScenarioDraft(Frozen):
     """Asked for, and not yet written."""
     error: str | None = None
     """Why the model last stopped."""
+    game: int | None = None
+    """The game that is being played from it already. The draft goes once that has every scene."""
 
     @property
     def community(self) -> int:

@@ -9,7 +9,7 @@ from bot.game.asides.aside import Aside
 from bot.game.base import Frozen, Label, Line, Name, Paragraph
 from bot.game.dice import Outcome, Roll
 from bot.game.person import Person, Speech
-from bot.game.plot import Risk
+from bot.game.plot import MAX_READ_ALOUD, Risk
 from bot.game.scenario import Choice, Control, Ending
 from bot.game.story.effect import Effect
 from bot.game.story.effects import AnyEffect, Go, Harm, Step
@@ -19,7 +19,7 @@ from bot.game.story.state import State
 
 ActionKind = Literal[
     "attempt", "ask", "talk", "chat", "go", "take", "drop", "buy", "steal", "please", "threaten", "cheat", "recruit",
-    "hurt", "kill", "guard", "flee", "rest", "ruin", "pursue",
+    "hurt", "kill", "guard", "flee", "rest", "ruin", "pursue", "search",
 ]  # fmt: skip
 """An attempt for no goal is idle, or a gift if it has someone to go to. Talk and chat never reach a ballot."""
 Objection = Literal["unreal", "missing", "too few", "needed", "decided", "unwilling", "fighting", "no ruling"]
@@ -135,6 +135,8 @@ class Plan(Frozen):
     """What the party has destroyed that the scene rested on, until the model has planned around it."""
     news: Paragraph | None = None
     """A goal that is new, or has changed."""
+    read_aloud: str | None = Field(None, max_length=MAX_READ_ALOUD, exclude_if=lambda text: text is None)
+    """The author's own words, which the turn's narration begins with."""
     new_scene: bool = False
     twist: str | None = None
     kept: tuple[Choice, ...] = ()

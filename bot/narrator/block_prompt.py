@@ -70,6 +70,6 @@ def what_to_offer(past: Past, plan: Plan) -> str:
     return (
         f"[ACTIONS]{escape(whose)}: different ways on from this moment. Each is a command of four to nine words"
         f"{tags * scenario.dice}. From another story:\nGoal: Catch the comet\n{example}\nFinish each line as briefly"
-        f"{f' in {past.language}' if past.language else ''}, naming the person and any item that it takes"
+        f"{f' in {past.language}' if past.language else ''}, naming any item that it takes"
         f"{', and asking nothing that was answered above' * has_talked}:\n{escape(asked)}"
     )

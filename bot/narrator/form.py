@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
+from bot.game import matching
 from bot.narrator import grammar
 from bot.narrator.quoting import clip, one_line
 from bot.narrator.replies import prose
@@ -39,8 +40,16 @@ class Blank(NamedTuple):
     """For a name or a phrase, the most words. Otherwise it is written in sentences."""
     passage: bool = False
     """It may run to several paragraphs."""
+    choices: tuple[str, ...] = ()
+    """The answer is one of these."""
+
+    @property
+    def grammar(self) -> str:
+        return grammar.any_of(self.choices) if self.choices else "passage" if self.passage else "line"
 
     def read(self, text: str) -> str:
+        if self.choices:
+            return max((each for each in self.choices if matching.names(text, each)), key=len, default="")
         text = prose.finished(_ECHO.sub("", text.replace("**", "").strip(" \n*_`")))
         if repeats(text, [self.hint]):
             return ""
@@ -90,7 +99,7 @@ class Form(NamedTuple):
     @property
     def grammar(self) -> str:
         """It holds the labels and their order, and leaves the words free."""
-        lines = (f"{grammar.literal(f'{b.label}: ')} {'passage' if b.passage else 'line'}" for b in self.blanks)
+        lines = (f"{grammar.literal(f'{b.label}: ')} {b.grammar}" for b in self.blanks)
         return "root ::= " + " gap ".join(lines) + " gap?" + _RULES
 
     def read(self, reply: str) -> Answers:

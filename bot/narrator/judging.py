@@ -63,6 +63,7 @@ KINDS: dict[str, ActionKind] = {
     "starting a quest": "pursue",
     "chat between players": "chat",
     **dict.fromkeys(DOING, "attempt"),
+    "searching": "search",
 }
 # A small model picks well among verbs, and badly between a verb and a goal, so those are two questions. It never calls
 # an action impossible unless asked how it is done, and doubts or matches a thing only after quoting the player.

@@ -33,6 +33,7 @@ _RECENT_CLUES = 8
 _NOTABLE = 0.2
 _MOST_DESCRIBED = 6
 _RECENT_MEMORIES = 2
+_TURNS_TO_A_MEMORY = 4
 EXAMPLES = {"Bribe the astronaut": "talk, safe", "Vault onto the passing rocket": "agility, bold"}
 """Options that no story is likely to have, so that a copy of one can be thrown away."""
 OPENER = "Let's "
@@ -123,6 +124,7 @@ def scene(
         for each in presence.present(course, state)
     ]
     truth = [fact.text for fact in here.truth if has_truth and not state.site and state.meets(fact.when)]
+    truth += [room.notes] if has_truth and (room := course.scenario.room(state.location)) and room.notes else []
     dead = [each.name for each in state.characters if each.dead]
     if not over:
         lines += [f"Here: {'; '.join(people)}."] if people else []
@@ -167,6 +169,12 @@ def goal(open_goal: OpenGoal) -> str:
     return open_goal.goal.text.rstrip(".") + (f" ({about})" if about else "")
 
 
+def in_the_spotlight(plan: Plan) -> str | None:
+    """The hero who acts alone, on their first turn and now and then afterwards."""
+    hero = plan.acts[0].hero if len(plan.acts) == 1 and not plan.state.foes else None
+    return hero if plan.state.acted.get(hero or "", 0) % _TURNS_TO_A_MEMORY == 1 else None
+
+
 def standing(course: Course, plan: Plan) -> list[str]:
     """How things stand once the turn is told."""
     scenario, state = course.scenario, plan.state
@@ -188,8 +196,8 @@ def standing(course: Course, plan: Plan) -> list[str]:
         crowd = len(plan.party) > _MOST_DESCRIBED
 
         def is_own(hero: Hero) -> bool:
-            """Whether it is their turn, or their last scene."""
-            return (hero.name in acting and not state.foes) or (plan.ending is not None and not crowd)
+            """Told of a hero's look and past at every turn, a model puts them into every scene."""
+            return hero.name == in_the_spotlight(plan) or (plan.ending is not None and not crowd)
 
         heroes = (h.name if crowd and h.name not in noted else sheet(h, state, whole=is_own(h)) for h in plan.party)
         lines.append(f"Heroes: {'; '.join(heroes)}.")

@@ -13,11 +13,8 @@ from bot.narrator.request import Request
 from bot.narrator.text import escape, rough_tokens
 
 _TOKENS_A_WORD = 2.5
-_WORDS_A_SENTENCE = 20
+_WORDS_A_PARAGRAPH = 70
 _LEEWAY = 1.6
-
-
-_TURNS_TO_A_MEMORY = 4
 
 
 def reply_tokens(settings: Settings, share: float = 1) -> int:
@@ -27,7 +24,9 @@ def reply_tokens(settings: Settings, share: float = 1) -> int:
 def _share(plan: Plan) -> float:
     """A scene's length beside the usual one. It follows how much there is to tell."""
     more = 0.15 * (len(plan.acts[1:]) + len(plan.achieved) + plan.new_scene + bool(plan.twist))
-    return more + (1.3 if plan.ending else 0.6 if plan_text.errand(plan) and not plan.arrives else 1)
+    return more + (
+        1.3 if plan.ending else 0.6 if plan_text.errand(plan) and (plan.read_aloud or not plan.arrives) else 1
+    )
 
 
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:
@@ -44,6 +43,7 @@ def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = 
     lines = [*map(escape, lines), "", _what_to_tell(past, plan)]
     notes = (speech.text for aside in plan.asides if aside.is_private for speech in aside.said)
     lines += [f"The game's host asks this of you, and the players are not to be told: {escape(n)}" for n in notes]
+    lines += ["The players have just read the description of the place, so go on from it."] if plan.read_aloud else []
     lines += ["Tell it gently, and leave out anything disturbing."] if gently else []
     lines += [f"Write in {past.language}."] if past.language else []
     tokens, reserve = reply_tokens(settings, max(1, _share(plan))), 0
@@ -76,12 +76,14 @@ def _players_lines(past: Past, plan: Plan) -> tuple[str, ...]:
 
 def _what_to_tell(past: Past, plan: Plan) -> str:
     """Small models follow the last lines best, so these repeat what matters most."""
-    # A model keeps to a count of sentences far better, and it is in the excess that heroes do what nobody chose.
-    length = f"in {round(REPLY_WORDS[past.settings.reply] * _share(plan) / _WORDS_A_SENTENCE)} short sentences"
+    # A model counts paragraphs far better than words, and it is in the excess that heroes do what nobody chose.
+    words = round(REPLY_WORDS[past.settings.reply] * _share(plan) / 10) * 10
+    paragraphs = max(1, round(words / _WORDS_A_PARAGRAPH))
+    length = f"Write only {paragraphs} short paragraph{'s' * (paragraphs > 1)}, {words} words at most."
     if plan.ending:
         names = escape(", ".join(hero.name for hero in plan.party))
         each = f" Close with one sentence on what becomes of each of: {names}." if names else ""
-        return f"Tell this as the story's final scene, {length}, and bring it to a close.{each} Offer no actions."
+        return f"Tell this as the story's final scene, and bring it to a close.{each} Offer no actions. {length}"
     hero = plan.acts[0].hero if len(plan.acts) == 1 else None
     deed = escape(plan.acts[0].option.text.rstrip(".")) if hero else ""
     tell = f'Tell first how {escape(hero)} does this: "{deed}"' if hero else "Tell what happens"
@@ -94,10 +96,9 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
     if errand := plan_text.errand(plan):
         nothing_else = f" The heroes do only this: {escape(errand)}"
     kept = "".join(f" {escape(line)}" for line in plan_text.still_held(past.course, plan))
-    has_a_past = any(each.name == hero and each.about for each in plan.party)
-    if has_a_past and plan.state.acted.get(hero or "", 0) % _TURNS_TO_A_MEMORY == 1 and not errand:
+    if any(each.name == plan_text.in_the_spotlight(plan) and each.about for each in plan.party) and not errand:
         kept += f" Let {escape(hero or '')}'s own past show in it."
-    return f"{tell}, {length}.{nothing_else}{kept}{escape(_end(past, plan))}"
+    return f"{length} {tell}.{nothing_else}{kept}{escape(_end(past, plan))}"
 
 
 def _end(past: Past, plan: Plan) -> str:
@@ -115,5 +116,5 @@ def _end(past: Past, plan: Plan) -> str:
     speakers = [each.name for each in presence.present(past.course, plan.state) if each.is_up]
     if speakers and plan.state.scene_turns % 2:
         speaker = dice.pick(speakers, plan.state.luck, "last word")
-        return f"{f' They stay {where}.' if where else ''} End on a line that {speaker} speaks."
-    return f" End with them {where}." if where else ""
+        return f" End on a line that {speaker} speaks{f', with everyone still {where}' if where else ''}."
+    return f" End with everyone {'still ' * (not plan.arrives)}{where}." if where else ""

@@ -97,12 +97,17 @@ def request(past: Past, case: Case, examples: int = len(judging.EXAMPLES)) -> Re
     """What changes most comes last, so that the server reads the least."""
     lists = _Lists(past, case)
     goals = [plan_text.goal(goal) for goal in past.course.goals_here(case.state)] or [*lists.goals] or ["none here"]
+    # Players call the place that they left by what stopped them there.
+    waiting = past.course.leading_goal(case.state)
+    left = (
+        {_label(case.state.site): f" ({waiting.obstacle})"} if case.state.site and waiting and waiting.obstacle else {}
+    )
     decisions = sorted(_label(option.text) for option in lists.decisions)
     lines = [
         "Now another story.",
         *plan_text.scene(past.course, case.state, has_truth=False),
         *(f"A fight is on: {each.character.name} {each.intent}." for each in fights.threats(past.course, case.state)),
-        *([f"Places to go: {', '.join(lists.places)}."] if lists.places else []),
+        *([f"Places to go: {', '.join(name + left.get(name, '') for name in lists.places)}."] if lists.places else []),
         "Goals:",
         *(f"- {goal}" for goal in goals),
         *(["If it comes to the same as one of these, it is for that instead:"] if decisions else []),
@@ -137,6 +142,7 @@ def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
         "take": matched(lists.things),
         "drop": f"{matched(lists.held)} amount",
         "attempt": "goal how",
+        "search": "goal how",
         "rest": "",
         "ruin": "how",
         "pursue": "",
@@ -245,7 +251,9 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
         return _MISSING
     fate = f"{GIVEN if purpose == judging.GIVING else 'gone'}{fate}" if kind in ("buy", "drop") else fate
     # What is handed over for a goal is a try at it, and what a friend is given stays in the party.
-    if purpose == judging.GIVING and (is_for_a_goal or _find(_friends(case), fate)[0]):
+    if (purpose == judging.GIVING and (is_for_a_goal or _find(_friends(case), fate)[0])) or (
+        kind == "search" and (is_for_a_goal or not past.scenario.map)
+    ):
         kind = "attempt"
     elif purpose in judging.TALKING:
         kind = judging.MOTIVES.get(_find(judging.MOTIVES, rest)[0] or "", "attempt" if is_for_a_goal else "talk")

@@ -54,7 +54,8 @@ def brief_for_ideas(legacy: Legacy, settings: Settings) -> str:
 
 def notes_for_writing(legacy: Legacy, party: Sequence[Hero], person: Remembered | None, item: str) -> str:
     """`person` and `item` are those that the sequel is to bring back."""
-    heroes = ", ".join(f"{hero.name} ({hero.role})" for hero in party)
+    stories = ((hero, [hero.role, hero.about, *(hero.career.scars[-1:] if hero.career else ())]) for hero in party)
+    heroes = ", ".join(f"{hero.name} ({'; '.join(filter(None, story))})" for hero, story in stories)
     notes = [
         _notes(legacy, [person] if person else [], [item]),
         heroes and f"The heroes are {heroes}.",

@@ -8,6 +8,7 @@ from bot.game.game import Actor, Game, PendingTurn
 from bot.game.play import dice_and_heroes, lifecycle, voting
 from bot.game.rules import improvising
 from bot.game.scenario import Scenario
+from bot.library.generator.outline import with_first_scenes
 from bot.llm.queue.scheduler import Priority
 from bot.media.table_media import TableMedia
 from bot.memory.summariser import Summariser
@@ -52,6 +53,21 @@ class Table(TableState):
         self.scenario = scenario
         self._build_writers()
         self._set_game(game)
+
+    async def take_later_scenes(self, written: Scenario) -> None:
+        """Takes up more of a scenario that is still being written. Scenes that were reached stay as they were."""
+        while True:
+            await self.until(lambda game: game.telling is None or game.over)
+            async with self.lock:
+                if self.game.over:
+                    return
+                if self.game.telling is None:
+                    reached = self.turn.state.scene + 1 if self.head else 0
+                    scenario = with_first_scenes(written, self.scenario, reached)
+                    await self.services.store.campaigns.set_scenario(self.game, scenario)
+                    self.turn_writer.release_caches()
+                    self._use(self.game, scenario)
+                    return
 
     @property
     def streamed(self) -> str:

@@ -11,7 +11,7 @@ from bot.library.catalog import slug
 from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.terminal import campaign, free_moves
-from bot.terminal.files import export, picture
+from bot.terminal.files import export, map_, picture
 from bot.view.journal import Page
 from bot.view.views import RulingView, VoteView
 
@@ -44,7 +44,7 @@ async def _journal(moves: Moves, _: str) -> Page:
     people = (
         {"People": [f"{name}: {' '.join(lines)}" for name, lines in journal.people.items()]} if journal.people else {}
     )
-    return {**journal.story, **people, **journal.party, **({"Places": journal.places} if journal.places else {})}
+    return {**journal.story, **people, **journal.party, **({"Places": lines} if (lines := journal.map.lines) else {})}
 
 
 async def _ask(moves: Moves, question: str) -> Page:
@@ -158,6 +158,7 @@ _GROUPS = {
     },
     "Remembering": {
         "journal": Command("", "The story so far, your hero and the map", _journal),
+        "map": Command("[FILE.png]", "The places that you know, or a picture of them", map_),
         "ask": Command("QUESTION", "Ask about the story", _ask),
         "remember": Command("FACT", "Pin a fact", _remember),
         "forget": Command("WORDS", "Remove the pinned fact with these words", _forget),

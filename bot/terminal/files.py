@@ -7,6 +7,7 @@ from bot.export import pictures, render, save_load
 from bot.export.save_format import Save, is_save, read_save, write_save
 from bot.game.errors import Refused
 from bot.library.parsing.jsonc import read_file
+from bot.table.facades.views import Views
 from bot.table.moves import Moves
 from bot.view.journal import Page
 
@@ -38,6 +39,17 @@ async def picture(moves: Moves, name: str) -> Page:
     if name:
         await asyncio.to_thread(_write_new, path, made.data)
     return {"Picture": [made.alt, str(path) if name else "It is in the book: /export story.html"]}
+
+
+async def map_(moves: Moves, name: str) -> Page:
+    path, drawn = Path(name.strip("\"'")), (await Views(moves.table).journal()).map
+    if not drawn.lines:
+        raise Refused("The story has named no places yet.")
+    if name and path.suffix.lower() != ".png":
+        raise Refused("End the file's name in .png.")
+    if name:
+        await asyncio.to_thread(lambda: _write_new(path, drawn.png()))
+    return {"Map": [*drawn.lines, *[str(path)] * bool(name)]}
 
 
 def _write_new(path: Path, data: bytes) -> None:

@@ -41,6 +41,7 @@ KINDS: dict[ActionKind, str] = {
     "rest": "Resting",
     "ruin": "Destroying this place",
     "pursue": "A purpose of my own",
+    "search": "Searching for what is hidden",
 }
 
 
@@ -65,6 +66,7 @@ def deed(ruling: Ruling) -> str:
         "kill": f"Tries to kill {ruling.who}",
         "ruin": f"Destroys {ruling.place}",
         "pursue": "Begins a side goal",
+        "search": "Looks for anything hidden",
     }.get(ruling.kind, "")
 
 

@@ -32,7 +32,7 @@ def open_goals(course: Course, state: State) -> tuple[GoalView, ...]:
             steps=each.steps,
             is_optional=each.goal.side,
             obstacle=each.obstacle,
-            elsewhere=None if each.here else state.site,
+            elsewhere=None if each.here else state.site if state.place(state.site) else "a place not yet found",
         )
         for each in course.open_goals(state)
     )

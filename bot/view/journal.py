@@ -1,7 +1,7 @@
 """What players may look up, as plain text. It draws only on what has been told, so it cannot spoil the plot."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bot.game import matching
@@ -19,6 +19,8 @@ from bot.game.story.state import State
 from bot.game.turn import Act, Turn
 from bot.narrator.chapters import Chapter
 from bot.view import captions, sheet
+from bot.view import map as maps
+from bot.view.map import MapView
 from bot.view.views import VoteView
 
 Page = Mapping[str, Sequence[str]]
@@ -34,8 +36,7 @@ class JournalView(NamedTuple):
     party: Page
     people: Page
     """What the party knows of each character, and has done to them."""
-    places: Sequence[str]
-    """The lines of a map."""
+    map: MapView
     facts: Mapping[int, str]
     """The pinned ones, by id."""
     summary: str | None
@@ -53,35 +54,6 @@ def party(scenario: Scenario, game: Game, state: State) -> Page:
     return page | ({"In the pack": [", ".join(labels(state.inventory))]} if state.inventory else {})
 
 
-def places(state: State) -> list[str]:
-    """A map, drawn as a tree from where the story began."""
-    paths: dict[str, list[str]] = defaultdict(list)
-    for here, there in state.routes:
-        paths[here].append(there)
-        paths[there].append(here)
-    seen: set[str] = set()
-
-    def draw(place: str, branch: str, indent: str) -> Iterator[str]:
-        yield f"{branch}{place}{' ◀ here' if place == state.location else ''}"
-        onward = [other for other in paths[place] if other not in seen]
-        seen.update(onward)
-        for other in onward:
-            # A road with no forks stays in one column, which a phone has room for.
-            if len(onward) == 1:
-                yield from draw(other, f"{indent}↓ ", indent)
-            elif other == onward[-1]:
-                yield from draw(other, f"{indent}└ ", f"{indent}  ")
-            else:
-                yield from draw(other, f"{indent}├ ", f"{indent}│ ")
-
-    lines: list[str] = []
-    for start in list(paths) or filter(None, [state.location]):
-        if start not in seen:
-            seen.add(start)
-            lines += draw(start, "", "")
-    return lines
-
-
 def pages(
     scenario: Scenario, game: Game, state: State, recap: str, chapters: Sequence[Chapter], facts: Mapping[int, str]
 ) -> JournalView:
@@ -92,7 +64,7 @@ def pages(
         story,
         party(scenario, game, state),
         _people(Course(scenario, game.settings), state),
-        places(presence.introduced(Course(scenario, game.settings), state)),
+        maps.of(presence.introduced(Course(scenario, game.settings), state)),
         facts,
         summary,
     )

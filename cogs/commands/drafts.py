@@ -12,9 +12,10 @@ from bot.game.game import Game
 from bot.game.scenario import Rating
 from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Settings, for_another_game, for_new_game
-from bot.library.generator.generate import MAX_PREMISE
+from bot.library.generator.generate import MAX_PREMISE, starting_from
 from bot.library.generator.parts import LONGEST_BOX, Sheet, part_of
-from bot.table.facades.generation import doing, is_whole, scenario_of
+from bot.library.importers.modules.assembly import NO_PLACES
+from bot.table.facades.generation import doing, is_playable, is_whole, scenario_of
 from cogs.commands.attachments import answer_with, scenario_file, tell_of_spoilers
 from cogs.commands.generation import deliver, editor, progress_of, show_stopped, write_scenario
 from cogs.commands.starting import open_lobby
@@ -46,7 +47,20 @@ def settings_for(context: Context, rating: str | None) -> Settings:
 
 
 async def create(context: Context, premise: str, notes: str, settings: Settings) -> None:
-    await write_scenario(context, premise, settings, partial(_show, context), notes)
+    await write_scenario(context, starting_from(premise, notes), settings, partial(_show, context))
+
+
+async def add_module(context: Context, guild: int, answers: dict[str, str], *, replace: bool) -> None:
+    """It is added as soon as it has been read, and its draft stays for the host to mend."""
+
+    async def add(draft: ScenarioDraft) -> None:
+        try:
+            await context.bot.library.add(guild, await asyncio.to_thread(scenario_of, draft), replace=replace)
+        except Refused as refusal:
+            draft = draft.but(error=str(refusal))
+        await _show(context, draft)
+
+    await write_scenario(context, answers, settings_for(context, None), add)
 
 
 async def offer(context: Context, rating: str | None) -> None:
@@ -81,19 +95,13 @@ async def _cleared_for_plot(context: Context, draft: ScenarioDraft) -> list[Game
     return await context.stored_games.cleared_for_plot(await asyncio.to_thread(scenario_of, draft))
 
 
-async def _defer_in_place(context: Context) -> None:
-    """A private panel is redrawn where it is. The notice in a channel gets a private answer."""
-    if (message := context.interaction.message) and message.flags.ephemeral:
-        await context.interaction.response.defer()
-    else:
-        await context.defer()
-
-
 async def _show(context: Context, draft: ScenarioDraft, part: str = "") -> None:
     if context.bot.generation.is_running(draft):
         await answer_with(context, draft_panels.progress(draft, *doing(draft)))
     elif context.bot.generation.is_stopped(draft):
         await show_stopped(context, draft)
+    elif not is_playable(draft):
+        await answer_with(context, panel(text(NO_PLACES), row(draft_panels.delete_button(draft))))
     elif part:
         page = await asyncio.to_thread(lambda: draft_panels.part_page(draft, scenario_of(draft), part))
         await answer_with(context, page)
@@ -131,7 +139,7 @@ async def draft_given(context: Context) -> None:
 
 @on_click("draft_open", cost="click")
 async def draft_open(context: Context) -> None:
-    await _defer_in_place(context)
+    await context.defer_in_place()
     draft = await context.bot.generation.open(editor(context), context.choice)
     if _is_hidden(context, draft):
         why = text("This draft is rated mature, so it opens only in an age-restricted channel.")
@@ -142,7 +150,7 @@ async def draft_open(context: Context) -> None:
 
 @on_click("draft_part", cost="click")
 async def draft_part(context: Context) -> None:
-    await _defer_in_place(context)
+    await context.defer_in_place()
     await _show(context, await _draft(context), context.choice)
 
 
@@ -163,7 +171,7 @@ async def draft_sheet(context: Context) -> None:
 
 @on_click("draft_edited", cost="click")
 async def draft_edited(context: Context) -> None:
-    await _defer_in_place(context)
+    await context.defer_in_place()
     key, at, sheet = _sheet(context, draft := await _draft(context))
     try:
         draft = await context.bot.generation.edit(
@@ -180,7 +188,7 @@ async def draft_edited(context: Context) -> None:
 
 @on_click("draft_undo", cost="click")
 async def draft_undo(context: Context) -> None:
-    await _defer_in_place(context)
+    await context.defer_in_place()
     draft = await context.bot.generation.undo(editor(context), str((await _draft(context)).id))
     await _show(context, draft, _detail(context, 1))
 
@@ -196,7 +204,7 @@ async def draft_redo_form(context: Context) -> None:
 @on_click("draft_redo", cost="reply")
 async def draft_redo(context: Context) -> None:
     context.bot.checks.require(context.interaction, "start")
-    await _defer_in_place(context)
+    await context.defer_in_place()
     draft, key, wish = await _draft(context), _detail(context, 1), context.answers.get("wish", "")
     draft = await context.bot.generation.redo(editor(context), str(draft.id), key, wish, progress_of(context, draft))
     if draft.error and wish:
@@ -207,7 +215,7 @@ async def draft_redo(context: Context) -> None:
 @on_click("draft_carry_on", cost="reply")
 async def draft_carry_on(context: Context) -> None:
     context.bot.checks.require(context.interaction, "start")
-    await _defer_in_place(context)
+    await context.defer_in_place()
     if context.bot.generation.is_stopped(draft := await _draft(context)):
         draft = await context.bot.generation.write(draft, progress_of(context, draft))
     await deliver(context, draft, partial(_show, context))
@@ -215,7 +223,7 @@ async def draft_carry_on(context: Context) -> None:
 
 @on_click("draft_delete", cost="click")
 async def draft_delete(context: Context) -> None:
-    await _defer_in_place(context)
+    await context.defer_in_place()
     draft = await context.bot.generation.open(editor(context), _detail(context, 0))
     if _detail(context, 1) == "sure":
         await context.bot.generation.delete(editor(context), str(draft.id))

@@ -9,7 +9,8 @@ from bot.game.errors import Refused
 from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Settings
 from bot.library.generator.generate import Progress
-from bot.library.generator.outline import NOTES
+from bot.library.generator.module import MODULE
+from bot.library.generator.outline import NOTES, PREMISE
 from bot.table.facades.generation import Editor
 from cogs.client import Client
 from cogs.commands.attachments import OutgoingFile, answer_with
@@ -37,22 +38,24 @@ def progress_of(context: Context, draft: ScenarioDraft) -> Progress:
     return progress
 
 
-async def write_scenario(context: Context, premise: str, settings: Settings, then: Then, notes: str = "") -> None:
-    """`then` is given the draft once it is whole."""
+async def write_scenario(
+    context: Context, answers: dict[str, str], settings: Settings, then: Then, *, until_playable: bool = False
+) -> None:
+    """`then` is given the draft once it is whole, or has enough to begin."""
     generation = context.bot.generation
     if not context.interaction.response.is_done():
         await context.defer()
-    draft = await generation.begin(editor(context), premise, notes, settings)
-    draft = await generation.write(draft, progress_of(context, draft))
+    draft = await generation.begin(editor(context), answers, settings)
+    draft = await generation.write(draft, progress_of(context, draft), until_playable=until_playable)
 
     async def finish(draft: ScenarioDraft) -> None:
         if not draft.error:
             await then(draft)
-        elif draft.written or NOTES in draft.answers:
+        elif draft.written or draft.answers.keys() & {NOTES, MODULE}:
             await show_stopped(context, draft)
         else:
             # A premise alone is not worth a place among their drafts.
-            await answer_with(context, panel(text(plain(draft.error) + handed_back(premise))))
+            await answer_with(context, panel(text(plain(draft.error) + handed_back(answers[PREMISE]))))
             with suppress(Refused):
                 await generation.delete(editor(context), str(draft.id))
 

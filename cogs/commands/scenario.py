@@ -6,10 +6,12 @@ import discord
 from discord import ButtonStyle, app_commands, ui
 from discord.ext import commands
 
+from bot.game.errors import Refused
 from bot.game.scenario import Rating, Scenario
+from bot.library.generator import module
 from bot.library.generator.notes import check_file, from_file
 from bot.library.guild_library import MAX_UPLOADS
-from bot.library.importers import ONLY_LORE, import_file
+from bot.library.importers import ONLY_LORE, import_file, module_in
 from cogs.checks.gate import Cost
 from cogs.commands import drafts
 from cogs.commands.adventure import Premise
@@ -81,11 +83,11 @@ class Scenarios(commands.GroupCog, group_name="scenario", group_description="Fin
         await drafts.create(context, premise or "", written, settings)
 
     @app_commands.command(
-        description="Manage Server: add a scenario, character card, lorebook or another program's story",
+        description="Manage Server: add a scenario, a module, a character card, a lorebook or a story",
         extras=costs("game"),
     )
     @app_commands.describe(
-        file="JSON, YAML, PNG, CHARX or a NovelAI file",
+        file="Markdown, text, PDF, a zip of notes, JSON, YAML, PNG, CHARX or a NovelAI file",
         lore_for="Add only the file's lore, to this scenario",
         replace="Take the place of the scenario with the same title",
     )
@@ -95,7 +97,14 @@ class Scenarios(commands.GroupCog, group_name="scenario", group_description="Fin
     ) -> None:
         context = Context(interaction)
         guild = drafts.managed_guild(context)
-        imported = await asyncio.to_thread(import_file, await download(context, file), file.filename)
+        data = await download(context, file)
+        if found := await asyncio.to_thread(module_in, data, file.filename):
+            if lore_for:
+                raise Refused("A module is a scenario of its own. Leave out lore_for.")
+            answers = await asyncio.to_thread(module.starting_from, found, file.filename)
+            await drafts.add_module(context, guild, answers, replace=replace)
+            return
+        imported = await asyncio.to_thread(import_file, data, file.filename)
         notes, play = list(imported.left_out), []
         if lore_for:
             scenario, gained = await context.bot.library.add_lore(

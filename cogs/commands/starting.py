@@ -11,15 +11,16 @@ from bot.game.game import Game
 from bot.game.scenario import Rating, Scenario
 from bot.game.scenario_draft import ScenarioDraft
 from bot.game.settings import Difficulty, Settings, for_new_game
+from bot.library.generator.generate import starting_from
 from bot.table.campaigns import play_again, settings_for_a_replay
 from bot.table.facades.generation import scenario_of
 from cogs.checks.channel_rights import moderates
-from cogs.commands.attachments import answer_with, scenario_file
-from cogs.commands.generation import editor, write_scenario
+from cogs.commands.attachments import answer_with
+from cogs.commands.generation import progress_of, write_scenario
 from cogs.context import Context
 from cogs.router import on_click
 from cogs.ui.markup import plain
-from cogs.ui.widgets import panel, small, text
+from cogs.ui.widgets import panel, text
 
 PERMISSIONS = discord.Permissions(
     view_channel=True,
@@ -62,19 +63,19 @@ async def from_a_premise(context: Context, premise: str, start_options: StartOpt
     await require_room(context, start_options)
 
     async def play(draft: ScenarioDraft) -> None:
-        attachment = await scenario_file(scenario := scenario_of(draft))
+        scenario, generation = scenario_of(draft), context.bot.generation
         try:
             game = await _open(context, scenario, settings, thread=thread)
-            where = f"is waiting in <#{game.channel}>."
-            await context.bot.generation.delete(editor(context), str(draft.id))
+            await generation.finish_for(draft, game.id)
+            where = f"is waiting in <#{game.channel}>. Its later scenes are written while you play."
         except Refused as refusal:
-            where = f"is written. {plain(str(refusal))}"
-        news = text(f"**{plain(scenario.title)}** {where}", small("`/scenario add` keeps the file. It has spoilers."))
+            await generation.write(draft, progress_of(context, draft))
+            where = f"is written. {plain(str(refusal))} `/scenario create` lists it among your drafts."
         # Once the token is gone, the lobby is answer enough.
         with suppress(discord.HTTPException):
-            await answer_with(context, panel(news, attachment.item), attachment)
+            await answer_with(context, panel(text(f"**{plain(scenario.title)}** {where}")))
 
-    await write_scenario(context, premise, settings, play)
+    await write_scenario(context, starting_from(premise), settings, play, until_playable=True)
 
 
 async def require_fit_channel(

@@ -6,16 +6,18 @@ from discord import ButtonStyle, ui
 
 from bot.game.scenario import Scenario
 from bot.game.scenario_draft import ScenarioDraft
-from bot.library.generator import editing
+from bot.library.generator import editing, module
 from bot.library.generator.notes import Notes
 from bot.library.generator.outline import NOTES, PREMISE
 from bot.library.generator.parts import LONGEST_BOX, Box, Sheet, part_of, parts
 from bot.narrator.quoting import clip
+from bot.table.facades.generation import is_playable
 from cogs.ui import markup
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Item, Route, button, field, form, menu, options, panel, row, small, text
 
 _NOTES_SHOWN = 1500
+_LONGEST_BAR = 12
 
 
 def route(verb: str, draft: ScenarioDraft, *more: object) -> Route:
@@ -40,9 +42,15 @@ def listing(drafts: Sequence[ScenarioDraft], titles: Mapping[str, str], person: 
 
 
 def progress(draft: ScenarioDraft, doing: str, done: int, steps: int) -> ui.LayoutView:
-    bar = "🟧" * done + "⬛" * (steps - done)
+    filled = done * min(steps, _LONGEST_BAR) // steps
+    bar = "🟧" * filled + "⬛" * (min(steps, _LONGEST_BAR) - filled)
     status = text(f"**{plain(title_of(draft))}**", bar, small(f"{doing}… Games that are being played go first."))
-    return panel(status, row(button("Refresh", route("draft_open", draft)), delete_button(draft)))
+    return panel(status, row(*_play_now(draft), button("Refresh", route("draft_open", draft)), delete_button(draft)))
+
+
+def _play_now(draft: ScenarioDraft) -> list[Item]:
+    is_ready = module.MODULE in draft.answers and is_playable(draft)
+    return [button("Play it as it is", route("play_draft", draft), ButtonStyle.success)] if is_ready else []
 
 
 def stopped(draft: ScenarioDraft, *files: Item) -> ui.LayoutView:
@@ -50,7 +58,7 @@ def stopped(draft: ScenarioDraft, *files: Item) -> ui.LayoutView:
         f"**{plain(title_of(draft))}**", plain(draft.error or ""), small("Your draft is kept, as far as it has got.")
     )
     carry_on = button("Carry on", route("draft_carry_on", draft), ButtonStyle.primary)
-    return panel(news, *files, row(carry_on, delete_button(draft)))
+    return panel(news, *files, row(carry_on, *_play_now(draft), delete_button(draft)))
 
 
 def notice(draft: ScenarioDraft) -> ui.LayoutView:
@@ -67,6 +75,7 @@ def _part_menu(draft: ScenarioDraft, chosen: str | None = None) -> Item:
 def overview(draft: ScenarioDraft, scenario: Scenario, file: Item) -> ui.LayoutView:
     """Only what the lobby and the first card will show, so that a host who means to play can stop here."""
     heroes = " · ".join(f"**{plain(hero.name)}**, {plain(hero.role)}" for hero in scenario.heroes)
+    listed = module.report(draft.answers) if scenario.map else [each.text for each in scenario.choices]
     twists = sum(len(scene.twists) for scene in scenario.scenes)
     hidden = f"Scenes: {len(scenario.scenes)} · Twists: {twists} · Lore: {len(scenario.lore)}"
     buttons = [button("Play it", route("play_draft", draft), ButtonStyle.success)]
@@ -75,7 +84,7 @@ def overview(draft: ScenarioDraft, scenario: Scenario, file: Item) -> ui.LayoutV
         text(f"## {plain(scenario.title)}", markup.prose(scenario.description or "")),
         ui.Separator(),
         text(markup.prose(scenario.opening or "")),
-        text(*[f"- {plain(each.text)}" for each in scenario.choices] or ["The narrator writes the choices."]),
+        text(*[f"- {plain(line)}" for line in listed] or ["The narrator writes the choices."]),
         ui.Separator(),
         text(heroes, small(f"By <@{draft.author}> · Rated {scenario.rating} · {hidden} · The file has spoilers.")),
         *([text(f"⚠️ {plain(draft.error)}")] if draft.error else []),
@@ -89,7 +98,7 @@ def part_page(draft: ScenarioDraft, scenario: Scenario, key: str) -> ui.LayoutVi
     part = part_of(draft.answers, key)
     boxes = [box for sheet in part.sheets for box in sheet.boxes]
     unused = editing.unused(boxes, draft.answers, scenario)
-    body = [_shown(box, draft, box.label in unused) for box in boxes] if part.form else _notes(draft)
+    body = [_shown(box, draft, box.label in unused) for box in boxes] if key != "notes" else _notes(draft)
     edits = [
         button(f"Edit: {sheet.title}" if part.sheets[1:] else "Edit", route("draft_sheet", draft, key, at))
         for at, sheet in enumerate(part.sheets)

@@ -46,16 +46,6 @@ def clip(text: str, limit: int) -> str:
     return text if length(text) <= limit else _head(text, limit - 1).rstrip() + "…"
 
 
-def code_blocks(lines: list[str], limit: int) -> list[str]:
-    """Cut between lines, which keep their indentation."""
-    blocks: list[str] = []
-    for line in lines:
-        if not blocks or length(blocks[-1]) + length(line) >= limit:
-            blocks.append("")
-        blocks[-1] += f"{line}\n"
-    return [f"```\n{block}```" for block in blocks]
-
-
 def split(text: str, limit: int) -> list[str]:
     """At a paragraph if there is one in reach, else at a line, a sentence or a word."""
     parts = []

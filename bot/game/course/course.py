@@ -31,6 +31,7 @@ _STEPS_A_ROLL = 0.7
 # A plot that fills this much of a game gets no detours, since the players have their own.
 _FULL_ENOUGH = 0.78
 _PURSUIT_STEPS = 2
+_TURNS_A_ROOM = 1.6
 _TIME_WITHOUT_DICE = 1.8
 # Giving up costs this much more than the goal's remaining steps should have taken.
 _GIVING_UP = 1.25
@@ -77,6 +78,7 @@ def first_state(scenario: Scenario, seed: str) -> State:
         inventory=scenario.inventory,
         characters=already_known(scenario.cast),
         location=scenario.location or scenario.plot[0].location,
+        site=scenario.plot[0].location if scenario.map and scenario.plot[0].location != scenario.location else None,
         flags=(dice.pick(scenario.secrets, seed, "secret"),) if scenario.secrets else (),
     )
 
@@ -139,10 +141,10 @@ class Course:
         too_short = written < _FULL_ENOUGH * steps and not all(goal.is_a_decision for goal in main)
         # A short game is the plot as it was written. A lone scene also comes first in an endless one.
         as_written = settings.length == "short" or (self._endless and len(scenario.plot) == 1)
-        if only_an_aim or (too_short and not as_written):
+        if only_an_aim or (too_short and not (as_written or scenario.map)):
             self._fill_out(steps - written)
         self._turns_from = self._ahead(lambda goal, to: self.turns_for(self.steps_of(goal)) + self._turns_before(to))
-        whole = self._turns_before(0) + self._turns_from[0]
+        whole = self._turns_before(0) + self._turns_from[0] + _TURNS_A_ROOM * len(scenario.map)
         return _Sizes(scenario.plot, self._scale, self._detours, self._turns_from, whole)
 
     def _fill_out(self, missing: float) -> None:
@@ -282,7 +284,8 @@ class Course:
         else:
             to = next_scene(self.scenario, state.scene, leading.goal)
             here, onward = self._turns_from[state.scene], self._turns_before(to) + self._turns_from[to]
-        return max(state.progress, self._reading(here - (here - onward) * leading.done / leading.steps))
+        unexplored = _TURNS_A_ROOM * (len(self.scenario.map) - sum(each.entered for each in state.places))
+        return max(state.progress, self._reading(unexplored + here - (here - onward) * leading.done / leading.steps))
 
     def way_out(self, state: State) -> Stop | None:
         """Where giving up on this scene leads, where that is allowed."""

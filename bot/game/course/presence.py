@@ -13,8 +13,8 @@ def _side_place(course: Course, state: State) -> SidePlace | None:
 
 
 def _written(course: Course, state: State) -> tuple[SceneCharacter, ...]:
-    side = _side_place(course, state)
-    return side.people if side else () if state.site else course.scene(state).people
+    side = course.scenario.room(state.location) or _side_place(course, state)
+    return (*(side.people if side else ()), *(() if state.site else course.scene(state).people))
 
 
 def written_into(course: Course, state: State) -> list[SceneCharacter]:
@@ -26,9 +26,10 @@ def written_as(course: Course, state: State, character: Character) -> SceneChara
     """All that is settled about someone: what the author wrote for here, then for anywhere, then what was made up."""
     scenes = course.scenario.scenes
     casts = [*(scene.people for scene in scenes), *(place.people for scene in scenes for place in scene.places)]
+    casts += [room.people for room in course.scenario.map]
     anywhere = (each for cast in casts for each in cast if not each.when)
     found = [each for each in (*written_into(course, state), *anywhere) if character.goes_by(each.name)]
-    sources = [*found, character.profile or Profile()]
+    sources = [*found, character.profile or Profile(), character]
     fields = {
         name: next(filter(None, (getattr(each, name, None) for each in sources)), None)
         for name in (*Profile.model_fields, "strength")
@@ -38,6 +39,8 @@ def written_as(course: Course, state: State, character: Character) -> SceneChara
 
 def description(course: Course, state: State) -> str | None:
     """What the narrator knows of where the party is."""
+    if room := course.scenario.room(state.location):
+        return room.about or room.read_aloud
     if state.site is None:
         return course.scene(state).setting
     passed = (each for each in course.scenario.plot[: state.scene + 1] if each.location == state.location)
@@ -47,6 +50,10 @@ def description(course: Course, state: State) -> str | None:
 
 def introduced(course: Course, state: State) -> State:
     """The state with the author's people, things and exits for this place. What is on record stays as it is."""
+    if (here := state.here) and not here.furnished and (room := course.scenario.room(here.name)):
+        state = state.with_place(here.but(furnished=True, mapped=True, visited=True))
+        for onward in course.scenario.exits_of(room):
+            state = state.with_exit(onward.name, mapped=True)
     if state.site is None and not state.furnished:
         state = _with_the_scene(course, state)
     elif (side := _side_place(course, state)) and (here := state.here) and not here.furnished:

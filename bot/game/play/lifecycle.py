@@ -3,13 +3,14 @@
 from typing import Any
 
 from bot.game.asides.free_moves import Exchange
-from bot.game.course.course import first_state
+from bot.game.course.course import Course, first_state
 from bot.game.errors import Refused
 from bot.game.game import Actor, Game
 from bot.game.notes import Piece
 from bot.game.person import Person, tidy
 from bot.game.play import seating, voting
 from bot.game.play.campaign import hooks
+from bot.game.rules import rooms
 from bot.game.scenario import PLAIN_CHOICES, Scenario
 from bot.game.settings import MAX_NOTE, VOTING_SECONDS, Settings
 from bot.game.turn import Plan, Turn
@@ -36,15 +37,18 @@ def begin(game: Game, scenario: Scenario, actor: Actor) -> tuple[Game, Turn]:
 
 
 def opening_of(game: Game, scenario: Scenario) -> Turn:
-    state = first_state(scenario, game.seed)
+    plan = Plan(state=first_state(scenario, game.seed), party=game.party)
+    if (room := scenario.room(scenario.location)) and not room.unread:
+        plan = rooms.entered(Course(scenario, game.settings), plan, room)
+    opening = scenario.opening or scenario.description or f"{scenario.title} begins."
     return Turn(
         id=game.last_id + 1,
         parent=None,
         number=0,
-        plan=Plan(state=state, party=game.party),
-        narration=scenario.opening or scenario.description or f"{scenario.title} begins.",
-        choices=scenario.choices or (() if scenario.language else PLAIN_CHOICES),
-        state=state,
+        plan=plan,
+        narration=f"{opening}\n\n{room.read_aloud}" if room and room.read_aloud else opening,
+        choices=scenario.choices or (() if scenario.language or scenario.map else PLAIN_CHOICES),
+        state=plan.state,
     )
 
 

@@ -10,7 +10,7 @@ from bot.game.game import Actor, Ballot, Game, PendingTurn
 from bot.game.matching import terms
 from bot.game.person import MAX_ACTION, Person, Speech, tidy
 from bot.game.play import lessons, seating
-from bot.game.rules import deeds, endings, fights, offers, resolution, rulings, spotlight
+from bot.game.rules import deeds, endings, fights, offers, resolution, rooms, rulings, spotlight
 from bot.game.rules.endings import ending_for
 from bot.game.rules.resolution import Pick
 from bot.game.scenario import MAX_OPTIONS, PLAIN_CHOICES, Control, Scenario
@@ -148,7 +148,9 @@ def go(game: Game, course: Course, state: State, person: Person, name: str, now:
         raise Refused("The party is there already.")
     if not found and deeds.lies_ahead(course.scenario, state, name):
         raise Refused("The way there is not open yet.")
-    option = offers.going_to(state, found[0].name if found else matching.capitalised(name))
+    if (place := rooms.toward(course.scenario, state, found[0].name if found else matching.capitalised(name))) is None:
+        raise Refused("The party has found no way there.")
+    option = offers.going_to(state, place)
     option = option.but(ruling=fights.fitted(state, option.ruling or Ruling()))
     if listed := next((each for each in ballot.options if each.ruling == option.ruling), None):
         return vote(game, person, listed.id, now)

@@ -49,6 +49,7 @@ def _is_settled(scenario: Scenario, plan: Plan, item: Item) -> bool:
 def _is_known(scenario: Scenario, plan: Plan, item: Item) -> bool:
     """Whether a thing that the scene shows is already somewhere, or is the plot's to give."""
     known = [*plan.state.held(plan.party), *plan.state.things, *plan.items_moved, *plot_items(scenario)]
+    known += plan.state.here.hidden if plan.state.here else ()
     known += [each for character in plan.state.characters for each in character.has]
     return any(matching.meant(a.name, [b], lambda each: [each.name]) for b in known for a, b in ((item, b), (b, item)))
 
@@ -110,6 +111,8 @@ def _allowed(scenario: Scenario, plan: Plan, claims: Sequence[Effect]) -> Iterat
         match claim:
             case Thing() if len(plan.state.things) < _MOST_THINGS and not _is_known(scenario, plan, claim.thing):
                 yield claim
+            case Exit() if scenario.map:
+                continue
             case Exit() if len(plan.state.destinations) < _MOST_EXITS and not deeds.lies_ahead(
                 scenario, plan.state, claim.exit
             ):

@@ -7,7 +7,7 @@ from bot.game import matching
 from bot.game.course import presence
 from bot.game.course.course import Course, plot_items
 from bot.game.plot import Risk
-from bot.game.rules import costs, fights
+from bot.game.rules import costs, fights, rooms
 from bot.game.rules.plan_builder import PlanBuilder
 from bot.game.scenario import Scenario
 from bot.game.story.character_effects import Depart, Kill, Treat
@@ -35,6 +35,7 @@ _ROLLS: dict[ActionKind, tuple[Risk, Skill]] = {
     "hurt": ("risky", "might"),
     "kill": ("bold", "might"),
     "ruin": ("bold", "might"),
+    "search": ("safe", "wits"),
 }
 _DEEDS: dict[str, Deed] = {"drop": "gift", **{deed: deed for deed in get_args(Deed)}}
 # In steps of a social meter.
@@ -52,6 +53,12 @@ def fitted(course: Course, state: State, ruling: Ruling) -> Ruling:
     if ruling.kind in ("attempt", "ask", "chat", "guard", "flee"):
         return ruling
     state = presence.introduced(course, state)
+    if ruling.kind == "search" and not course.scenario.room(state.location):
+        return ruling.but(kind="attempt")
+    if ruling.kind == "go" and ruling.place:
+        if (place := rooms.toward(course.scenario, state, ruling.place)) is None:
+            return MISSING
+        ruling = ruling.but(place=place)
     who = next((each for each in presence.present(course, state) if each.goes_by(ruling.who or "")), None)
     if who is None and (ruling.who or ruling.kind in (*AT_SOMEONE, "talk")):
         return MISSING
@@ -62,6 +69,8 @@ def fitted(course: Course, state: State, ruling: Ruling) -> Ruling:
     if ruling.kind == "go" and ruling.place and lies_ahead(course.scenario, state, ruling.place):
         return _as_an_attempt(course, state, ruling, None)
     if ruling.wants and not any(map(ruling.wants.is_like, who.has if who else state.things)):
+        if state.here and any(matching.touches(ruling.wants.name, item.name) for item in state.here.hidden):
+            return fitted(course, state, Ruling(kind="search"))
         if any(matching.touches(ruling.wants.name, item.name) for item in plot_items(course.scenario)):
             return _as_an_attempt(course, state, ruling, ruling.wants)
         # Only the narrator and the author put more than one of a thing in the world.
@@ -120,6 +129,8 @@ def effects_of(turn: PlanBuilder, act: Act) -> list[Effect]:
             return [Take(take=ruling.wants, owner=ruling.who), *done]
         case "ruin" if ruling.place:
             return [Ruin(ruin=ruling.place), *costs.of_standing(course, -2)]
+        case "search":
+            return rooms.search(course.scenario, state)
         case "rest":
             return [
                 each for hero in turn.plan.party for each in (Heal(heal=RESTED, hero=hero.name), Cure(cure=hero.name))

@@ -248,8 +248,11 @@ def foes_of(turn: PlanBuilder, goal: OpenGoal) -> list[Character]:
     return [each for each in found if each.is_up and not (each.beaten or each.gone)]
 
 
-def next_round(turn: PlanBuilder, attacked: Sequence[Character]) -> None:
-    """Begins a fight or carries it on, with whoever has cause, and settles each foe's next move."""
+def next_round(turn: PlanBuilder, attacked: Sequence[Character], *, advances: bool = True) -> None:
+    """Begins a fight or carries it on, with whoever has cause, and settles each foe's next move.
+
+    Unless it `advances`, they only join the round that is about to begin.
+    """
     course, old = turn.course, turn.state.fight
     goal = at_hand(turn)
     joining = [*(foes_of(turn, goal) if goal else ()), *attacked]
@@ -259,7 +262,7 @@ def next_round(turn: PlanBuilder, attacked: Sequence[Character]) -> None:
     if attacked:
         here = presence.present(course, turn.state)
         joining += [each for each in here if each.regard == -2 and each.is_up and not each.beaten]
-    foes = {foe.who: foe.but(move=foe.move + 1) for foe, _ in turn.state.foes}
+    foes = {foe.who: foe.but(move=foe.move + advances) for foe, _ in turn.state.foes}
     for each in joining:
         if each.id not in foes and len(foes) < MAX_FOES:
             turn.plan = turn.plan.but(state=turn.state.meeting(each.but(beaten=False, following=False)))
@@ -269,13 +272,18 @@ def next_round(turn: PlanBuilder, attacked: Sequence[Character]) -> None:
     if not foes:
         turn.change(fight=None)
         return
-    turn.change(fight=Fight(foes=tuple(foes.values()), round=old.round + 1 if old else 1, goal=goal and goal.number))
+    turn.change(
+        fight=Fight(foes=tuple(foes.values()), round=old.round + advances if old else 1, goal=goal and goal.number)
+    )
     aimed = tuple(each.foe.but(targets=_targets(turn, each)) for each in threats(course, turn.state))
     turn.change(fight=turn.state.fight and turn.state.fight.but(foes=aimed))
 
 
 def _in_reach(turn: PlanBuilder) -> list[str]:
-    return [each.name for each in (*turn.state.standing(turn.plan.party), *turn.state.followers)]
+    return [
+        *(hero.name for hero in turn.state.standing(turn.plan.party)),
+        *(each.name for each in turn.state.followers),
+    ]
 
 
 def _targets(turn: PlanBuilder, threat: Threat) -> tuple[str, ...]:

@@ -4,7 +4,8 @@ from typing import Literal, NamedTuple
 
 from bot.game.course import presence, scenes
 from bot.game.course.course import Course, OpenGoal, is_plot_item
-from bot.game.rules import resolution
+from bot.game.plot import Room
+from bot.game.rules import resolution, rooms
 from bot.game.scenario import Choice, Ending
 from bot.game.story.effects import Step
 from bot.game.story.items import Item
@@ -30,9 +31,13 @@ class Answer(NamedTuple):
     sketch: Sketch = Sketch()
     aim: str | None = None
     choices: tuple[Choice, ...] = ()
+    room: Room | None = None
+    """The one that the story opens in, once it has been read."""
 
 
 def for_opening(course: Course, opening: Turn) -> Need | None:
+    if course.scenario.map:
+        return Need() if rooms.unentered(course, opening.state) else None
     need = _need(course, opening.state, arriving=False)
     return need if course.scenario.choices else (need or Need())._replace(choices=True)
 
@@ -135,5 +140,7 @@ def _merged(detour: Detour, new: Sketch) -> Sketch:
 
 
 def opened(course: Course, opening: Turn, answer: Answer) -> Turn:
-    plan = with_answer(course, opening.plan, answer)
+    plan = (
+        rooms.entered(course, opening.plan, answer.room) if answer.room else with_answer(course, opening.plan, answer)
+    )
     return opening.but(plan=plan, state=plan.state, choices=answer.choices or opening.choices)

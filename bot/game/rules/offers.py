@@ -16,6 +16,7 @@ from bot.game.turn import Option, Plan, Ruling
 OFFERED = 4
 _NEEDS_A_REST = 50
 _MOST_WAYS_OUT = 3
+_SEARCH = Ruling(kind="search")
 
 Offer = OpenGoal | None
 """The goal of an option that has no words yet."""
@@ -78,13 +79,20 @@ def in_a_fight(course: Course, state: State, party: Sequence[Hero]) -> list[Opti
 def plain(course: Course, state: State, party: Sequence[Hero]) -> list[Option]:
     """The options that need no words from the model or the author."""
     needed = care(state, party)
+    if course.scenario.room(state.location) and state.site and state.here and not (state.here.searched or needed):
+        needed = [Option(id="s", text="Search the place", ruling=rulings.checked(course, state, party, "", _SEARCH))]
     return [*needed, *(_ways_out(state) if state.site or not needed else ())]
+
+
+def _is_spent(state: State, place: Place) -> tuple[bool, bool]:
+    """A room that has not been searched may have the only way on."""
+    return place.visited and place.name != state.site, place.visited and place.searched
 
 
 def _ways_out(state: State) -> list[Option]:
     """Away from the goals, the way back and others. At them, one of the exits that the party has not tried."""
     if state.site:
-        places = sorted(state.destinations, key=lambda each: each.visited and each.name != state.site)[:_MOST_WAYS_OUT]
+        places = sorted(state.destinations, key=lambda each: _is_spent(state, each))[:_MOST_WAYS_OUT]
     else:
         near = {name for route in state.routes if state.location in route for name in route}
         untried = [each for each in state.destinations if each.name in near and not each.visited]

@@ -13,7 +13,7 @@ from bot.game.course.course import Course, OpenGoal
 from bot.game.course.scenes import Stop
 from bot.game.dice import Roll
 from bot.game.person import Speech
-from bot.game.rules import costs, deeds, fights, rulings, spotlight
+from bot.game.rules import costs, deeds, fights, rooms, rulings, spotlight
 from bot.game.rules.endings import ending_for
 from bot.game.rules.plan_builder import PlanBuilder
 from bot.game.story.character_effects import Depart, Treat, Wound
@@ -159,8 +159,8 @@ class _Resolution(PlanBuilder):
         if goal and not self.plan.new_scene and goal.number in self._goals and not fights.foes_of(self, goal):
             # The party may be about to leave, so it takes what they left.
             scene = self.course.scene(self.state)
-            foes = (each for each in scene.people if each.name in scene.foes_of(goal.goal))
-            had = [item for each in (*foes, *(each for _, each in self.before.foes)) for item in each.has]
+            had = [item for each in scene.people if each.name in scene.foes_of(goal.goal) for item in each.has]
+            had += [item for _, each in self.before.foes for item in each.has]
             self.follow([Take(take=item) for item in self.state.things if any(map(item.is_like, had))])
             self.follow([Step(steps=goal.steps - self.state.steps.get(goal.number, 0), goal=goal.number)])
             self._move_on()
@@ -169,7 +169,10 @@ class _Resolution(PlanBuilder):
         hit = {each.treat for each in treated if isinstance(each, Treat) and each.deed in ("hurt", "kill")}
         here = presence.present(self.course, self.state)
         self.plan = self.plan.but(state=presence.introduced(self.course, self.state))
-        fights.next_round(self, [each for each in here if each.name in hit and each.is_up])
+        if (room := rooms.unentered(self.course, self.state)) and not room.unread:
+            rooms.enter(self, room)
+        waiting = rooms.lying_in_wait(self) if self.plan.arrives else []
+        fights.next_round(self, [*waiting, *(each for each in here if each.name in hit and each.is_up)])
 
     def _path(self, option: Option, hero: str | None) -> tuple[object, ...]:
         """Two heroes who try the same thing at once each get their own luck."""

@@ -94,6 +94,7 @@ class Character(Frozen):
     memories: tuple[Memory, ...] = Field((), max_length=_MAX_MEMORIES)
     profile: Profile | None = None
     """The model's, where no author wrote one."""
+    strength: Strength | None = Field(None, exclude_if=lambda strength: strength is None)
 
     @property
     def is_up(self) -> bool:

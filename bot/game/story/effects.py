@@ -14,6 +14,7 @@ from bot.game.base import Amount, Label, Name, Paragraph
 from bot.game.story import character_effects, item_effects  # noqa: F401  (They define kinds of effect.)
 from bot.game.story.effect import Context, Effect
 from bot.game.story.heroes import FULL_HEALTH
+from bot.game.story.items import ItemText
 from bot.game.story.state import State
 from bot.game.story.world import Place
 
@@ -60,6 +61,30 @@ class Go(Effect):
 
     def cue(self, state: State) -> str:
         return f"They {'walk back to' if self.back else 'arrive at'}: {self.go}."
+
+
+class Search(Effect):
+    search: Label
+    """The room that the party is in. What was hidden there now lies in sight."""
+    exits: tuple[Label, ...] = Field((), max_length=400)
+    """The rooms that its secret exits lead to."""
+    found: SkipJsonSchema[tuple[ItemText, ...]] = Field((), max_length=20)
+
+    def apply(self, state: State, context: Context) -> tuple[State, Self] | None:
+        if (here := state.here) is None:
+            return None
+        state = state.with_place(here.but(searched=True, hidden=(), things=(*here.things, *here.hidden)))
+        for name in self.exits:
+            state = state.with_exit(name, mapped=True)
+        return state, self.but(found=here.hidden, exits=() if here.searched else self.exits)
+
+    def cue(self, state: State) -> str:
+        return f"{self.caption}."
+
+    @property
+    def caption(self) -> str:
+        found = [*map(str, self.found), *(f"a secret way to {name}" for name in self.exits)]
+        return f"Found {', '.join(found)}" if found else "The search turns up nothing more"
 
 
 class Ruin(Effect):

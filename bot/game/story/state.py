@@ -13,7 +13,7 @@ from bot.game.story.world import FIRST_PURSUIT, MAX_PLACES, Detour, Fight, Foe, 
 
 MAX_ITEMS = 20
 """The narrator's claims stop here. What the plot gives is never refused."""
-_MAX_ROUTES = 50
+MAX_ROUTES = 2000
 _COME_ROUND = 25
 
 
@@ -148,8 +148,9 @@ class State(Frozen):
         """When there are too many, the party forgets the earliest where it has nothing to go back for."""
         if self.place(place.name):
             return self.but(places=tuple(place if each.id == place.id else each for each in self.places))
-        others = [each for each in self.places if each.name not in (self.location, self.site)]
-        forgotten = min(others, key=lambda each: bool(each.things)) if len(self.places) >= MAX_PLACES else None
+        unmapped = [each for each in self.places if not each.mapped]
+        others = [each for each in unmapped if each.name not in (self.location, self.site)]
+        forgotten = min(others, key=lambda each: bool(each.things)) if len(unmapped) >= MAX_PLACES else None
         routes = tuple(route for route in self.routes if not (forgotten and forgotten.name in route))
         return self.but(places=(*(each for each in self.places if each is not forgotten), place), routes=routes)
 
@@ -158,13 +159,13 @@ class State(Frozen):
         assert self.here
         return self.with_place(self.here.but(things=items.added(self.things, item, count)))
 
-    def with_exit(self, name: str) -> "State":
+    def with_exit(self, name: str, *, mapped: bool = False) -> "State":
         """The state with a way between this place and one of that name, which need not be known yet."""
-        there = self.place(name) or Place.called(name)
+        there = self.place(name) or Place.called(name).but(mapped=mapped)
         state = self.with_place(self.here.but(visited=True)) if self.here else self
         state, here = state.with_place(there), self.location
         if here and here != there.name and not {(here, there.name), (there.name, here)} & set(self.routes):
-            return state.but(routes=(*state.routes, (here, there.name))[-_MAX_ROUTES:])
+            return state.but(routes=(*state.routes, (here, there.name))[-MAX_ROUTES:])
         return state
 
     def went_to(self, name: str) -> "State":

@@ -7,6 +7,7 @@ from bot.game.story.characters import Strength
 from bot.game.story.items import Item, ItemText
 
 MAX_PLACES = 40
+"""Beside the rooms of a map, which are never forgotten."""
 MAX_THINGS = 30
 """In one place. The narrator's additions stop well short of it."""
 FIRST_PURSUIT = 100
@@ -23,9 +24,15 @@ class Place(Frozen):
     """For one that the model made up. An author's description stays in the scenario."""
     things: tuple[Item, ...] = Field((), max_length=300)
     visited: bool = False
+    mapped: bool = Field(False, exclude_if=lambda mapped: not mapped)
+    """It is a room of the scenario's map."""
     furnished: bool = False
     """What its author put here has been added."""
     ruined: bool = False
+    entered: bool = Field(False, exclude_if=lambda entered: not entered)
+    """It is a room, and the party has met whatever waited in it."""
+    hidden: tuple[Item, ...] = Field((), max_length=20, exclude_if=lambda hidden: not hidden)
+    searched: bool = Field(False, exclude_if=lambda searched: not searched)
 
     @staticmethod
     def id_of(name: str | None) -> str:

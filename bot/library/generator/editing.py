@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from bot.game.errors import Refused
 from bot.game.scenario import Scenario
-from bot.library.generator import notes
+from bot.library.generator import module, notes
 from bot.library.generator.generate import scenario_from
 from bot.library.generator.outline import NOTES, clock_named
 from bot.library.generator.parts import Box, Sheet, note_pages, parts
@@ -44,6 +44,13 @@ def edited(answers: Answers, sheet: Sheet, typed: Mapping[str, str]) -> dict[str
         _require_distinct(box, result, answers)
     if (threat := result.get("Threat")) and threat != answers.get("Threat") and not clock_named(threat):
         raise Refused(f"The game uses {quote(threat)} for something else. Choose another word for what grows.")
+    if module.MODULE in result:
+        if unknown := set(module.unknown_exits(result)) - set(module.unknown_exits(answers)) - set(answers.values()):
+            raise Refused(
+                f"{quote(min(unknown))} is not one of the places. Give an exit as a place's heading or number."
+            )
+        if (last := result.get(module.LAST_PLACE)) and not scenario_from(result, "teen").room(last):
+            raise Refused(f"The story is won at {quote(last)}, which is not one of the places.")
     try:
         scenario_from(result, "teen")
     except ValidationError as error:

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from bot.game.errors import Refused
 from bot.game.scenario import Lore
+from bot.library.importers.modules import markdown
 from bot.library.importers.pieces import split, telling_words
 from bot.library.parsing.jsonc import decode
 from bot.narrator.quoting import one_line
@@ -19,6 +20,7 @@ _SUFFIXES = ("", ".txt", ".text", ".md", ".markdown")
 _TOO_LONG = f"The notes are too long: the most is {MAX_NOTES:,} characters."
 # With its heading, an entry fits the room that a turn has for lore in a context of 4,096 tokens.
 _ENTRY_TOKENS = 135
+_FEW = 3
 _HEADING = re.compile(r"#{1,6} (.{1,60})|\*\*([^*]{1,60})\*\*:?|([^.:]{1,60}):")
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,3}[.)]) |[^.:]{1,40}: ")
 _WORD = re.compile(r"[^\W\d_]{2,40}")
@@ -34,7 +36,7 @@ _NOT_NAMES = frozenset(
 def tidy(notes: str) -> str:
     if len(notes) > MAX_NOTES:
         raise Refused(_TOO_LONG)
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(map(one_line, notes.splitlines()))).strip()
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(map(one_line, markdown.tidy(notes).splitlines()))).strip()
 
 
 def check_file(name: str, size: int) -> None:
@@ -97,9 +99,12 @@ class Notes:
         return [word for word in dict.fromkeys(_WORD.findall(text)) if word in self._names]
 
     def lore(self) -> Iterator[Lore]:
+        spread = Counter(name for entry in self.entries for name in self._names_in(entry))
         for entry, telling in zip(self.entries, telling_words(self.entries), strict=True):
+            # A word that most entries have would bring them all up, and crowd out the one that was meant.
             names = self._names_in(entry)
-            keys = [*names, *(word for word in telling if word not in words(" ".join(names)))]
+            names = [name for name in names if spread[name] <= max(_FEW, len(self.entries) / 2)] or names
+            keys = [*names, *(word for word in telling if word not in words(" ".join(self._names_in(entry))))]
             # Nothing could bring up an entry without keys. One that raised others would raise all under its heading.
             yield Lore(text=entry, keys=tuple(keys), always=not keys, raises_others=False)
 

@@ -1,15 +1,15 @@
 """What the model is asked for, and how its answers become a scenario.
 
-The model writes only words. Risks, skills, the plot's shape and the conditions of endings are fixed, so that whatever
-it writes, the game can be played, won and lost.
+The model picks the plot's shape, and then writes only words. Risks, skills and the conditions of endings are fixed, so
+that whatever it writes, the game can be played, won and lost.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bot.game.plot import Risk
 from bot.game.scenario import PROGRESS, RESERVED_NAMES, Choice, Ending, Flag, Lore, Rating, Scenario
 from bot.game.story.heroes import Hero, Skill
-from bot.library.generator import plot
+from bot.library.generator import module, plot, shapes
 from bot.library.generator.notes import Notes
 from bot.narrator.form import Answers, Blank, Form, Rows, as_command, distinct, with_spares
 from bot.narrator.quoting import clip
@@ -49,7 +49,12 @@ FORMS = (
                 "World", "three sentences: the setting, what has gone wrong, and who is behind it", 900, passage=True
             ),
             Blank("Aim", "one sentence: what the heroes must do to win", 200),
-            Blank("Threat", "one noun for the danger that grows as time passes", 32, words=2),
+            Blank(
+                "Threat",
+                "one noun for the danger that draws near as time passes, such as flood or suspicion",
+                32,
+                words=2,
+            ),
             Blank("Voice", "one sentence: the mood and style of the narration", 200),
             Blank("Enemy", "the enemy's name", 32, words=5),
             Blank("Enemy detail", "one short sentence: how the enemy looks and acts", 200),
@@ -118,8 +123,41 @@ FORMS = (
 )
 
 
+"""A quest's. A draft that was stored before there were other shapes is one."""
+FORMS_TO_BEGIN = 4
+"""The world, the opening, the heroes and the first act."""
+
+
+def forms(answers: Answers) -> Sequence[Form]:
+    if module.MODULE in answers:
+        return [*module.forms(answers), FORMS[2]]
+    if (shape := shapes.of(answers)) is None:
+        return FORMS
+    world, opening, heroes, *_, endings, lore = FORMS
+    hints = {
+        "Enemy": f"the name of {shape.enemy}",
+        "Enemy detail": "one short sentence: how they look and seem to others",
+        "Secret": "one sentence: their hidden reason",
+        "Act 1 goal": f"a command of under ten words, {shape.acts[0].goal}",
+        "Peace": "two sentences: what happens when the heroes win, knowing the secret of {Enemy}",
+    }
+
+    def reworded(form: Form) -> Form:
+        blanks = (
+            each._replace(hint=hints.get(each.label, each.hint)) for each in form.blanks if each not in plot.PLACES
+        )
+        return form._replace(blanks=tuple(blanks))
+
+    world = reworded(world)._replace(task=f"Invent the adventure. It is a {answers[shapes.SHAPE]}: {shape.about}.")
+    world = world._replace(blanks=(*world.blanks, *shapes.places(shape)))
+    return [world, reworded(opening), heroes, *shapes.forms(shape), reworded(endings), lore]
+
+
 def assemble(answers: Answers, premise: str, rating: Rating) -> Scenario:
     """Needs only the essential answers. Any other part that is missing is done without."""
+    if module.MODULE in answers:
+        return module.assemble(answers).but(rating=rating, heroes=distinct(_heroes(answers), lambda hero: hero.name))
+    shape = shapes.of(answers)
     clock = clock_named(answers.get("Threat", "")) or "peril"
     brief = [premise, answers["World"], _labelled("The heroes' aim", answers.get("Aim"))]
     choices = (
@@ -127,7 +165,9 @@ def assemble(answers: Answers, premise: str, rating: Rating) -> Scenario:
         for label, (risk, skill, _) in ACTIONS.items()
         if label in answers
     )
-    scenes = plot.scenes(answers)
+    scenes = shapes.scenes(shape, answers) if shape else plot.scenes(answers)
+    meters = (shape.meter,) if shape and shape.meter else ()
+    clock = "time" if any(each.name == clock for each in meters) else clock
     flags = plot.flags(scenes, answers)
     return Scenario(
         title=answers.get("Title") or clip(premise or answers["World"], 80),
@@ -143,9 +183,20 @@ def assemble(answers: Answers, premise: str, rating: Rating) -> Scenario:
         flags=flags,
         scenes=scenes,
         gear=plot.gear(answers),
-        endings=tuple(_endings(answers, clock, flags)),
+        meters=meters,
+        shape=answers.get(shapes.SHAPE),
+        endings=(*(shapes.defeats(shape, flags) if shape else ()), *_endings(answers, clock, flags)),
         lore=(*Notes(answers.get(NOTES, "")).lore(), *_lore(answers)),
     )
+
+
+def with_first_scenes(written: Scenario, played: Scenario, count: int) -> Scenario:
+    """A scenario as it is now written, but for the scenes that a game has reached. The rest must not rest on them."""
+    scenes = (*played.scenes[:count], *written.scenes[count:])
+    flags = {flag.name: flag for flag in (*played.flags, *written.flags)}
+    can_be_solved = any(flag.name == shapes.SOLVED for flag in plot.flags(scenes, {}))
+    endings = (each for each in written.endings if can_be_solved or shapes.SOLVED not in each.flags)
+    return written.but(scenes=scenes, flags=tuple(flags.values()), endings=tuple(endings))
 
 
 def clock_named(threat: str) -> str | None:
@@ -174,6 +225,7 @@ def _heroes(answers: Answers) -> Iterable[Hero]:
 
 def _endings(answers: Answers, clock: str, flags: tuple[Flag, ...]) -> Iterable[Ending]:
     for label, (flag, _) in _VICTORIES.items():
+        flag = plot.SECRET if flag == plot.PEACE and shapes.of(answers) else flag
         if (finale := answers.get(label)) and flag in (None, *(each.name for each in flags)):
             yield Ending(
                 title=answers.get(f"{label} title", label if flag else "The End"),

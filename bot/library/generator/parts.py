@@ -3,19 +3,23 @@
 from typing import NamedTuple
 
 from bot.game.errors import Refused
-from bot.library.generator import outline, plot
+from bot.library.generator import module, outline, plot, shapes
 from bot.library.generator.generate import MAX_PREMISE
-from bot.library.generator.outline import FORMS, NOTES, PREMISE
+from bot.library.generator.outline import FORMS, NOTES, PREMISE, forms
 from bot.library.importers.pieces import split
 from bot.narrator.form import Answers, Form, Rows
 
 LONGEST_BOX = 4000
 _BOXES = 5
+_PLACES_A_PAGE = 20
 # Leaves a box of notes some room to grow.
 _NOTES_TOKENS = 1100
 # A host may write more of these than the model is asked for.
 _LONGEST = {blank.label: blank.characters for form in FORMS for blank in form.blanks} | {
     PREMISE: MAX_PREMISE,
+    **{row[0]: 80 for row in module.PLACE_ROWS},
+    **{f"Act {act} clue": 300 for act in shapes.ACTS},
+    module.LAST_PLACE: 80,
     "World": 3000,
     "Scene": 3000,
 }
@@ -206,10 +210,56 @@ def note_pages(answers: Answers) -> dict[str, str]:
 
 def parts(answers: Answers) -> dict[str, DraftPart]:
     """A draft's parts, by the key that buttons hold."""
+    if module.MODULE in answers:
+        return _of_a_module(answers)
     boxes = [_one(label) for label in note_pages(answers)]
     runs = [tuple(boxes[start : start + _BOXES]) for start in range(0, len(boxes), _BOXES)]
     sheets = (Sheet(NOTES if len(runs) == 1 else f"{NOTES}, part {n}", run) for n, run in enumerate(runs, 1))
-    return _PARTS | {"notes": DraftPart("Your notes", tuple(sheets))}
+    return _of_its_shape(answers) | {"notes": DraftPart("Your notes", tuple(sheets))}
+
+
+def _of_its_shape(answers: Answers) -> dict[str, DraftPart]:
+    """A quest's parts, with the forms and the goals of this draft's own shape."""
+    if shapes.of(answers) is None:
+        return _PARTS
+    own = {blank.label: (form, blank) for form in forms(answers) for blank in form.blanks}
+    found = {key: part for key, part in _PARTS.items() if key != "3B"}
+    for act in shapes.ACTS:
+        boxes = (
+            *_goal(act, "Goal"),
+            _side_goal(act, "A side goal"),
+            _one("A clue", f"Act {act} clue"),
+            _one("Their thanks", f"Act {act} thanks"),
+        )
+        moves = [sheet for sheet in _PARTS[act].sheets[2:] if sheet.boxes[0].label in own]
+        found[act] = _scene(act, "", tuple(box for box in boxes if box.label in own), *moves)
+        found[act] = found[act]._replace(title=f"Scene {act[0]}")
+    for key, part in found.items():
+        assert part.form
+        whole = own[part.form.blanks[0].label][0]
+        of_the_world = part.form._replace(blanks=tuple(own[b.label][1] for b in part.form.blanks if b.label in own))
+        found[key] = part._replace(form=of_the_world if "World" in whole.essential else whole)
+    return found
+
+
+def _of_a_module(answers: Answers) -> dict[str, DraftPart]:
+    """There is always a page with room for one more place."""
+    start = (
+        _one("Title", required=True),
+        _one("The heroes' aim", "Aim"),
+        _one("The foe to beat, if any", "Enemy"),
+        _one("The place where it is won", module.LAST_PLACE),
+        _one("Opening", "Scene"),
+    )
+    found = {
+        "start": DraftPart("Aim and opening", (Sheet("Aim and opening", start),), forms(answers)[-2]),
+        "heroes": _PARTS["heroes"],
+    }
+    used = max((n for n, row in enumerate(module.PLACE_ROWS, 1) if row[0] in answers), default=0)
+    for first in range(0, min(used + 1, len(module.PLACE_ROWS)), _PLACES_A_PAGE):
+        box = Box("Places", module.PLACE_ROWS[first : first + _PLACES_A_PAGE], ("heading", "exits", "secret exits"))
+        found[f"places{first}"] = DraftPart(f"Places {first + 1} to {first + _PLACES_A_PAGE}", (_sheet("Places", box),))
+    return found
 
 
 def part_of(answers: Answers, key: str) -> DraftPart:

@@ -1,4 +1,4 @@
-"""The plot that every generated scenario has, and the forms that put words to it.
+"""The plot of a quest, the parts that other shapes share with it, and the forms for them.
 
 Act 1 has somebody to help. Act 2 forks to 3A or 3B, and either road has a prize to win and the enemy's secret to find.
 Act 4 has the foe, against whom the friend helps, and with whom the secret lets the party make peace.
@@ -22,6 +22,12 @@ PEACE = "peace_made"
 LONGEST_GOAL = 120
 
 ROADS = ("3A", "3B")
+PLAIN_GOALS = {
+    "Act 2 road 3A goal": "Take the first road",
+    "Act 2 road 3B goal": "Go the other way",
+    **{f"Act {road} goal": "Find a way on" for road in ROADS},
+    "Act 4 goal": "Defeat the enemy",
+}
 _TWISTS = {
     "surprise": "one sentence: something unexpected happens",
     "arrival": "one sentence: a new character turns up and does something",
@@ -37,11 +43,13 @@ MOVES: dict[str, tuple[str, tuple[Effect, ...]]] = {
 }
 _PLAIN_MOVE = Setback(text="The enemy strikes back at the hero.", effects=(Harm(harm=20),))
 
-_Part = tuple[str, str, int] | tuple[str, str, int, int]
+Part = tuple[str, str, int] | tuple[str, str, int, int]
 """A blank's label without its act, its hint, the most characters and, for a name, the most words."""
+THANKS: Part = ("thanks", "one sentence: the favour is done, and that person promises to help later", 200)
+FOE_MOVES: list[Part] = [(move, f"one sentence: the enemy {does}", 200) for move, (does, _) in MOVES.items()]
 
 
-def _form(act: str, task: str, *parts: _Part) -> Form:
+def form(act: str, task: str, *parts: Part) -> Form:
     """The twists come last, since they are what a reply that is cut off can best spare."""
     blanks = (
         Blank(f"Act {act} scene", "two sentences: what the heroes find here", 600, passage=True),
@@ -55,7 +63,7 @@ def _form(act: str, task: str, *parts: _Part) -> Form:
     return Form("Plotting", task, blanks, 40 * len(blanks))
 
 
-def _leading_to(road: str) -> tuple[_Part, _Part]:
+def _leading_to(road: str) -> tuple[Part, Part]:
     place, prefix = f"{{Act {road} place}}", f"road {road} "
     return (
         (f"{prefix}goal", f"a command of under ten words, to get past what bars the way to {place}", LONGEST_GOAL),
@@ -70,20 +78,20 @@ PLACES = (
     Blank("Act 4 place", "the name of the place where the enemy waits", 80, words=6),
 )
 FORMS = (
-    _form(
+    form(
         "1",
         ", where the opening scene left off.",
         ("closing", "one sentence: the goal is reached, and this is why they go on to {Act 2 place}", 300),
         ("side goal", "a command of under ten words, to do that person a favour", LONGEST_GOAL),
-        ("thanks", "one sentence: the favour is done, and that person promises to help later", 200),
+        THANKS,
     ),
-    _form(
+    form(
         "2",
         ", at {Act 2 place}, where the heroes choose between two roads.",
         *(part for road in ROADS for part in _leading_to(road)),
     ),
     *(
-        _form(
+        form(
             road,
             ", at {Act " + road + " place}. The heroes never see the other road.",
             ("item name", "two or three words: an object kept here that would help against the enemy", 48, 4),
@@ -93,12 +101,12 @@ FORMS = (
         )
         for road in ROADS
     ),
-    _form(
+    form(
         "4",
         ", at {Act 4 place}, where the heroes face {Enemy}.",
         ("goal", "a command of under ten words, to defeat the enemy", LONGEST_GOAL),
         ("closing", "one sentence: the enemy is beaten", 300),
-        *((move, f"one sentence: the enemy {does}", 200) for move, (does, _) in MOVES.items()),
+        *FOE_MOVES,
         ("help", "a short command to the heroes to call in their favour from {Act 1 person}", LONGEST_OPTION),
         ("peace goal", "a command of under ten words, to win the enemy over with the secret", LONGEST_GOAL),
         ("peace closing", "one sentence: the enemy gives up willingly", 300),
@@ -121,13 +129,13 @@ def scenes(answers: Answers) -> tuple[Scene, ...]:
     has_foe = "Act 4 goal" in answers
     if not (roads or has_foe or "Act 1 goal" in answers):
         return ()
-    acts = {"1": _first_goals(answers, goes_on=bool(roads))}
+    acts = {"1": first_goals(answers, goes_on=bool(roads))}
     if roads:
-        acts["2"] = [_main(answers, f"Act 2 road {road}", 4).but(next=f"act {road}") for road in roads]
+        acts["2"] = [main_goal(answers, f"Act 2 road {road}", 4).but(next=f"act {road}") for road in roads]
     acts |= {road: _road_goals(answers, road, goes_on=has_foe) for road in roads}
     if has_foe:
-        acts["4"] = _last_goals(answers, _flags_set(goal for goals in acts.values() for goal in goals))
-    return tuple(_scenes(answers, acts))
+        acts["4"] = last_goals(answers, _flags_set(goal for goals in acts.values() for goal in goals))
+    return tuple(scenes_of(answers, acts))
 
 
 def gear(answers: Answers) -> tuple[Gear, ...]:
@@ -142,65 +150,70 @@ def flags(plot: Iterable[Scene], answers: Answers) -> tuple[Flag, ...]:
     """The flags that can be earned."""
     meanings = {FRIEND: answers.get("Act 1 thanks")}
     earned = _flags_set(goal for scene in plot for goal in scene.goals)
-    return tuple(Flag(name=name, meaning=meanings.get(name)) for name in (FRIEND, SECRET, PEACE) if name in earned)
+    return tuple(
+        Flag(name=name, meaning=meanings.get(name)) for name in sorted(earned, key=lambda name: (name == PEACE, name))
+    )
 
 
 def _flags_set(goals: Iterable[Goal]) -> set[str]:
-    return {effect.flag for goal in goals for effect in goal.reward if isinstance(effect, SetFlag)}
+    effects = (each for goal in goals for part in (goal.reward, *(way.effects for way in goal.ways)) for each in part)
+    return {effect.flag for effect in effects if isinstance(effect, SetFlag)}
 
 
 def _told(text: str | None) -> tuple[Effect, ...]:
     return (Tell(tell=text),) if text else ()
 
 
-def _main(answers: Answers, prefix: str, steps: int, *, closes: bool = True) -> Goal:
+def main_goal(answers: Answers, prefix: str, steps: int, *, closes: bool = True) -> Goal:
     """A closing speaks of the next act, so it goes when that does."""
     closing = answers.get(f"{prefix} closing") if closes else None
     return Goal(text=as_command(answers[f"{prefix} goal"]), steps=steps, reward=_told(closing))
 
 
-def _with_side(main: Goal, text: str | None, *reward: Effect) -> list[Goal]:
+def with_side(main: Goal, text: str | None, *reward: Effect) -> list[Goal]:
     if not text or repeats(text, [main.text]):
         return [main]
     return [main, Goal(text=as_command(text), steps=2, side=True, reward=reward)]
 
 
-def _first_goals(answers: Answers, *, goes_on: bool) -> list[Goal]:
+def first_goals(answers: Answers, *, goes_on: bool) -> list[Goal]:
     """The opening is always there, so its act cannot be left out."""
-    main = _main({"Act 1 goal": answers["Careful action"], **answers}, "Act 1", 3, closes=goes_on)
+    main = main_goal({"Act 1 goal": answers["Careful action"], **answers}, "Act 1", 3, closes=goes_on)
     friend = answers.get("Act 1 person")
     thanks = (*_told(answers.get("Act 1 thanks")), SetFlag(flag=FRIEND), *([Regard(regard=friend)] if friend else []))
-    main, *favour = _with_side(main, answers.get("Act 1 side goal"), *thanks)
+    main, *favour = with_side(main, answers.get("Act 1 side goal"), *thanks)
     return [main, *(goal.but(who=friend) for goal in favour)]
 
 
 def _road_goals(answers: Answers, road: str, *, goes_on: bool) -> list[Goal]:
-    main = _main(answers, f"Act {road}", 4, closes=goes_on).but(next="act 4" if goes_on else END)
+    main = main_goal(answers, f"Act {road}", 4, closes=goes_on).but(next="act 4" if goes_on else END)
     if prize := answers.get(f"Act {road} item name"):
         main = main.but(reward=(*main.reward, Gain(gain=bare(prize))))
     if not (secret := answers.get("Secret")):
         return [main]
-    return _with_side(main, answers.get(f"Act {road} side goal"), Clue(clue=secret), SetFlag(flag=SECRET))
+    return with_side(main, answers.get(f"Act {road} side goal"), Clue(clue=secret), SetFlag(flag=SECRET))
 
 
-def _last_goals(answers: Answers, earned: set[str]) -> list[Goal]:
+def last_goals(answers: Answers, earned: set[str]) -> list[Goal]:
     moves = tuple(
         Setback(text=text, effects=effects)
         for move, (_, effects) in MOVES.items()
         if (text := answers.get(f"Act 4 {move}"))
     )
     goals = [
-        _main(answers, "Act 4", 6).but(moves=moves or (_PLAIN_MOVE,), foes=tuple(filter(None, [answers.get("Enemy")])))
+        main_goal(answers, "Act 4", 6).but(
+            moves=moves or (_PLAIN_MOVE,), foes=tuple(filter(None, [answers.get("Enemy")]))
+        )
     ]
     if SECRET in earned and (peace := answers.get("Act 4 peace goal")) and not repeats(peace, [goals[0].text]):
-        goal = _main(answers, "Act 4 peace", 4)
+        goal = main_goal(answers, "Act 4 peace", 4)
         goals.append(goal.but(when={SECRET: True}, reward=(*goal.reward, SetFlag(flag=PEACE))))
     if FRIEND in earned and (call := answers.get("Act 4 help")):
         goals[0] = goals[0].but(ways=(Way(text=as_command(call), shown=True, steps=2, when={FRIEND: True}),))
     return goals
 
 
-def _scenes(answers: Answers, acts: dict[str, list[Goal]]) -> Iterator[Scene]:
+def scenes_of(answers: Answers, acts: dict[str, list[Goal]]) -> Iterator[Scene]:
     told: list[str] = []
     for act, goals in acts.items():
         events = filter(None, (answers.get(label) for (label,) in twist_rows(act)))

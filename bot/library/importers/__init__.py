@@ -11,10 +11,12 @@ from bot.library.importers.card import import_card
 from bot.library.importers.containers import read_unpacked
 from bot.library.importers.kobold import import_kobold
 from bot.library.importers.lorebook import import_lorebook
+from bot.library.importers.modules import files
+from bot.library.importers.modules.watabou import import_watabou
 from bot.library.importers.novelai import import_novelai
-from bot.library.parsing.formats import Format, recognise
-from bot.library.parsing.jsonc import Document, read_document
-from bot.library.parsing.offloading import offload, rough_size
+from bot.library.parsing.formats import PDF, Format, recognise
+from bot.library.parsing.jsonc import Document, check_size, read_document
+from bot.library.parsing.offloading import LARGE_BYTES, offload, rough_size
 from bot.library.parsing.scenario_file import check, dump, read_scenario
 from bot.library.parsing.yaml_file import is_yaml, read_yaml
 
@@ -26,6 +28,7 @@ _IMPORTERS = {
     Format.KOBOLD: import_kobold,
     Format.NOVELAI: import_novelai,
     Format.AI_DUNGEON: import_aidungeon,
+    Format.WATABOU: import_watabou,
 }
 
 
@@ -36,6 +39,14 @@ class Imported:
     """What was dropped, moved or shortened. Each sentence fits a Discord message, but there can be many."""
     lore_only: bool
     """The file held no story of its own, so the opening is a generic one."""
+
+
+def module_in(data: bytes, name: str) -> files.ModuleText | None:
+    """The text of an adventure that was written for a human game master, or None for any other file."""
+    check_size(len(data))
+    if not files.is_module(data, name):
+        return None
+    return offload(LARGE_BYTES if data.startswith(PDF) else len(data), partial(files.read, data))
 
 
 def import_file(data: bytes, name: str) -> Imported:

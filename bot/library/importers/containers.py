@@ -20,7 +20,7 @@ _NO_CARD = (
     "This picture holds no character card. Chat apps and image editors strip the card out: "
     "download the original PNG, or export the card as JSON."
 )
-_ZIP_ENTRY = b"PK\x01\x02"
+ZIP_ENTRY = b"PK\x01\x02"
 
 
 def read_unpacked(data: bytes, read: Callable[[bytes], Result]) -> Result:
@@ -86,7 +86,7 @@ def _png_texts(data: bytes) -> dict[str, str]:
 
 
 def _from_charx(data: bytes) -> bytes:
-    if data.count(_ZIP_ENTRY) > MAX_PARTS:  # Counted first, because opening an archive lists it all.
+    if data.count(ZIP_ENTRY) > MAX_PARTS:  # Counted first, because opening an archive lists it all.
         raise Refused(f"This archive holds more than {MAX_PARTS:,} files.")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:

@@ -8,6 +8,7 @@ PNG = b"\x89PNG\r\n\x1a\n"
 JPEG = b"\xff\xd8\xff"
 OTHER_PICTURES = (b"GIF8", b"RIFF")
 ZIP = b"PK\x03\x04"
+PDF = b"%PDF-"
 GZIP = b"\x1f\x8b"
 
 
@@ -19,6 +20,7 @@ class Format(StrEnum):
     KOBOLD = "a KoboldAI story"
     NOVELAI = "a NovelAI scenario or story"
     AI_DUNGEON = "an AI Dungeon scenario"
+    WATABOU = "a One Page Dungeon"
     SAVE = "a Hearthtale save"
 
 
@@ -42,6 +44,8 @@ def recognise(value: object) -> Format | None:
         return None
     if "hearthtale_save" in value:
         return Format.SAVE
+    if {"rects", "doors"} <= value.keys():
+        return Format.WATABOU
     if isinstance(spec := value.get("spec"), str) and spec.startswith("chara_card"):
         return Format.CARD
     if isinstance(value.get("data"), list) and recognise(value["data"]):  # RisuAI.

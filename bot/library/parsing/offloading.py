@@ -42,6 +42,6 @@ def _end_with_parent() -> None:
 
 
 def rough_size(scenario: Scenario) -> int:
-    """A scenario's size in bytes, without writing it out. Only the lore and the scenes can be large."""
+    """A scenario's size in bytes, without writing it out. Only the lore, the map and the scenes can be large."""
     lore = sum(100 + len(e.text) + sum(10 + len(key) for key in e.keys + e.also + e.unless) for e in scenario.lore)
-    return lore + sum(300 for _ in scenario.parts())
+    return lore + 2000 * len(scenario.map) + sum(300 for _ in scenario.parts())

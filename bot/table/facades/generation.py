@@ -10,15 +10,19 @@ from bot.game.scenario import Scenario
 from bot.game.scenario_draft import Redo, ScenarioDraft
 from bot.game.settings import Settings
 from bot.library.generator import editing
-from bot.library.generator.generate import Progress, fill_in, scenario_from, starting_from
-from bot.library.generator.outline import FORMS
+from bot.library.generator.generate import Progress, fill_in, scenario_from, with_next_part
+from bot.library.generator.module import MODULE, PLACE_ROWS
+from bot.library.generator.outline import FORMS_TO_BEGIN, forms
 from bot.library.generator.parts import Sheet, part_of
 from bot.library.guild_library import MAX_UPLOADS
 from bot.narrator.quoting import one_line
 from bot.table.registry import Tables
+from bot.table.tasks import RETRY_SECONDS
 
 MAX_DRAFTS = MAX_UPLOADS
 MAX_DRAFTS_EACH = 10
+Announce = Callable[[ScenarioDraft], Awaitable[None]]
+_TRIES_FOR_A_GAME = 20
 _GONE = "I no longer have that draft. If you have its file, /scenario add takes it."
 _BUSY = "Another scenario is being written here. Try again when it is done."
 
@@ -40,7 +44,12 @@ class Editor(NamedTuple):
 
 
 def is_whole(draft: ScenarioDraft) -> bool:
-    return draft.written >= len(FORMS)
+    return draft.written >= len(forms(draft.answers))
+
+
+def is_playable(draft: ScenarioDraft) -> bool:
+    """A module is as soon as it has a place. Its rooms are read as the party comes to them."""
+    return PLACE_ROWS[0][0] in draft.answers if MODULE in draft.answers else draft.written >= FORMS_TO_BEGIN
 
 
 def is_being_written(draft: ScenarioDraft) -> bool:
@@ -48,16 +57,17 @@ def is_being_written(draft: ScenarioDraft) -> bool:
 
 
 def scenario_of(draft: ScenarioDraft) -> Scenario:
-    if not is_whole(draft):
+    if not (is_whole(draft) or is_playable(draft)):
         raise Refused("That draft is not written yet.")
-    return scenario_from(draft.answers, draft.settings.rating)
+    return scenario_from(draft.answers, draft.settings.rating, unfinished=not is_whole(draft))
 
 
 def doing(draft: ScenarioDraft) -> tuple[str, int, int]:
     """As `Progress` is told it, for a draft that the model has not finished."""
     if draft.redo:
         return f"{part_of(draft.answers, draft.redo.part).title}: writing it again", 0, 1
-    return FORMS[draft.written].doing, draft.written, len(FORMS)
+    asked = forms(draft.answers)
+    return asked[draft.written].doing, draft.written, len(asked)
 
 
 class ScenarioGeneration:
@@ -70,7 +80,7 @@ class ScenarioGeneration:
         """Which draft, by community. One at a time in each, so that no guild takes all of the model's spare time."""
 
     async def drafts(self, editor: Editor) -> list[ScenarioDraft]:
-        return [draft for draft in await self._stored.of(editor.community) if editor.may_open(draft)]
+        return [draft for draft in await self._stored.of(editor.community) if editor.may_open(draft) and not draft.game]
 
     async def open(self, editor: Editor, key: str) -> ScenarioDraft:
         # The buttons of the first release hold a far longer number.
@@ -100,8 +110,7 @@ class ScenarioGeneration:
                 "a bare /scenario create lists them."
             )
 
-    async def begin(self, editor: Editor, premise: str, notes: str, settings: Settings) -> ScenarioDraft:
-        answers = starting_from(premise, notes)
+    async def begin(self, editor: Editor, answers: dict[str, str], settings: Settings) -> ScenarioDraft:
         draft = ScenarioDraft(
             author=editor.person, guild=editor.guild, channel=editor.channel, settings=settings, answers=answers
         )
@@ -152,7 +161,27 @@ class ScenarioGeneration:
         draft = await self._change(editor, key, lambda draft: draft.but(redo=Redo(part=part, wish=one_line(wish))))
         return await self.write(draft, progress)
 
-    async def write(self, draft: ScenarioDraft, progress: Progress) -> ScenarioDraft:
+    async def finish_for(self, draft: ScenarioDraft, game: int) -> None:
+        """Has the rest written while a game is played from its beginning."""
+        self._tables.spawn(self._finish(await self._save(draft.but(game=game))))
+
+    async def _finish(self, draft: ScenarioDraft, announce: Announce | None = None) -> None:
+        async def unwatched(*_: object) -> None:
+            pass
+
+        with suppress(Refused):
+            draft = await self.write(draft, unwatched)
+            # Its game would otherwise go on with plain goals because the server was down for a moment.
+            for _ in range(_TRIES_FOR_A_GAME if draft.game else 0):
+                if draft.error:
+                    await asyncio.sleep(RETRY_SECONDS[-1])
+                    draft = await self.write(draft, unwatched)
+            if draft.game:
+                await self._stored.delete(draft.id)
+            elif announce:
+                await announce(draft)
+
+    async def write(self, draft: ScenarioDraft, progress: Progress, *, until_playable: bool = False) -> ScenarioDraft:
         """Whatever the draft still lacks, saved after each call. If the model stops, the draft says why."""
         if self._writing.get(draft.community) == draft.id:
             raise Refused("That draft is being written already.")
@@ -161,27 +190,30 @@ class ScenarioGeneration:
         self._writing[draft.community] = draft.id
         try:
             draft = await self._save(draft.but(error=None))
-            while is_being_written(draft):
+            while is_being_written(draft) and not (until_playable and is_playable(draft)):
                 await progress(*doing(draft))
                 draft = await self._save(await self._step(draft))
+                if table := self._tables.by_id.get(draft.game or 0):
+                    await table.take_later_scenes(scenario_of(draft))
             return draft
         finally:
             del self._writing[draft.community]
 
     async def _step(self, draft: ScenarioDraft) -> ScenarioDraft:
-        form = part_of(draft.answers, draft.redo.part).form if draft.redo else FORMS[draft.written]
-        wish = draft.redo.wish if draft.redo else ""
         try:
-            if form is None:
+            if not draft.redo:
+                answers = await with_next_part(
+                    self._queue, draft.answers, draft.written, draft.settings, draft.community
+                )
+                return draft.but(answers=answers, written=draft.written + 1)
+            if (form := part_of(draft.answers, draft.redo.part).form) is None:
                 raise Refused("The model does not write that part.")
-            filled = await fill_in(self._queue, form, draft.answers, draft.settings, draft.community, wish)
+            filled = await fill_in(self._queue, form, draft.answers, draft.settings, draft.community, draft.redo.wish)
         except Refused as refusal:
             if self._tables.closing:
                 raise Refused("The bot is stopping. It will carry on with your draft when it is back.") from refusal
             return draft.but(error=str(refusal), redo=None)
         answers = {**draft.answers, **filled}
-        if not draft.redo:
-            return draft.but(answers=answers, written=draft.written + 1)
         if answers == draft.answers:
             return draft.but(error="The model wrote nothing new, so this part is as it was.", redo=None)
         return draft.but(answers=answers, earlier=draft.answers, redo=None)
@@ -191,15 +223,7 @@ class ScenarioGeneration:
             raise Refused(_GONE)
         return draft
 
-    async def resume(self, announce: Callable[[ScenarioDraft], Awaitable[None]]) -> None:
+    async def resume(self, announce: Announce) -> None:
         """Carries on, in the background, with whatever was being written when the bot stopped."""
-
-        async def unwatched(*_: object) -> None:
-            pass
-
-        async def finish(draft: ScenarioDraft) -> None:
-            with suppress(Refused):
-                await announce(await self.write(draft, unwatched))
-
         for draft in await self._stored.unfinished():
-            self._tables.spawn(finish(draft))
+            self._tables.spawn(self._finish(draft, announce))

@@ -10,7 +10,7 @@ from bot.game.rules import endings
 from bot.game.scenario import Scenario
 from bot.game.story.heroes import Hero
 from bot.game.story.state import State
-from bot.library.generator.outline import FORMS
+from bot.library.generator.outline import forms
 from bot.memory.summariser import recap
 from bot.table.table import Table
 from bot.view import build, campaign, captions, journal, sheet
@@ -48,8 +48,9 @@ class Views:
     def lobby(self) -> LobbyView:
         table = self._table
         remote = table.services.queue.server.remote or table.services.makers.remote
+        written = table.game.interlude.answers if table.game.interlude else {}
         return build.lobby(self._scenario, table.game, begun=table.head is not None, remote=remote)._replace(
-            beginning=table.beginning, campaign=campaign.lobby(table.game, [form.doing for form in FORMS])
+            beginning=table.beginning, campaign=campaign.lobby(table.game, [form.doing for form in forms(written)])
         )
 
     def telling(self) -> TellingView | None:

@@ -7,7 +7,7 @@ from functools import partial
 from bot.game.course.course import Course
 from bot.game.game import Game
 from bot.game.play import voting
-from bot.game.rules import improvising
+from bot.game.rules import improvising, rooms
 from bot.game.rules.improvising import Answer, Need
 from bot.game.scenario import Scenario
 from bot.game.turn import Plan, Turn
@@ -15,6 +15,7 @@ from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Job, Priority
 from bot.memory.context import ContextBuilder
 from bot.narrator import next_scene, obstacles
+from bot.narrator import rooms as reading
 from bot.narrator.request import Request
 from bot.store.database import StoreError
 from bot.table.services import Services
@@ -42,6 +43,9 @@ class Improviser:
         async def ask(build: partial[Request]) -> str:
             return await self._ask(game, head, build, priority, on_job)
 
+        if not plan.ending and (room := rooms.unentered(course, plan.state)):
+            reply = await ask(partial(reading.request, room=room))
+            plan = rooms.entered(course, plan, reading.read(reply, room, self._scenario, plan.state))
         while goal := improvising.unnamed(course, plan):
             before = course.open_goal(head.state, goal.number) or goal
             text = obstacles.read_next(await ask(partial(obstacles.for_next, goal=before)), before)
@@ -60,7 +64,11 @@ class Improviser:
         return improvising.with_answer(course, plan, await self._answer(game, head, need, priority, on_job))
 
     async def for_opening(self, game: Game, opening: Turn, priority: Priority) -> Answer | None:
-        need = improvising.for_opening(Course(self._scenario, game.settings), opening)
+        course = Course(self._scenario, game.settings)
+        if room := rooms.unentered(course, opening.state):
+            reply = await self._ask(game, opening, partial(reading.request, room=room), priority)
+            return Answer(room=reading.read(reply, room, self._scenario, opening.state))
+        need = improvising.for_opening(course, opening)
         return await self._answer(game, opening, need, priority) if need else None
 
     async def look_ahead(self, game: Game, head: Turn) -> None:

@@ -70,7 +70,7 @@ class TurnWriter:
             number=parent.number + 1,
             plan=plan,
             verdict=telling.verdict,
-            narration=told.narration,
+            narration="\n\n".join(filter(None, [plan.read_aloud, told.narration])),
             claims=accepted,
             choices=await self._choices(game, parent, plan, state, told, part, latest.narration),
             state=state,

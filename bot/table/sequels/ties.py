@@ -58,8 +58,10 @@ def sequel(game: Game, before: Scenario, legacy: Legacy, answers: Answers) -> Sc
     # In a plot of one scene, a way that did everything would be the whole game.
     scenes[at] = _with_way(scenes[at], key if at else key.but(steps=_HELP_STEPS))
     if person:
-        scenes[0], scenes[-1] = _with_person(scenes[0], person), _with_person(scenes[-1], person)
-        scenes[-1] = _with_their_part(scenes[-1], person)
+        # Nobody's help names a culprit.
+        last = -2 if scenes[-1].goals[0].is_a_decision and scenes[1:] else -1
+        scenes[0] = _with_person(scenes[0], person)
+        scenes[last] = _with_their_part(_with_person(scenes[last], person), person)
         if not matching.names(opening, person.name) and is_english(opening):
             opening += f"\n\n{person.name} is here, and has not forgotten you."
     past = sequels.what_happened(legacy)

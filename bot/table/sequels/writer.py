@@ -11,8 +11,9 @@ from bot.game.errors import Refused
 from bot.game.game import Game
 from bot.game.play.campaign import carrying, hooks
 from bot.game.scenario import Scenario
-from bot.library.generator.generate import fill_in
-from bot.library.generator.outline import FORMS
+from bot.library.generator.generate import with_next_part
+from bot.library.generator.outline import forms
+from bot.library.generator.shapes import QUEST
 from bot.llm.errors import ModelError
 from bot.llm.queue.scheduler import Priority
 from bot.narrator import sequels
@@ -73,7 +74,7 @@ async def _write(table: TableState, interlude: Interlude, use: Callable[[Game, S
     answers = interlude.answers or ties.first_answers(game, interlude.legacy, interlude.chosen.text)
     changes: dict[str, object]
     try:
-        if interlude.written >= len(FORMS):
+        if interlude.written >= len(forms(answers)):
             async with table.lock:
                 scenario = ties.sequel(
                     table.game.but(settings=game.settings), table.scenario, interlude.legacy, answers
@@ -82,8 +83,10 @@ async def _write(table: TableState, interlude: Interlude, use: Callable[[Game, S
                 await table.services.store.campaigns.set_scenario(game, scenario)
                 use(game, scenario)
             return
-        filled = await fill_in(table.services.queue, FORMS[interlude.written], answers, game.settings, game.community)
-        changes = {"answers": {**answers, **filled}, "written": interlude.written + 1}
+        last_shape = table.scenario.shape or ("mystery" if table.scenario.secrets else QUEST)
+        queue = table.services.queue
+        answers = await with_next_part(queue, answers, interlude.written, game.settings, game.community, last_shape)
+        changes = {"answers": answers, "written": interlude.written + 1}
     except Refused as refusal:
         if isinstance(refusal, StoreError):
             raise

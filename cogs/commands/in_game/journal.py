@@ -1,12 +1,16 @@
 """Seeing, asking about and correcting what the narrator remembers."""
 
-from discord import ButtonStyle, app_commands
+import asyncio
+
+import discord
+from discord import ButtonStyle, app_commands, ui
 from discord.ext import commands
 
 from bot.game.errors import Refused
 from bot.game.person import MAX_ACTION
 from bot.table.moves import MAX_SUMMARY
 from bot.view.journal import JournalView
+from cogs.commands.attachments import OutgoingFile, answer_with
 from cogs.context import Context, Interaction, written_out
 from cogs.router import cost_of_a_post, costs, on_click
 from cogs.ui import markup
@@ -14,7 +18,8 @@ from cogs.ui.markup import plain
 from cogs.ui.widgets import NO_MENTIONS, Item, Route, button, field, form, menu, options, panel, row, text
 
 _TABS = ("Story", "Party", "People", "Map")
-_MAP_BLOCK = 3500
+_LONGEST_ALT = 1000
+_LONGEST_KEY = 3400
 
 
 class Journal(commands.Cog):
@@ -86,13 +91,27 @@ async def journal(context: Context) -> None:
         names = options({name: name for name in pages.people}, picked)
         tail = [menu("Someone else…", route.to("journal", tab), names), *tail] if len(names) > 1 else tail
     elif tab == "Map":
-        drawn = markup.code_blocks([line.replace("`", "'") for line in pages.places], _MAP_BLOCK)
-        body, tail = "" if drawn else "The story has named no places yet.", [*map(text, drawn), *tail]
+        if pages.map.lines and context.interaction.app_permissions.attach_files:
+            await _show_the_map(context, pages, tail)
+            return
+        body = "\n".join(map(plain, pages.map.lines)) or "The story has named no places yet."
     else:
         body = written_out(pages.story)
         tail.append(row(button("Ask a question…", route.to("ask_form")), button("Pin a fact…", route.to("fact_form"))))
         tail += _corrections(pages, route) if views.allowed(context.actor).host else []
     await context.reply_privately(body, *tail, heading=f"### {plain(pages.title)}")
+
+
+async def _show_the_map(context: Context, pages: JournalView, tail: list[Item]) -> None:
+    await context.defer_in_place()
+    file = OutgoingFile("map", ".png", await asyncio.to_thread(pages.map.png))
+    picture = discord.MediaGalleryItem(
+        f"attachment://{file.name}", description=markup.clip(pages.map.alt, _LONGEST_ALT)
+    )
+    key = markup.clip("\n".join(f"-# {plain(line)}" for line in pages.map.lines), _LONGEST_KEY)
+    await answer_with(
+        context, panel(text(f"### {plain(pages.title)}"), ui.MediaGallery(picture), text(key), *tail), file
+    )
 
 
 def _corrections(pages: JournalView, route: Route) -> list[Item]:

@@ -1,0 +1,160 @@
+"""A module as a draft: the forms in which the model reads it, and how their answers join what was found without it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PureWindowsPath
+
+from bot.game import matching
+from bot.game.plot import MAX_ROOMS
+from bot.game.scenario import Scenario
+from bot.library.importers.modules import assembly, markdown
+from bot.library.importers.modules import places as finding
+from bot.library.importers.modules.files import ModuleText
+from bot.library.importers.modules.places import Link, Place
+from bot.library.importers.pieces import first_part, split
+from bot.narrator.form import Answers, Blank, Form
+from bot.narrator.quoting import clip
+from bot.narrator.text import rough_tokens
+
+MODULE = "Module"
+LEFT_OUT = "Left out"
+LAST_PLACE = "Last place"
+PLACE_ROWS = tuple((f"Place {n}", f"Place {n} exits", f"Place {n} secret exits") for n in range(1, MAX_ROOMS + 1))
+# By the rough count, which errs high. With the question and its reply, a piece fits a context of 4,096 tokens.
+_PIECE_TOKENS = 3000
+_GIST_TOKENS = 2000
+_PLACES_SHOWN = 40
+
+
+def starting_from(text: ModuleText, file_name: str) -> dict[str, str]:
+    sections = markdown.sections(text.markdown)
+    first = next((each for each in sections if each.title), None)
+    title = first.title if first and first.level == 1 and not first.key else PureWindowsPath(file_name).stem
+    answers = {MODULE: text.markdown, "Title": clip(title, 80) or "Adventure", LEFT_OUT: "\n".join(text.left_out)}
+    return with_places({label: answer for label, answer in answers.items() if answer})
+
+
+def with_places(answers: Answers) -> dict[str, str]:
+    """The answers with a row for each place that is evident or that the model has pointed out, and its exits."""
+    sections = markdown.sections(answers[MODULE])
+    names, found = finding.named(sections), set(finding.evident(sections))
+    said = [answer for label, answer in answers.items() if label.endswith(" places")]
+    found |= {name for name, at in names.items() if sections[at].text and any(_lists(each, name) for each in said)}
+    places = finding.gathered(sections, [name for name in names if name in found][:MAX_ROOMS])
+    exits: dict[tuple[str, bool], list[str]] = {}
+    for link in finding.stated_links(places):
+        exits.setdefault((link.start, link.is_secret), []).append(link.end)
+    rows = {
+        label: cell
+        for row, place in zip(PLACE_ROWS, places, strict=False)
+        for label, cell in zip(
+            row, (place.name, *(", ".join(exits.get((place.name, each), ())) for each in (False, True))), strict=True
+        )
+    }
+    return {label: answer for label, answer in {**answers, **rows}.items() if answer}
+
+
+def _lists(answer: str, name: str) -> bool:
+    return any(matching.terms(each) == matching.terms(name) for each in answer.split(","))
+
+
+def _places(answers: Answers) -> tuple[list[Place], list[Link]]:
+    rows = {answers[row[0]].casefold(): row for row in PLACE_ROWS if row[0] in answers}
+    places = finding.gathered(markdown.sections(answers[MODULE]), [answers[row[0]] for row in rows.values()])
+    known = {name.casefold(): place.name for place in places for name in (place.key or place.name, place.name)}
+    links = [
+        Link(answers[name], known[to.strip().casefold()], is_secret)
+        for name, *cells in rows.values()
+        for is_secret, cell in zip((False, True), cells, strict=True)
+        for to in answers.get(cell, "").split(",")
+        if to.strip().casefold() in known
+    ]
+    return places, links
+
+
+def unknown_exits(answers: Answers) -> list[str]:
+    """What a host has typed as an exit that is no place."""
+    known = {name.casefold() for place in _places(answers)[0] for name in (place.name, place.key or "")} | {""}
+    typed = (to.strip() for _, *cells in PLACE_ROWS for cell in cells for to in answers.get(cell, "").split(","))
+    return [name for name in typed if name.casefold() not in known]
+
+
+def _pieces(text: str) -> Iterator[tuple[str, list[str]]]:
+    """All that is not in an evident place, a piece at a time, with the headings in each."""
+    sections = markdown.sections(text)
+    others = {
+        id(each) for each in assembly.other_sections(sections, finding.gathered(sections, finding.evident(sections)))
+    }
+    names = {at: name for name, at in finding.named(sections).items()}
+    piece, headings, size = list[str](), list[str](), 0
+    for at, section in enumerate(sections):
+        for part in split(section.text, _PIECE_TOKENS) if id(section) in others else ():
+            if piece and size + rough_tokens(part) > _PIECE_TOKENS:
+                yield "\n".join(piece), headings
+                piece, headings, size = [], [], 0
+            piece.append(f"## {names.get(at, '')}\n{part}")
+            headings += [names[at]] if at in names else []
+            size += rough_tokens(piece[-1])
+    if piece:
+        yield "\n".join(piece), headings
+
+
+def forms(answers: Answers) -> list[Form]:
+    """The last gives the game its aim and its opening, from what the model noted in the others."""
+    pieces = [
+        Form(
+            "Reading the module",
+            f"This is part of a published adventure:\n\n{text}\n\n",
+            (
+                Blank(
+                    f"Part {n} gist", "two sentences: what it says of the story, its villain and the heroes' task", 500
+                ),
+                Blank(
+                    f"Part {n} places",
+                    "those of its headings that describe one room or site where the heroes go, with commas between, "
+                    f"or none. The headings are: {', '.join(headings)}",
+                    2000,
+                ),
+            ),
+            200,
+        )
+        for n, (text, headings) in enumerate(_pieces(answers[MODULE]), 1)
+    ]
+    return [*pieces, _overview(answers, _places(answers)[0])]
+
+
+def _overview(answers: Answers, places: Sequence[Place]) -> Form:
+    gists = first_part(" ".join(answer for label, answer in answers.items() if label.endswith(" gist")), _GIST_TOKENS)
+    ends = [f"{each.name}: {first_part(each.sections[0].text, 200)}" for each in (*places[:1], *places[1:][-2:])]
+    later = tuple(each.name for each in places[-_PLACES_SHOWN:])
+    blanks = (
+        Blank("Pitch", "one short sentence that tempts players and gives nothing away", 200),
+        Blank("Aim", "a command of under ten words: what the heroes must do to win", 200, words=16),
+        Blank("Enemy", "the name of the main foe who has to be fought, or none", 32, words=5),
+        *[Blank(LAST_PLACE, f"where it is won, one of: {', '.join(later)}", 80, choices=later)] * bool(later),
+        Blank(
+            "Scene", 'four sentences that tell the heroes, as "you", why they have come. No secrets', 1400, passage=True
+        ),
+    )
+    task = "\n".join([f'These are notes on the adventure "{answers["Title"]}".', gists, *ends, "Prepare it for play."])
+    return Form("Preparing the start", task, blanks, 320)
+
+
+def assemble(answers: Answers) -> Scenario:
+    """Every answer of the model's can be done without."""
+    sections, last = markdown.sections(answers[MODULE]), answers.get(LAST_PLACE, "")
+    scenario = assembly.assemble(answers["Title"], sections, *_places(answers), last=last)
+    [scene], enemy = scenario.scenes, answers.get("Enemy", "none")
+    goal = scene.goals[0].but(text=answers.get("Aim") or scene.goals[0].text)
+    scenario = scenario.but(
+        description=answers.get("Pitch"),
+        opening=answers.get("Scene") or scenario.opening,
+        scenes=(scene.but(goals=(goal,)),),
+    )
+    return scenario if enemy.lower() == "none" else assembly.with_enemy(scenario, enemy)
+
+
+def report(answers: Answers) -> list[str]:
+    return [
+        *assembly.report(markdown.sections(answers[MODULE]), *_places(answers)),
+        *answers.get(LEFT_OUT, "").splitlines(),
+    ]
