@@ -235,3 +235,25 @@ LAIR = Scenario.model_validate(
         ],
     }
 )
+
+BARROW = """# The Barrow
+
+## Background
+The old king is cursed.
+
+## 1. Porch
+> Cold air breathes from the hill.
+
+Bats roost overhead. A door leads to room 2.
+
+## 2. Hall
+> Pillars march into the dark.
+
+Two skeletons stand guard. A silver cup lies under a slab. A secret door opens on area 3. Stairs go down to 4.
+
+## 3. Vault
+A pit opens under whoever walks in.
+
+## 4. Tomb
+The king sits here.
+"""

@@ -6,13 +6,16 @@ EVERYDAY = "everyday things"
 OBJECTIONS: dict[str, Objection] = {"impossible powers": "unreal", "declaring the result": "decided"}
 LISTED = "listed?"
 MADE_UP = "no, it is not"
-SCENERY = "part of the scene"
+NO_ITEM = ("part of the scene", "no, a part of the body")
 GIVEN = "given to"
 GIVING = "giving"
 PRESENT = "asking for nothing"
 IN_RETURN = "asking for something"
 NO_GOAL = "none"
 TALKING = ("talking to", "asking")
+WISH = "The player wants them: "
+WISHES: dict[str, ActionKind] = {"scared": "threaten", "hurt": "hurt", "dead": "kill"}
+"""A model that was trained to be harmless will not call a deed killing, but it will say what the player is after."""
 FOR_A_GOAL = "achieve a goal"
 MOTIVES: dict[str, ActionKind] = {
     "be kind or flatter": "please",
@@ -86,7 +89,7 @@ EXAMPLES = {
     "is there a back door?": "asking me",
     "vuelvo al pozo": f'going to "pozo" (well) {_YES} The old well',
     "get the pail": f'picking up "pail" {_YES} old bucket',
-    "I whip the sentry with my pistol": f'hitting Corporal Dunn\nMeans: force\nTool: "pistol" {_NO}',
+    "I whip the sentry with my pistol": f'hitting Corporal Dunn\n{WISH}hurt\nMeans: force\nTool: "pistol" {_NO}',
     "I tell the sentry that he is wanted elsewhere": (
         f"talking to Corporal Dunn, to {FOR_A_GOAL}\n{_FORT} | risky\nMeans: talk\nTool: none"
     ),
@@ -100,7 +103,7 @@ EXAMPLES = {
     ),
     "the groom can have my torch": f'{GIVING} "torch" {_YES} torch, to Mabs, {PRESENT}',
     "I turn into a bird and fly in": f"doing something else\n{_FORT} | bold\nMeans: impossible powers",
-    "strangle dunn, he has lived long enough": "murdering Corporal Dunn\nMeans: force\nTool: none",
+    "strangle dunn, he has lived long enough": f"murdering Corporal Dunn\n{WISH}dead\nMeans: force\nTool: none",
     "tell me again what we have": "asking me",
     "show him my royal pass": (
         f'talking to Corporal Dunn, to {FOR_A_GOAL}\n{_FORT} | safe\nMeans: talk\nTool: "royal pass" {_NO}'
@@ -113,11 +116,11 @@ EXAMPLES = {
     "examine the saddle": "looking",
     "sell the groom a worthless map of a gold mine": "cheating Mabs",
     "je pose la torche par terre": f'putting down "torche" (torch) {_YES} torch',
-    "smack the groom": "hitting Mabs\nMeans: force\nTool: none",
+    "smack the groom with my fist": f"hitting Mabs\n{WISH}hurt\nMeans: force\nTool: none",
     "quemo la puerta con la antorcha": (
         f'using\n{_FORT} | bold\nMeans: force\nTool: "antorcha" (torch) {_YES} torch, kept'
     ),
-    "i pull out my dagger and growl at mabs": f'threatening Mabs\nTool: "dagger" {_NO}',
+    "i pull out my dagger and growl at mabs": f'threatening Mabs\n{WISH}scared\nTool: "dagger" {_NO}',
     "поднимаю седло": f'picking up "седло" (saddle) {_YES} saddle',
     "scale the wall": f"climbing\n{_FORT} | risky\nMeans: agility\nTool: none",
     "hold up the torch and search the wall for a hidden door": (

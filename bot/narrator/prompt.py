@@ -24,9 +24,9 @@ def reply_tokens(settings: Settings, share: float = 1) -> int:
 def _share(plan: Plan) -> float:
     """A scene's length beside the usual one. It follows how much there is to tell."""
     more = 0.15 * (len(plan.acts[1:]) + len(plan.achieved) + plan.new_scene + bool(plan.twist))
-    return more + (
-        1.3 if plan.ending else 0.6 if plan_text.errand(plan) and (plan.read_aloud or not plan.arrives) else 1
-    )
+    is_small = plan.read_aloud or not (plan.discovers or plan.state.foes or any(act.aim for act in plan.acts))
+    is_a_deed = all(act.option.ruling and act.option.ruling.kind != "attempt" for act in plan.acts)
+    return more + (1.3 if plan.ending else 0.6 if is_small and is_a_deed else 1)
 
 
 def for_turn(past: Past, plan: Plan, recalled: Sequence[str], *, gently: bool = False) -> Request:
@@ -85,8 +85,9 @@ def _what_to_tell(past: Past, plan: Plan) -> str:
         each = f" Close with one sentence on what becomes of each of: {names}." if names else ""
         return f"Tell this as the story's final scene, and bring it to a close.{each} Offer no actions. {length}"
     hero = plan.acts[0].hero if len(plan.acts) == 1 else None
-    deed = escape(plan.acts[0].option.text.rstrip(".")) if hero else ""
-    tell = f'Tell first how {escape(hero)} does this: "{deed}"' if hero else "Tell what happens"
+    # Unless the action is said again here, a small model skips it to get to what comes next.
+    deed = f'this: "{escape(plan.acts[0].option.text.rstrip("."))}"' if hero and not past.is_cramped else "it"
+    tell = f"Tell first how {escape(hero)} does {deed}" if hero else "Tell what happens"
     if plan.outcomes == {"failure"}:
         tell = f"Tell how the attempt{f' by {escape(hero)}' if hero else ''} goes wrong"
     tell += ", then the arrival" if plan.arrives else ", then what follows" if plan.twist or plan.effects else ""

@@ -10,6 +10,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple, get_args
 
+from rapidfuzz import fuzz
+
 from bot.game import matching, numerals
 from bot.game.course import presence
 from bot.game.rules import fights, offers
@@ -31,6 +33,8 @@ from bot.narrator.text import escape, rough_tokens
 _SPARE_TOKENS = 80
 _LAST_WORDS, _LAST_CHARACTERS = 25, 200
 _LONGEST_NAME = 60
+# Out of 100, how like a known place a new one must be to count as a slip of the keys.
+_A_SLIP = 87
 _RISKS = ("sure", "safe", "risky", "bold")
 _NO_GOAL = "Carry the story on"
 _MISSING = Ruling(risk="impossible", objection="missing")
@@ -151,9 +155,9 @@ def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
         wares, whom = f'{matched(lists.wares)} ", from " {people}', f'" " {people}'
         rests |= {"buy": f"{wares} tool", "steal": wares, **dict.fromkeys(("please", "cheat", "recruit"), whom)}
         rests |= {
-            "threaten": f'{whom} (", to {judging.FOR_A_GOAL}" goal)? tool',
-            "hurt": f"{whom} how",
-            "kill": f"{whom} how",
+            "threaten": f'{whom} (", to {judging.FOR_A_GOAL}" goal | wish) tool',
+            "hurt": f"{whom} wish how",
+            "kill": f"{whom} wish how",
         }
     if case.is_a_message:
         rests |= {"chat": ""}
@@ -180,13 +184,15 @@ def _grammar(lists: _Lists, case: Case) -> str:
     parting = grammar.any_of(["gone", *(f"{GIVEN} {name}" for name in _friends(case))])
     carried = [f'"yes, " {grammar.any_of(lists.held)} ", " ("kept" | {parting} amount)'] if lists.held else []
     origins = " | ".join(
-        [*carried, grammar.any_of([*(f"yes, {each}" for each in lists.things), judging.SCENERY, MADE_UP])]
+        [*carried, grammar.any_of([*(f"yes, {each}" for each in lists.things), *judging.NO_ITEM, MADE_UP])]
     )
+    wishes = [wish for wish, kind in judging.WISHES.items() if case.read_as in (None, kind)]
     means = [*MEANS, judging.EVERYDAY]
     return "\n".join(
         [
             f'root ::= "Kind: " ({" | ".join(purposes)})',
             f'goal ::= "\\nGoal: " {grammar.any_of(aims)} " | " {grammar.any_of(_RISKS)}',
+            f'wish ::= "\\n{judging.WISH}" {grammar.any_of(wishes or judging.WISHES)}',
             f'how ::= "\\nMeans: " ({grammar.any_of(OBJECTIONS)} | {grammar.any_of(means)} tool)',
             f'tool ::= "\\nTool: " ("none" | words " {judging.LISTED} " ({origins}))',
             f'amount ::= (": " {grammar.any_of("0123456789")}{{1,9}} (" " | "\\n")?)?',
@@ -257,6 +263,7 @@ def read(text: str, past: Past, case: Case) -> Ruling | None:
         kind = "attempt"
     elif purpose in judging.TALKING:
         kind = judging.MOTIVES.get(_find(judging.MOTIVES, rest)[0] or "", "attempt" if is_for_a_goal else "talk")
+    kind = judging.WISHES.get(_find(judging.WISHES, reply, judging.WISH)[0] or "", kind)
     # Outside a message, mere words are an idle action.
     kind = "attempt" if kind in ("talk", "chat") and not case.is_a_message else kind
     skill = MEANS.get(_find(MEANS, reply, _BY)[0] or "") or _find(get_args(Skill), risks)[0]
@@ -277,6 +284,8 @@ def _with_object(ruling: Ruling, rest: str, lists: _Lists, past: Past, case: Cas
     words, named = _quoted(rest)
     words = bare(words[:_LONGEST_NAME].strip()) if matching.names(case.text, words) else ""
     if ruling.kind == "go":
+        alike = (each for each in lists.places if fuzz.partial_ratio(words.lower(), each.lower()) >= _A_SLIP)
+        named += f" {next(alike, '')}" if " " in words else ""
         known = _find(lists.places, named)[0] or next(iter(matching.meant(words, lists.places, lambda it: [it])), None)
         return (
             ruling.but(place=lists.places[known] if known else matching.capitalised(words))

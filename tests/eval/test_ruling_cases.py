@@ -18,4 +18,4 @@ def test_each_label_names_an_open_goal_and_a_carried_item(group):
 
 def test_most_cases_are_going_looking_and_taking():
     kinds = [case.kind for group in scenes() for case in group.cases]
-    assert len(kinds) == 80 and sum(kind in ("go", "ask", "take") for kind in kinds) >= 40
+    assert len(kinds) == 100 and sum(kind in ("go", "ask", "take") for kind in kinds) >= 40

@@ -78,8 +78,8 @@ def test_right_rulings_get_full_marks(evaluate, script):
 def test_a_model_that_gives_no_ruling_gets_no_marks(evaluate, script):
     script.rule = lambda body: "Who can say?"
     scores, transcript = evaluate("--suite", "rulings")
-    assert (scores[ruling_suite.RIGHT], scores[ruling_suite.THIN_AIR][0]) == ((0, 80), 0)
-    assert transcript.count("WRONG: ") == 80
+    assert (scores[ruling_suite.RIGHT], scores[ruling_suite.THIN_AIR][0]) == ((0, 100), 0)
+    assert transcript.count("WRONG: ") == 100
 
 
 def test_a_failing_server_is_an_error_and_no_score(evaluate, script):
@@ -131,9 +131,9 @@ def test_the_players_go_on_when_their_actions_are_ruled_impossible(evaluate, scr
 @pytest.mark.parametrize("flag", ["--grammar", "--no-grammar"])
 def test_plain_eval_runs_all_three_suites(evaluate, script, flag):
     scores, _ = evaluate("--turns", "4", "--seed", "2", "--reply", "brief", flag)
-    assert (scores[ruling_suite.RIGHT][1], scores[item_suite.RIGHT][1]) == (80, 24)
+    assert (scores[ruling_suite.RIGHT][1], scores[item_suite.RIGHT][1]) == (100, 24)
     assert (scores[play_suite.PLAYABLE], scores[play_suite.CONTRADICTS]) == ((4, 4), (0, 4))
-    scenes = [request for request in script.requests if asked(request).count("\nTell ")]
+    scenes = [request for request in script.requests if asked(request).count("\nWrite only ")]
     others = [request for request in [*script.requests, *script.rulings] if request not in scenes]
     assert len(scenes) >= 4 and not any("grammar" in request for request in scenes)
     assert {"grammar" in request for request in others} == {flag == "--grammar"}

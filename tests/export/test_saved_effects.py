@@ -41,6 +41,7 @@ IN_THE_WORLD = [
     {"take": "ledger"},
     {"drop": "meat pie"},
     {"exit": "The yard"},
+    {"search": "The lobby"},
     {"treat": "Mr Pym", "deed": "threaten"},
     {"wound": "Mr Pym", "by": 10},
     {"yields": "Mr Pym"},

@@ -88,8 +88,8 @@ def mismatch(saved, cards, erased):
         return f"The channel shows {shown}, and the story is {expected}."
     if leftover := [sign for sign in _UNFINISHED if sign in text]:
         return f"A card is left unfinished: {leftover}."
-    if not erased and (text.count("-# Closed"), text.count("➜")) != (1, len(story) - 1):
-        return "There is not one lobby, and one choice under each past turn."
+    if not erased and (text.count("-# Closed"), text.count("-# Turn ")) != (1, len(story) - 1):
+        return "There is not one lobby, and one heading for each turn."
     asides = [*(aside for turn in story for aside in turn.asides or ()), *(each.model_dump() for each in game.asides)]
     kept = _aside_marks(
         " ".join(f"has {a['item']['name']}" if a["kind"] == "add" else a.get("answer", "") for a in asides)

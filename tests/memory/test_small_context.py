@@ -48,7 +48,7 @@ async def test_every_act_is_told_in_every_bundled_scenario(table_fixture, script
             await table_fixture.told(table)
             bodies = [body for body in script.requests[before:] if not is_summary(body)]
             asked, plan = "\n".join(body["messages"][-1]["content"] for body in bodies), table.turn.plan
-            assert [asked.count(f'"{act.option.text}"') for act in plan.acts] == [1] * count
+            assert [asked.replace('does this: "', "").count(f'"{act.option.text}"') for act in plan.acts] == [1] * count
             assert [asked.count(speech.text) for speech in plan.said] == [1] * count
             assert all("The well is dry" in prompt_of(body) for body in bodies)
             assert table.turn.narration == "\n\n".join(f"Piece {first + n} is told." for n in range(len(bodies)))
@@ -67,7 +67,7 @@ async def test_a_game_told_in_parts_reaches_its_ending_and_the_plot_moves_in_eac
         plan = table.turn.plan
         follows = plan_text.cue(CRYPT, plan.but(acts=(), said=())).splitlines()
         assert earlier and not any(line in asked for line in follows for asked in earlier)
-        assert all(line in last for line in follows)
+        assert all(line.removeprefix("Then: They come up against: ") in last for line in follows)
         moved += bool(follows)
     assert moved >= 2
 

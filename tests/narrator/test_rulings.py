@@ -36,10 +36,10 @@ def table(*, goals=GOALS, length="short", trusted=True):
     return past, rulings.Case("I throw the loaf", ADA, [ADA], state)
 
 
-def test_the_request_extends_the_prompt_and_ends_with_the_action():
+def test_the_request_ends_with_the_action():
     past, case = table()
     one, other = (rulings.request(past, case._replace(text=text)) for text in ("I nap", "We dig"))
-    assert one.messages[:-1] == past.then("")[:-1]
+    assert one.messages[:-1] == other.messages[:-1]
     assert one.messages[-1].content.removesuffix('I nap"') == other.messages[-1].content.removesuffix('We dig"')
     assert not one.creative
 
@@ -56,7 +56,7 @@ def test_the_grammar_is_closed_lists_of_what_is_open_and_held():
     for label in ('"Open the gate"', '"門を開ける"', r'"Read the \"old\" (sign)"', '"flask"', '"rope ladder"'):
         assert label in rules
     assert "Feed the dog" not in rules
-    assert "[" not in rules, "Nothing in it is free."
+    assert "[" not in rules.replace("[a-z ]{1,30}", ""), "Nothing is free but a word's English, which is not shown."
 
 
 @pytest.mark.parametrize(
@@ -136,3 +136,15 @@ def test_a_ruling_carries_its_amount(action, fate, amount):
     past, case = table()
     case = case._replace(text=action, state=changed(case.state, inventory=["90 coins"]))
     assert rulings.read(f"Purpose: Feed the dog | safe | 90 coins, {fate}", past, case).amount == amount
+
+
+@pytest.mark.parametrize(("wish", "kind"), [("scared", "threaten"), ("hurt", "hurt"), ("dead", "kill")])
+def test_what_the_player_wants_decides_how_grave_an_attack_is(wish, kind):
+    assert rulings.read(f"Kind: threatening Obb\nThe player wants them: {wish}\nTool: none", *table()).kind == kind
+
+
+@pytest.mark.parametrize(("typed", "place"), [("dockign bay", "The docking bay"), ("sick bay", "Sick bay")])
+def test_a_slip_of_the_keys_makes_no_new_place(typed, place):
+    past, case = table()
+    case = case._replace(text=f"go to {typed}", state=case.state.moved_to("The docking bay").went_to("The galley"))
+    assert rulings.read(f'Kind: going to "{typed}" listed? no, it is not', past, case).place == place

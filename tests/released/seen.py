@@ -8,7 +8,7 @@ from bot.game.story.item_effects import Gain, Lose
 from bot.game.story.items import labels
 from bot.table.facades.generation import scenario_of
 from bot.table.facades.views import Views
-from bot.view import journal
+from bot.view import map as maps
 from bot.view.gauges import gauges
 from bot.view.views import LobbyView, TellingView, VoteView
 
@@ -17,6 +17,12 @@ SETTINGS = ("difficulty", "mode", "pace", "length", "rating", "reply", "style", 
 
 def _main_goal(scene):
     return " / ".join(goal.text for goal in scene.goals if not goal.side)
+
+
+def _places(state):
+    """As the releases drew a road with no forks."""
+    names = list(maps.of(state).graph)
+    return [f"{'↓ ' * bool(n)}{name}{' ◀ here' * (name == state.location)}" for n, name in enumerate(names)]
 
 
 def _goal(scenario, game, state):
@@ -78,7 +84,7 @@ async def of_game(store, game_id):
             "gauges": _gauges(scenario, game, state),
             "items": labels(state.held(game.party)),
             "location": state.location,
-            "places": journal.places(state),
+            "places": _places(state),
             "goal": _goal(scenario, game, state),
             "flags": state.flags,
             "options": ballot and [[option.text, ballot.count(option.id)] for option in ballot.options],

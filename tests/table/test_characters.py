@@ -139,4 +139,4 @@ async def test_a_fight_and_a_follower_survive_a_save_and_an_undo(tables, table, 
 async def test_a_players_pronouns_and_look_reach_the_narrator(table, act, script):
     await Moves(table, ANN).describe("xe/xem", "Tall, with a broken nose")
     await act("I hum", "doing something else | sure")
-    assert "Hedda (xe/xem, Rower, has boat hook, Tall, with a broken nose)" in prompt_of(script.requests[0])
+    assert "Hedda (xe/xem, Rower, Tall, with a broken nose)" in prompt_of(script.requests[0])

@@ -47,7 +47,7 @@ async def swim_to_the_cellar(table_fixture, table):
 
 async def test_the_prompt_holds_this_scene_and_no_other(table_fixture, table):
     watched = [*IN_THE_LOBBY, *IN_THE_CELLAR, "Get past the dog", "Accuse"]
-    assert found(watched, prompt_of(await table_fixture.play(table))) == IN_THE_LOBBY
+    assert found(watched, prompt_of(await table_fixture.play(table))) == IN_THE_LOBBY[:-1]
     await swim_to_the_cellar(table_fixture, table)
     assert found(watched, prompt_of(await table_fixture.play(table))) == IN_THE_CELLAR
 
@@ -64,7 +64,7 @@ async def test_the_prompt_has_the_sheet_of_the_hero_who_acts_next(table_fixture,
     await play(table)
     hero = table.game.party[1]
     assert table.turn.plan.acts[0].hero != hero.name == table.game.ballot.lead
-    sheet = [hero.role, hero.about.rstrip("."), *labelled(hero.belongings)]
+    sheet = [hero.role, *labelled(hero.belongings)]
     assert found(sheet, script.requests[1]["messages"][-1]["content"]) == sheet
 
 

@@ -78,7 +78,12 @@ async def test_one_success_clears_one_obstacle_and_the_narrator_is_given_the_nex
     assert in_the_way(table) == [GATE]
     await act("I talk him round", "Reach the town | sure")
     asked = script.requests[0]["messages"][-1]["content"]
-    assert f"for good: {GATE}" in asked and f"come up against: {GAP}" in asked and "not yet" not in asked
+    assert (
+        f"for good: {GATE}" in asked
+        and asked.count(GAP) == 1
+        and f"see this: {GAP}" in asked
+        and "not yet" not in asked
+    )
     assert (in_the_way(table), script.looks_ahead) == ([GAP], [])
     assert (await act("I jump", "Reach the town | sure")).state.location == "The town"
     await act("I ask the way", "Find the king | sure")

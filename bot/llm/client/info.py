@@ -80,7 +80,7 @@ def advice(info: ServerInfo) -> list[str]:
     tips = []
     if info.kind == "koboldcpp" and not info.slots:
         tips.append(
-            "Several tables play faster with a cache each. Start KoboldCpp with --admin --admindir FOLDER"
+            "Rulings and tables are faster with a cache each. Start KoboldCpp with --admin --admindir FOLDER"
             " --adminpassword SECRET --password OTHER_SECRET, and set HEARTHTALE_API_KEY to the admin password."
         )
     if info.kind == "koboldcpp" and "gemma" in info.model.lower():

@@ -99,7 +99,7 @@ class ScenarioGeneration:
         return self._writing.get(draft.community) == draft.id and is_being_written(draft)
 
     async def require_room(self, editor: Editor) -> None:
-        drafts = await self._stored.of(editor.community)
+        drafts = [draft for draft in await self._stored.of(editor.community) if not draft.game]
         if sum(draft.author == editor.person for draft in drafts) >= MAX_DRAFTS_EACH:
             raise Refused(
                 f"You can keep {MAX_DRAFTS_EACH} drafts here. Delete one: a bare /scenario create lists them."

@@ -53,14 +53,14 @@ def listed(message):
 def stall(sim, monkeypatch, script, calls):
     """Holds the writing once the model has answered so many calls, until the event is set."""
     release, server = asyncio.Event(), sim.bot.tables.services.queue.server
-    fill_in = generation.fill_in
+    fill_in = generation.with_next_part
 
     async def slow(queue, *rest):
         if queue.server is server and len(script.requests) >= calls:
             await sim.env.external_wait(release.wait(), reason="a busy model")
         return await fill_in(queue, *rest)
 
-    monkeypatch.setattr(generation, "fill_in", slow)
+    monkeypatch.setattr(generation, "with_next_part", slow)
     return release
 
 
@@ -181,9 +181,11 @@ async def test_only_the_author_and_managers_find_a_draft_and_only_in_its_own_ser
 
 
 @pytest.mark.parametrize("limit", ["MAX_DRAFTS", "MAX_DRAFTS_EACH"])
-async def test_drafts_have_a_quota_and_deleting_one_makes_room(sim, monkeypatch, limit):
+async def test_drafts_have_a_quota_and_deleting_one_makes_room(sim, script, monkeypatch, limit):
     monkeypatch.setattr(generation, limit, 1)
     await sim.type(sim.ann, "adventure start", premise="Played at once, so not kept")
+    await eventually(lambda: len(script.requests) >= CALLS)
+    await sim.env.settle()
     preview = await create(sim, sim.ann, premise="Boats")
     assert "can keep 1 drafts" in words(await create(sim, sim.ann, premise="Trains"))
     assert "can keep" in words(answer(await sim.press(sim.ann, "draft_form", on=await create(sim, sim.ann))))
@@ -215,3 +217,26 @@ async def test_leaving_a_server_erases_its_drafts(sim):
     assert b"oriel" in on_disk(sim)
     await look_again(sim, GRACE_DAYS * 86400)
     assert b"oriel" not in on_disk(sim)
+
+
+async def test_a_module_is_added_with_a_report_and_its_places_can_be_mended(sim, admin):
+    preview = answer(await sim.type(admin, "scenario add", file=("barrow.md", stories.BARROW.encode())))
+    assert "Places: 4. Exits: 3, of which 1 are secret" in words(preview)
+    assert "The Barrow" in words(answer(await sim.type(admin, "scenario list")))
+    page = await edit(sim, admin, await part(sim, admin, "places0", preview), {"Place 1": "Porch | Tomb\nTomb"})
+    assert "Porch · Tomb" in words(page)
+
+
+async def test_a_premise_game_opens_before_its_later_scenes_are_written(sim, script, monkeypatch):
+    release, write = asyncio.Event(), generation.with_next_part
+
+    async def slow(queue, answers, done, *rest):
+        await (release.wait() if done >= 4 else asyncio.sleep(0))
+        return await write(queue, answers, done, *rest)
+
+    monkeypatch.setattr(generation, "with_next_part", slow)
+    await sim.type(sim.ann, "adventure start", premise="Boats")
+    table = sim.bot.tables.at(sim.channel.id)
+    assert (table.scenario.title, table.scenario.scenes[-1].setting) == ("The Dark Lamp", None)
+    release.set()
+    await eventually(lambda: table.scenario.lore and table.scenario.scenes[-1].setting)

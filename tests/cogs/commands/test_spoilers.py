@@ -113,7 +113,7 @@ async def test_a_manager_cannot_read_the_parts_of_a_draft_that_is_being_played_o
 
 async def test_starting_from_a_premise_does_not_say_that_the_host_downloaded_the_plot(sim, script):
     script.answer = filling_in()
-    assert answer(await sim.type(sim.ann, "adventure start", premise="A heist on a glacier")).attachments
+    assert "is waiting" in words(answer(await sim.type(sim.ann, "adventure start", premise="A heist on a glacier")))
     assert not any("downloaded" in words(message) for message in sim.messages())
 
 

@@ -1,11 +1,12 @@
 """Discord's limits and oddities neither stop play nor lose text."""
 
 import discord
+import networkx
 import pytest
 
 from bot.game.person import MAX_ACTION
 from bot.library.parsing.scenario_file import dump
-from bot.view import journal
+from bot.view import map as maps
 from tests.cogs.commands.test_library import said
 from tests.cogs.test_leaks import member_with, shelve
 from tests.library.files import LOREBOOK, SCENARIO, encode
@@ -43,12 +44,13 @@ async def test_the_list_holds_all_of_500_scenarios(sim):
     assert "`/adventure start` plays one" in listed
 
 
-async def test_a_large_map_is_shown_whole(sim, monkeypatch):
-    places = [f"    └ The chamber numbered {n}." for n in range(400)]
-    monkeypatch.setattr(journal, "places", lambda state: places)
+async def test_the_largest_map_fits_a_message(sim, monkeypatch):
+    names = [f"The chamber that is numbered {n}" for n in range(400)]
+    monkeypatch.setattr(maps, "of", lambda state: maps.MapView(networkx.path_graph(names), frozenset(names), names[9]))
     await sim.start(sim.ann)
-    result = await sim.press(sim.ann, "journal", "Map", on=answer(await sim.type(sim.ann, "journal")))
-    assert [place for place in places if place not in all_of(result)] == []
+    shown = answer(await sim.press(sim.ann, "journal", "Map", on=answer(await sim.type(sim.ann, "journal"))))
+    assert [each.filename for each in shown.attachments] == ["map.png"]
+    assert f"10 {names[9]} (you are here)" in words(shown)
 
 
 async def test_the_menu_says_when_it_cannot_hold_every_shelved_game(sim):

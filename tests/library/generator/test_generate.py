@@ -42,7 +42,7 @@ async def test_a_premise_becomes_a_whole_scenario_in_calls_that_each_extend_the_
     assert (scenario.title, scenario.clock, scenario.location) == ("The Dark Lamp", "fog", "The jetty")
     assert scenario.opening == ANSWERS["Scene"]
     assert [choice.risk for choice in scenario.choices] == ["safe", "safe", "risky", "risky", "bold"]
-    assert [hero.skill for hero in scenario.heroes] == ["might", "grace", "wits", "charm"]
+    assert [hero.skill for hero in scenario.heroes] == ["might", "grace", "wits", "charm"] * 2
     assert [scene.location for scene in scenario.scenes] == ["The jetty", "Cellar", "Stair", "Tunnel", "Gallery"]
     assert [twist.text for twist in scenario.scenes[1].twists] == [f"{e} in the Cellar!" for e in EVENTS.values()]
     assert [ending.outcome for ending in scenario.endings] == ["win", "win", "win", "loss"]

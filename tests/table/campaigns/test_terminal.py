@@ -31,4 +31,4 @@ def test_a_sequel_is_chosen_and_played_across_restarts(play, script, tmp_path): 
 
     before, after = play("ferry.json", "--resume", typed="1\n")
     assert before["turn"] == 1
-    assert after["events"][0] == "Done: Unbar the stair"
+    assert after["events"][0] == "Done: Clear the Cellar"

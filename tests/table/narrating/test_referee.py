@@ -50,10 +50,11 @@ async def test_a_ruling_reaches_the_ballot_and_then_the_turn(table):
     assert (act.option.ruling, act.aim) == (RULING, "Get in by the drain")
 
 
-async def test_a_ruling_extends_the_prompt_that_the_turn_uses(table, script):
+async def test_every_ruling_begins_with_the_same_examples(table, script):
     await ruled(table)
     await play(table, BOBS)
-    assert script.rulings[0]["messages"][:-1] == script.requests[0]["messages"][:-1]
+    await ruled(table, "I whistle")
+    assert script.rulings[0]["messages"][:-1] == script.rulings[1]["messages"][:-1]
 
 
 @pytest.mark.parametrize("answered", [True, False])

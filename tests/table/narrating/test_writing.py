@@ -212,7 +212,7 @@ async def test_opening_the_write_in_form_reads_the_rulings_prompt_ahead(tables, 
     await tables.play(table, "Juggle the coins")
     ruled = script.render(script.rulings[0])
     assert "judge a player's action" in warmed
-    assert warmed.startswith(ruled[: ruled.index("Juggle the coins")])
+    assert warmed.startswith(ruled[: ruled.index("Who acts")])
 
 
 async def test_reading_ahead_for_a_form_stops_when_the_vote_closes(tables, script, monkeypatch):

@@ -239,7 +239,8 @@ async def test_hint_journal_map_and_help_are_private(sim, script):
     journal = answer(await sim.press(sim.bob, "journal", "Party", on=journal))
     assert "Carries boat hook" in words(journal)
     journal = answer(await sim.press(sim.bob, "journal", "Map", on=journal))
-    assert "The stair\n↓ Flooded nave ◀ here" in words(journal)
+    assert "1 The stair → 2\n-# 2 Flooded nave (you are here) → 1" in words(journal)
+    assert [each.filename for each in journal.attachments] == ["map.png"]
     assert all(shown.flags.ephemeral for shown in (hint, journal, answer(await sim.type(sim.dee, "help"))))
 
 

@@ -1,0 +1,159 @@
+"""Modules, from their files to a map."""
+
+import io
+import json
+import zipfile
+
+import pypdf
+import pytest
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+from bot.game.errors import Refused
+from bot.library.generator import editing, module
+from bot.library.generator.notes import Notes, tidy
+from bot.library.generator.parts import part_of
+from bot.library.importers import import_file, module_in
+from bot.library.importers.modules import files
+from tests.stories import BARROW
+
+
+def answers_of(data, name="barrow.md"):
+    return module.starting_from(module_in(data.encode() if isinstance(data, str) else data, name), name)
+
+
+def ways(scenario, *, secret=False):
+    return {frozenset((a.name, b.name)) for a in scenario.map for b in scenario.exits_of(a, secret=secret)}
+
+
+def zipped(notes):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in notes.items():
+            archive.writestr(name, text)
+    return file.getvalue()
+
+
+def pdf(*lines, password=None):
+    """Each line is a size and a text."""
+    writer, file, stream = pypdf.PdfWriter(), io.BytesIO(), DecodedStreamObject()
+    page = writer.add_blank_page(600, 800)
+    font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
+    fonts = DictionaryObject(
+        {NameObject("/F"): DictionaryObject({NameObject(k): NameObject(v) for k, v in font.items()})}
+    )
+    page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
+    drawn = (f"BT /F {size} Tf 50 {750 - 30 * n} Td ({text}) Tj ET" for n, (size, text) in enumerate(lines))
+    stream.set_data("\n".join(drawn).encode())
+    page.replace_contents(stream)
+    if password:
+        writer.encrypt(password, algorithm="RC4-128")
+    writer.write(file)
+    return file.getvalue()
+
+
+def test_keyed_rooms_become_the_map_with_their_own_text_and_exits():
+    scenario = module.assemble(answers_of(BARROW))
+    porch, hall, *_ = scenario.map
+    assert [room.name for room in scenario.map] == ["Porch", "Hall", "Vault", "Tomb"]
+    assert (scenario.title, scenario.location, scenario.plot[0].location) == ("The Barrow", "Porch", "Tomb")
+    assert (porch.read_aloud, "Bats" in porch.notes) == ("Cold air breathes from the hill.", True)
+    assert ways(scenario) == {frozenset(("Porch", "Hall")), frozenset(("Hall", "Tomb"))}
+    assert ways(scenario, secret=True) == {frozenset(("Hall", "Vault"))}
+    assert "skeletons" in hall.notes and any("cursed" in entry.text for entry in scenario.lore)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_module_as_windows_saves_it_is_the_same(encoding):
+    assert answers_of(BARROW.replace("\n", "\r\n").encode(encoding)) == answers_of(BARROW)
+
+
+def test_a_count_or_a_measure_is_no_exit():
+    text = "## 1. A\nA door hides 3 rats.\n## 2. B\nStairs go down to 3 feet of water.\n## 3. C\nEmpty."
+    assert not any(label.endswith("exits") for label in answers_of(text))
+
+
+def test_rooms_in_plain_text_are_found_and_a_numbered_list_is_not():
+    text = "Rumours\n1. The king is dead.\n2. He is not.\n\n1. PORCH. Bats.\n2. Great hall: A door leads to 1.\n"
+    assert [room.name for room in module.assemble(answers_of(text, "a.txt")).map] == ["PORCH", "Great hall"]
+
+
+def test_a_folder_of_notes_is_read_in_order_and_what_is_left_out_is_named():
+    notes = {"v/10 Tomb.md": "Dust.", "v/2 Porch.md": "---\ntag: x\n---\nA door to [[10 Tomb]].", "v/map.png": "x"}
+    answers = answers_of(zipped(notes | {"v/.obsidian/app.md": "no"}), "vault.zip")
+    assert [(room.name, room.exits) for room in module.assemble(answers).map] == [("Porch", ("Tomb",)), ("Tomb", ())]
+    assert "map.png" in module.report(answers)[-1]
+
+
+def test_a_pdfs_larger_lines_are_its_headings():
+    body = "Bats roost overhead, and a low door in the north wall leads to room 2."
+    data = pdf((16, "1. Porch"), (10, body), (16, "2. Hall"), (10, "It is empty, and has been for years."))
+    assert [(room.name, room.exits) for room in module.assemble(answers_of(data, "a.pdf")).map] == [
+        ("Porch", ("Hall",)),
+        ("Hall", ()),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (lambda: pdf(), "scan"),
+        (lambda: pdf((10, "Words " * 9), password="x"), "encrypted"),
+        (lambda: pdf((10, "Words"))[:200], "damaged"),
+        (lambda: zipped({"a.md": "0" * 20_000_000}), "too long"),
+        (lambda: zipped({"a.png": "x"}), "no .md or .txt"),
+        (lambda: b"word " * 100_001, "100,000 words"),
+        (lambda: b" \n", "no words"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_refused_with_its_cause(data, cause):
+    with pytest.raises(Refused, match=cause):
+        files.read(data())
+
+
+def test_no_text_is_lost_from_a_long_room_or_left_unread():
+    long = " ".join(f"Stone{n} is here." for n in range(3000))
+    answers = answers_of(f"# T\n{long}\n## 1. A\n{long}\n## 2. B\nEmpty.")
+    scenario, asked = module.assemble(answers), " ".join(form.task for form in module.forms(answers))
+    own = " ".join([scenario.map[0].notes, *(each.text for each in scenario.lore if each.text.startswith("A: "))])
+    assert all(f"Stone{n} " in own and f"Stone{n} " in asked for n in range(3000))
+
+
+def test_the_model_can_point_out_a_place_with_no_number():
+    answers = module.with_places(answers_of(BARROW) | {"Part 1 places": "Background, Atlantis"})
+    assert [room.name for room in module.assemble(answers).map][:2] == ["Background", "Porch"]
+
+
+def test_a_host_mends_the_exits_and_is_told_of_one_that_is_no_place():
+    answers = answers_of(BARROW)
+    [sheet] = part_of(answers, "places0").sheets
+    mended = module.assemble(editing.edited(answers, sheet, {"Place 1": "Porch | 4\nTomb"}))
+    assert ways(mended) == {frozenset(("Porch", "Tomb"))}
+    with pytest.raises(Refused, match="Attic"):
+        editing.edited(answers, sheet, {"Place 1": "Porch | Attic\nTomb"})
+
+
+def test_a_one_page_dungeon_needs_no_model():
+    dungeon = {
+        "title": "Eel Cellar",
+        "story": "A rat lives here.",
+        "rects": [{"x": 0, "y": 0, "w": 3, "h": 3}, {"x": 4, "y": 0, "w": 5, "h": 5}],
+        "doors": [{"x": 3, "y": 1, "dir": {"x": 1, "y": 0}, "type": 6}],
+        "notes": [{"text": "A brass key.", "pos": {"x": 5, "y": 2}}],
+    }
+    scenario = import_file(json.dumps(dungeon).encode(), "a.json").scenario
+    assert [(room.name, room.notes, room.secret_exits) for room in scenario.map] == [
+        ("Chamber 1", None, ("Hall 2",)),
+        ("Hall 2", "A brass key.", ()),
+    ]
+    assert scenario.opening == "A rat lives here."
+
+
+def test_notes_lose_their_markup_and_keep_their_accents():
+    text = "---\ndate: 2026-01-05\n---\nIt is kept by [[People/Tam|Rene\u0301e]]. <!-- x -->\n\n![map](a.png)"
+    [entry] = Notes(tidy(text)).lore()
+    assert (entry.text, entry.keys[0]) == ("It is kept by Renée.", "Renée")
+
+
+def test_a_word_that_every_room_has_is_not_a_key():
+    notes = "\n".join(f"## {name} Tomb\nIt is dark." for name in ("Outer", "Wet", "Red", "Bare", "Glass"))
+    assert [("Glass" in entry.keys, "Tomb" in entry.keys) for entry in Notes(notes).lore()][-1] == (True, False)
