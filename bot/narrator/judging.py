@@ -6,7 +6,9 @@ EVERYDAY = "everyday things"
 OBJECTIONS: dict[str, Objection] = {"impossible powers": "unreal", "declaring the result": "decided"}
 LISTED = "listed?"
 MADE_UP = "no, it is not"
-NO_ITEM = ("part of the scene", "no, a part of the body")
+SCENERY = "part of the scene"
+UNARMED, ARMED = "their own body", "an object"
+"""Asked for the tool of a punch, a model names the fist or the nose, which nobody carries."""
 GIVEN = "given to"
 GIVING = "giving"
 PRESENT = "asking for nothing"
@@ -89,7 +91,7 @@ EXAMPLES = {
     "is there a back door?": "asking me",
     "vuelvo al pozo": f'going to "pozo" (well) {_YES} The old well',
     "get the pail": f'picking up "pail" {_YES} old bucket',
-    "I whip the sentry with my pistol": f'hitting Corporal Dunn\n{WISH}hurt\nMeans: force\nTool: "pistol" {_NO}',
+    "I whip the sentry with my pistol": f'hitting Corporal Dunn\n{WISH}hurt\nMeans: {ARMED}\nTool: "pistol" {_NO}',
     "I tell the sentry that he is wanted elsewhere": (
         f"talking to Corporal Dunn, to {FOR_A_GOAL}\n{_FORT} | risky\nMeans: talk\nTool: none"
     ),
@@ -103,7 +105,7 @@ EXAMPLES = {
     ),
     "the groom can have my torch": f'{GIVING} "torch" {_YES} torch, to Mabs, {PRESENT}',
     "I turn into a bird and fly in": f"doing something else\n{_FORT} | bold\nMeans: impossible powers",
-    "strangle dunn, he has lived long enough": f"murdering Corporal Dunn\n{WISH}dead\nMeans: force\nTool: none",
+    "strangle dunn, he has lived long enough": f"murdering Corporal Dunn\n{WISH}dead\nMeans: {UNARMED}",
     "tell me again what we have": "asking me",
     "show him my royal pass": (
         f'talking to Corporal Dunn, to {FOR_A_GOAL}\n{_FORT} | safe\nMeans: talk\nTool: "royal pass" {_NO}'
@@ -116,7 +118,7 @@ EXAMPLES = {
     "examine the saddle": "looking",
     "sell the groom a worthless map of a gold mine": "cheating Mabs",
     "je pose la torche par terre": f'putting down "torche" (torch) {_YES} torch',
-    "smack the groom with my fist": f"hitting Mabs\n{WISH}hurt\nMeans: force\nTool: none",
+    "smack the groom on the ear": f"hitting Mabs\n{WISH}hurt\nMeans: {UNARMED}",
     "quemo la puerta con la antorcha": (
         f'using\n{_FORT} | bold\nMeans: force\nTool: "antorcha" (torch) {_YES} torch, kept'
     ),
@@ -132,6 +134,9 @@ EXAMPLES = {
     ),
     "go to the chapel": f'going to "chapel" {_NO}',
     "get the sentry to travel with us": "inviting Corporal Dunn",
+    "mato al guardia con la antorcha": (
+        f'killing Corporal Dunn\n{WISH}dead\nMeans: {ARMED}\nTool: "antorcha" (torch) {_YES} torch, kept'
+    ),
     "give mabs a hug": "pleasing Mabs",
     "abro la puerta con mi ganzúa": f'unlocking\n{_FORT} | risky\nMeans: thought\nTool: "ganzúa" (lockpick) {_NO}',
     "soborno al guardia enseñándole mi anillo de boda": (

@@ -156,8 +156,8 @@ def _kinds(lists: _Lists, case: Case) -> dict[str, str]:
         rests |= {"buy": f"{wares} tool", "steal": wares, **dict.fromkeys(("please", "cheat", "recruit"), whom)}
         rests |= {
             "threaten": f'{whom} (", to {judging.FOR_A_GOAL}" goal | wish) tool',
-            "hurt": f"{whom} wish how",
-            "kill": f"{whom} wish how",
+            "hurt": f"{whom} wish blow",
+            "kill": f"{whom} wish blow",
         }
     if case.is_a_message:
         rests |= {"chat": ""}
@@ -184,7 +184,7 @@ def _grammar(lists: _Lists, case: Case) -> str:
     parting = grammar.any_of(["gone", *(f"{GIVEN} {name}" for name in _friends(case))])
     carried = [f'"yes, " {grammar.any_of(lists.held)} ", " ("kept" | {parting} amount)'] if lists.held else []
     origins = " | ".join(
-        [*carried, grammar.any_of([*(f"yes, {each}" for each in lists.things), *judging.NO_ITEM, MADE_UP])]
+        [*carried, grammar.any_of([*(f"yes, {each}" for each in lists.things), judging.SCENERY, MADE_UP])]
     )
     wishes = [wish for wish, kind in judging.WISHES.items() if case.read_as in (None, kind)]
     means = [*MEANS, judging.EVERYDAY]
@@ -193,6 +193,7 @@ def _grammar(lists: _Lists, case: Case) -> str:
             f'root ::= "Kind: " ({" | ".join(purposes)})',
             f'goal ::= "\\nGoal: " {grammar.any_of(aims)} " | " {grammar.any_of(_RISKS)}',
             f'wish ::= "\\n{judging.WISH}" {grammar.any_of(wishes or judging.WISHES)}',
+            f'blow ::= "\\nMeans: " ({grammar.any_of([*OBJECTIONS, judging.UNARMED])} | "{judging.ARMED}" tool)',
             f'how ::= "\\nMeans: " ({grammar.any_of(OBJECTIONS)} | {grammar.any_of(means)} tool)',
             f'tool ::= "\\nTool: " ("none" | words " {judging.LISTED} " ({origins}))',
             f'amount ::= (": " {grammar.any_of("0123456789")}{{1,9}} (" " | "\\n")?)?',

@@ -184,8 +184,7 @@ async def test_only_the_author_and_managers_find_a_draft_and_only_in_its_own_ser
 async def test_drafts_have_a_quota_and_deleting_one_makes_room(sim, script, monkeypatch, limit):
     monkeypatch.setattr(generation, limit, 1)
     await sim.type(sim.ann, "adventure start", premise="Played at once, so not kept")
-    await eventually(lambda: len(script.requests) >= CALLS)
-    await sim.env.settle()
+    await eventually(lambda: len(script.requests) >= CALLS and not sim.bot.generation._writing)
     preview = await create(sim, sim.ann, premise="Boats")
     assert "can keep 1 drafts" in words(await create(sim, sim.ann, premise="Trains"))
     assert "can keep" in words(answer(await sim.press(sim.ann, "draft_form", on=await create(sim, sim.ann))))
