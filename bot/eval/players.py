@@ -41,6 +41,8 @@ async def take_turn(table: Table, chance: random.Random) -> Ballot:
     option, head = _choose(table, chance), table.game.head
     if option is None or (option.kind == "story" and chance.random() < _WRITES):
         written = await _write(table, chance)
+        if written is None:
+            return await take_turn(table, chance)
         if not written.is_impossible:
             option = written
         elif option is None:
@@ -70,8 +72,8 @@ def _choose(table: Table, chance: random.Random) -> Option | None:
     return chance.choice(best) if best else None
 
 
-async def _write(table: Table, chance: random.Random) -> Option:
-    """Waits for its ruling."""
+async def _write(table: Table, chance: random.Random) -> Option | None:
+    """Waits for its ruling. None if it was taken for a question, and answered."""
     state = table.turn.state
     author = chance.choice([each for each in PLAYERS if accepts(voting.require_able, table.game, state, each.person)])
     leading = Course(table.scenario, table.game.settings).leading_goal(state)
@@ -81,4 +83,4 @@ async def _write(table: Table, chance: random.Random) -> Option:
     await Moves(table, author).write_in(text)
     await table.until(lambda game: game.ballot and not voting.unruled(game.ballot))
     assert table.game.ballot
-    return next(option for option in table.game.ballot.options if terms(option.text) == terms(text))
+    return next((option for option in table.game.ballot.options if terms(option.text) == terms(text)), None)

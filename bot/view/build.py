@@ -222,7 +222,7 @@ def _turn(scenario: Scenario, game: Game, shown: ShownTurn, party: Sequence[Hero
         carried=tuple(labels(state.held(party))),
         achieved=turn.plan.achieved,
         clues=captions.clues(turn),
-        finds=captions.finds(turn),
+        finds=captions.finds(turn, time=False),
         stakes=captions.stakes(scenario, game.settings),
         corrected_by=turn.corrected_by.name if turn.corrected_by else None,
         things=tuple(labels(state.things)),

@@ -10,7 +10,7 @@ from bot.game.play import dice_and_heroes
 from bot.game.scenario import Ending, Scenario
 from bot.game.settings import Settings
 from bot.game.story.characters import Character
-from bot.game.story.effects import Clue
+from bot.game.story.effects import Clue, Time
 from bot.game.turn import Act, ActionKind, Ruling, Turn
 from bot.view.views import AimView, AsideView, Said
 
@@ -121,8 +121,9 @@ def clues(turn: Turn) -> tuple[str, ...]:
     return tuple(effect.clue for effect in turn.effects if isinstance(effect, Clue))
 
 
-def finds(turn: Turn) -> str:
-    shown = (effect.caption for effect in turn.effects if not isinstance(effect, Clue))
+def finds(turn: Turn, *, time: bool = True) -> str:
+    """A card leaves out the `time`, since its clock shows that."""
+    shown = (each.caption for each in turn.effects if not isinstance(each, Clue if time else Clue | Time))
     return " · ".join(dict.fromkeys(filter(None, [*shown, turn.plan.news])))
 
 

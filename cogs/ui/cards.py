@@ -9,6 +9,7 @@ from discord import ButtonStyle, ui
 from bot.game.matching import capitalised
 from bot.game.scenario import PROGRESS
 from bot.game.story.heroes import FULL_HEALTH
+from bot.narrator.text import sentences
 from bot.view.gauges import Gauge
 from bot.view.views import (
     Action,
@@ -128,7 +129,7 @@ def _reading(gauge: Gauge) -> str:
     name = plain(capitalised(gauge.name))
     if gauge.hero:
         return f"{name} is down" if not gauge.value else f"{name}'s health {gauge.value} ({gauge.change:+})"
-    return f"{name} {gauge.value} of 100" if gauge.clock else f"{name} {gauge.value} ({gauge.change:+})"
+    return f"{name} {gauge.value} (100 loses)" if gauge.clock else f"{name} {gauge.value} ({gauge.change:+})"
 
 
 def _changes(turn: TurnView, *, health: bool = True) -> list[str | None]:
@@ -194,8 +195,8 @@ def _option(option: OptionView) -> str:
 def _choices(view: VoteView) -> list[str]:
     """Each option stands under the goal that it is for. In a fight, they stand under the foes."""
     if view.foes:
-        hurt = (f"{each.name} {each.value or 'is down'}" for each in view.turn.gauges if each.hero and each.fill < 1)
-        health = small(plain(f"Health: {listed}")) if (listed := " · ".join(hurt)) else ""
+        heroes = (f"{each.name} {each.value or 'is down'}" for each in view.turn.gauges if each.hero)
+        health = small(plain(f"Health, of 100: {' · '.join(heroes)}"))
         return [*map(_foe, view.foes), health or "", *map(_option, view.options)]
     by_goal: dict[int | None, list[str]] = {goal.number: [] for goal in view.goals} | {None: []}
     for option in view.options:
@@ -221,7 +222,7 @@ def _controls(view: VoteView, route: Route) -> list[Item]:
     open_options, more = [each for each in view.options if not each.is_impossible], button("More", route.to("more"))
     if finale := next((each for each in open_options if each.finale), None):
         return [row(vote_button(finale.text, finale.votes, route.to("vote", finale.id)), more)]
-    own = [button("Write…", route.to("write")), button("Talk…", route.to("talk_form"))]
+    own = [button("My idea…", route.to("write")), button("Talk to…", route.to("talk_form"))]
     votes = [vote_button(str(each.number), each.votes, route.to("vote", each.id)) for each in open_options[:_A_ROW]]
     rest = {each.id: f"{each.number} · {each.text}" for each in open_options[_A_ROW:]}
     others = [menu("Vote for another…", route.to("vote"), options(rest))] if rest else []
@@ -242,8 +243,7 @@ def open_vote(view: VoteView) -> Card:
     # Apart, so that the countdown stays with the buttons when a crowded card runs on to another message.
     footer = text(small(_footer(view)), *_notes(frame))
     tail = [
-        text(*_changes(turn, health=not view.foes), *spoken),
-        *_block(*_choices(view)),
+        text(*_changes(turn, health=not view.foes), *spoken, *_choices(view)),
         footer,
         *_controls(view, route),
     ]
@@ -256,7 +256,7 @@ def closed(view: ClosedView) -> Card:
 
 
 def _aim(aim: AimView) -> str:
-    return f"-# **{plain(aim.hero)}** {'met' if aim.met else 'missed'} a secret aim: {plain(aim.text)}"
+    return f"-# **{plain(aim.hero)}** {'met' if aim.met else 'missed'} a secret aim: {plain(sentences(aim.text)[0])}"
 
 
 def last(view: LastView) -> Card:

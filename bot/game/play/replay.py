@@ -111,7 +111,7 @@ def correct(game: Game, scenario: Scenario, head: Turn, actor: Actor, kind: str,
 
 
 def _as_a_turn(game: Game, head: Turn, now: Situation, correction: SetScene | SetGoal) -> Game:
-    ballot, text = voting.open_to_votes(game), f"Correction: {correction.deed}"[:MAX_ACTION]
+    ballot, text = voting.open_to_votes(game), f"The host rules: {correction.deed}"[:MAX_ACTION]
     option = Option(id="x", kind="control", text=text, author=now.by, control=_TELL_IT)
     plan = Plan(state=now.state, party=ballot.party, lead=ballot.lead, said=ballot.said)
     if isinstance(correction, SetGoal):

@@ -59,7 +59,8 @@ class Threat(NamedTuple):
         """What follows the foe's name."""
         if self.kind == "trick":
             return "is up to something, and is open to attack"
-        return f"{'winds up a heavy blow at' if self.kind == 'heavy' else 'goes for'} {' and '.join(self.foe.targets)}"
+        verb = "winds up a heavy blow at" if self.kind == "heavy" else "is about to hit"
+        return f"{verb} {' and '.join(self.foe.targets)}"
 
 
 def are_allowed(course: Course, party: Sequence[Hero]) -> bool:
@@ -96,8 +97,7 @@ def options(course: Course, state: State) -> list[Option]:
     """Any other foe can be attacked by a written action."""
     first, *others = every = threats(course, state)
     weakest = min(every, key=lambda each: (HITS_A_HERO[each.foe.strength], each.character.health)).character.name
-    targets = " or ".join(dict.fromkeys(name for each in every for name in each.foe.targets))
-    guard = f"Guard {targets}" if targets else f"Stop {first.character.name}"
+    guard = f"{'Guard against' if any(each.foe.targets for each in every) else 'Stop'} {first.character.name}"
     listed = {
         "attack": (f"Attack {weakest}", Ruling(kind="hurt", who=weakest, risk="risky")),
         "guard": (guard if len(others) < 2 else "Guard the party", Ruling(kind="guard", risk="risky")),
@@ -107,7 +107,7 @@ def options(course: Course, state: State) -> list[Option]:
         ),
     }
     if (flight := fitted(state, Ruling(kind="flee"))).kind == "flee":
-        listed["flee"] = ("Flee", flight)
+        listed["flee"] = ("Flee together", flight)
     return [Option(id=f"f{key}", kind="fight", text=text, ruling=ruling) for key, (text, ruling) in listed.items()]
 
 

@@ -7,7 +7,7 @@ A scene closes when a main goal is done.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.game import dice
+from bot.game import dice, matching
 from bot.game.course import presence
 from bot.game.course.course import Course, OpenGoal
 from bot.game.course.scenes import Stop
@@ -310,6 +310,8 @@ class _Resolution(PlanBuilder):
         state = self.state
         twists = self.course.scene(state).twists
         untold = [n for n, twist in enumerate(twists) if n not in state.twists_told and state.meets(twist.when)]
+        fallen = [each.name for each in state.characters if not each.is_up]
+        untold = [n for n in untold if not any(matching.names(twists[n].text, name) for name in fallen)]
         due = len(state.twists_told) * _TURNS_TO_A_TWIST < state.scene_turns
         if untold and due and not (self.plan.achieved or state.finished or state.steps != self.before.steps):
             drawn = dice.pick(untold, state.luck, "twist")

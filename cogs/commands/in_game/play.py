@@ -16,11 +16,11 @@ from cogs.ui.widgets import button, field, form, row
 _HELP = """\
 An AI narrator runs a story for everyone here. `/adventure start` opens a game, and the rest is on its card.
 ### Each turn
-Press a number to vote. For an idea of your own, **reply to the card** or press **Write…**. A reply can also ask a \
+Press a number to vote. For an idea of your own, **reply to the card** or press **My idea…**. A reply can also ask a \
 question, or say something to a character. A figure is the chance that an option works, and a good idea or the right \
 item betters it. Every turn takes time, so finish before the clock reaches 100.
 ### Without a vote
-- **Talk…** speaks to anyone in the scene. They remember how you treat them.
+- **Talk to…** speaks to anyone in the scene. They remember how you treat them.
 - **Look** picks things up, and proposes going somewhere.
 - **More** has your **Sheet**, the **Journal**, a hint, and **Strike this scene**, which has it retold. Nobody learns \
 who asked.

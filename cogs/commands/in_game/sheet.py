@@ -12,7 +12,7 @@ from cogs.router import on_click
 from cogs.ui.markup import plain
 from cogs.ui.widgets import Item, Route, button, choice, field, form, menu, options, row, small, text
 
-_NO_EFFECT = "Using it here only goes into the story. For better odds, write an action with it under Write…"
+_NO_EFFECT = "Using it here only goes into the story. For better odds, write an action with it under My idea…"
 
 
 @on_click("sheet", cost="click")

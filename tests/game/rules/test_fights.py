@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.game.plot import SceneText
 from bot.game.rules import fights
 from bot.game.scenario import Scenario
 from bot.game.story.characters import Character
@@ -226,3 +227,10 @@ def test_two_heroes_who_steal_one_thing_get_one():
         story.write(player, f"Pinch it, {player.name}", kind="steal", who="Pottle", wants=Item(name="biscuit"))
     story.close()
     assert [item.count for item in story.state.held(story.game.party) if item.name == "biscuit"] == [1]
+
+
+def test_no_twist_is_about_someone_who_is_out_cold():
+    market = LAIR.scenes[0].but(twists=(SceneText(text="Pottle remarks on the weather."),))
+    story = Story(scenario=LAIR.but(scenes=(market, *LAIR.scenes[1:])))
+    story.set(characters=tuple(each.but(health=0) for each in story.state.characters))
+    assert story.do().twist is None

@@ -179,3 +179,10 @@ async def test_localhost_tries_ipv4_first_and_keeps_to_what_answers(script, monk
 )
 def test_only_a_private_address_can_be_declared_to_be_this_machine(host, same_machine, remote):
     assert ModelServer(f"http://{host}:5001", same_machine=same_machine).remote is remote
+
+
+async def test_vllm_with_speculative_decoding_is_asked_again_without_min_p(serve):
+    rig = serve("vllm")
+    rig.script.answer = lambda body: Status(400, {"error": {"message": "min_p"}}) if "min_p" in body else STORY
+    assert await rig.ask().result() == STORY
+    assert ["min_p" in body for body in rig.script.requests] == [True, False]

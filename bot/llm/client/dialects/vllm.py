@@ -35,6 +35,13 @@ class Vllm(OpenAi):
         except RequestRejected as refusal:
             return await self.count(messages) if self.adapt(refusal, body) else estimate(messages)
 
+    def adapt(self, refusal: RequestRejected, body: Json) -> bool:
+        """With speculative decoding it refuses min-p, and does not say which field is at fault."""
+        if refusal.field in (None, "min_p") and "min_p" in body:
+            self.quirks.refused.add("min_p")
+            return True
+        return super().adapt(refusal, body)
+
     def _prompt(self, messages: Sequence[Message]) -> Json:
         # Mistral's own tokenizers have no chat template, and refuse arguments for one.
         return {"messages": wire(messages), **({} if "chat_template_kwargs" in self.quirks.refused else NO_THINKING)}

@@ -55,7 +55,7 @@ async def test_each_correction_shows_who_made_it_and_is_undone_after_a_restart(s
 )
 async def test_completing_a_goal_or_changing_the_scene_is_told_and_can_be_undone(sim, kind, answers, place):
     await fix(sim, kind, **answers)
-    assert all(each in words(sim.card()) for each in ("Correction: ", "from Ann", "Scene 1.", place))
+    assert all(each in words(sim.card()) for each in ("The host rules: ", "from Ann", "Scene 1.", place))
     await sim.press(sim.ann, "undo", on=await sim.more(sim.ann))
     assert "Chat to the porter" in words(sim.card()) and sim.table().turn.state.scene == 0
 
