@@ -203,13 +203,25 @@ def _choices(view: VoteView) -> list[str]:
         by_goal[option.ruling and option.ruling.goal_number].append(_option(option))
     lines = [f"-# To win: {plain(view.distant_aim)}"] if view.distant_aim else []
     for goal in view.goals:
-        lines += [_goal(goal), *by_goal[goal.number]] if by_goal[goal.number] or not goal.is_optional else []
+        heading = f"{_goal(goal).rstrip('.')}. {plain(_whose(view))}." if _asks_under(view) is goal else _goal(goal)
+        lines += [heading, *by_goal[goal.number]] if by_goal[goal.number] or not goal.is_optional else []
     return [*lines, *by_goal[None]]
 
 
-def _footer(view: VoteView) -> str:
+def _whose(view: VoteView) -> str:
     whose = "" if view.alone else "Each picks their own" if view.everyone_acts else "Everyone votes"
-    whose = f"Vote on what {view.lead} does" if view.lead and not (view.everyone_acts or view.alone) else whose
+    return f"Vote on what {view.lead} does" if view.lead and not (view.everyone_acts or view.alone) else whose
+
+
+def _asks_under(view: VoteView) -> GoalView | None:
+    """Until the countdown begins, the call to vote follows the first obstacle, where it seldom needs a line."""
+    first = next(iter(view.goals), None)
+    has_room = first and first.obstacle and not (first.elsewhere or first.is_optional or view.foes)
+    return first if has_room and view.deadline is None and _whose(view) else None
+
+
+def _footer(view: VoteView) -> str:
+    whose = "" if _asks_under(view) else _whose(view)
     if view.deadline is None:
         return " ".join(filter(None, [whose and f"{plain(whose)}.", plain(view.lesson)]))
     if not view.waiting_for:
@@ -244,7 +256,7 @@ def open_vote(view: VoteView) -> Card:
     footer = text(small(_footer(view)), *_notes(frame))
     tail = [
         text(*_changes(turn, health=not view.foes), *spoken, *_choices(view)),
-        footer,
+        *([footer] if _footer(view) or frame.notes else []),
         *_controls(view, route),
     ]
     return _card(frame, heading, body, tail)

@@ -179,7 +179,7 @@ def play(scenario, seed, policy, players, moves=False, bosses=None, **settings):
                 else policy(View(game, course, head, person.id, side_goals), rng)
             ):
                 game = use_moves(game, scenario, head, option) if moves else game
-                game = voting.vote(game, person, option.id if game.ballot.option(option.id) else "1", 0)
+                game = voting.vote(game, person, (game.ballot.option(option.id) or game.ballot.options[0]).id, 0)
             else:
                 game = voting.write_in(game, person, "I take a nap", 0)
                 for nap in voting.unruled(game.ballot):

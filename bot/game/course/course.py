@@ -38,7 +38,7 @@ _GIVING_UP = 1.25
 _PLOTS_KEPT = 256
 # The clock's length, over the turns that the main goals should take. Set by `tests/benchmarks/balance.py`.
 TIME_ALLOWED: dict[Length, dict[Difficulty, float]] = {
-    "short": {"easy": 1.38, "normal": 1.33, "hard": 1.18},
+    "short": {"easy": 1.34, "normal": 1.29, "hard": 1.18},
     "medium": {"easy": 1.4, "normal": 1.31, "hard": 1.28},
     # Over a hundred rolls, the higher targets alone would make a hard game too hard.
     "long": {"easy": 1.13, "normal": 1.14, "hard": 1.19},

@@ -22,14 +22,14 @@ from bot.game.turn import Act, Option, Ruling
 ROUND = 0.25
 """The part of a turn that a round takes on the clock."""
 # These five are set by `tests/benchmarks/balance.py`.
-HITS_A_HERO: dict[Strength, float] = {"weak": 0.6, "tough": 1.3, "boss": 3.4}
-BOSS_HARM = (2.2, 2.8, 2.4, 2.9, 2.7)
+HITS_A_HERO: dict[Strength, float] = {"weak": 0.6, "tough": 1.3, "boss": 4.3}
+BOSS_HARM = (3.0, 3.1, 2.3, 2.6, 2.3)
 """What a boss's heavy blow is multiplied by, for each size of party."""
 SWEEP = 0.5
 """The share of the party that a boss's heavy blow is aimed at."""
-ANGER = 0.1
+ANGER = 0.2
 """How much harder a boss hits each round."""
-COUNTER = 2
+COUNTER = 3
 """The hits that a heavy blow deals to its own maker when it is turned back."""
 # A lone hero takes every blow, and has nobody to help them up.
 _ALONE = 0.55

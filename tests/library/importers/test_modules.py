@@ -157,3 +157,8 @@ def test_notes_lose_their_markup_and_keep_their_accents():
 def test_a_word_that_every_room_has_is_not_a_key():
     notes = "\n".join(f"## {name} Tomb\nIt is dark." for name in ("Outer", "Wet", "Red", "Bare", "Glass"))
     assert [("Glass" in entry.keys, "Tomb" in entry.keys) for entry in Notes(notes).lore()][-1] == (True, False)
+
+
+def test_a_summary_of_the_rooms_adds_none():
+    answers = answers_of(f"{BARROW}\n## Summary\n### 1. Porch\nBats.\n### 2. Hall\nBones.")
+    assert [len(room.notes) > 6 for room in module.assemble(answers).map] == [True] * 4

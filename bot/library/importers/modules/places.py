@@ -70,6 +70,12 @@ def evident(sections: Sequence[Section]) -> list[str]:
     keyed = [name for name, at in names.items() if sections[at].key]
     # A table of contents has the keys and no text.
     keyed = [name for name in keyed if any(each.text for each in _with_parts(sections, names[name], ()))]
+    # So has a summary, and the fuller entry is the room.
+    by_size = sorted(keyed, key=lambda name: len(sections[names[name]].text))
+    fullest = set(
+        {(sections[names[name]].key, terms(sections[names[name]].title)[:1]): name for name in by_size}.values()
+    )
+    keyed = [name for name in keyed if name in fullest]
     if len(keyed) > 1:
         return keyed[:MAX_ROOMS]
     lists = (at for at in names.values() if set(terms(sections[at].title)) & set(_PLACE_LISTS))
