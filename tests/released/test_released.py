@@ -129,7 +129,11 @@ async def play_to_an_ending(table, story=()):
         threats = fights.threats(Course(table.scenario, table.game.settings), table.turn.state)
         await vote_for(table, table.game.ballot.options[any(each.kind == "heavy" for each in threats)])
     assert now["status"] == "ended"
-    assert now["ending"] in [ending.title for ending in table.scenario.endings] or not table.scenario.endings
+    # Any fight can end in the rules' own defeat.
+    assert (
+        now["ending"] in ["The Last to Fall", *(each.title for each in table.scenario.endings)]
+        or not table.scenario.endings
+    )
     assert now["story"][: len(story)] == list(story)
     assert len(now["story"]) > len(story)
 

@@ -80,6 +80,11 @@ async def test_someone_who_is_frightened_gives_up_their_secret(act, talk):
     assert (await talk("Pottle", "Please! [offended]"))[0].clues == (SECRET,)
 
 
+async def test_a_made_up_profile_is_asked_for_without_the_authors_prompt(table, talk, script):
+    await talk("Crake", "Good evening. [unmoved]")
+    assert table.scenario.system_prompt not in prompt_of(script.profiles[0])
+
+
 async def test_insults_make_someone_wary_and_no_worse(table, talk):
     for _ in range(2):
         await talk("Pottle", "How dare you. [offended]")

@@ -41,7 +41,7 @@ TIME_ALLOWED: dict[Length, dict[Difficulty, float]] = {
     "short": {"easy": 1.34, "normal": 1.29, "hard": 1.18},
     "medium": {"easy": 1.4, "normal": 1.31, "hard": 1.28},
     # Over a hundred rolls, the higher targets alone would make a hard game too hard.
-    "long": {"easy": 1.13, "normal": 1.14, "hard": 1.19},
+    "long": {"easy": 1.16, "normal": 1.19, "hard": 1.19},
 }
 
 
