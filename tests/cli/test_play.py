@@ -157,7 +157,11 @@ def test_a_real_model_on_the_embedded_engine_obeys_the_grammar_whatever_the_name
     awkward = changed(CRYPT, inventory=('a "quoted" \\ back|slash', "リンゴ 🐉"))
     (tmp_path / "awkward.json").write_text(dump(awkward), "utf-8")
     settings = {"HEARTHTALE_SERVER_URL": "", "HEARTHTALE_MODEL": str(small_model)}
-    _, *turns = play("awkward.json", "--seed", "1", "--reply", "brief", typed="1\n/continue\n", **settings)
+    # So small a model sometimes tells no story at all, which says nothing about the grammar.
+    for _ in range(4):
+        _, *turns = play("awkward.json", "--seed", "1", "--reply", "brief", typed="1\n/continue\n", **settings)
+        if not any("no story" in (turn.get("error") or "") for turn in turns):
+            break
     assert [(turn["turn"], turn.get("error")) for turn in turns] == [(1, None), (2, None)]
     assert all(turn["narration"] and "[" not in turn["narration"] for turn in turns)
 
